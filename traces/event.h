@@ -1,0 +1,76 @@
+// What a simulated chip says about its run. The vocabulary names no particular hardware.
+#pragma once
+
+#include <cstdint>
+#include <limits>
+
+namespace attnsim {
+
+/// Clock cycles of the simulated chip.
+using Cycle = std::uint64_t;
+
+namespace trace {
+
+/// Keys into a Catalog. They are sparse: any value but kNone may occur.
+using ActorId = std::uint32_t;
+using ObjectId = std::uint32_t;
+using SiteId = std::uint32_t;
+using LabelId = std::uint32_t;
+inline constexpr std::uint32_t kNone = std::numeric_limits<std::uint32_t>::max();
+
+/// The numbers of these enumerations are stored in traces: append, never renumber.
+enum class EventKind : std::uint8_t {
+  kStart,          ///< The actor begins its program.
+  kFinish,         ///< The actor's program has returned.
+  kWaitBegin,      ///< detail: WaitKind. On `object`, with `amount` wanted and `value` present.
+  kWaitEnd,        ///< Closes the actor's open wait.
+  kPush,           ///< `amount` pages enter the buffer `object`, which then holds `value` (negative if overdrawn).
+  kPop,            ///< `amount` pages leave the buffer `object`, which then holds `value`.
+  kTransferBegin,  ///< detail: TransferKind. `amount` bytes from memory `object` to memory `other`; `value` is its id.
+  kTransferEnd,    ///< The transfer with id `value`, issued by the actor, is complete.
+  kSignal,         ///< detail: SignalKind. The actor's `amount` reaches the word `object`, which then holds `value`.
+  kWork,           ///< An engine starts `amount` cycles of the operation with label `other`.
+  kZoneBegin,      ///< A profiler zone with label `other` opens.
+  kZoneEnd,        ///< The actor's innermost zone closes.
+  kMark,           ///< The kernel logs `value` under label `other`.
+  kFinding,        ///< A checker reports the text with label `other`.
+  kStuck,          ///< The run has ended with this actor waiting. Fields as for kWaitBegin.
+  kSupplier,       ///< Follows kStuck: actor `other` could have ended this actor's wait.
+};
+
+enum class WaitKind : std::uint8_t {
+  kData,         ///< For `amount` filled pages of a buffer.
+  kSpace,        ///< For `amount` free pages of a buffer.
+  kBarrier,      ///< For a completion counter to equal `amount`.
+  kWordEquals,   ///< For a word to equal `amount`.
+  kWordAtLeast,  ///< For a word to reach `amount`.
+  kWordChanges,  ///< For a polled word to change from `value`.
+  kResource,     ///< For a register bank, queue slot or other unit that another actor holds.
+};
+
+enum class TransferKind : std::uint8_t { kRead, kWrite, kMulticast, kAtomic };
+enum class SignalKind : std::uint8_t { kSet, kAdd };
+
+/// Events arrive in the order of their cycles.
+struct Event {
+  Cycle cycle = 0;
+  EventKind kind = EventKind::kStart;
+  std::uint8_t detail = 0;
+  ActorId actor = kNone;
+  SiteId site = kNone;
+  ObjectId object = kNone;
+  std::uint32_t other = kNone;
+  std::int64_t amount = 0;
+  std::int64_t value = 0;
+
+  bool operator==(const Event&) const = default;
+};
+
+class EventSink {
+ public:
+  virtual ~EventSink() = default;
+  virtual void record(const Event& event) = 0;
+};
+
+}  // namespace trace
+}  // namespace attnsim
