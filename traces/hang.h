@@ -3,6 +3,7 @@
 
 #include <memory>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "traces/catalog.h"
@@ -29,7 +30,9 @@ struct BlockedActor {
   Site site;
   std::string waits_for;  ///< "4 free pages of buffer 'data' (2 pages, 0 filled)"
   Cycle since = 0;
-  bool root = false;
+  bool root = false;  ///< A member of a root other than an idle one.
+  bool idle = false;  ///< Every chain of waits from here ends at an idle resident kernel.
+  WaitKind wait = WaitKind::kData;
 };
 
 /// One cause of the hang. Like causes on many cores are one root.
@@ -39,7 +42,7 @@ struct HangRoot {
   std::vector<std::string> cores;    ///< Every core on which this cause occurs.
   std::string message;               ///< What is wrong, with the counts.
   std::string cure;
-  std::vector<Site> related;                ///< The other party's lines.
+  std::vector<Site> related;                 ///< The other party's lines.
   std::vector<std::string> last_operations;  ///< On the object at the root, oldest first, a line each.
 };
 
@@ -52,6 +55,8 @@ struct HangReport {
   bool is_hang() const;
 };
 
+class RunHistory;
+
 /// Listens to every run, so `record` is cheap and its memory does not grow with the run's length.
 class HangAnalyzer final : public EventSink {
  public:
@@ -62,8 +67,7 @@ class HangAnalyzer final : public EventSink {
   HangReport explain(const Catalog& catalog) const;
 
  private:
-  struct History;
-  std::unique_ptr<History> history_;
+  std::unique_ptr<RunHistory> history_;
 };
 
 }  // namespace attnsim::trace

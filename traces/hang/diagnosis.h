@@ -1,0 +1,44 @@
+// Decides which waits are the roots of a hang, and why. The wording is elsewhere.
+#pragma once
+
+#include <vector>
+
+#include "traces/hang.h"
+#include "traces/hang/run_history.h"
+
+namespace attnsim::trace {
+
+/// A stuck actor, with its suppliers sorted by what became of them.
+struct Waiter {
+  Event wait;
+  Cycle since = 0;
+  Actor actor;
+  Object object;
+  std::vector<std::size_t> stuck_suppliers;  ///< Indices of other waiters.
+  std::vector<ActorId> finished_suppliers;
+  std::vector<ActorId> running_suppliers;
+  bool supplies_itself = false;
+  bool host_has_finished = false;  ///< One of the finished suppliers is the host.
+  bool idle = false;
+
+  WaitKind kind() const { return static_cast<WaitKind>(wait.detail); }
+  bool waits_on_buffer() const { return kind() == WaitKind::kData || kind() == WaitKind::kSpace; }
+  bool waits_on_word() const {
+    return kind() == WaitKind::kWordEquals || kind() == WaitKind::kWordAtLeast || kind() == WaitKind::kWordChanges;
+  }
+};
+
+struct RootCause {
+  HangCause cause = HangCause::kCircularWait;
+  std::vector<std::size_t> members;  ///< Indices of waiters; the first is the one to blame.
+  std::vector<std::size_t> cycle;    ///< The waiters on a shortest way from the blamed one back to it, without it.
+};
+
+struct Diagnosis {
+  std::vector<Waiter> waiters;
+  std::vector<RootCause> roots;  ///< Earliest first; idle ones last.
+};
+
+Diagnosis diagnose(const RunHistory& history, const Catalog& catalog);
+
+}  // namespace attnsim::trace

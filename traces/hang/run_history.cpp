@@ -1,0 +1,102 @@
+#include "traces/hang/run_history.h"
+
+#include <algorithm>
+
+namespace attnsim::trace {
+namespace {
+
+/// The entry for `id`, made if there is room; else null.
+template <typename Entry>
+Entry* entry_for(std::unordered_map<std::uint32_t, Entry>& entries, std::uint32_t id, std::size_t limit) {
+  if (const auto found = entries.find(id); found != entries.end()) return &found->second;
+  return entries.size() < limit ? &entries[id] : nullptr;
+}
+
+template <typename Entry>
+const Entry& entry_or_blank(const std::unordered_map<std::uint32_t, Entry>& entries, std::uint32_t id) {
+  static const Entry kBlank;
+  const auto found = entries.find(id);
+  return found != entries.end() ? found->second : kBlank;
+}
+
+}  // namespace
+
+void ObjectHistory::record(const Event& event) {
+  recent_[operations_++ % recent_.size()] = event;
+  if (event.kind == EventKind::kPop) {
+    if (last_pop_.actor != event.actor) last_rival_pop_ = last_pop_;
+    last_pop_ = {event.actor, event.site};
+    pages_popped_ += event.amount;
+    return;
+  }
+  last_supply_ = {event.actor, event.site};
+  if (event.kind == EventKind::kPush) {
+    pages_pushed_ += event.amount;
+  } else if (static_cast<SignalKind>(event.detail) != SignalKind::kAdd) {
+    count_start_.reset();
+  } else if (!count_start_) {
+    count_start_ = difference(event.value, event.amount);
+  }
+}
+
+std::vector<Event> ObjectHistory::last_operations() const {
+  std::vector<Event> operations;
+  for (auto i = operations_ - std::min<std::uint64_t>(operations_, recent_.size()); i < operations_; ++i) {
+    operations.push_back(recent_[i % recent_.size()]);
+  }
+  return operations;
+}
+
+void RunHistory::record(const Event& event) {
+  switch (event.kind) {
+    case EventKind::kPush:
+    case EventKind::kPop:
+    case EventKind::kSignal:
+      last_progress_ = event.cycle;
+      if (auto* object = entry_for(objects_, event.object, kMaxObjects)) object->record(event);
+      return;
+    case EventKind::kTransferBegin:
+      last_progress_ = event.cycle;
+      if (static_cast<TransferKind>(event.detail) != TransferKind::kMulticast) return;
+      break;
+    case EventKind::kStart:
+    case EventKind::kFinish:
+    case EventKind::kWaitBegin: last_progress_ = event.cycle; break;
+    case EventKind::kStuck:
+    case EventKind::kSupplier: break;
+    case EventKind::kFinding: return;
+    default: last_progress_ = event.cycle; return;
+  }
+  if (auto* actor = entry_for(actors_, event.actor, kMaxActors)) record_for_actor(event, *actor);
+}
+
+void RunHistory::record_for_actor(const Event& event, ActorHistory& actor) {
+  switch (event.kind) {
+    case EventKind::kStart: actor = {.stuck_index = actor.stuck_index}; break;
+    case EventKind::kFinish:
+      actor.finished = true;
+      actor.finish_cycle = event.cycle;
+      actor.finish_site = event.site;
+      break;
+    case EventKind::kWaitBegin: actor.waiting_since = event.cycle; break;
+    case EventKind::kTransferBegin: actor.last_multicast = event.site; break;
+    case EventKind::kStuck:
+      // A poll of several words is stuck on each: the first names the wait, and all give suppliers.
+      if (actor.stuck_index || stuck_.size() == kMaxStuck) break;
+      actor.stuck_index = stuck_.size();
+      stuck_.push_back({.wait = event, .since = actor.waiting_since.value_or(event.cycle)});
+      break;
+    case EventKind::kSupplier:
+      if (!actor.stuck_index || supplier_count_ == kMaxSuppliers) break;
+      ++supplier_count_;
+      stuck_[*actor.stuck_index].suppliers.push_back(event.other);
+      break;
+    default: break;
+  }
+}
+
+const ActorHistory& RunHistory::actor(ActorId id) const { return entry_or_blank(actors_, id); }
+
+const ObjectHistory& RunHistory::object(ObjectId id) const { return entry_or_blank(objects_, id); }
+
+}  // namespace attnsim::trace

@@ -1,0 +1,228 @@
+#include "traces/hang/wording.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "traces/text.h"
+
+namespace attnsim::trace {
+namespace {
+
+constexpr std::size_t kMaxLinksShown = 3;
+
+class RootWriter {
+ public:
+  RootWriter(const RootCause& cause, const std::vector<Waiter>& waiters, const RunHistory& history,
+             const Catalog& catalog)
+      : cause_(cause),
+        waiters_(waiters),
+        history_(history),
+        catalog_(catalog),
+        blamed_(waiters[cause.members.front()]),
+        object_(history.object(blamed_.wait.object)) {}
+
+  HangRoot write() {
+    root_.cause = cause_.cause;
+    root_.message = fmt::format("{} waits for {}", describe(blamed_.actor), describe_wait(blamed_));
+    switch (cause_.cause) {
+      case HangCause::kCircularWait: circular_wait(); break;
+      case HangCause::kSupplierFinished: supplier_finished(); break;
+      case HangCause::kRequestExceedsBuffer: request_exceeds_buffer(); break;
+      case HangCause::kTakenByAnotherConsumer: taken_by_another_consumer(); break;
+      case HangCause::kSemaphoreOvershoot: semaphore_overshoot(); break;
+      case HangCause::kMissingAcknowledgements: missing_acknowledgements(); break;
+      case HangCause::kSupplierNeverYields: supplier_never_yields(); break;
+      case HangCause::kIdle: root_.message += ", and the host has no more work for it"; break;
+    }
+    for (const Event& event : object_.last_operations()) root_.last_operations.push_back(operation(event));
+    return root_;
+  }
+
+ private:
+  void circular_wait() {
+    if (cause_.cycle.empty()) {
+      root_.message += ", which only it could supply";
+      root_.cure = "Supply it before waiting for it, or leave that to another processor.";
+      relate_last_supply();
+      return;
+    }
+    const std::size_t shown = std::min(cause_.cycle.size(), kMaxLinksShown);
+    for (std::size_t i = 0; i < shown; ++i) {
+      const Waiter& link = waiters_[cause_.cycle[i]];
+      root_.message +=
+          fmt::format(" from {}, which waits{} for {}", describe(link.actor), at(link.wait.site), describe_wait(link));
+      relate(link.wait.site);
+    }
+    if (shown < cause_.cycle.size())
+      root_.message += fmt::format(", and so on through {} more,", cause_.cycle.size() - shown);
+    root_.message += fmt::format(" from {}", describe(blamed_.actor));
+    if (!blamed_.finished_suppliers.empty()) {
+      root_.message += fmt::format("; {} could have supplied it too, but finished", names(blamed_.finished_suppliers));
+    }
+    if (blamed_.actor.kind == ActorKind::kHost) {
+      root_.cure =
+          "The kernel idles until the host writes again: have it answer first, or have the host wait for less.";
+    } else if (blamed_.waits_on_buffer()) {
+      root_.cure =
+          "Produce and consume in the same order and counts on both sides, or enlarge the buffer that is full.";
+    } else {
+      root_.cure = "Have one of them signal or release before it waits.";
+    }
+  }
+
+  void supplier_finished() {
+    root_.cure = matching_counts();
+    relate_last_supply();
+    if (!blamed_.finished_suppliers.empty()) {
+      const ActorHistory& supplier = history_.actor(blamed_.finished_suppliers.front());
+      const bool alone = blamed_.finished_suppliers.size() == 1;
+      root_.message += fmt::format(", but {} finished{}{}", names(blamed_.finished_suppliers),
+                                   alone ? fmt::format(" at cycle {}", supplier.finish_cycle) : "", totals());
+      relate(supplier.finish_site);
+    } else if (blamed_.stuck_suppliers.empty()) {
+      root_.message += ", but nothing in the program supplies it" + totals();
+      root_.cure = "Check the index or address, and that a kernel which supplies it runs on the right core.";
+    }
+    if (blamed_.stuck_suppliers.empty()) return;
+    const Waiter& other = waiters_[cause_.cycle.empty() ? blamed_.stuck_suppliers.front() : cause_.cycle.front()];
+    root_.message += fmt::format("; {} could supply it, but {}{}", describe(other.actor),
+                                 cause_.cycle.empty() ? "idles" : "waits for it in turn", at(other.wait.site));
+    relate(other.wait.site);
+  }
+
+  void request_exceeds_buffer() {
+    root_.message += ", more than the buffer can ever hold";
+    root_.cure = fmt::format("Give {} at least {}, or ask for at most {} at a time.", describe(blamed_.object),
+                             counted(blamed_.wait.amount, "page"), blamed_.object.capacity);
+    relate_last_supply();
+    if (!blamed_.stuck_suppliers.empty()) relate(waiters_[blamed_.stuck_suppliers.front()].wait.site);
+  }
+
+  void taken_by_another_consumer() {
+    const ObjectHistory::Touch pop = object_.last_pop_not_by(blamed_.wait.actor);
+    root_.message +=
+        fmt::format(", but {} also pops that buffer{} and took them{}", name(pop.actor), at(pop.site), totals());
+    root_.cure = "Give each consumer a buffer of its own, or let one pop only after the other has finished reading.";
+    relate(pop.site);
+    relate_last_supply();
+  }
+
+  void semaphore_overshoot() {
+    root_.message += fmt::format(", but increments carried it past that value, the last by {}{}",
+                                 name(object_.last_supply().actor), at(object_.last_supply().site));
+    root_.cure = fmt::format(
+        "Wait for at least {} rather than exactly {}, or hold each signal back until the one before is consumed.",
+        blamed_.wait.amount, blamed_.wait.amount);
+    relate_last_supply();
+  }
+
+  void missing_acknowledgements() {
+    const std::int64_t missing = difference(blamed_.wait.amount, blamed_.wait.value);
+    root_.message +=
+        missing >= 0 ? fmt::format(", but {} will never come", counted(missing, "acknowledgement"))
+                     : fmt::format(", but it has had {} too many", counted(difference(0, missing), "acknowledgement"));
+    const SiteId multicast = history_.actor(blamed_.wait.actor).last_multicast;
+    root_.cure = multicast != kNone
+                     ? "Give the multicast the number of cores that receive it; the sender counts only with loopback."
+                     : "Make the count that the barrier expects equal to what its transfers deliver.";
+    relate(multicast);
+    relate_last_supply();
+  }
+
+  void supplier_never_yields() {
+    root_.message +=
+        fmt::format(", but {} neither finished nor came to a wait{}", names(blamed_.running_suppliers), totals());
+    root_.cure = "Find out why the supplier stopped or loops for ever; this wait only follows from that.";
+    relate_last_supply();
+  }
+
+  std::string matching_counts() const {
+    switch (blamed_.kind()) {
+      case WaitKind::kData: return "Push as many pages as the consumer waits for: compare the two loop counts.";
+      case WaitKind::kSpace:
+        return "Pop every page that is pushed: look for a missing pop, and compare the two loop counts.";
+      case WaitKind::kResource: return "Pair every acquire with its release, on each processor that takes part.";
+      default: return "Signal as often as the waiter expects, at the right core and address, and not before a reset.";
+    }
+  }
+
+  std::string totals() const {
+    if (!blamed_.waits_on_buffer()) return "";
+    return fmt::format(" ({} pushed and {} popped in all)", object_.pages_pushed(), object_.pages_popped());
+  }
+
+  std::string operation(const Event& event) const {
+    std::string action;
+    if (event.kind != EventKind::kSignal) {
+      action = fmt::format("{} {}, leaving {}", event.kind == EventKind::kPush ? "pushed" : "popped",
+                           counted(event.amount, "page"), event.value);
+    } else if (static_cast<SignalKind>(event.detail) == SignalKind::kAdd) {
+      action = fmt::format("added {}, making {}", event.amount, event.value);
+    } else {
+      action = fmt::format("set it to {}", event.value);
+    }
+    return fmt::format("cycle {}: {} {}{}", event.cycle, name(event.actor), action, at(event.site));
+  }
+
+  std::string name(ActorId id) const { return id != kNone ? describe(catalog_.actor(id)) : "an unknown actor"; }
+
+  std::string names(const std::vector<ActorId>& ids) const {
+    const auto others = static_cast<std::int64_t>(ids.size()) - 1;
+    return others == 0 ? name(ids.front()) : fmt::format("{} and {}", name(ids.front()), counted(others, "other"));
+  }
+
+  std::string at(SiteId id) const {
+    const std::string source = id != kNone ? catalog_.site(id).source : "";
+    return source.empty() ? "" : " at " + source;
+  }
+
+  void relate_last_supply() {
+    relate(blamed_.kind() == WaitKind::kSpace ? object_.last_pop().site : object_.last_supply().site);
+  }
+
+  void relate(SiteId id) {
+    if (id == kNone) return;
+    const Site site = catalog_.site(id);
+    const auto same = [&](const Site& other) { return other.source == site.source; };
+    if (!site.source.empty() && std::none_of(root_.related.begin(), root_.related.end(), same))
+      root_.related.push_back(site);
+  }
+
+  const RootCause& cause_;
+  const std::vector<Waiter>& waiters_;
+  const RunHistory& history_;
+  const Catalog& catalog_;
+  const Waiter& blamed_;
+  const ObjectHistory& object_;
+  HangRoot root_;
+};
+
+}  // namespace
+
+std::string describe_wait(const Waiter& waiter) {
+  const Event& wait = waiter.wait;
+  const Object& object = waiter.object;
+  std::string name = describe(object);
+  if (!object.core.empty() && object.core != waiter.actor.core) name += " of core " + object.core;
+  switch (waiter.kind()) {
+    case WaitKind::kData:
+      return fmt::format("{} of {} ({}, {} filled)", counted(wait.amount, "filled page"), name,
+                         counted(object.capacity, "page"), wait.value);
+    case WaitKind::kSpace:
+      return fmt::format("{} of {} ({}, {} filled)", counted(wait.amount, "free page"), name,
+                         counted(object.capacity, "page"), difference(object.capacity, wait.value));
+    case WaitKind::kBarrier:
+    case WaitKind::kWordEquals: return fmt::format("{} to equal {} (it is {})", name, wait.amount, wait.value);
+    case WaitKind::kWordAtLeast: return fmt::format("{} to reach {} (it is {})", name, wait.amount, wait.value);
+    case WaitKind::kWordChanges: return fmt::format("{} to change from {}", name, wait.value);
+    default: return name;
+  }
+}
+
+HangRoot describe_root(const RootCause& root, const std::vector<Waiter>& waiters, const RunHistory& history,
+                       const Catalog& catalog) {
+  return RootWriter(root, waiters, history, catalog).write();
+}
+
+}  // namespace attnsim::trace

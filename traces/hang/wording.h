@@ -1,0 +1,17 @@
+// Puts a diagnosis into words.
+#pragma once
+
+#include <string>
+
+#include "traces/hang/diagnosis.h"
+
+namespace attnsim::trace {
+
+/// "4 free pages of buffer 'data' (2 pages, 0 filled)"
+std::string describe_wait(const Waiter& waiter);
+
+/// Everything of a HangRoot but its members and cores.
+HangRoot describe_root(const RootCause& root, const std::vector<Waiter>& waiters, const RunHistory& history,
+                       const Catalog& catalog);
+
+}  // namespace attnsim::trace
