@@ -1,0 +1,47 @@
+// What the exports share.
+#pragma once
+
+#include <algorithm>
+#include <cmath>
+#include <ostream>
+
+#include "traces/event.h"
+#include "traces/trace_error.h"
+
+namespace attnsim::trace {
+
+/// Far beyond any chip. Further ones are left out, so that a forged trace cannot exhaust memory.
+inline constexpr std::size_t kMaxExportedTracks = 1 << 17;
+
+/// Turns cycles into a format's own ticks.
+class Timescale {
+ public:
+  Timescale(double clock_mhz, double ticks_per_microsecond) : ticks_per_cycle_(ticks_per_microsecond / clock_mhz) {
+    if (!std::isfinite(ticks_per_cycle_) || ticks_per_cycle_ <= 0)
+      throw TraceError("an export needs a positive clock rate");
+  }
+
+  /// Saturates well inside the signed 64 bits that viewers use.
+  std::uint64_t ticks(Cycle cycle) const {
+    return std::llround(std::min(static_cast<double>(cycle) * ticks_per_cycle_, 0x1p62));
+  }
+
+ private:
+  double ticks_per_cycle_;
+};
+
+/// Whether `event.value` is the level of the buffer or word `event.object`. A wait shows a word never signalled.
+inline bool shows_level(const Event& event) {
+  if (event.object == kNone) return false;
+  if (event.kind != EventKind::kWaitBegin) {
+    return event.kind == EventKind::kPush || event.kind == EventKind::kPop || event.kind == EventKind::kSignal;
+  }
+  const auto wait = static_cast<WaitKind>(event.detail);
+  return wait == WaitKind::kWordEquals || wait == WaitKind::kWordAtLeast || wait == WaitKind::kWordChanges;
+}
+
+inline void flush_export(std::ostream& out) {
+  if (!out.flush()) throw TraceError("cannot write the export");
+}
+
+}  // namespace attnsim::trace

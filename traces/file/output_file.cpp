@@ -1,0 +1,68 @@
+#include "traces/file/output_file.h"
+
+#include <fcntl.h>
+#include <fmt/core.h>
+#include <unistd.h>
+
+#include <cerrno>
+#include <cstring>
+#include <utility>
+
+#include "traces/trace_error.h"
+
+namespace attnsim::trace {
+
+namespace fs = std::filesystem;
+
+OutputFile::OutputFile(const fs::path& path) : name_(path.string()), target_(path) {
+  std::error_code error;
+  const fs::file_status status = fs::status(path, error);
+  if (!fs::status_known(status)) fail(error.value());
+  if (!path.has_filename() || (fs::exists(status) && !fs::is_regular_file(status))) {
+    descriptor_ = ::open(path.c_str(), O_WRONLY | O_CLOEXEC);
+    if (descriptor_ < 0) fail(errno);
+    return;
+  }
+  if (fs::exists(status)) {
+    // A rename would replace a read-only file, and a symbolic link rather than its target.
+    if (::access(path.c_str(), W_OK) != 0) fail(errno);
+    target_ = fs::canonical(path, error);
+    if (error) fail(error.value());
+  }
+  for (int attempt = 0; descriptor_ < 0; ++attempt) {
+    draft_ = target_.parent_path() / fmt::format(".attnsim-{}-{}.partial", ::getpid(), attempt);
+    descriptor_ = ::open(draft_.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
+    if (descriptor_ < 0 && errno != EEXIST) fail(errno);
+  }
+}
+
+OutputFile::~OutputFile() {
+  if (descriptor_ >= 0) ::close(descriptor_);
+  if (!draft_.empty()) ::unlink(draft_.c_str());
+}
+
+void OutputFile::write(std::string_view bytes) {
+  if (error_ != 0) fail(error_);
+  while (!bytes.empty()) {
+    const ssize_t written = ::write(descriptor_, bytes.data(), bytes.size());
+    if (written < 0 && errno != EINTR) fail(errno);
+    if (written > 0) bytes.remove_prefix(written);
+  }
+}
+
+void OutputFile::publish() {
+  if (error_ != 0) fail(error_);
+  if (!draft_.empty() && ::rename(draft_.c_str(), target_.c_str()) != 0) fail(errno);
+  draft_.clear();
+}
+
+void OutputFile::close() {
+  if (::close(std::exchange(descriptor_, -1)) != 0) fail(errno);
+}
+
+void OutputFile::fail(int error) {
+  error_ = error;
+  throw TraceError(fmt::format("cannot write {}: {}", name_, std::strerror(error)));
+}
+
+}  // namespace attnsim::trace

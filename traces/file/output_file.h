@@ -1,0 +1,35 @@
+#pragma once
+
+#include <filesystem>
+#include <string>
+#include <string_view>
+
+namespace attnsim::trace {
+
+/// A file that is written beside its path, and replaces what is there only when published. Throws TraceError.
+class OutputFile {
+ public:
+  /// A device or a pipe is written directly.
+  explicit OutputFile(const std::filesystem::path& path);
+  OutputFile(const OutputFile&) = delete;
+  OutputFile& operator=(const OutputFile&) = delete;
+  /// Removes the file if it was never published.
+  ~OutputFile();
+
+  /// After one failure every write fails, so that the file never has a gap.
+  void write(std::string_view bytes);
+  /// Moves the file to its path. Writing may go on.
+  void publish();
+  void close();
+
+ private:
+  [[noreturn]] void fail(int error);
+
+  std::string name_;
+  std::filesystem::path target_;
+  std::filesystem::path draft_;  ///< Empty once published.
+  int descriptor_ = -1;
+  int error_ = 0;
+};
+
+}  // namespace attnsim::trace
