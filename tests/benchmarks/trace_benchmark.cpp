@@ -110,6 +110,12 @@ void trace_listen(benchmark::State& state) {
     run.play(sink);
   }
 }
+
+/// The share of the figures here that is only the fetching of events from memory.
+struct Baseline final : EventSink {
+  void record(const Event& event) override { benchmark::DoNotOptimize(event.cycle + event.value); }
+};
+BENCHMARK_TEMPLATE(trace_listen, Baseline)->Unit(benchmark::kMillisecond);
 BENCHMARK_TEMPLATE(trace_listen, HangAnalyzer)->Unit(benchmark::kMillisecond);
 BENCHMARK_TEMPLATE(trace_listen, EventHash)->Unit(benchmark::kMillisecond);
 

@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 #include <xxhash.h>
+#define ZSTD_STATIC_LINKING_ONLY  // Shows ZSTD_c_literalCompressionMode.
 #include <zstd.h>
 
 #include <algorithm>
@@ -17,7 +18,9 @@ namespace {
 using boost::endian::little_uint32_t;
 using boost::endian::little_uint64_t;
 
-constexpr int kCompressionLevel = 1;
+// Columns gain most from entropy coding and little from short matches, the search for which costs the most time.
+constexpr int kLevelForEvents = -100;
+constexpr int kLevelForOtherBlocks = 1;
 
 /// Follows the magic. The complement tells a damaged version from a newer one.
 struct VersionField {
@@ -79,14 +82,18 @@ std::uint32_t check_file_header(const InputFile& file) {
 
 BlockEncoder::BlockEncoder() : zstd_(ZSTD_createCCtx(), ZSTD_freeCCtx) {
   if (!zstd_) throw std::bad_alloc();
+  ZSTD_CCtx_setParameter(zstd_.get(), ZSTD_c_minMatch, ZSTD_MINMATCH_MAX);
+  // Fast levels turn entropy coding off. A zstd that refuses this setting only writes larger files.
+  ZSTD_CCtx_setParameter(zstd_.get(), ZSTD_c_literalCompressionMode, ZSTD_ps_enable);
 }
 
 std::string_view BlockEncoder::encode(BlockType type, std::string_view content) {
+  ZSTD_CCtx_setParameter(zstd_.get(), ZSTD_c_compressionLevel,
+                         type == BlockType::kEvents ? kLevelForEvents : kLevelForOtherBlocks);
   const std::size_t room = ZSTD_compressBound(content.size());
   if (block_.size() < sizeof(BlockHeader) + room) block_.resize(sizeof(BlockHeader) + room);
   char* stored = block_.data() + sizeof(BlockHeader);
-  const std::size_t frame_bytes =
-      ZSTD_compressCCtx(zstd_.get(), stored, room, content.data(), content.size(), kCompressionLevel);
+  const std::size_t frame_bytes = ZSTD_compress2(zstd_.get(), stored, room, content.data(), content.size());
   if (ZSTD_isError(frame_bytes))
     throw TraceError(fmt::format("cannot compress a trace: {}", ZSTD_getErrorName(frame_bytes)));
 

@@ -27,15 +27,25 @@ std::uint64_t take_step(std::uint64_t step, std::uint64_t& previous) {
   return previous += protozero::decode_zigzag64(step);
 }
 
+/// Writes a varint and returns its end; may touch one byte more. Whether a field takes one byte or two is
+/// unpredictable, so that choice has no branch.
+char* put_number(char* out, std::uint64_t number) {
+  for (; number >= 1U << 14U; number >>= 7U) *out++ = static_cast<char>(number | 0x80U);
+  const unsigned second_byte = number >= 0x80 ? 1 : 0;
+  out[0] = static_cast<char>(number | second_byte << 7U);
+  out[1] = static_cast<char>(number >> 7U);
+  return out + 1 + second_byte;
+}
+
 }  // namespace
 
 std::string encode_events(std::span<const Event> events) {
   std::string content;
   append_number(content, events.size());
-  std::string scratch(events.size() * protozero::max_varint_length, '\0');
+  std::string scratch(events.size() * protozero::max_varint_length + 1, '\0');
   const auto add_column = [&](auto number_of) {
     char* end = scratch.data();
-    for (const Event& event : events) end += protozero::add_varint_to_buffer(end, number_of(event));
+    for (const Event& event : events) end = put_number(end, number_of(event));
     append_text(content, {scratch.data(), end});
   };
 
@@ -46,7 +56,10 @@ std::string encode_events(std::span<const Event> events) {
   for (const auto field : kIdFields) add_column([field](const Event& event) { return event.*field + 1U; });
   add_column([](const Event& event) { return protozero::encode_zigzag64(event.amount); });
   add_column([last = std::uint64_t{0}](const Event& event) mutable {
-    return value_is_transfer_id(event) ? step_to(event.value, last) : protozero::encode_zigzag64(event.value);
+    const std::uint64_t if_transfer = -static_cast<std::uint64_t>(value_is_transfer_id(event));
+    const std::uint64_t stored = event.value - (last & if_transfer);
+    last += stored & if_transfer;
+    return protozero::encode_zigzag64(static_cast<std::int64_t>(stored));
   });
   return content;
 }

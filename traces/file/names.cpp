@@ -4,7 +4,11 @@
 
 namespace attnsim::trace {
 
-void NameEncoder::encode(Table table, std::uint32_t id) {
+void NameEncoder::encode_if_new(std::uint64_t key) {
+  const auto table = static_cast<Table>((key >> 32U) - 1);
+  const auto id = static_cast<std::uint32_t>(key);
+  if (id == kNone || known_.size() == kMaxNames || !known_.insert(key).second) return;
+
   // Built apart, so that a look-up which throws leaves no half entry.
   std::string entry;
   const auto append_name = [&](std::string_view name) { append_text(entry, name.substr(0, kMaxNameBytes)); };

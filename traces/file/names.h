@@ -13,33 +13,45 @@
 
 namespace attnsim::trace {
 
+/// One number for a table and an id. It is never 0.
+constexpr std::uint64_t key_of(Table table, std::uint32_t id) {
+  return (static_cast<std::uint64_t>(table) + 1) << 32U | id;
+}
+
 /// Encodes the entry behind each id the first time that an event uses it.
 class NameEncoder {
  public:
   explicit NameEncoder(const Catalog& catalog) : catalog_(catalog) {}
 
   void note(const Event& event) {
-    note(Table::kActors, event.actor);
-    note(Table::kSites, event.site);
-    note(Table::kObjects, event.object);
-    if (event.other == kNone) return;
-    if (const auto table = table_of_other(event.kind)) note(*table, event.other);
+    note(key_of(Table::kActors, event.actor));
+    note(key_of(Table::kSites, event.site));
+    note(key_of(Table::kObjects, event.object));
+    note(kKeyOfOther[static_cast<std::uint8_t>(event.kind)] | event.other);
   }
 
   std::size_t pending_bytes() const { return pending_.size(); }
   std::string take_pending() { return std::exchange(pending_, {}); }
 
  private:
-  static constexpr unsigned kRecentBits = 13;
+  static constexpr unsigned kRecentBits = 14;
+  /// By event kind, the bits that make `Event::other` a key. A switch on the kind would be mispredicted.
+  static constexpr auto kKeyOfOther = [] {
+    std::array<std::uint64_t, UINT8_MAX + 1> keys{};
+    for (std::size_t kind = 0; kind < keys.size(); ++kind) {
+      const auto table = table_of_other(static_cast<EventKind>(kind));
+      keys[kind] = table ? key_of(*table, 0) : key_of(Table::kLabels, kNone);
+    }
+    return keys;
+  }();
 
-  void note(Table table, std::uint32_t id) {
-    const std::uint64_t key = (static_cast<std::uint64_t>(table) + 1) << 32U | id;
+  void note(std::uint64_t key) {
     std::uint64_t& recent = recent_[key * 0x9e3779b97f4a7c15 >> (64 - kRecentBits)];
     if (recent == key) return;
-    if (id != kNone && known_.size() < kMaxNames && known_.insert(key).second) encode(table, id);
+    encode_if_new(key);
     recent = key;
   }
-  void encode(Table table, std::uint32_t id);
+  void encode_if_new(std::uint64_t key);
 
   const Catalog& catalog_;
   std::unordered_set<std::uint64_t> known_;
