@@ -7,9 +7,11 @@ option(ATTNSIM_TESTS "Build the tests and benchmarks" ON)
 
 include(cmake/compiler.cmake)
 include(cmake/dependencies.cmake)
+include(cmake/embed.cmake)
 include(cmake/library.cmake)
 
 add_subdirectory(traces)
+add_subdirectory(models)
 add_subdirectory(viz)
 if(ATTNSIM_TESTS)
   enable_testing()

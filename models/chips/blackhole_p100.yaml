@@ -1,0 +1,7 @@
+# Tenstorrent Blackhole p100: a Blackhole with 11x10 cores for compute and one DRAM bank fused off.
+# Which columns and which bank are lost differs from card to card.
+format: 1
+base: blackhole
+name: {value: blackhole_p100, origin: documented}
+tensix_columns: {value: 1-5 10-15, origin: "fitted: noc_multicast"}
+dram_banks: {value: 7, origin: documented}

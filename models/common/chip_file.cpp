@@ -1,0 +1,110 @@
+#include "models/common/chip_file.h"
+
+#include <fmt/core.h>
+#include <yaml-cpp/yaml.h>
+
+#include <algorithm>
+
+#include "models/common/error.h"
+#include "models/common/text.h"
+
+namespace attnsim {
+namespace {
+
+/// A list is the same as its items separated by spaces.
+std::string flattened(const YAML::Node& node) {
+  if (!node.IsSequence()) return node.as<std::string>();
+  std::string text;
+  for (const auto& item : node) text += (text.empty() ? "" : " ") + item.as<std::string>();
+  return text;
+}
+
+ChipField field_of(const std::string& name, const YAML::Node& node) {
+  if (!node.IsMap()) return {name, flattened(node), "", "user"};
+  if (!node["value"]) throw InputError(fmt::format("'{}' has no value", name));
+  return {name, flattened(node["value"]), node["unit"].as<std::string>(""), node["origin"].as<std::string>("user")};
+}
+
+}  // namespace
+
+ChipFile ChipFile::parse(std::string_view yaml, const std::string& label, const BaseLoader& load_base) {
+  try {
+    const YAML::Node root = YAML::Load(std::string(without_bom(yaml)));
+    if (!root.IsMap()) throw InputError("a chip file is a map of fields");
+    if (root["format"] && root["format"].as<int>() > kChipFormatVersion) {
+      throw InputError(fmt::format("format {} is newer than this attnsim reads ({})", root["format"].as<int>(),
+                                   kChipFormatVersion));
+    }
+    const bool has_base = root["base"].IsDefined();
+    ChipFile chip = has_base ? load_base(root["base"].as<std::string>()) : ChipFile{};
+    for (const auto& entry : root) {
+      const std::string name = lowercase(entry.first.as<std::string>());
+      if (name == "base" || name == "format") continue;
+      ChipField field = field_of(name, entry.second);
+      if (!has_base && chip.find(name) != nullptr) throw InputError(fmt::format("'{}' is given twice", name));
+      ChipField& slot = has_base ? chip.existing(name) : chip.fields_.emplace_back();
+      if (field.unit.empty()) field.unit = slot.unit;
+      slot = std::move(field);
+    }
+    return chip;
+  } catch (const YAML::Exception& error) {
+    throw InputError(fmt::format("{}:{}: {}", label, error.mark.line + 1, error.msg));
+  } catch (const InputError& error) {
+    throw InputError(fmt::format("{}: {}", label, error.what()));
+  }
+}
+
+const ChipField* ChipFile::find(std::string_view name) const {
+  const auto found = std::ranges::find(fields_, name, &ChipField::name);
+  return found == fields_.end() ? nullptr : &*found;
+}
+
+ChipField& ChipFile::existing(const std::string& name) {
+  std::vector<std::string> names;
+  for (ChipField& field : fields_) {
+    if (field.name == name) return field;
+    names.push_back(field.name);
+  }
+  throw InputError(fmt::format("unknown chip field '{}'{}", name, suggestion(name, names)));
+}
+
+void ChipFile::set(const std::string& name, const std::string& value) {
+  ChipField& field = existing(name);
+  field.value = value;
+  field.origin = "user";
+}
+
+const std::string& ChipFile::text(std::string_view name) const {
+  const ChipField* field = find(name);
+  if (field == nullptr) {
+    throw InputError(fmt::format("the chip file lacks '{}'; start it with `base: blackhole` to inherit fields", name));
+  }
+  return field->value;
+}
+
+std::uint32_t ChipFile::integer(std::string_view name, std::uint32_t low, std::uint32_t high) const {
+  return integer_within(text(name), low, high, fmt::format("chip.{}", name));
+}
+
+double ChipFile::number(std::string_view name, double low, double high) const {
+  const auto value = parse_number(text(name));
+  if (!value || *value < low || *value > high) {
+    throw InputError(fmt::format("chip.{} must be a number from {} to {}, not '{}'", name, low, high, text(name)));
+  }
+  return *value;
+}
+
+std::string ChipFile::to_yaml() const {
+  YAML::Emitter out;
+  out << YAML::BeginMap << YAML::Key << "format" << YAML::Value << kChipFormatVersion;
+  for (const ChipField& field : fields_) {
+    out << YAML::Key << field.name << YAML::Value << YAML::Flow << YAML::BeginMap;
+    out << YAML::Key << "value" << YAML::Value << field.value;
+    if (!field.unit.empty()) out << YAML::Key << "unit" << YAML::Value << field.unit;
+    out << YAML::Key << "origin" << YAML::Value << field.origin << YAML::EndMap;
+  }
+  out << YAML::EndMap;
+  return std::string(out.c_str()) + "\n";
+}
+
+}  // namespace attnsim

@@ -1,0 +1,49 @@
+#include "models/common/event_queue.h"
+
+#include <bit>
+
+namespace attnsim {
+
+void EventQueue::Call::run() {
+  action();
+  action = nullptr;
+  queue->spare_calls_.push_back(this);
+}
+
+void EventQueue::call(Cycle cycle, std::function<void()> action) {
+  if (spare_calls_.empty()) spare_calls_.push_back(&calls_.emplace_back());
+  Call& task = *spare_calls_.back();
+  spare_calls_.pop_back();
+  task.queue = this;
+  task.action = std::move(action);
+  schedule(task, cycle);
+}
+
+std::optional<Cycle> EventQueue::next_cycle() const {
+  if (stopped_) return std::nullopt;
+  for (Cycle cycle = now_; cycle < now_ + kHorizon; cycle += 64 - cycle % 64) {
+    const std::uint64_t ahead = occupied_[cycle % kHorizon / 64] >> (cycle % 64);
+    if (ahead != 0) return cycle + std::countr_zero(ahead);
+  }
+  if (distant_.empty()) return std::nullopt;
+  return distant_.begin()->first;
+}
+
+void EventQueue::run_cycle(Cycle cycle) {
+  now_ = cycle;
+  while (!distant_.empty() && distant_.begin()->first < now_ + kHorizon) {
+    append(*distant_.begin()->second, distant_.begin()->first);
+    distant_.erase(distant_.begin());
+  }
+  const std::size_t slot = cycle % kHorizon;
+  Bucket& bucket = wheel_[slot];
+  while (bucket.first != nullptr && !stopped_) {
+    Task& task = *bucket.first;
+    bucket.first = task.next_;
+    task.scheduled_ = false;
+    task.run();
+  }
+  occupied_[slot / 64] &= ~(std::uint64_t{1} << (slot % 64));
+}
+
+}  // namespace attnsim

@@ -1,0 +1,69 @@
+// Collects findings: groups like ones, applies the user's silences, and tells causes from consequences.
+#pragma once
+
+#include <map>
+#include <set>
+#include <string>
+#include <tuple>
+#include <vector>
+
+#include "traces/finding.h"
+
+namespace attnsim {
+
+using trace::FindingKind;
+
+/// Hides findings of a kind: at `source` ("reader.cpp:12", or a whole file), or everywhere if that is empty.
+struct Silence {
+  FindingKind kind;
+  std::string source;
+};
+
+/// Where a finding is raised.
+struct Origin {
+  trace::ActorId actor = trace::kNone;
+  trace::SiteId site = trace::kNone;
+};
+
+/// The words of a finding.
+struct Diagnosis {
+  std::string message;
+  std::string cure;
+  std::vector<trace::RelatedSite> related;
+  std::string subject;       ///< The buffer concerned. Later findings about it are taken to follow from the first.
+  bool advice = false;       ///< A note in any case.
+  bool consequence = false;  ///< A note if any error came before.
+};
+
+class Findings {
+ public:
+  Findings(const trace::Catalog& catalog, std::vector<Silence> silences);
+
+  /// `describe` returns the Diagnosis, and is called only the first time that `kind` occurs at `origin`.
+  /// Returns the finding if it is a new one.
+  template <typename Describe>
+  const trace::Finding* raise(FindingKind kind, Origin origin, Cycle cycle, Describe describe) {
+    return count_repeat(kind, origin) ? nullptr : add(kind, origin, cycle, describe());
+  }
+
+  bool has_error() const { return has_error_; }
+  /// Errors, then notes; each in the order found.
+  std::vector<trace::Finding> sorted() const;
+
+ private:
+  static constexpr std::size_t kSilenced = SIZE_MAX;
+
+  bool count_repeat(FindingKind kind, Origin origin);
+  const trace::Finding* add(FindingKind kind, Origin origin, Cycle cycle, Diagnosis diagnosis);
+  bool silenced(FindingKind kind, const std::string& source) const;
+
+  const trace::Catalog& catalog_;
+  std::vector<Silence> silences_;
+  std::vector<trace::Finding> findings_;
+  std::map<std::tuple<FindingKind, trace::ActorId, trace::SiteId>, std::size_t> by_origin_;
+  std::map<std::tuple<FindingKind, bool, std::string>, std::size_t> by_source_;
+  std::set<std::string> faulty_subjects_;
+  bool has_error_ = false;
+};
+
+}  // namespace attnsim

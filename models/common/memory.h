@@ -1,0 +1,91 @@
+// Sparse memory that knows which of its bytes were never written.
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <memory>
+#include <optional>
+#include <span>
+#include <vector>
+
+#include "models/common/range_map.h"
+
+namespace attnsim {
+
+/// Bytes that never change and can be made at any time, such as an input tensor. Memories pass references to them
+/// around and make the bytes when something looks, which keeps a large cache and a timing-only run small.
+class Content {
+ public:
+  virtual ~Content() = default;
+  virtual void generate(std::uint64_t offset, std::span<std::uint8_t> bytes) const = 0;
+};
+
+class Zeros final : public Content {
+ public:
+  void generate(std::uint64_t /*offset*/, std::span<std::uint8_t> bytes) const override { std::ranges::fill(bytes, 0); }
+};
+
+/// What a transfer carries from one memory to another.
+struct Payload {
+  struct Reference {
+    std::uint32_t begin;
+    std::uint32_t end;
+    const Content* content;
+    std::uint64_t offset;
+  };
+
+  std::uint32_t size = 0;
+  std::vector<std::uint8_t> bytes;      ///< Empty if `references` cover everything.
+  std::vector<std::uint8_t> undefined;  ///< Beside `bytes`: a set bit marks a bit that nothing wrote.
+  std::vector<Reference> references;
+
+  static Payload of_words(std::span<const std::uint32_t> words);
+};
+
+/// Up to four bytes, with a mask of their undefined bits.
+struct Word {
+  std::uint32_t value = 0;
+  std::uint32_t undefined = 0;
+};
+
+class Memory {
+ public:
+  /// Makes the range read as `content` from `offset` on. A null `content` stands for values whose arithmetic a
+  /// timing-only run skipped: they read as undefined.
+  void refer(std::uint64_t address, std::uint64_t size, const Content* content, std::uint64_t offset);
+
+  /// An empty `undefined` means that every byte is defined.
+  void write(std::uint64_t address, std::span<const std::uint8_t> bytes, std::span<const std::uint8_t> undefined = {});
+  void read(std::uint64_t address, std::span<std::uint8_t> bytes, std::span<std::uint8_t> undefined);
+
+  void store(std::uint64_t address, std::uint32_t size, Word word);
+  Word load(std::uint64_t address, std::uint32_t size = 4);
+
+  void copy_out(std::uint64_t address, std::uint32_t size, Payload& payload) const;
+  void copy_in(std::uint64_t address, const Payload& payload);
+
+  std::optional<std::uint64_t> first_undefined(std::uint64_t address, std::uint32_t size) const;
+
+  /// Whether `read` or `load` has met values that a timing-only run skipped.
+  bool exposed_skipped_values() const { return exposed_skipped_values_; }
+
+ private:
+  static constexpr std::uint64_t kChunkBytes = 16384;
+  struct Chunk {
+    std::array<std::uint8_t, kChunkBytes> bytes;
+    std::array<std::uint8_t, kChunkBytes> undefined;
+  };
+  struct Deferred {
+    const Content* content = nullptr;
+    std::uint64_t shift = 0;  ///< Added to an address, modulo 2^64, it gives the offset in `content`.
+  };
+
+  Chunk& chunk_at(std::uint64_t address);
+  void read_chunks(std::uint64_t address, std::span<std::uint8_t> bytes, std::span<std::uint8_t> undefined) const;
+
+  std::vector<std::unique_ptr<Chunk>> chunks_;
+  RangeMap<Deferred> deferred_;  ///< Overrides the chunks.
+  bool exposed_skipped_values_ = false;
+};
+
+}  // namespace attnsim

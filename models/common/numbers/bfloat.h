@@ -1,0 +1,28 @@
+// bf16 conversions, written without branches so that loops over them vectorise.
+#pragma once
+
+#include <bit>
+#include <cstdint>
+
+namespace attnsim {
+
+constexpr float from_bf16(std::uint16_t code) { return std::bit_cast<float>(std::uint32_t{code} << 16); }
+
+constexpr bool is_nan_bits(std::uint32_t bits) { return (bits & 0x7FFFFFFFU) > 0x7F800000U; }
+
+/// As a host converts.
+constexpr std::uint16_t bf16_nearest_even(float value) {
+  const auto bits = std::bit_cast<std::uint32_t>(value);
+  const std::uint32_t rounded = bits + 0x7FFFU + ((bits >> 16) & 1U);
+  return static_cast<std::uint16_t>((is_nan_bits(bits) ? bits | 0x00400000U : rounded) >> 16);
+}
+
+/// As the Tensix packer converts: ties away from zero, denormals to zero, NaN to infinity.
+constexpr std::uint16_t bf16_as_packed(float value) {
+  const auto bits = std::bit_cast<std::uint32_t>(value);
+  const std::uint32_t magnitude = bits & 0x7FFFFFFFU;
+  const std::uint32_t rounded = (magnitude < 0x7F800000U ? magnitude : 0x7F800000U) + 0x8000U;
+  return static_cast<std::uint16_t>((magnitude < 0x00800000U ? 0 : rounded | (bits & 0x80000000U)) >> 16);
+}
+
+}  // namespace attnsim

@@ -1,0 +1,209 @@
+#include "models/common/numbers/codec.h"
+
+#include <algorithm>
+#include <cstring>
+#include <limits>
+
+#include "models/common/numbers/bfloat.h"
+#include "models/common/numbers/vectorised.h"
+
+namespace attnsim {
+namespace {
+
+template <typename Stored, typename Convert>
+void encode_each(std::span<const float> values, std::uint8_t* __restrict bytes, Convert convert) {
+  for (std::size_t i = 0; i < values.size(); ++i) {
+    const Stored code = convert(values[i]);
+    std::memcpy(bytes + i * sizeof code, &code, sizeof code);
+  }
+}
+
+template <typename Stored, typename Convert>
+void decode_each(const std::uint8_t* __restrict bytes, std::span<float> values, Convert convert) {
+  for (std::size_t i = 0; i < values.size(); ++i) {
+    Stored code;
+    std::memcpy(&code, bytes + i * sizeof code, sizeof code);
+    values[i] = convert(code);
+  }
+}
+
+template <typename Integer>
+Integer saturated(float value) {
+  using Limits = std::numeric_limits<Integer>;
+  return value == value ? static_cast<Integer>(std::clamp<double>(value, Limits::min(), Limits::max())) : 0;
+}
+
+template <typename Integer>
+float as_float(Integer value) {
+  return static_cast<float>(value);
+}
+
+/// Sixteen values that share an exponent, as codes of a sign and `bits` of magnitude. Returns the exponent.
+std::uint8_t encode_block(const float* values, std::uint32_t bits, Rounding rounding, std::uint8_t* __restrict codes) {
+  std::uint32_t shared = 0;
+  for (std::uint32_t i = 0; i < kFaceSide; ++i) {
+    shared = std::max(shared, (std::bit_cast<std::uint32_t>(values[i]) >> 23) & 0xFFU);
+  }
+  const bool packer = rounding == Rounding::kPacker;
+  const std::uint32_t rounded_bits = packer ? 7 : bits;
+  for (std::uint32_t i = 0; i < kFaceSide; ++i) {
+    const auto raw = std::bit_cast<std::uint32_t>(values[i]);
+    const std::uint32_t exponent = (raw >> 23) & 0xFFU;
+    const std::uint32_t mantissa = exponent == 0 ? 0 : (raw & 0x7FFFFFU) | 0x800000U;
+    const std::uint32_t shift = std::min(24 - rounded_bits + shared - exponent, 31U);
+    const std::uint32_t tie_break = packer ? 1 : (mantissa >> shift) & 1U;
+    const std::uint32_t rounded = (mantissa + (1U << (shift - 1)) - 1 + tie_break) >> shift;
+    const std::uint32_t magnitude = std::min(rounded, (1U << rounded_bits) - 1) >> (rounded_bits - bits);
+    // A sign with no magnitude would mean minus infinity.
+    codes[i] = magnitude | (magnitude != 0 ? (raw >> 31) << bits : 0);
+  }
+  return shared;
+}
+
+void decode_block(const std::uint8_t* codes, std::uint32_t bits, std::uint32_t exponent, float* __restrict values) {
+  const auto scale = std::bit_cast<float>(exponent << 23);
+  const float unit = 1.0F / static_cast<float>(1U << (bits - 1));
+  for (std::uint32_t i = 0; i < kFaceSide; ++i) {
+    const std::int32_t magnitude = codes[i] & ((1U << bits) - 1);
+    const std::uint32_t sign = std::uint32_t{codes[i]} >> bits << 31;
+    const auto scaled = std::bit_cast<std::uint32_t>(static_cast<float>(magnitude) * unit * scale);
+    const std::uint32_t without_magnitude = sign != 0 ? 0x7F800000U : 0;
+    values[i] = std::bit_cast<float>(sign | (magnitude != 0 ? scaled : without_magnitude));
+  }
+}
+
+void encode_blocks(DataFormat format, Rounding rounding, std::span<const float> values, std::uint8_t* bytes) {
+  const std::size_t blocks = values.size() / kFaceSide;
+  std::array<std::uint8_t, kFaceSide> codes{};
+  for (std::size_t block = 0; block < blocks; ++block) {
+    const float* first = &values[block * kFaceSide];
+    if (format == DataFormat::kBfp8) {
+      bytes[block] = encode_block(first, 7, rounding, bytes + blocks + block * kFaceSide);
+      continue;
+    }
+    bytes[block] = encode_block(first, 3, rounding, codes.data());
+    for (std::size_t i = 0; i < 8; ++i) bytes[blocks + block * 8 + i] = codes[2 * i] | codes[2 * i + 1] << 4;
+  }
+}
+
+void decode_blocks(DataFormat format, const std::uint8_t* bytes, std::span<float> values) {
+  const std::size_t blocks = values.size() / kFaceSide;
+  std::array<std::uint8_t, kFaceSide> codes{};
+  for (std::size_t block = 0; block < blocks; ++block) {
+    float* first = &values[block * kFaceSide];
+    if (format == DataFormat::kBfp8) {
+      decode_block(bytes + blocks + block * kFaceSide, 7, bytes[block], first);
+      continue;
+    }
+    for (std::size_t i = 0; i < 8; ++i) {
+      codes[2 * i] = bytes[blocks + block * 8 + i] & 0xFU;
+      codes[2 * i + 1] = bytes[blocks + block * 8 + i] >> 4;
+    }
+    decode_block(codes.data(), 3, bytes[block], first);
+  }
+}
+
+/// Calls `action(row, column)` for the first value of each face row, in storage order.
+template <typename Action>
+void for_each_face_row(std::uint32_t rows, Action action) {
+  for (std::uint32_t row = 0; row < rows; ++row) {
+    action(row, 0);
+    action(row, kFaceSide);
+  }
+}
+
+}  // namespace
+
+ATTNSIM_VECTORISED
+void encode_values(DataFormat format, Rounding rounding, std::span<const float> values, std::uint8_t* bytes) {
+  switch (format) {
+    case DataFormat::kBf16:
+      if (rounding == Rounding::kPacker) {
+        return encode_each<std::uint16_t>(values, bytes, [](float value) { return bf16_as_packed(value); });
+      }
+      return encode_each<std::uint16_t>(values, bytes, [](float value) { return bf16_nearest_even(value); });
+    case DataFormat::kFp32: return encode_each<float>(values, bytes, [](float value) { return value; });
+    case DataFormat::kBfp8:
+    case DataFormat::kBfp4: return encode_blocks(format, rounding, values, bytes);
+    case DataFormat::kInt32: return encode_each<std::int32_t>(values, bytes, saturated<std::int32_t>);
+    case DataFormat::kUint32: return encode_each<std::uint32_t>(values, bytes, saturated<std::uint32_t>);
+    case DataFormat::kUint16: return encode_each<std::uint16_t>(values, bytes, saturated<std::uint16_t>);
+    case DataFormat::kUint8: return encode_each<std::uint8_t>(values, bytes, saturated<std::uint8_t>);
+  }
+}
+
+ATTNSIM_VECTORISED
+void decode_values(DataFormat format, const std::uint8_t* bytes, std::span<float> values) {
+  switch (format) {
+    case DataFormat::kBf16:
+      return decode_each<std::uint16_t>(bytes, values, [](std::uint16_t code) { return from_bf16(code); });
+    case DataFormat::kFp32: return decode_each<float>(bytes, values, [](float value) { return value; });
+    case DataFormat::kBfp8:
+    case DataFormat::kBfp4: return decode_blocks(format, bytes, values);
+    case DataFormat::kInt32: return decode_each<std::int32_t>(bytes, values, as_float<std::int32_t>);
+    case DataFormat::kUint32: return decode_each<std::uint32_t>(bytes, values, as_float<std::uint32_t>);
+    case DataFormat::kUint16: return decode_each<std::uint16_t>(bytes, values, as_float<std::uint16_t>);
+    case DataFormat::kUint8: return decode_each<std::uint8_t>(bytes, values, as_float<std::uint8_t>);
+  }
+}
+
+ATTNSIM_VECTORISED
+void encode_tile(TileFormat format, Rounding rounding, const Tile& tile, std::uint8_t* bytes) {
+  alignas(64) std::array<float, kTileValues> stored;
+  for_each_face_row(format.rows, [&](std::uint32_t row, std::uint32_t column) {
+    std::memcpy(&stored[stored_index(row, column)], &tile.values[row * kTileSide + column], kFaceSide * sizeof(float));
+  });
+  encode_values(format.data, rounding, {stored.data(), format.values()}, bytes);
+}
+
+ATTNSIM_VECTORISED
+void decode_tile(TileFormat format, const std::uint8_t* bytes, Tile& tile) {
+  alignas(64) std::array<float, kTileValues> stored;
+  decode_values(format.data, bytes, {stored.data(), format.values()});
+  for_each_face_row(format.rows, [&](std::uint32_t row, std::uint32_t column) {
+    std::memcpy(&tile.at(row, column), &stored[stored_index(row, column)], kFaceSide * sizeof(float));
+  });
+  std::fill(tile.values.begin() + format.values(), tile.values.end(), 0.0F);
+}
+
+ATTNSIM_VECTORISED
+void encode_undefined(TileFormat format, const Tile& tile, std::uint8_t* mask) {
+  std::memset(mask, 0, format.bytes());
+  const std::uint32_t exponents = is_block_format(format.data) ? format.values() / kFaceSide : 0;
+  const std::uint32_t row_bytes = (format.bytes() - exponents) / (format.values() / kFaceSide);
+  for_each_face_row(format.rows, [&](std::uint32_t row, std::uint32_t column) {
+    const std::uint32_t bits = (tile.undefined[row] >> column) & 0xFFFFU;
+    if (bits == 0) return;
+    const std::uint32_t face_row = stored_index(row, column) / kFaceSide;
+    std::uint8_t* first = mask + exponents + face_row * row_bytes;
+    // One undefined value may set a block's shared exponent, and so spoils the whole block.
+    if (bits == 0xFFFFU || exponents != 0) {
+      std::memset(first, 0xFF, row_bytes);
+      return;
+    }
+    for (std::uint32_t i = 0; i < row_bytes; ++i) first[i] = ((bits >> (i * kFaceSide / row_bytes)) & 1U) * 0xFFU;
+  });
+}
+
+ATTNSIM_VECTORISED
+void decode_undefined(TileFormat format, const std::uint8_t* mask, Tile& tile) {
+  tile.undefined.fill(0);
+  const std::uint32_t size = format.bytes();
+  std::uint8_t any = 0;
+  for (std::uint32_t i = 0; i < size; ++i) any |= mask[i];
+  if (any == 0) return;
+  const std::uint32_t exponents = is_block_format(format.data) ? format.values() / kFaceSide : 0;
+  const std::uint32_t row_bytes = (size - exponents) / (format.values() / kFaceSide);
+  for_each_face_row(format.rows, [&](std::uint32_t row, std::uint32_t column) {
+    const std::uint32_t face_row = stored_index(row, column) / kFaceSide;
+    const std::uint8_t* first = mask + exponents + face_row * row_bytes;
+    std::uint32_t bits = exponents != 0 && mask[face_row] != 0 ? 0xFFFFU : 0;
+    for (std::uint32_t i = 0; i < kFaceSide; ++i) {
+      const bool spoilt = (first[i * row_bytes / kFaceSide] | first[((i + 1) * row_bytes - 1) / kFaceSide]) != 0;
+      bits |= static_cast<std::uint32_t>(spoilt) << i;
+    }
+    tile.undefined[row] |= bits << column;
+  });
+}
+
+}  // namespace attnsim

@@ -1,0 +1,57 @@
+#include "models/common/numbers/tile.h"
+
+#include <fmt/core.h>
+
+#include "models/common/error.h"
+#include "models/common/text.h"
+
+namespace attnsim {
+namespace {
+
+struct FormatNames {
+  DataFormat format;
+  std::string_view name;
+  std::string_view alias;
+};
+
+constexpr std::array kFormats = {
+    FormatNames{DataFormat::kBf16, "bf16", "bfloat16"},     FormatNames{DataFormat::kFp32, "fp32", "float32"},
+    FormatNames{DataFormat::kBfp8, "bfp8_b", "bfloat8_b"},  FormatNames{DataFormat::kBfp4, "bfp4_b", "bfloat4_b"},
+    FormatNames{DataFormat::kInt32, "int32", "i32"},        FormatNames{DataFormat::kUint32, "uint32", "u32"},
+    FormatNames{DataFormat::kUint16, "uint16", "u16"},      FormatNames{DataFormat::kUint8, "uint8", "u8"}};
+
+}  // namespace
+
+std::string_view name_of(DataFormat format) {
+  for (const FormatNames& entry : kFormats) {
+    if (entry.format == format) return entry.name;
+  }
+  return "unknown";
+}
+
+DataFormat format_named(std::string_view name, std::string_view what) {
+  const std::string lower = lowercase(trimmed(name));
+  std::string known;
+  for (const FormatNames& entry : kFormats) {
+    if (lower == entry.name || lower == entry.alias) return entry.format;
+    known += fmt::format("{}{}", known.empty() ? "" : ", ", entry.name);
+  }
+  throw InputError(fmt::format("{} must be one of {}, not '{}'", what, known, name));
+}
+
+bool is_block_format(DataFormat format) { return format == DataFormat::kBfp8 || format == DataFormat::kBfp4; }
+
+bool is_integer_format(DataFormat format) { return format >= DataFormat::kInt32; }
+
+std::uint32_t stored_bytes(DataFormat format, std::uint32_t values) {
+  switch (format) {
+    case DataFormat::kBfp8: return values / kFaceSide + values;
+    case DataFormat::kBfp4: return values / kFaceSide + values / 2;
+    case DataFormat::kUint8: return values;
+    case DataFormat::kBf16:
+    case DataFormat::kUint16: return 2 * values;
+    default: return 4 * values;
+  }
+}
+
+}  // namespace attnsim

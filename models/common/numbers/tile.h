@@ -1,0 +1,59 @@
+// Tiles as values, and the formats in which memory holds them.
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <optional>
+#include <span>
+#include <string_view>
+
+namespace attnsim {
+
+inline constexpr std::uint32_t kTileSide = 32;
+inline constexpr std::uint32_t kTileValues = kTileSide * kTileSide;
+inline constexpr std::uint32_t kFaceSide = 16;
+inline constexpr std::uint32_t kMaxTileBytes = kTileValues * 4;
+
+struct Tile {
+  alignas(64) std::array<float, kTileValues> values{};  ///< Row by row.
+  std::array<std::uint32_t, kTileSide> undefined{};     ///< Bit c of entry r: that value derives from unwritten memory.
+
+  float& at(std::uint32_t row, std::uint32_t column) { return values[row * kTileSide + column]; }
+  float at(std::uint32_t row, std::uint32_t column) const { return values[row * kTileSide + column]; }
+};
+
+/// Where (row, column) lies in a stored tile, which is four 16x16 faces.
+constexpr std::uint32_t stored_index(std::uint32_t row, std::uint32_t column) {
+  return 512 * (row / kFaceSide) + 256 * (column / kFaceSide) + kFaceSide * (row % kFaceSide) + column % kFaceSide;
+}
+
+/// Numbered as tt-metal's DataFormat.
+enum class DataFormat : std::uint8_t {
+  kFp32 = 0,
+  kBf16 = 5,
+  kBfp8 = 6,
+  kBfp4 = 7,
+  kInt32 = 8,
+  kUint16 = 9,
+  kUint32 = 24,
+  kUint8 = 30,
+};
+
+std::string_view name_of(DataFormat format);
+/// Throws an InputError that names `what` and lists the formats.
+DataFormat format_named(std::string_view name, std::string_view what);
+bool is_block_format(DataFormat format);
+bool is_integer_format(DataFormat format);
+/// Bytes that `values` values take. For a block format that is a multiple of 16.
+std::uint32_t stored_bytes(DataFormat format, std::uint32_t values);
+
+struct TileFormat {
+  DataFormat data = DataFormat::kBf16;
+  std::uint32_t rows = kTileSide;  ///< 32, or 16 for a tile of two faces.
+
+  std::uint32_t values() const { return rows * kTileSide; }
+  std::uint32_t bytes() const { return stored_bytes(data, values()); }
+  bool operator==(const TileFormat&) const = default;
+};
+
+}  // namespace attnsim

@@ -1,0 +1,41 @@
+// The matrix unit's arithmetic. Products are exact and sums have a fixed order, so every host gives the same bits.
+#pragma once
+
+#include "models/common/numbers/tile.h"
+
+namespace attnsim {
+
+/// How many of the four partial products a multiplication adds up.
+enum class Fidelity : std::uint8_t { kLoFi = 1, kHiFi2, kHiFi3, kHiFi4 };
+
+std::string_view name_of(Fidelity fidelity);
+/// Throws an InputError that names `what`.
+Fidelity fidelity_named(std::string_view name, std::string_view what);
+
+enum class BinaryOp : std::uint8_t { kAdd, kSubtract, kMultiply };
+enum class Broadcast : std::uint8_t { kNone, kColumn, kRow, kScalar };
+enum class Pool : std::uint8_t { kSum, kMax };
+enum class ReduceAxis : std::uint8_t { kRow, kColumn, kScalar };
+
+/// sum += left x right. The left operand passes through SrcB and the right one through SrcA.
+void matmul_accumulate(const Tile& left, const Tile& right, Fidelity fidelity, Tile& sum);
+
+/// result = a op b, added to `result` if `accumulate`. Here `a` is SrcA.
+void elementwise(BinaryOp op, const Tile& a, const Tile& b, Fidelity fidelity, bool accumulate, Tile& result);
+
+/// Spreads the first column, row or value over the tile.
+void broadcast(Broadcast kind, Tile& tile);
+void transpose(Tile& tile);
+
+/// Folds `input`, scaled by the first row of each face of `scaler`, into the first column, row or value of `result`.
+/// A maximum ignores what `result` held if `fresh`.
+void reduce(Pool pool, ReduceAxis axis, const Tile& input, const Tile& scaler, std::uint32_t rows, bool fresh,
+            Tile& result);
+
+/// Keeps the 19 bits that SrcA and SrcB hold.
+void truncate_to_tf32(Tile& tile);
+/// Keeps what a 16-bit Dst holds.
+void round_to_bf16(Tile& tile);
+bool has_defined_nan(const Tile& tile);
+
+}  // namespace attnsim

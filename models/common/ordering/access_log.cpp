@@ -1,0 +1,75 @@
+#include "models/common/ordering/access_log.h"
+
+namespace attnsim {
+namespace {
+
+bool kinds_clash(AccessKind a, AccessKind b) {
+  const auto either_is = [&](AccessKind kind) { return a == kind || b == kind; };
+  return either_is(either_is(AccessKind::kExactWait) ? AccessKind::kAtomic : AccessKind::kWrite);
+}
+
+bool changes_memory(const Access& access) {
+  return access.kind == AccessKind::kWrite || access.kind == AccessKind::kAtomic;
+}
+
+/// Whether anything that is ordered after `later` is also ordered after `earlier`.
+bool supersedes(const Access& later, const Access& earlier) {
+  const Stamp& a = later.stamp;
+  const Stamp& b = earlier.stamp;
+  return later.kind == earlier.kind && a.agent == b.agent && a.barrier == b.barrier &&
+         a.tagged_barrier == b.tagged_barrier && a.channel == b.channel;
+}
+
+}  // namespace
+
+bool AccessLog::conflicts(const Access& earlier, const Access& later, const Clock& clock) const {
+  if (!kinds_clash(earlier.kind, later.kind)) return false;
+  if (earlier.stamp == later.stamp) return false;
+  const bool both_change = changes_memory(earlier) && changes_memory(later);
+  if (both_change && earlier.stamp.agent == later.stamp.agent) {
+    if (earlier.stamp.channel != kNoLane && earlier.stamp.channel == later.stamp.channel) return false;
+    if (earlier.origin != 0 && earlier.origin == later.origin) return false;
+  }
+  // A source has been read once anything behind it arrives anywhere; a destination only if that was here.
+  return !completions_.ordered_before(earlier.stamp, clock, changes_memory(earlier) ? group_ : Completions::kAnyGroup);
+}
+
+const Access* AccessLog::first_conflict(const History& history, const Access& access, const Clock& clock) const {
+  for (const Access& earlier : history.since) {
+    if (conflicts(earlier, access, clock)) return &earlier;
+  }
+  return history.write && conflicts(*history.write, access, clock) ? &*history.write : nullptr;
+}
+
+std::optional<Conflict> AccessLog::record(std::uint64_t begin, std::uint64_t end, const Access& access,
+                                          const Clock& clock) {
+  std::optional<Conflict> conflict;
+  std::size_t ranges = 0;
+  histories_.update(begin, end, [&](std::uint64_t address, std::uint64_t /*end*/, History& history) {
+    ++ranges;
+    const Access* earlier = conflict ? nullptr : first_conflict(history, access, clock);
+    if (earlier != nullptr) conflict = Conflict{*earlier, address};
+    if (access.kind == AccessKind::kWrite) {
+      history.write = access;
+      history.since.clear();
+      return;
+    }
+    const auto older = std::ranges::find_if(history.since, [&](const Access& seen) { return supersedes(access, seen); });
+    if (older == history.since.end()) {
+      history.since.push_back(access);
+    } else {
+      *older = access;
+    }
+  });
+  // Scalar loops would otherwise leave a range for every word.
+  if (end - begin <= sizeof(std::uint32_t)) histories_.merge_at(begin);
+  if (ranges > 1 && access.kind == AccessKind::kWrite) histories_.assign(begin, end, {access, {}});
+  return conflict;
+}
+
+const Access* AccessLog::last_write(std::uint64_t address) const {
+  const History* history = histories_.find(address);
+  return history != nullptr && history->write ? &*history->write : nullptr;
+}
+
+}  // namespace attnsim

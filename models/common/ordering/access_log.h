@@ -1,0 +1,62 @@
+// Finds accesses to the same bytes that nothing orders, whatever the schedule made of them.
+#pragma once
+
+#include <optional>
+
+#include "models/common/ordering/completions.h"
+#include "models/common/range_map.h"
+#include "traces/event.h"
+
+namespace attnsim {
+
+enum class AccessKind : std::uint8_t {
+  kRead,
+  kWrite,
+  kAtomic,
+  kExactWait,  ///< A wait for one value of a word, which an unordered atomic could make it miss.
+};
+
+struct Access {
+  AccessKind kind = AccessKind::kRead;
+  bool granted = false;  ///< It lies in buffer pages that the agent had reserved or waited for.
+  bool is_flag = false;  ///< A write short enough that a poll may watch it happen.
+  Stamp stamp;
+  trace::SiteId site = trace::kNone;
+  std::uint32_t origin = 0;  ///< If non-zero, identifies the bytes written: writing them twice over is harmless.
+
+  bool operator==(const Access&) const = default;
+};
+
+struct Conflict {
+  Access earlier;
+  std::uint64_t address;
+};
+
+/// For one memory: the last write to each range, and the accesses since.
+class AccessLog {
+ public:
+  /// `group` holds the agents that can see transfers arrive in this memory.
+  AccessLog(const Completions& completions, std::uint32_t group) : completions_(completions), group_(group) {}
+
+  /// Logs an access made with the knowledge of `clock`, and returns the first earlier one that it conflicts with.
+  std::optional<Conflict> record(std::uint64_t begin, std::uint64_t end, const Access& access, const Clock& clock);
+
+  const Access* last_write(std::uint64_t address) const;
+
+ private:
+  struct History {
+    std::optional<Access> write;
+    std::vector<Access> since;  ///< The latest of each agent and kind.
+
+    bool operator==(const History&) const = default;
+  };
+
+  bool conflicts(const Access& earlier, const Access& later, const Clock& clock) const;
+  const Access* first_conflict(const History& history, const Access& access, const Clock& clock) const;
+
+  const Completions& completions_;
+  std::uint32_t group_;
+  RangeMap<History> histories_;
+};
+
+}  // namespace attnsim

@@ -1,0 +1,50 @@
+// Vector clocks: what each agent knows of the progress of every other.
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <memory>
+#include <vector>
+
+namespace attnsim {
+
+/// Agents come in groups that synchronise often, such as the processors and engines of one core.
+using AgentId = std::uint32_t;
+inline constexpr std::uint32_t kAgentsPerGroup = 8;
+constexpr std::uint32_t group_of(AgentId agent) { return agent / kAgentsPerGroup; }
+
+/// Its own group's entries are inline and the rest are shared, so copying a clock, or joining one of the same group,
+/// costs a few words however large the chip.
+class Clock {
+ public:
+  Clock() = default;
+  explicit Clock(AgentId owner) : owner_(owner) { advance(); }
+
+  AgentId owner() const { return owner_; }
+  std::uint32_t tick() const { return local_[owner_ % kAgentsPerGroup]; }
+
+  bool knows(AgentId agent, std::uint32_t tick) const {
+    if (group_of(agent) == group_of(owner_)) return local_[agent % kAgentsPerGroup] >= tick;
+    return remote_ && agent < remote_->size() && (*remote_)[agent] >= tick;
+  }
+
+  /// A copy for others to join. What the owner does from now on is not covered by it.
+  Clock release() {
+    Clock copy = *this;
+    advance();
+    return copy;
+  }
+  void advance() { ++local_[owner_ % kAgentsPerGroup]; }
+  void join(const Clock& other);
+
+ private:
+  using Ticks = std::vector<std::uint32_t>;
+
+  void join_remote(const std::shared_ptr<const Ticks>& other);
+
+  AgentId owner_ = 0;
+  std::array<std::uint32_t, kAgentsPerGroup> local_{};
+  std::shared_ptr<const Ticks> remote_;
+};
+
+}  // namespace attnsim

@@ -1,0 +1,42 @@
+// What a poll learns from the write that it sees.
+#pragma once
+
+#include <functional>
+
+#include "models/common/ordering/completions.h"
+#include "models/common/range_map.h"
+
+namespace attnsim {
+
+/// The knowledge that a write, and any atomics on top of it, left in a word.
+struct Publication {
+  Clock clock;
+  std::vector<Stamp> transfers;  ///< The latest of each issuer and channel.
+  std::uint32_t value = 0;       ///< Of the word after the latest atomic.
+  std::uint32_t value_before = 0;
+  std::uint32_t atomics = 0;
+  mutable std::shared_ptr<const Publication> previous;
+};
+
+/// For one memory, updated as writes arrive.
+class Publications {
+ public:
+  using Ref = std::shared_ptr<const Publication>;
+
+  explicit Publications(Completions& completions) : completions_(completions) {}
+
+  static Ref of_write(const Clock& clock, const Stamp& stamp);
+  void write(std::uint64_t begin, std::uint64_t end, Ref publication);
+  void add(std::uint64_t address, const Publication& atomic, std::uint32_t value_before, std::uint32_t value);
+  Ref at(std::uint64_t address) const;
+
+  /// `clock` learns what was published in the word. With `enough`, it learns only of the atomics that the wait
+  /// needed: any that happen to have arrived since are luck, not order.
+  void acquire(std::uint64_t address, Clock& clock, const std::function<bool(std::uint32_t)>& enough = nullptr);
+
+ private:
+  Completions& completions_;
+  RangeMap<Ref> published_;
+};
+
+}  // namespace attnsim

@@ -1,0 +1,102 @@
+#pragma once
+
+#include <algorithm>
+#include <cstdint>
+#include <map>
+#include <utility>
+
+namespace attnsim {
+
+/// Values over disjoint half-open address ranges. Unlike Boost.ICL's maps it edits values in place, so that the
+/// usual access, to exactly the range of the one before, allocates nothing.
+template <typename Value>
+class RangeMap {
+ public:
+  using Address = std::uint64_t;
+
+  bool empty() const { return ranges_.empty(); }
+  std::size_t size() const { return ranges_.size(); }
+  void clear() { ranges_.clear(); }
+
+  const Value* find(Address address) const {
+    const auto range = ranges_.upper_bound(address);
+    return range != ranges_.end() && range->second.begin <= address ? &range->second.value : nullptr;
+  }
+
+  /// Calls `visitor(begin, end, value)` for the stored parts of [begin, end), in order.
+  template <typename Visitor>
+  void visit(Address begin, Address end, Visitor visitor) const {
+    for (auto range = ranges_.upper_bound(begin); range != ranges_.end() && range->second.begin < end; ++range) {
+      visitor(std::max(begin, range->second.begin), std::min(end, range->first), range->second.value);
+      if (range->first >= end) break;
+    }
+  }
+
+  /// As `visit`, but the values may be changed, and gaps are first filled with default values.
+  template <typename Visitor>
+  void update(Address begin, Address end, Visitor visitor) {
+    for (auto range = cut_at(begin); begin < end; ++range) {
+      if (range == ranges_.end() || range->second.begin > begin) {
+        const Address gap_end = range == ranges_.end() ? end : std::min(end, range->second.begin);
+        range = ranges_.emplace_hint(range, gap_end, Entry{begin, Value{}});
+      } else if (range->first > end) {
+        range = split(range, end);
+      }
+      visitor(begin, range->first, range->second.value);
+      begin = range->first;
+    }
+  }
+
+  void assign(Address begin, Address end, Value value) {
+    auto range = cut_at(begin);
+    if (range != ranges_.end() && range->first == end && range->second.begin == begin) {
+      range->second.value = std::move(value);
+    } else if (begin < end) {
+      ranges_.emplace_hint(erase_from(range, end), end, Entry{begin, std::move(value)});
+    }
+  }
+
+  void erase(Address begin, Address end) { erase_from(cut_at(begin), end); }
+
+  /// Joins the range that starts at `address` to the one that ends there, if their values are equal.
+  void merge_at(Address address) {
+    const auto left = ranges_.find(address);
+    if (left == ranges_.end()) return;
+    const auto right = std::next(left);
+    if (right == ranges_.end() || right->second.begin != address || !(right->second.value == left->second.value)) return;
+    right->second.begin = left->second.begin;
+    ranges_.erase(left);
+  }
+
+ private:
+  struct Entry {
+    Address begin;
+    Value value;
+  };
+  using Ranges = std::map<Address, Entry>;  // Keyed by the end.
+  using Iterator = typename Ranges::iterator;
+
+  /// Returns the left part.
+  Iterator split(Iterator range, Address address) {
+    const auto left = ranges_.emplace_hint(range, address, range->second);
+    range->second.begin = address;
+    return left;
+  }
+
+  /// Returns the first range at or above `address`, after splitting any that spans it.
+  Iterator cut_at(Address address) {
+    const auto range = ranges_.upper_bound(address);
+    if (range != ranges_.end() && range->second.begin < address) split(range, address);
+    return range;
+  }
+
+  Iterator erase_from(Iterator range, Address end) {
+    while (range != ranges_.end() && range->first <= end) range = ranges_.erase(range);
+    if (range != ranges_.end() && range->second.begin < end) range->second.begin = end;
+    return range;
+  }
+
+  Ranges ranges_;
+};
+
+}  // namespace attnsim

@@ -1,0 +1,126 @@
+#include "models/common/text.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cctype>
+#include <charconv>
+#include <cmath>
+#include <limits>
+#include <numeric>
+
+#include "models/common/error.h"
+
+namespace attnsim {
+namespace {
+
+std::size_t edit_distance(std::string_view from, std::string_view to) {
+  std::vector<std::size_t> row(to.size() + 1);
+  std::iota(row.begin(), row.end(), 0);
+  for (const char letter : from) {
+    std::size_t diagonal = row[0]++;
+    for (std::size_t i = 1; i < row.size(); ++i) {
+      const std::size_t replaced = diagonal + (letter == to[i - 1] ? 0 : 1);
+      diagonal = row[i];
+      row[i] = std::min({replaced, row[i] + 1, row[i - 1] + 1});
+    }
+  }
+  return row.back();
+}
+
+}  // namespace
+
+std::string_view trimmed(std::string_view text) {
+  constexpr std::string_view kSpace = " \t\r\n";
+  const std::size_t first = text.find_first_not_of(kSpace);
+  if (first == std::string_view::npos) return {};
+  return text.substr(first, text.find_last_not_of(kSpace) - first + 1);
+}
+
+std::string lowercase(std::string_view text) {
+  std::string lower(text);
+  for (char& letter : lower) letter = static_cast<char>(std::tolower(static_cast<unsigned char>(letter)));
+  return lower;
+}
+
+std::string_view without_bom(std::string_view text) { return text.starts_with("\xEF\xBB\xBF") ? text.substr(3) : text; }
+
+std::vector<std::string> split(std::string_view text, std::string_view separators) {
+  std::vector<std::string> pieces;
+  for (std::size_t begin = 0; begin < text.size();) {
+    const std::size_t end = std::min(text.find_first_of(separators, begin), text.size());
+    const std::string_view piece = trimmed(text.substr(begin, end - begin));
+    if (!piece.empty()) pieces.emplace_back(piece);
+    begin = end + 1;
+  }
+  return pieces;
+}
+
+std::optional<std::int64_t> parse_integer(std::string_view text) {
+  std::string cleaned = lowercase(trimmed(text));
+  std::erase(cleaned, '_');
+  std::string_view digits = cleaned;
+  const bool negative = digits.starts_with('-');
+  if (negative || digits.starts_with('+')) digits.remove_prefix(1);
+  const bool hexadecimal = digits.starts_with("0x");
+  if (hexadecimal) digits.remove_prefix(2);
+  std::uint64_t magnitude = 0;
+  const char* end = digits.data() + digits.size();
+  const auto parsed = std::from_chars(digits.data(), end, magnitude, hexadecimal ? 16 : 10);
+  if (parsed.ec != std::errc{}) return std::nullopt;
+  const std::string_view suffix(parsed.ptr, end - parsed.ptr);
+  std::uint64_t scale = 1;
+  if (suffix == "k") {
+    scale = 1U << 10;
+  } else if (suffix == "m") {
+    scale = 1U << 20;
+  } else if (!suffix.empty() && suffix != ".0") {
+    return std::nullopt;
+  }
+  if (magnitude > std::numeric_limits<std::int64_t>::max() / scale) return std::nullopt;
+  const auto value = static_cast<std::int64_t>(magnitude * scale);
+  return negative ? -value : value;
+}
+
+std::optional<double> parse_number(std::string_view text) {
+  if (const auto integer = parse_integer(text)) return static_cast<double>(*integer);
+  text = trimmed(text);
+  double value = 0;
+  const auto parsed = std::from_chars(text.data(), text.data() + text.size(), value);
+  if (parsed.ec != std::errc{} || parsed.ptr != text.data() + text.size() || !std::isfinite(value)) return std::nullopt;
+  return value;
+}
+
+std::optional<bool> parse_flag(std::string_view text) {
+  const std::string word = lowercase(trimmed(text));
+  if (word == "true" || word == "yes" || word == "on" || word == "1") return true;
+  if (word == "false" || word == "no" || word == "off" || word == "0") return false;
+  return std::nullopt;
+}
+
+std::int64_t integer_within(std::string_view text, std::int64_t low, std::int64_t high, std::string_view what) {
+  const auto value = parse_integer(text);
+  if (!value || *value < low || *value > high) {
+    throw InputError(fmt::format("{} must be a whole number from {} to {}, not '{}'", what, low, high, text));
+  }
+  return *value;
+}
+
+std::string suggestion(std::string_view typed, const std::vector<std::string>& candidates) {
+  const std::string lower = lowercase(typed.substr(0, 200));
+  std::size_t nearest = 2 + lower.size() / 3;
+  std::string text;
+  for (const std::string& candidate : candidates) {
+    const std::size_t distance = edit_distance(lower, lowercase(candidate));
+    if (distance >= nearest) continue;
+    nearest = distance;
+    text = fmt::format("; did you mean '{}'?", candidate);
+  }
+  return text;
+}
+
+std::string counted(std::uint64_t count, std::string_view noun) {
+  return fmt::format("{} {}{}", count, noun, count == 1 ? "" : "s");
+}
+
+}  // namespace attnsim

@@ -1,0 +1,145 @@
+#include "models/tensix/chip.h"
+
+#include <fmt/core.h>
+
+#include "models/tensix/compute/coprocessor.h"
+#include "models/tensix/core/buffer_calls.h"
+#include "models/tensix/core/noc_calls.h"
+#include "models/tensix/memory/loader.h"
+#include "models/tensix/modules.h"
+#include "models/tensix/noc/noc.h"
+#include "models/tensix/suppliers.h"
+
+namespace attnsim::tensix {
+namespace {
+
+CoreStatistics statistics_of(const Core& core, Cycle run_end) {
+  CoreStatistics statistics = {.core = core.coord()};
+  for (const auto& processor : core.processors()) {
+    statistics.end = std::max(statistics.end, processor->last_active());
+    statistics.processors.push_back({processor->unit(), processor->time_split(run_end), processor->input_wait()});
+  }
+  std::ranges::sort(statistics.processors, {}, &ProcessorStatistics::unit);
+  if (const Coprocessor* coprocessor = core.coprocessor()) {
+    statistics.math = coprocessor->counters();
+    for (std::size_t i = 0; i < statistics.engine_busy.size(); ++i) {
+      statistics.engine_busy[i] = coprocessor->engines()[i].busy_cycles();
+      statistics.end = std::max(statistics.end, coprocessor->engines()[i].free_at());
+    }
+  }
+  return statistics;
+}
+
+}  // namespace
+
+class Chip::Parts {
+ public:
+  Parts(const ChipSpec& spec, const Program& loaded, const RunOptions& options)
+      : program(loaded),
+        world(spec, loaded, options),
+        contents(load_memories(world, loaded, surroundings.memories)),
+        dram(spec.dram.banks, DramChannel(spec.dram)),
+        modules(world, surroundings.memories),
+        nocs{Noc(world, 0, dram, modules.port_of_noc(0)), Noc(world, 1, dram, modules.port_of_noc(1))},
+        cores(spec.core_count()),
+        host(world, surroundings, loaded, cores) {
+    surroundings.nocs = {&nocs.front(), &nocs.back()};
+    for (const KernelSpec& kernel : program.kernels) {
+      for (const CoreCoord coord : kernel.cores) {
+        std::unique_ptr<Core>& core = cores.at(spec.index_of(coord));
+        if (!core) core = std::make_unique<Core>(world, surroundings, program, coord);
+      }
+    }
+  }
+
+  template <typename Action>
+  void for_each_processor(Action action) const {
+    for (const auto& core : cores) {
+      if (!core) continue;
+      for (const auto& processor : core->processors()) action(*processor);
+    }
+  }
+
+  Statistics statistics(Cycle end) const {
+    Statistics all = {.transfers = world.transfers, .links = {nocs[0].network().loads(), nocs[1].network().loads()}};
+    for (const auto& core : cores) {
+      if (core) all.cores.push_back(statistics_of(*core, end));
+    }
+    for (const DramChannel& bank : dram) all.banks.push_back({bank.read_bytes(), bank.write_bytes(), bank.busy_cycles()});
+    return all;
+  }
+
+  void report_cycle_limit() {
+    for_each_processor([&](const Processor& processor) {
+      if (processor.state() == Processor::State::kFinished || world.findings.has_error()) return;
+      world.raise(FindingKind::kLivelock, processor.origin(), [&] {
+        return Diagnosis{.message = fmt::format("still running at max_cycles ({}). That it never ends is unproved", world.options.max_cycles),
+                         .cure = "check the conditions of the loops around this line, or raise max_cycles"};
+      });
+    });
+  }
+
+  void report_hang(const trace::HangReport& hang) {
+    for (const trace::HangRoot& root : hang.roots) {
+      if (root.cause == trace::HangCause::kIdle) continue;
+      const trace::BlockedActor& blamed = hang.blocked.at(root.members.front());
+      world.raise(FindingKind::kDeadlock, {blamed.id, blamed.site_id}, [&] {
+        Diagnosis diagnosis = {.message = root.message, .cure = root.cure, .consequence = true};
+        for (const trace::Site& site : root.related) diagnosis.related.push_back({site, "the other party"});
+        return diagnosis;
+      });
+    }
+  }
+
+  const Program& program;
+  World world;
+  Surroundings surroundings;
+  std::vector<std::unique_ptr<Content>> contents;
+  std::vector<DramChannel> dram;
+  Modules modules;
+  std::array<Noc, 2> nocs;
+  std::vector<std::unique_ptr<Core>> cores;
+  Host host;
+};
+
+Chip::Chip(const ChipSpec& spec, const Program& program, const RunOptions& options)
+    : parts_(std::make_unique<Parts>(spec, program, options)) {}
+
+Chip::~Chip() = default;
+
+World& Chip::world() const { return parts_->world; }
+const Program& Chip::program() const { return parts_->program; }
+ChipMemory& Chip::memory(MemoryId id) const { return *parts_->surroundings.memories.at(id); }
+const std::vector<std::unique_ptr<Core>>& Chip::cores() const { return parts_->cores; }
+const Noc& Chip::noc(std::uint32_t index) const { return parts_->nocs.at(index); }
+
+RunReport Chip::run(trace::EventSink* sink) {
+  World& world = parts_->world;
+  const RunOptions& options = world.options;
+  world.sink = sink;
+  parts_->host.start();
+  parts_->modules.run(std::min(options.stop_at, options.max_cycles));
+
+  RunReport report;
+  bool running = false;
+  parts_->for_each_processor([&](const Processor& processor) { running |= processor.state() != Processor::State::kFinished; });
+  const bool cut_short = world.queue.stopped() || (running && world.queue.next_cycle());
+  if (cut_short && (world.queue.stopped() || options.stop_at < options.max_cycles)) {
+    report.ending = Ending::kStopped;
+    report.cycles = world.queue.stopped() ? world.now() : options.stop_at;
+  } else if (cut_short) {
+    parts_->report_cycle_limit();
+    report.cycles = options.max_cycles;
+  } else {
+    emit_stuck_actors(world, parts_->program, parts_->cores, parts_->host);
+    report.hang = world.hang.explain(world.names);
+    report.ending = report.hang.is_hang() ? Ending::kHung : Ending::kFinished;
+    parts_->for_each_processor([&](const Processor& processor) { processor.noc().report_unawaited(report.hang.is_hang()); });
+    if (report.hang.is_hang()) parts_->report_hang(report.hang);
+    for (const CoreStatistics& core : parts_->statistics(0).cores) report.cycles = std::max(report.cycles, core.end);
+  }
+  report.statistics = parts_->statistics(report.cycles);
+  return report;
+}
+
+}  // namespace attnsim::tensix

@@ -1,0 +1,220 @@
+#include "models/tensix/compute/coprocessor.h"
+
+#include <cmath>
+
+#include "models/tensix/compute/tile_io.h"
+
+namespace attnsim::tensix {
+namespace {
+
+Cycle streaming_cycles(std::uint32_t bytes, double bytes_per_cycle) {
+  return static_cast<Cycle>(std::ceil(bytes / bytes_per_cycle));
+}
+
+std::string_view name_of(MatrixOp::Kind kind) {
+  constexpr std::array<std::string_view, 4> kNames = {"copy", "elementwise", "matmul", "reduce"};
+  return kNames.at(static_cast<std::size_t>(kind));
+}
+
+/// Empty for bookkeeping, which traces leave out.
+std::string_view work_name(const Operation& operation) {
+  if (const auto* matrix = std::get_if<MatrixOp>(&operation)) return name_of(matrix->kind);
+  if (const auto* vector = std::get_if<VectorStep>(&operation)) return name_of(vector->op.function);
+  if (std::holds_alternative<Unpack>(operation)) return "unpack";
+  return std::holds_alternative<Pack>(operation) ? "pack" : "";
+}
+
+Cycle matrix_cycles(const EngineSpec& spec, const MatrixOp& step) {
+  const auto phases = static_cast<Cycle>(step.fidelity);
+  Cycle whole_tile = spec.elementwise_phase_cycles;
+  if (step.kind == MatrixOp::Kind::kMatmul) whole_tile = phases * spec.matmul_phase_cycles;
+  if (step.kind == MatrixOp::Kind::kReduce) whole_tile = spec.reduce_cycles;
+  if (step.kind == MatrixOp::Kind::kElementwise && step.binary == BinaryOp::kMultiply) whole_tile *= phases;
+  return std::max<Cycle>(1, whole_tile * step.rows / kTileSide);
+}
+
+/// Folds the time at which a unit is in the wanted state into `ready`.
+template <typename HandoverUnit>
+void require(std::optional<Cycle>& ready, const HandoverUnit& unit, bool full) {
+  ready = ready && unit.full == full ? std::optional(std::max(*ready, unit.since)) : std::nullopt;
+}
+
+}  // namespace
+
+Coprocessor::Coprocessor(Core& core, const ComputeConfig& config)
+    : core_(core),
+      config_(config),
+      engines_{Engine(*this, agent_of(core.index(), Unit::kUnpack)), Engine(*this, agent_of(core.index(), Unit::kMath)),
+               Engine(*this, agent_of(core.index(), Unit::kPack))},
+      dst_(1) {}
+
+std::uint32_t Coprocessor::dst_slots() const {
+  return world().spec.engines.dst_tiles / (config_.fp32_dst ? 2 : 1) / (config_.dst_full_sync ? 1 : 2);
+}
+
+void Coprocessor::reset() {
+  src_a_ = src_b_ = Handover<Tile>(2);
+  DstSection section;
+  section.resize(world().options.timing_only ? 0 : dst_slots());
+  dst_ = Handover<DstSection>(config_.dst_full_sync ? 1 : 2, section);
+  mailboxes_ = {};
+}
+
+bool Coprocessor::idle() const {
+  return std::ranges::all_of(engines_, [](const Engine& engine) { return engine.next() == nullptr; });
+}
+
+void Coprocessor::wake_engines() {
+  for (Engine& engine : engines_) engine.wake();
+  core_.exit_sleepers.poke();
+}
+
+std::optional<Cycle> Coprocessor::ready_at(const Operation& operation) {
+  std::optional<Cycle> ready = 0;
+  if (const auto* unpack = std::get_if<Unpack>(&operation)) {
+    if (unpack->src_a) require(ready, src_a_.producer_side(), false);
+    if (unpack->src_b) require(ready, src_b_.producer_side(), false);
+  } else if (const auto* matrix = std::get_if<MatrixOp>(&operation)) {
+    require(ready, src_a_.consumer_side(), true);
+    if (matrix->kind != MatrixOp::Kind::kCopy) require(ready, src_b_.consumer_side(), true);
+  } else if (const auto* step = std::get_if<DstStep>(&operation)) {
+    const bool by_math = *step == DstStep::kAcquire || *step == DstStep::kCommit;
+    require(ready, by_math ? dst_.producer_side() : dst_.consumer_side(), !by_math);
+  } else if (std::holds_alternative<VectorStep>(operation)) {
+    ready = vector_unit_free_at_;
+  }
+  return ready;
+}
+
+std::pair<std::string, Unit> Coprocessor::describe_wait(const Operation& operation) {
+  if (std::holds_alternative<Unpack>(operation)) return {"a free Src bank", Unit::kMath};
+  if (std::holds_alternative<MatrixOp>(operation)) return {"a tile from the unpacker", Unit::kUnpack};
+  const DstStep step = std::get<DstStep>(operation);
+  if (step == DstStep::kAcquire || step == DstStep::kCommit) return {"a Dst section from tile_regs_release", Unit::kPack};
+  return {"a Dst section from tile_regs_commit", Unit::kMath};
+}
+
+Cycle Coprocessor::execute(Engine& engine, const Engine::Queued& queued) {
+  const Origin origin = {queued.clock.owner(), queued.site};
+  const Cycle cycles = std::visit([&](const auto& step) { return perform(step, engine, origin); }, queued.operation);
+  if (world().tracing() && !work_name(queued.operation).empty()) {
+    world().emit({.kind = trace::EventKind::kWork,
+                  .actor = engine.clock().owner(),
+                  .site = queued.site,
+                  .other = world().names.label_of(std::string(work_name(queued.operation))),
+                  .amount = static_cast<std::int64_t>(cycles)});
+  }
+  return cycles;
+}
+
+Cycle Coprocessor::perform(const Reconfigure& /*step*/, Engine& /*engine*/, Origin /*origin*/) const {
+  return world().spec.engines.reconfigure_cycles;
+}
+
+Cycle Coprocessor::perform(const Unpack& step, Engine& engine, Origin origin) {
+  const EngineSpec& spec = world().spec.engines;
+  const std::uint32_t a_bytes = step.src_a ? step.src_a->format.bytes() : 0;
+  const std::uint32_t b_bytes = step.src_b ? step.src_b->format.bytes() : 0;
+  const Cycle cycles = spec.unpack_overhead_cycles +
+                       std::max({spec.unpack_min_cycles, streaming_cycles(std::max(a_bytes, b_bytes), spec.unpack_bytes_per_cycle),
+                                 streaming_cycles(a_bytes + b_bytes, spec.unpack_pair_bytes_per_cycle)});
+  const bool with_values = !world().options.timing_only;
+  if (step.src_a) {
+    Tile& tile = src_a_.producer_side().contents;
+    unpack_tile(core_, *step.src_a, engine.clock(), origin.site, tile);
+    if (with_values && step.transpose_a) transpose(tile);
+  }
+  if (step.src_b) {
+    Tile& tile = src_b_.producer_side().contents;
+    unpack_tile(core_, *step.src_b, engine.clock(), origin.site, tile);
+    if (with_values && step.broadcast_b != Broadcast::kNone) broadcast(step.broadcast_b, tile);
+  }
+  const Clock clock = engine.clock().release();
+  if (step.src_a) src_a_.fill(world().now() + cycles, clock);
+  if (step.src_b) src_b_.fill(world().now() + cycles, clock);
+  return cycles;
+}
+
+void Coprocessor::multiply_or_move(const MatrixOp& step, Origin origin) {
+  const Tile& a = src_a_.consumer_side().contents;
+  const Tile& b = src_b_.consumer_side().contents;
+  DstSection& section = dst_.producer_side().contents;
+  const bool fresh = section.is_clear(step.slot);
+  Tile& result = section.at(step.slot);
+  switch (step.kind) {
+    case MatrixOp::Kind::kCopy: result = a; break;
+    case MatrixOp::Kind::kMatmul: matmul_accumulate(b, a, step.fidelity, result); break;
+    case MatrixOp::Kind::kReduce: reduce(step.pool, step.axis, a, b, step.rows, fresh, result); break;
+    case MatrixOp::Kind::kElementwise: elementwise(step.binary, a, b, step.fidelity, step.accumulate, result); break;
+  }
+  finish_result(result, name_of(step.kind), origin);
+}
+
+void Coprocessor::finish_result(Tile& result, std::string_view operation, Origin origin) {
+  if (!config_.fp32_dst) round_to_bf16(result);
+  std::optional<Suspect>& first = world().first_nan;
+  if (!first && has_defined_nan(result)) first = Suspect{origin, world().now(), std::string(operation)};
+}
+
+void Coprocessor::count_math(Cycle MathCounters::*unit, Cycle cycles) {
+  const Cycle end = world().now() + cycles;
+  counters_.*unit += cycles;
+  counters_.either += end - std::min(end, std::max(math_busy_until_, world().now()));
+  math_busy_until_ = std::max(math_busy_until_, end);
+}
+
+Cycle Coprocessor::perform(const MatrixOp& step, Engine& engine, Origin origin) {
+  const bool uses_b = step.kind != MatrixOp::Kind::kCopy;
+  engine.clock().join(src_a_.consumer_side().clock);
+  if (uses_b) engine.clock().join(src_b_.consumer_side().clock);
+  if (!world().options.timing_only) multiply_or_move(step, origin);
+  const Cycle cycles = matrix_cycles(world().spec.engines, step);
+  if (!step.keeps_a) src_a_.free(world().now() + cycles);
+  if (uses_b && !step.keeps_b) src_b_.free(world().now() + cycles);
+  count_math(&MathCounters::matrix, cycles);
+  return cycles;
+}
+
+Cycle Coprocessor::perform(const VectorStep& step, Engine& engine, Origin origin) {
+  if (!world().options.timing_only) {
+    DstSection& section = (engine.unit() == Unit::kPack ? dst_.consumer_side() : dst_.producer_side()).contents;
+    apply(step.op, section.at(step.first), section.at(step.second), section.at(step.result));
+    finish_result(section.at(step.result), name_of(step.op.function), origin);
+  }
+  vector_unit_free_at_ = world().now() + step.cycles;
+  count_math(&MathCounters::vector, step.cycles);
+  return step.cycles;
+}
+
+Cycle Coprocessor::perform(const Pack& step, Engine& engine, Origin origin) {
+  const Tile* tile = world().options.timing_only ? nullptr : &dst_.consumer_side().contents.at(step.slot);
+  pack_tile(core_, step, engine.clock(), origin.site, tile);
+  const EngineSpec& spec = world().spec.engines;
+  const Cycle least = spec.pack_min_cycles * step.target.format.rows / kTileSide;
+  return spec.pack_overhead_cycles + std::max(least, streaming_cycles(step.target.format.bytes(), spec.pack_bytes_per_cycle));
+}
+
+Cycle Coprocessor::perform(DstStep step, Engine& engine, Origin /*origin*/) {
+  const EngineSpec& spec = world().spec.engines;
+  switch (step) {
+    case DstStep::kAcquire: return 0;
+    case DstStep::kWait: engine.clock().join(dst_.consumer_side().clock); return 0;
+    case DstStep::kCommit: dst_.fill(world().now() + spec.math_latency_cycles, engine.clock().release()); break;
+    case DstStep::kRelease:
+      dst_.consumer_side().contents.clear();
+      dst_.free(world().now() + spec.sync_cycles);
+      break;
+  }
+  return spec.sync_cycles;
+}
+
+Cycle Coprocessor::perform(const BufferStep& step, Engine& engine, Origin origin) const {
+  if (engine.unit() == Unit::kPack) {
+    step.buffer->push(step.pages, engine.clock(), origin);
+  } else {
+    step.buffer->pop(step.pages, engine.clock(), origin);
+  }
+  return world().spec.engines.sync_cycles;
+}
+
+}  // namespace attnsim::tensix

@@ -1,0 +1,51 @@
+// What one TRISC has configured in its part of the coprocessor. An operation that does not match it is a
+// `compute_state` finding: on silicon it computes something else, or hangs.
+#pragma once
+
+#include "models/tensix/compute/operations.h"
+#include "models/tensix/core/processor.h"
+
+namespace attnsim::tensix {
+
+class ThreadState {
+ public:
+  explicit ThreadState(Processor& processor) : processor_(&processor) {}
+
+  void set_mode(std::uint32_t mode, std::uint32_t flags);
+  /// Returns the flags of the init call.
+  std::uint32_t require_mode(std::uint32_t mode, std::uint32_t flags);
+
+  void set_format(std::uint32_t port, DataFormat format) { formats_.at(port) = {format, here()}; }
+  /// Returns the format that the port will use, right or wrong.
+  DataFormat require_format(std::uint32_t port, const CircularBuffer& buffer);
+
+  void init_vector(std::uint32_t function_and_flags, float scale);
+  /// Returns the scale that the fast exp was set up with.
+  float require_vector_init(std::uint32_t function_and_flags);
+
+  void note_dst_step(DstStep step);
+  /// Checks that the thread holds Dst and that the slot exists. Returns the slot that will be used.
+  std::uint32_t require_slot(std::uint32_t slot);
+
+ private:
+  struct Format {
+    std::optional<DataFormat> format;
+    trace::SiteId site = trace::kNone;
+  };
+
+  trace::SiteId here() const { return processor_->origin().site; }
+  void raise(const std::string& message, const std::string& cure, trace::SiteId set_at = trace::kNone) const;
+
+  Processor* processor_;
+  std::uint32_t mode_ = ATTNSIM_MODE_NONE;
+  std::uint32_t mode_flags_ = 0;
+  trace::SiteId mode_site_ = trace::kNone;
+  std::array<Format, 3> formats_{};
+  std::uint32_t initialised_functions_ = 0;
+  std::uint32_t loaded_constants_ = ~0U;  ///< The init call whose constants the vector unit holds.
+  trace::SiteId constants_site_ = trace::kNone;
+  float exp_scale_ = 1;
+  bool holds_dst_ = false;
+};
+
+}  // namespace attnsim::tensix

@@ -1,0 +1,209 @@
+#include "models/tensix/core/buffer_calls.h"
+
+#include <fmt/core.h>
+
+#include <bit>
+
+#include "models/common/arithmetic.h"
+#include "models/common/text.h"
+#include "models/tensix/compute/coprocessor.h"
+#include "models/tensix/core/hart_faults.h"
+
+namespace attnsim::tensix {
+namespace {
+
+constexpr std::array kEnds = {End::kFront, End::kBack};
+
+std::uint64_t limit_of(const CircularBuffer& buffer) { return buffer.spec().address + buffer.spec().bytes(); }
+
+bool within(Range inner, Range outer) { return inner.begin >= outer.begin && inner.end <= outer.end; }
+
+std::string sizes_that_work(std::uint32_t pages, std::uint32_t block) {
+  const std::uint32_t above = round_up(pages + 1, block);
+  if (pages % block == 0) return "the steps of each lap must add up to exactly the page count; make them all equal";
+  if (pages < block) return fmt::format("give it a multiple of {} pages, such as {}", block, above);
+  return fmt::format("give it a multiple of {} pages, such as {} or {}", block, above - block, above);
+}
+
+}  // namespace
+
+void BufferCalls::reset() {
+  granted_ = {};
+  used_ = overhanging_ = 0;
+}
+
+CircularBuffer* BufferCalls::configured(std::uint32_t index) {
+  CircularBuffer* buffer = processor_.core().buffer(index);
+  if (buffer != nullptr) return buffer;
+  processor_.world().raise(FindingKind::kCbProtocol, processor_.origin(), [&] {
+    return Diagnosis{.message = fmt::format("uses circular buffer {}, which is not configured on this core", index),
+                     .cure = "declare it in circular_buffers, with this core among its cores"};
+  });
+  return nullptr;
+}
+
+bool BufferCalls::serve(std::uint32_t service) {
+  const Hart& hart = processor_.hart();
+  CircularBuffer* buffer = configured(hart.argument(0));
+  if (buffer == nullptr) {
+    processor_.halt();
+    return false;
+  }
+  const std::uint32_t pages = hart.argument(1);
+  switch (service) {
+    case ATTNSIM_CB_RESERVE: return wait(*buffer, End::kBack, pages);
+    case ATTNSIM_CB_WAIT: return wait(*buffer, End::kFront, pages);
+    case ATTNSIM_CB_PUSH: return step(*buffer, End::kBack, pages);
+    case ATTNSIM_CB_POP: return step(*buffer, End::kFront, pages);
+    case ATTNSIM_CB_CAN_RESERVE: return ask(*buffer, End::kBack, pages);
+    case ATTNSIM_CB_CAN_WAIT: return ask(*buffer, End::kFront, pages);
+    default: reject_call(processor_);
+  }
+}
+
+std::uint32_t BufferCalls::on_offer(const CircularBuffer& buffer, End end) const {
+  return end == End::kFront ? buffer.filled(processor_.unit()) : buffer.free(processor_.unit());
+}
+
+Wait BufferCalls::describe(CircularBuffer& buffer, End end, std::uint32_t pages) {
+  buffer.sleepers.add(processor_);
+  return {.kind = end == End::kFront ? trace::WaitKind::kData : trace::WaitKind::kSpace,
+          .activity = Activity::kBufferWait,
+          .object = buffer.object(),
+          .wanted = pages,
+          .present = [this, &buffer, end] { return on_offer(buffer, end); },
+          .buffer = &buffer};
+}
+
+bool BufferCalls::wait(CircularBuffer& buffer, End end, std::uint32_t pages) {
+  if (end == End::kFront && pages > 0) buffer.begin_wait(processor_.clock(), processor_.origin());
+  const auto outcome = processor_.await_stoppably([this, &buffer, end, pages] { return on_offer(buffer, end) >= pages; },
+                                                  [&] { return describe(buffer, end, pages); });
+  if (outcome == Processor::Outcome::kBlocked) return false;
+  if (outcome == Processor::Outcome::kReady) {
+    grant(buffer, end, pages);
+  } else {
+    processor_.core().l1().draining = true;
+  }
+  processor_.hart().finish(processor_.world().spec.library.cb_call_cycles, outcome == Processor::Outcome::kReady ? 1 : 0);
+  return true;
+}
+
+bool BufferCalls::ask(CircularBuffer& buffer, End end, std::uint32_t pages) {
+  buffer.sleepers.add(processor_);
+  if (processor_.sleeps_in_poll([&] { return describe(buffer, end, pages); })) return false;
+  const auto answer = [this, &buffer, end, pages] { return on_offer(buffer, end) >= pages ? 1U : 0U; };
+  processor_.polls().note({answer, answer()});
+  if (answer() != 0) grant(buffer, end, pages);
+  processor_.hart().finish(processor_.world().spec.library.cb_call_cycles, answer());
+  return true;
+}
+
+void BufferCalls::grant(CircularBuffer& buffer, End end, std::uint32_t pages) {
+  if (end == End::kFront) {
+    buffer.acquire_data(pages, processor_.clock(), processor_.origin());
+  } else {
+    buffer.acquire_space(pages, processor_.clock(), processor_.origin());
+  }
+  std::uint32_t& held = pages_granted(buffer.spec().index, end);
+  held = std::max(held, pages);
+  used_ |= std::uint64_t{1} << buffer.spec().index;
+  note_overhang(buffer);
+}
+
+void BufferCalls::note_overhang(const CircularBuffer& buffer) {
+  const std::uint32_t index = buffer.spec().index;
+  const bool overhangs = std::ranges::any_of(kEnds, [&](End end) { return granted(index, end).end > limit_of(buffer); });
+  overhanging_ = (overhanging_ & ~(std::uint64_t{1} << index)) | std::uint64_t{overhangs} << index;
+}
+
+bool BufferCalls::step(CircularBuffer& buffer, End end, std::uint32_t pages) {
+  const std::uint32_t index = buffer.spec().index;
+  const bool pushes = end == End::kBack;
+  if (processor_.is_trisc()) {
+    if (processor_.unit() != (pushes ? Unit::kTrisc2 : Unit::kTrisc0)) reject_call(processor_);
+    Engine& engine = processor_.core().coprocessor()->engine_of(processor_.unit());
+    if (!engine.await_room(processor_)) return false;
+    pushes ? buffer.queue_push(pages) : buffer.queue_pop(pages);
+    engine.enqueue(processor_, BufferStep{&buffer, pages});
+  } else if (pushes) {
+    buffer.push(pages, processor_.clock(), processor_.origin());
+  } else {
+    buffer.pop(pages, processor_.clock(), processor_.origin());
+  }
+
+  attnsim_cb_record& record = processor_.hart().firmware().cb[index];
+  std::uint32_t& pointer = pushes ? record.fifo_wr_ptr : record.fifo_rd_ptr;
+  const std::uint64_t before = pointer;
+  pointer = advanced(record, pointer, pages, processor_.is_trisc());
+  if (pushes) record.fifo_wr_tile_ptr = 0;
+  if (!processor_.is_trisc() && pointer > record.fifo_limit && before < record.fifo_limit) {
+    pages_granted(index, end) = std::max(pages_granted(index, end), pages);
+    report_overrun(buffer, end, {before, pointer});
+  }
+  pages_granted(index, end) -= std::min(pages_granted(index, end), pages);
+  note_overhang(buffer);
+  processor_.progressed();
+  processor_.hart().finish(processor_.world().spec.library.cb_call_cycles);
+  return true;
+}
+
+Range BufferCalls::granted(std::uint32_t index, End end) const {
+  const attnsim_cb_record& record = processor_.hart().firmware().cb[index];
+  const std::uint64_t unit = processor_.pointer_unit_bytes();
+  const std::uint64_t begin = end == End::kFront ? record.fifo_rd_ptr : record.fifo_wr_ptr;
+  return {begin * unit, (begin + std::uint64_t{granted_[index][static_cast<std::size_t>(end)]} * record.fifo_page_size) * unit};
+}
+
+void BufferCalls::report_overrun(const CircularBuffer& buffer, End end, Range range) {
+  const ChipMemory& l1 = processor_.core().l1();
+  if (l1.draining) return;
+  processor_.world().raise(FindingKind::kCbOverrun, processor_.origin(), [&] {
+    const std::uint32_t block = pages_granted(buffer.spec().index, end);
+    const bool block_overhangs = block > 0 && (granted(buffer.spec().index, end).end > limit_of(buffer) || !processor_.is_trisc());
+    const std::string cause = block_overhangs ? fmt::format("a block of {} steps over", counted(block, "page")) : "this tile lies past";
+    const char* effect = processor_.is_trisc() ? "A block does not wrap in the middle"
+                                               : "A data mover wraps only on landing exactly on the limit, so its pointer now climbs through L1";
+    return Diagnosis{.message = fmt::format("{} the limit of {} by {} bytes. {}; beyond the limit lies {}", cause, buffer.describe(),
+                                            range.end - limit_of(buffer), effect, what_lies_at(l1, limit_of(buffer))),
+                     .cure = block_overhangs ? sizes_that_work(buffer.spec().pages, block)
+                                             : "check the tile index, which counts from the buffer's pointer",
+                     .subject = buffer.title()};
+  });
+}
+
+bool BufferCalls::overruns_granted_pages(Range range) {
+  for (std::uint64_t rest = overhanging_; rest != 0; rest &= rest - 1) {
+    const CircularBuffer& buffer = *processor_.core().buffer(std::countr_zero(rest));
+    for (const End end : kEnds) {
+      if (range.end <= limit_of(buffer) || !within(range, granted(buffer.spec().index, end))) continue;
+      report_overrun(buffer, end, range);
+      const Region* victim = processor_.core().l1().region_below(range.end - 1);
+      if (victim->begin < limit_of(buffer) || victim->end <= range.begin) return true;
+      processor_.world().raise(FindingKind::kOutOfBounds, processor_.origin(), [&] {
+        return Diagnosis{.message = fmt::format("the pointer of {} has walked on to {:#x}, and this access lands on {}",
+                                                buffer.title(), range.begin, victim->title()),
+                         .subject = buffer.title()};
+      });
+      return true;
+    }
+  }
+  return false;
+}
+
+bool BufferCalls::is_granted(Range range) const {
+  for (std::uint64_t rest = used_; rest != 0; rest &= rest - 1) {
+    const std::uint32_t index = std::countr_zero(rest);
+    if (within(range, granted(index, End::kFront)) || within(range, granted(index, End::kBack))) return true;
+  }
+  return false;
+}
+
+void BufferCalls::check_own_access(Range range, Access access) {
+  if (overruns_granted_pages(range)) return;
+  access.site = processor_.origin().site;
+  access.granted = is_granted(range);
+  check_access(processor_.world(), processor_.core().l1(), range, access, processor_.clock());
+}
+
+}  // namespace attnsim::tensix

@@ -1,0 +1,142 @@
+#include "models/tensix/core/circular_buffer.h"
+
+#include <fmt/core.h>
+
+#include <bit>
+
+#include "models/common/text.h"
+
+namespace attnsim::tensix {
+namespace {
+
+/// Bounds the history of a buffer that is pushed for ever and never popped.
+constexpr std::size_t kMaxSteps = 1U << 16;
+
+}  // namespace
+
+CircularBuffer::CircularBuffer(World& world, const ChipMemory& l1, const CircularBufferSpec& spec)
+    : world_(world),
+      l1_(l1),
+      spec_(spec),
+      object_(world.names.add({trace::ObjectKind::kBuffer, world.spec.core_at(l1.id()).name(), spec.name, spec.pages})) {}
+
+std::string CircularBuffer::describe() const {
+  return fmt::format("{} ({}; {} pushed, {} popped)", title(), counted(spec_.pages, "page"), pushed_, popped_);
+}
+
+void CircularBuffer::reset() {
+  pushed_ = popped_ = queued_pushes_ = queued_pops_ = 0;
+  pushes_.clear();
+  pops_.clear();
+  waiters_ = {};
+}
+
+const CircularBuffer::Step* CircularBuffer::step_reaching(const std::deque<Step>& steps, std::uint64_t total) {
+  const auto step = std::ranges::lower_bound(steps, total, {}, &Step::total);
+  return step == steps.end() ? nullptr : &*step;
+}
+
+bool CircularBuffer::knows_of(const Clock& clock, const Step* step) {
+  return step != nullptr && clock.knows(step->clock.owner(), step->clock.tick());
+}
+
+void CircularBuffer::record(std::deque<Step>& steps, Step step, std::uint32_t& takers) {
+  takers |= 1U << static_cast<int>(unit_of(step.origin.actor));
+  // A total includes the steps of every processor before it.
+  if (!std::has_single_bit(takers) && !steps.empty()) step.clock.join(steps.back().clock);
+  steps.push_back(std::move(step));
+  if (steps.size() > kMaxSteps) steps.pop_front();
+}
+
+void CircularBuffer::begin_wait(const Clock& clock, Origin origin) {
+  if (pops_.empty() || !checking()) return;
+  const Step& pop = pops_.back();
+  if (pop.origin.actor != origin.actor && !knows_of(clock, &pop)) report_shared_page(origin, pop.origin);
+}
+
+void CircularBuffer::acquire_data(std::uint32_t pages, Clock& clock, Origin origin) {
+  if (pages == 0) return;
+  const Unit unit = unit_of(origin.actor);
+  const std::uint64_t needed = popped_for(unit) + pages;
+  if (const Step* push = step_reaching(pushes_, needed)) clock.join(push->clock);
+  waiters_[static_cast<std::size_t>(unit)] = {needed, Stamp::of(clock), origin};
+}
+
+void CircularBuffer::acquire_space(std::uint32_t pages, Clock& clock, Origin origin) {
+  const std::uint64_t end = pushed_for(unit_of(origin.actor)) + pages;
+  if (end <= spec_.pages) return;
+  if (const Step* pop = step_reaching(pops_, end - spec_.pages)) clock.join(pop->clock);
+}
+
+void CircularBuffer::push(std::uint32_t pages, Clock& clock, Origin origin) {
+  if (checking()) check_push(pages, clock, origin);
+  if (unit_of(origin.actor) == Unit::kTrisc2) queued_pushes_ -= pages;
+  pushed_ += pages;
+  record(pushes_, {pushed_, clock.release(), origin}, pushers_);
+  while (pops_.size() > 1 && pops_.front().total + spec_.pages <= pushed_) pops_.pop_front();
+  announce(trace::EventKind::kPush, pages, origin);
+}
+
+void CircularBuffer::pop(std::uint32_t pages, Clock& clock, Origin origin) {
+  if (checking()) check_pop(pages, clock, origin);
+  if (unit_of(origin.actor) == Unit::kTrisc0) queued_pops_ -= pages;
+  popped_ += pages;
+  record(pops_, {popped_, clock.release(), origin}, poppers_);
+  while (pushes_.size() > 1 && pushes_.front().total <= popped_) pushes_.pop_front();
+  announce(trace::EventKind::kPop, pages, origin);
+}
+
+void CircularBuffer::announce(trace::EventKind kind, std::uint32_t pages, Origin origin) {
+  world_.emit({.kind = kind,
+               .actor = origin.actor,
+               .site = origin.site,
+               .object = object_,
+               .amount = pages,
+               .value = static_cast<std::int64_t>(pushed_ - popped_)});
+  sleepers.poke();
+}
+
+void CircularBuffer::check_push(std::uint32_t pages, const Clock& clock, Origin origin) {
+  if (pages == 0 || pushed_ + pages <= spec_.pages) return;
+  const std::uint64_t needed = pushed_ + pages - spec_.pages;
+  if (knows_of(clock, step_reaching(pops_, needed))) return;
+  // A compute kernel may republish pages that it pops itself: its next wait comes after that pop.
+  const bool drains_itself = unit_of(origin.actor) == Unit::kTrisc2 &&
+                             (was_popped_by(Unit::kTrisc0) || waiters_[static_cast<int>(Unit::kTrisc0)].pages_end > 0);
+  if (drains_itself && pushed_ + pages <= popped_ + 2 * spec_.pages) return;
+  world_.raise(FindingKind::kCbProtocol, origin, [&] {
+    return Diagnosis{.message = fmt::format("pushes {} into {}, {}", counted(pages, "page"), describe(),
+                                            popped_ < needed ? "which has no room for them"
+                                                             : "and only luck made room: no reserve covers them"),
+                     .cure = "cb_reserve_back at least as many pages as are pushed",
+                     .subject = title()};
+  });
+}
+
+void CircularBuffer::check_pop(std::uint32_t pages, const Clock& clock, Origin origin) {
+  if (pages == 0) return;
+  for (const Waiter& waiter : waiters_) {
+    if (waiter.pages_end <= popped_ || waiter.origin.actor == origin.actor) continue;
+    if (!clock.knows(waiter.stamp.agent, waiter.stamp.tick)) report_shared_page(waiter.origin, origin);
+  }
+  if (knows_of(clock, step_reaching(pushes_, popped_ + pages))) return;
+  world_.raise(FindingKind::kCbProtocol, origin, [&] {
+    return Diagnosis{.message = fmt::format("pops {} from {}, {}", counted(pages, "page"), describe(),
+                                            pushed_ < popped_ + pages ? "which does not hold that many"
+                                                                      : "and only luck put them there: no wait covers them"),
+                     .cure = "cb_wait_front for at least as many pages as are popped",
+                     .subject = title()};
+  });
+}
+
+void CircularBuffer::report_shared_page(Origin waiter, Origin popper) {
+  world_.raise(FindingKind::kRace, popper, [&] {
+    return Diagnosis{.message = fmt::format("pops a page of {} that {} also waits for, and nothing orders that wait "
+                                            "before the pop", describe(), world_.names.describe(waiter.actor)),
+                     .cure = "give each consumer its own buffer, or pop only once the other has said that it is done",
+                     .related = {world_.related(waiter, "waits")},
+                     .subject = title()};
+  });
+}
+
+}  // namespace attnsim::tensix

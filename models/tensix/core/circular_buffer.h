@@ -1,0 +1,84 @@
+// The shared half of a circular buffer: the two page totals, and the ordering that pushes and pops carry.
+// Each processor keeps its own pointers (see buffer_calls.h).
+#pragma once
+
+#include <deque>
+
+#include "models/tensix/memory/chip_memory.h"
+
+namespace attnsim::tensix {
+
+class CircularBuffer {
+ public:
+  CircularBuffer(World& world, const ChipMemory& l1, const CircularBufferSpec& spec);
+
+  const CircularBufferSpec& spec() const { return spec_; }
+  trace::ObjectId object() const { return object_; }
+  std::string title() const { return "circular buffer '" + spec_.name + "'"; }
+  /// "circular buffer 'k' (4 pages; 7 pushed, 5 popped)"
+  std::string describe() const;
+  std::uint64_t pushed() const { return pushed_; }
+  std::uint64_t popped() const { return popped_; }
+
+  /// As silicon computes them, modulo 65,536: an overdrawn buffer looks nearly full, and an overfull one empty.
+  /// A TRISC counts its own pushes and pops from the call, although they show only once its engine has made them.
+  std::uint32_t filled(Unit asking) const { return static_cast<std::uint16_t>(pushed_ - popped_for(asking)); }
+  std::uint32_t free(Unit asking) const { return static_cast<std::uint16_t>(spec_.pages - (pushed_for(asking) - popped_)); }
+  void queue_push(std::uint32_t pages) { queued_pushes_ += pages; }
+  void queue_pop(std::uint32_t pages) { queued_pops_ += pages; }
+
+  /// Checks a wait as it begins.
+  void begin_wait(const Clock& clock, Origin origin);
+  /// A wait or reserve has passed. The clock learns of the pushes or pops that it needed, and of no later ones.
+  void acquire_data(std::uint32_t pages, Clock& clock, Origin origin);
+  void acquire_space(std::uint32_t pages, Clock& clock, Origin origin);
+
+  /// `clock` is the engine's when `origin` is a TRISC.
+  void push(std::uint32_t pages, Clock& clock, Origin origin);
+  void pop(std::uint32_t pages, Clock& clock, Origin origin);
+
+  bool was_pushed_by(Unit unit) const { return ((pushers_ >> static_cast<int>(unit)) & 1U) != 0; }
+  bool was_popped_by(Unit unit) const { return ((poppers_ >> static_cast<int>(unit)) & 1U) != 0; }
+  void reset();
+
+  Sleepers sleepers;
+
+ private:
+  struct Step {
+    std::uint64_t total;
+    Clock clock;
+    Origin origin;
+  };
+  struct Waiter {
+    std::uint64_t pages_end = 0;
+    Stamp stamp;
+    Origin origin;
+  };
+
+  std::uint64_t pushed_for(Unit unit) const { return pushed_ + (unit == Unit::kTrisc2 ? queued_pushes_ : 0); }
+  std::uint64_t popped_for(Unit unit) const { return popped_ + (unit == Unit::kTrisc0 ? queued_pops_ : 0); }
+  static const Step* step_reaching(const std::deque<Step>& steps, std::uint64_t total);
+  static bool knows_of(const Clock& clock, const Step* step);
+  static void record(std::deque<Step>& steps, Step step, std::uint32_t& takers);
+  bool checking() const { return world_.options.check_ordering && !l1_.draining; }
+  void check_push(std::uint32_t pages, const Clock& clock, Origin origin);
+  void check_pop(std::uint32_t pages, const Clock& clock, Origin origin);
+  void report_shared_page(Origin waiter, Origin popper);
+  void announce(trace::EventKind kind, std::uint32_t pages, Origin origin);
+
+  World& world_;
+  const ChipMemory& l1_;
+  const CircularBufferSpec& spec_;
+  trace::ObjectId object_;
+  std::uint64_t pushed_ = 0;
+  std::uint64_t popped_ = 0;
+  std::uint64_t queued_pushes_ = 0;
+  std::uint64_t queued_pops_ = 0;
+  std::uint32_t pushers_ = 0;
+  std::uint32_t poppers_ = 0;
+  std::deque<Step> pushes_;
+  std::deque<Step> pops_;
+  std::array<Waiter, kProcessorsPerCore> waiters_{};
+};
+
+}  // namespace attnsim::tensix

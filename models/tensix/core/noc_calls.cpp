@@ -1,0 +1,238 @@
+#include "models/tensix/core/noc_calls.h"
+
+#include <fmt/core.h>
+
+#include <bit>
+
+#include "models/common/error.h"
+#include "models/tensix/core/hart_faults.h"
+#include "models/tensix/noc/noc.h"
+
+namespace attnsim::tensix {
+namespace {
+
+constexpr std::uint64_t kLocalMask = (std::uint64_t{1} << ATTNSIM_NOC_LOCAL_BITS) - 1;
+
+/// The node in the given pair of coordinate fields: the target or a rectangle's end, then a rectangle's start.
+Node node_in(std::uint64_t address, std::uint32_t pair) {
+  constexpr std::uint32_t kMask = (1U << ATTNSIM_NOC_NODE_BITS) - 1;
+  const std::uint32_t fields = address >> (ATTNSIM_NOC_LOCAL_BITS + 2 * pair * ATTNSIM_NOC_NODE_BITS);
+  return {fields & kMask, (fields >> ATTNSIM_NOC_NODE_BITS) & kMask};
+}
+
+NocInterface::Slot slot_of(std::uint32_t service) {
+  switch (service) {
+    case ATTNSIM_NOC_READ: return NocInterface::kReadSlot;
+    case ATTNSIM_NOC_ATOMIC: return NocInterface::kAtomicSlot;
+    case ATTNSIM_NOC_INLINE: return NocInterface::kSmallWriteSlot;
+    default: return NocInterface::kWriteSlot;
+  }
+}
+
+trace::TransferKind kind_of(std::uint32_t service) {
+  switch (service) {
+    case ATTNSIM_NOC_READ: return trace::TransferKind::kRead;
+    case ATTNSIM_NOC_ATOMIC: return trace::TransferKind::kAtomic;
+    case ATTNSIM_NOC_MULTICAST: return trace::TransferKind::kMulticast;
+    default: return trace::TransferKind::kWrite;
+  }
+}
+
+/// Narrows an inline write to its enabled bytes.
+void apply_byte_enables(Transfer& transfer, std::uint32_t enables) {
+  const std::uint32_t first = enables == 0 ? 0 : std::countr_zero(enables);
+  transfer.bytes = std::popcount(enables);
+  if (enables >> first != (1U << transfer.bytes) - 1) throw NotModelled("an inline write whose enabled bytes are not adjacent");
+  transfer.remote_address += first;
+  *transfer.immediate >>= 8 * first;
+}
+
+}  // namespace
+
+NocCalls::NocCalls(Processor& processor)
+    : processor_(processor), interfaces_{NocInterface(processor), NocInterface(processor)}, check_(processor) {
+  for (auto& objects : objects_) objects.fill(trace::kNone);
+}
+
+std::optional<std::uint32_t> NocCalls::explicit_tag() const {
+  if ((flags() & ATTNSIM_NOC_TAGGED) == 0) return std::nullopt;
+  return (flags() >> ATTNSIM_NOC_TAG_SHIFT) % kTags;
+}
+
+NocCalls::SlotState& NocCalls::state_of(std::uint32_t service) { return states_.at(noc_index())[slot_of(service)]; }
+
+bool NocCalls::serve(std::uint32_t service) {
+  Hart& hart = processor_.hart();
+  if (processor_.is_trisc() || service > ATTNSIM_NOC_IS_DONE) reject_call(processor_);
+  switch (service) {
+    case ATTNSIM_NOC_BARRIER: return barrier();
+    case ATTNSIM_NOC_IS_DONE: return ask_barrier();
+    case ATTNSIM_NOC_SET_TAG: state_of(hart.argument(1)).tag = explicit_tag().value_or(0); break;
+    case ATTNSIM_NOC_SET_STATE: {
+      SlotState& state = state_of(hart.argument(4));
+      state = {true, std::uint64_t{hart.argument(2)} << 32 | hart.argument(1), hart.argument(3), hart.argument(5), state.tag};
+      break;
+    }
+    default: return transfer(service);
+  }
+  hart.finish(processor_.world().spec.library.set_state_call_cycles);
+  return true;
+}
+
+Cycle NocCalls::call_cycles(std::uint32_t service) const {
+  const LibrarySpec& library = processor_.world().spec.library;
+  const bool reads = service == ATTNSIM_NOC_READ;
+  if (service == ATTNSIM_NOC_MULTICAST) return library.multicast_call_cycles;
+  if ((flags() & ATTNSIM_NOC_STATE_NODE) != 0) return reads ? library.read_with_state_call_cycles : library.write_with_state_call_cycles;
+  if ((flags() & ATTNSIM_NOC_ONE_PACKET) != 0) return reads ? library.read_packet_call_cycles : library.write_packet_call_cycles;
+  return reads ? library.read_call_cycles : library.write_call_cycles;
+}
+
+std::shared_ptr<Transfer> NocCalls::describe_transfer(std::uint32_t service) {
+  const Hart& hart = processor_.hart();
+  const Core& core = processor_.core();
+  SlotState& state = state_of(service);
+  const auto has = [&](std::uint32_t flag) { return (flags() & flag) != 0; };
+  if (has(ATTNSIM_NOC_STATE_NODE)) check_.check_state(state.is_set);
+
+  std::uint64_t address = std::uint64_t{hart.argument(2)} << 32 | hart.argument(1);
+  if (has(ATTNSIM_NOC_STATE_NODE)) address = (state.address & ~kLocalMask) | hart.argument(1);
+  if (has(ATTNSIM_NOC_STATE_ADDRESS)) address = state.address;
+  state.tag = explicit_tag().value_or(state.tag);
+
+  auto transfer = std::make_shared<Transfer>();
+  transfer->kind = kind_of(service);
+  transfer->id = ++processor_.world().transfers;
+  transfer->origin = processor_.origin();
+  transfer->interface = &interfaces_.at(noc_index());
+  transfer->slot = slot_of(service);
+  transfer->channel = (flags() >> ATTNSIM_NOC_CHANNEL_SHIFT) % 8 % kReplyChannel;
+  transfer->tag = state.tag;
+  transfer->posted = has(ATTNSIM_NOC_POSTED) && service != ATTNSIM_NOC_READ;
+  transfer->linked = has(ATTNSIM_NOC_LINKED);
+  transfer->local = {processor_.world().spec.node_of(core.coord()), core.index()};
+  transfer->remote.node = node_in(address, service == ATTNSIM_NOC_MULTICAST ? 1 : 0);
+  transfer->last_corner = node_in(address, 0);
+  transfer->remote_address = address & kLocalMask;
+  if (service == ATTNSIM_NOC_MULTICAST) transfer->declared_receivers = hart.argument(5);
+
+  const bool is_immediate = service == ATTNSIM_NOC_ATOMIC || service == ATTNSIM_NOC_INLINE;
+  const std::uint32_t operand = has(ATTNSIM_NOC_STATE_OPERAND) ? state.operand : hart.argument(is_immediate ? 3 : 4);
+  transfer->bytes = is_immediate ? 4 : operand;
+  transfer->local_address = is_immediate ? 0 : hart.argument(3);
+  if (is_immediate) transfer->immediate = operand;
+  if (service == ATTNSIM_NOC_INLINE) {
+    apply_byte_enables(*transfer, (has(ATTNSIM_NOC_STATE_NODE) ? state.byte_enables : hart.argument(4)) & 0xF);
+  }
+
+  // A plain call overwrites the registers that a stateful one relies on.
+  if (!has(ATTNSIM_NOC_STATE_NODE)) state = {state.is_set, address, operand, 0xF, state.tag};
+  return transfer;
+}
+
+void NocCalls::begin(Transfer& transfer) {
+  const std::uint64_t signature = mix(transfer.remote_address ^ mix(transfer.remote.memory)) + transfer.local_address;
+  if (std::ranges::count(recent_transfers_, signature) == 0) {
+    std::shift_right(recent_transfers_.begin(), recent_transfers_.end(), 1);
+    recent_transfers_.front() = signature;
+    processor_.progressed();
+  }
+  World& world = processor_.world();
+  if (!world.tracing()) return;
+  const auto& memories = processor_.core().surroundings().memories;
+  const trace::ObjectId local = memories[transfer.local.memory]->object();
+  const trace::ObjectId remote = memories[transfer.remote.memory]->object();
+  const bool reads = transfer.kind == trace::TransferKind::kRead;
+  world.emit({.kind = trace::EventKind::kTransferBegin,
+              .detail = static_cast<std::uint8_t>(transfer.kind),
+              .actor = transfer.origin.actor,
+              .site = transfer.origin.site,
+              .object = reads ? remote : local,
+              .other = reads ? local : remote,
+              .amount = transfer.bytes,
+              .value = static_cast<std::int64_t>(transfer.id)});
+}
+
+void NocCalls::tally(const Transfer& transfer) {
+  NocInterface& interface = *transfer.interface;
+  if (transfer.kind == trace::TransferKind::kRead) return interface.expect(ATTNSIM_READS_LANDED, transfer.tag, 1);
+  const bool is_atomic = transfer.kind == trace::TransferKind::kAtomic;
+  if (!is_atomic) interface.expect(transfer.sent_barrier(), transfer.tag, 1);
+  if (transfer.posted) return;
+  interface.expect(is_atomic ? ATTNSIM_ATOMICS_ACKED : ATTNSIM_WRITES_ACKED, transfer.tag, transfer.declared_receivers);
+}
+
+bool NocCalls::transfer(std::uint32_t service) {
+  Hart& hart = processor_.hart();
+  NocInterface& interface = interfaces_.at(noc_index());
+  const NocInterface::Slot slot = slot_of(service);
+  const auto describe = [&] { return Wait{.object = object_for(kBarrierKinds, trace::ObjectKind::kResource, "command slot")}; };
+  if (!processor_.await([&interface, slot] { return interface.is_free(slot); }, describe)) return false;
+
+  if (!issuing_) {
+    issuing_ = describe_transfer(service);
+    const TransferCheck::Verdict verdict = check_.admit(*issuing_, flags());
+    if (verdict != TransferCheck::Verdict::kSend) {
+      if (verdict == TransferCheck::Verdict::kLost) tally(*issuing_);
+      issuing_.reset();
+      hart.finish(call_cycles(service));
+      return true;
+    }
+    begin(*issuing_);
+  }
+  tally(*issuing_);
+  processor_.core().surroundings().nocs.at(noc_index())->issue_packet(issuing_);
+  if (issuing_->issued_bytes < issuing_->bytes) {
+    hart.stall_until(hart.time() + call_cycles(service));
+  } else {
+    issuing_.reset();
+    hart.finish(call_cycles(service));
+  }
+  return true;
+}
+
+trace::ObjectId NocCalls::object_for(std::uint32_t index, trace::ObjectKind kind, std::string_view name) {
+  trace::ObjectId& object = objects_.at(noc_index()).at(index);
+  if (object == trace::kNone) {
+    object = processor_.world().names.add({kind, processor_.core().coord().name(), fmt::format("the NoC {} {}", noc_index(), name)});
+  }
+  return object;
+}
+
+const NocInterface::Counter& NocCalls::counter() {
+  if (processor_.hart().argument(1) >= kBarrierKinds) reject_call(processor_);
+  return interfaces_.at(noc_index()).counter(processor_.hart().argument(1), explicit_tag());
+}
+
+Wait NocCalls::describe_barrier() {
+  constexpr std::array<std::string_view, kBarrierKinds> kNames = {"read barrier", "write flush", "write barrier",
+                                                                  "atomic barrier", "posted-write flush"};
+  const std::uint32_t kind = processor_.hart().argument(1);
+  const NocInterface::Counter* watched = &counter();
+  return {.kind = trace::WaitKind::kBarrier,
+          .object = object_for(kind, trace::ObjectKind::kCounter, kNames.at(kind)),
+          .wanted = watched->expected,
+          .present = [watched] { return watched->counted; }};
+}
+
+bool NocCalls::barrier() {
+  const NocInterface::Counter* watched = &counter();
+  if (!processor_.await([watched] { return watched->counted == watched->expected; }, [this] { return describe_barrier(); })) {
+    return false;
+  }
+  check_.passed_barrier(noc_index(), processor_.hart().argument(1), explicit_tag());
+  processor_.hart().finish(processor_.world().spec.library.barrier_call_cycles);
+  return true;
+}
+
+bool NocCalls::ask_barrier() {
+  const NocInterface::Counter* watched = &counter();
+  if (processor_.sleeps_in_poll([this] { return describe_barrier(); })) return false;
+  const auto answer = [watched] { return watched->counted == watched->expected ? 1U : 0U; };
+  processor_.polls().note({answer, answer()});
+  if (answer() != 0) check_.passed_barrier(noc_index(), processor_.hart().argument(1), explicit_tag());
+  processor_.hart().finish(processor_.world().spec.library.barrier_call_cycles, answer());
+  return true;
+}
+
+}  // namespace attnsim::tensix

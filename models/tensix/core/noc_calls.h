@@ -1,0 +1,53 @@
+// The data-movement calls: transfers, their remembered state and tags, and barriers.
+#pragma once
+
+#include "models/tensix/core/transfer_check.h"
+#include "models/tensix/noc/interface.h"
+
+namespace attnsim::tensix {
+
+class NocCalls {
+ public:
+  explicit NocCalls(Processor& processor);
+
+  bool serve(std::uint32_t service);
+  void on_exit() { check_.on_exit(); }
+  /// Once the run is over, since another core may yet prove that an un-awaited write arrived.
+  void report_unawaited(bool run_hung) { check_.report_unawaited(run_hung); }
+
+ private:
+  /// What a command slot remembers between calls.
+  struct SlotState {
+    bool is_set = false;
+    std::uint64_t address = 0;
+    std::uint32_t operand = 0;
+    std::uint32_t byte_enables = 0xF;
+    std::uint32_t tag = 0;
+  };
+
+  std::uint32_t flags() const { return processor_.hart().argument(0); }
+  std::uint32_t noc_index() const { return flags() & ATTNSIM_NOC_1; }
+  std::optional<std::uint32_t> explicit_tag() const;
+  SlotState& state_of(std::uint32_t service);
+  Cycle call_cycles(std::uint32_t service) const;
+
+  bool transfer(std::uint32_t service);
+  std::shared_ptr<Transfer> describe_transfer(std::uint32_t service);
+  void begin(Transfer& transfer);
+  void tally(const Transfer& transfer);
+  bool barrier();
+  bool ask_barrier();
+  const NocInterface::Counter& counter();
+  Wait describe_barrier();
+  trace::ObjectId object_for(std::uint32_t index, trace::ObjectKind kind, std::string_view name);
+
+  Processor& processor_;
+  std::array<NocInterface, 2> interfaces_;
+  std::array<std::array<SlotState, 4>, 2> states_{};
+  std::array<std::array<trace::ObjectId, kBarrierKinds + 1>, 2> objects_{};
+  TransferCheck check_;
+  std::shared_ptr<Transfer> issuing_;
+  std::array<std::uint64_t, 4> recent_transfers_{};
+};
+
+}  // namespace attnsim::tensix

@@ -1,0 +1,257 @@
+#include "models/tensix/core/processor.h"
+
+#include <numeric>
+
+#include "models/tensix/compute/compute_calls.h"
+#include "models/tensix/core/buffer_calls.h"
+#include "models/tensix/core/debug_calls.h"
+#include "models/tensix/core/hart_faults.h"
+#include "models/tensix/core/noc_calls.h"
+#include "models/tensix/core/word_calls.h"
+
+namespace attnsim::tensix {
+namespace {
+
+/// A load or call costs the simulator about as much as this many instructions, and counts so against the idle limit.
+constexpr std::uint64_t kInstructionsPerPoll = 16;
+
+}  // namespace
+
+struct Processor::Calls {
+  explicit Calls(Processor& processor)
+      : debug(processor), buffers(processor), words(processor), noc(processor), compute(processor) {}
+
+  DebugCalls debug;
+  BufferCalls buffers;
+  WordCalls words;
+  NocCalls noc;
+  ComputeCalls compute;
+};
+
+Processor::Processor(Core& core, Unit unit, const Image& image)
+    : core_(core),
+      unit_(unit),
+      image_(image),
+      first_site_(core.world().names.first_site_of(image)),
+      clock_(agent_of(core.index(), unit)),
+      calls_(std::make_unique<Calls>(*this)) {}
+
+Processor::~Processor() = default;
+
+BufferCalls& Processor::buffers() const { return calls_->buffers; }
+NocCalls& Processor::noc() const { return calls_->noc; }
+
+void Processor::start(const Clock& host) {
+  if (hart_) earlier_launches_ += hart_->time() - started_at_;
+  const RiscvSpec& spec = world().spec.riscv;
+  started_at_ = world().now() + world().jitter.start_delay();
+  hart_.emplace(image_, spec, is_trisc() ? spec.trisc_ram_bytes : spec.mover_ram_bytes, started_at_);
+  clock_.join(host);
+  calls_->buffers.reset();
+  calls_->compute.reset();
+  polls_.reset();
+  progressed();
+  state_ = State::kRunning;
+  world().emit({.kind = trace::EventKind::kStart, .actor = agent()});
+  world().queue.schedule(*this, started_at_);
+}
+
+void Processor::run() {
+  if (state_ == State::kWaiting) {
+    state_ = State::kRunning;
+    hart_->stall_until(world().now());
+  }
+  const Cycle last_cycle = std::min(world().options.stop_at, world().options.max_cycles);
+  while (true) {
+    const std::uint64_t charged = std::min(idle_limit(), idle_polls_ * kInstructionsPerPoll);
+    const std::uint64_t idle_end = idle_since_instruction_ + idle_limit() - charged;
+    const std::uint64_t in_time = std::min(last_cycle - std::min(last_cycle, hart_->time()), idle_limit()) + 1;
+    // A call that is made again after a wait must be reached, whatever the budget.
+    const std::uint64_t at_least = waiting_since_ ? hart_->instructions() + 1 : 0;
+    const Hart::Stop stop = hart_->run(std::max(at_least, std::min(idle_end, hart_->instructions() + in_time)));
+    const bool runs_on = stop == Hart::Stop::kBudget && hart_->instructions() >= idle_end ? check_idleness() : handle(stop);
+    if (!runs_on) return;
+  }
+}
+
+bool Processor::in_step() {
+  if (hart_->time() <= world().now()) return true;
+  world().queue.schedule(*this, hart_->time());
+  return false;
+}
+
+bool Processor::handle(Hart::Stop stop) {
+  switch (stop) {
+    case Hart::Stop::kBudget: return in_step();
+    case Hart::Stop::kTrap: return trap();
+    case Hart::Stop::kLoad:
+    case Hart::Stop::kStore:
+      if (!in_step()) return false;
+      ++idle_polls_;
+      ++world().idle_polls;
+      return stop == Hart::Stop::kLoad ? calls_->words.load() : calls_->words.store();
+    case Hart::Stop::kUndefinedUse:
+    case Hart::Stop::kMisaligned: report_hart_fault(*this, stop); return true;
+    default:
+      if (!in_step()) return false;
+      report_hart_fault(*this, stop);
+      halt();
+      return false;
+  }
+}
+
+bool Processor::trap() {
+  const std::uint32_t service = hart_->instruction().service();
+  // Work for an engine is queued with its time of issue, so the processor need not stop for it.
+  const bool only_queues = is_trisc() && ((service >= ATTNSIM_SET_MODE && service < ATTNSIM_MAILBOX_WRITE) ||
+                                          service == ATTNSIM_CB_PUSH || service == ATTNSIM_CB_POP);
+  if (!only_queues && !in_step()) return false;
+  if (service == ATTNSIM_EXIT) {
+    finish();
+    return false;
+  }
+  ++idle_polls_;
+  ++world().idle_polls;
+  last_call_ = origin().site;
+  calls_->words.forget_publication();
+  bool done = false;
+  if (service >= ATTNSIM_SET_MODE) {
+    done = calls_->compute.serve(service);
+  } else if (service >= ATTNSIM_NOC_READ) {
+    done = calls_->noc.serve(service);
+  } else if (service >= ATTNSIM_WAIT_EQUAL) {
+    done = calls_->words.serve(service);
+  } else if (service >= ATTNSIM_CB_RESERVE) {
+    done = calls_->buffers.serve(service);
+  } else {
+    done = calls_->debug.serve(service);
+  }
+  const bool only_asks = service == ATTNSIM_CB_CAN_WAIT || service == ATTNSIM_CB_CAN_RESERVE || service == ATTNSIM_NOC_IS_DONE;
+  if (only_asks) return done;
+  polls_.reset();
+  if (done) hart_->stall_until(hart_->time() + world().jitter.delay());
+  return done && state_ == State::kRunning;
+}
+
+void Processor::finish() {
+  state_ = State::kFinished;
+  calls_->debug.flush();
+  calls_->noc.on_exit();
+  world().emit({.kind = trace::EventKind::kFinish, .actor = agent(), .site = last_call_});
+  core_.exit_sleepers.poke();
+}
+
+void Processor::halt() {
+  state_ = State::kHalted;
+  calls_->debug.flush();
+}
+
+void Processor::progressed() {
+  progress_seen_ = ++world().progress;
+  world().idle_polls = 0;
+  idle_since_instruction_ = hart_->instructions();
+  idle_polls_ = 0;
+}
+
+/// When many processors loop, the first uses up the patience of all, so that the answer still comes in seconds.
+std::uint64_t Processor::idle_limit() const {
+  const std::uint64_t limit = world().options.max_idle_instructions;
+  const bool impatient = world().gave_up_on_a_loop || world().idle_polls * kInstructionsPerPoll > 4 * limit;
+  return impatient ? limit / 100 + 1 : limit;
+}
+
+bool Processor::check_idleness() {
+  // A loop that looks at shared state may be waiting for others, who may well be getting somewhere.
+  const bool looks_around = idle_polls_ * kInstructionsPerPoll * 1000 > idle_limit();
+  if (looks_around && !in_step()) return false;
+  if (looks_around && progress_seen_ != world().progress) {
+    progress_seen_ = world().progress;
+    idle_since_instruction_ = hart_->instructions();
+    idle_polls_ = 0;
+    return true;
+  }
+  world().gave_up_on_a_loop = true;
+  report_hart_fault(*this, Hart::Stop::kBudget);
+  halt();
+  return false;
+}
+
+bool Processor::block(std::function<bool()> ready, Wait wait) {
+  state_ = State::kWaiting;
+  ready_ = std::move(ready);
+  wait_ = std::move(wait);
+  if (waiting_since_) return false;
+  waiting_since_ = hart_->time();
+  if (wait_.activity == Activity::kEngineWait) return false;
+  world().emit({.kind = trace::EventKind::kWaitBegin,
+                .detail = static_cast<std::uint8_t>(wait_.kind),
+                .actor = agent(),
+                .site = origin().site,
+                .object = wait_.object,
+                .amount = wait_.wanted,
+                .value = wait_.present ? wait_.present() : 0});
+  return false;
+}
+
+void Processor::end_wait() {
+  if (!waiting_since_) return;
+  const Cycle cycles = hart_->time() - *waiting_since_;
+  waited_.at(static_cast<std::size_t>(wait_.activity)) += cycles;
+  if (wait_.kind == trace::WaitKind::kData && !wait_.buffer->was_pushed_by(Unit::kTrisc2)) input_wait_ += cycles;
+  waiting_since_.reset();
+  if (wait_.activity != Activity::kEngineWait) world().emit({.kind = trace::EventKind::kWaitEnd, .actor = agent()});
+}
+
+void Processor::poke() {
+  if (state_ != State::kWaiting || scheduled() || !ready_()) return;
+  const bool spins_in_library = hart_->instruction().op == Op::kTrap && wait_.activity != Activity::kEngineWait;
+  world().queue.schedule(*this, world().now() + (spins_in_library ? world().spec.library.poll_cycles : 0));
+}
+
+bool Processor::sleeps_in_poll(const std::function<Wait()>& describe) {
+  if (polls_.repeats(*hart_)) return !block([this] { return polls_.anything_changed(); }, describe());
+  end_wait();
+  return false;
+}
+
+void Processor::arm_deadline() {
+  core_.l1().sleepers.add(*this);
+  if (deadline_ || hart_->argument(3) == 0) return;
+  deadline_ = world().now() + hart_->argument(3);
+  world().queue.call(*deadline_, [this] { poke(); });
+}
+
+bool Processor::must_abandon() const {
+  return core_.l1().bytes.load(hart_->argument(2)).value != 0 || (deadline_ && world().now() >= *deadline_);
+}
+
+Processor::Outcome Processor::conclude_stoppable(bool ready) {
+  deadline_.reset();
+  if (core_.l1().bytes.load(hart_->argument(2)).value == 0) return ready ? Outcome::kReady : Outcome::kAbandoned;
+  core_.l1().publications.acquire(hart_->argument(2), clock_);
+  return Outcome::kAbandoned;
+}
+
+Origin Processor::origin() const {
+  std::uint32_t pc = hart_->pc();
+  for (auto call = hart_->calls().rbegin(); image_.is_runtime(pc) && call != hart_->calls().rend(); ++call) pc = *call;
+  const bool in_code = (pc - ATTNSIM_CODE_BASE) / 4 < image_.code().size();
+  return {agent(), in_code ? site_of(pc) : last_call_};
+}
+
+std::vector<trace::SiteId> Processor::call_stack() const {
+  std::vector<trace::SiteId> sites;
+  if (!image_.is_runtime(hart_->pc())) sites.push_back(origin().site);
+  for (auto call = hart_->calls().rbegin(); call != hart_->calls().rend(); ++call) sites.push_back(site_of(*call));
+  return sites;
+}
+
+TimeSplit Processor::time_split(Cycle end) const {
+  TimeSplit split = waited_;
+  const Cycle until = state_ == State::kWaiting ? std::max(end, hart_->time()) : hart_->time();
+  if (waiting_since_) split.at(static_cast<std::size_t>(wait_.activity)) += until - *waiting_since_;
+  split[0] = earlier_launches_ + until - started_at_ - std::accumulate(split.begin(), split.end(), Cycle{0});
+  return split;
+}
+
+}  // namespace attnsim::tensix

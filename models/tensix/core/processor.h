@@ -1,0 +1,121 @@
+// One RISC-V processor in the simulation: it runs its hart, keeps it in step with simulated time, blocks and wakes
+// it, and hands each trap to the calls that serve it. A call that must wait is simply made again after the wake-up.
+#pragma once
+
+#include "models/tensix/core/core.h"
+#include "models/tensix/core/poll_detector.h"
+#include "models/tensix/core/wait.h"
+
+namespace attnsim::tensix {
+
+class BufferCalls;
+class NocCalls;
+
+class Processor final : public Task, public Sleeper {
+ public:
+  enum class State : std::uint8_t { kRunning, kWaiting, kFinished, kHalted };
+  enum class Outcome : std::uint8_t { kBlocked, kReady, kAbandoned };
+
+  Processor(Core& core, Unit unit, const Image& image);
+  ~Processor() override;
+
+  void start(const Clock& host);
+  void run() override;
+  void poke() override;
+
+  State state() const { return state_; }
+  /// Valid while waiting.
+  const Wait& wait() const { return wait_; }
+  /// When it finished, halted or began to wait; or how far it has run.
+  Cycle last_active() const { return waiting_since_.value_or(hart_->time()); }
+  /// Its time up to `end`, or up to its own end if that came first.
+  TimeSplit time_split(Cycle end) const;
+  /// Of its buffer wait, the part spent on pages that a data mover fills.
+  Cycle input_wait() const { return input_wait_; }
+  /// The sites of the instruction at hand and of the calls around it, innermost first.
+  std::vector<trace::SiteId> call_stack() const;
+
+  Core& core() const { return core_; }
+  World& world() const { return core_.world(); }
+  Unit unit() const { return unit_; }
+  AgentId agent() const { return clock_.owner(); }
+  bool is_trisc() const { return unit_ >= Unit::kTrisc0; }
+  std::uint32_t pointer_unit_bytes() const { return is_trisc() ? 16 : 1; }
+  Hart& hart() { return *hart_; }
+  const Hart& hart() const { return *hart_; }
+  Clock& clock() { return clock_; }
+  PollDetector& polls() { return polls_; }
+  BufferCalls& buffers() const;
+  NocCalls& noc() const;
+
+  /// The instruction at hand, or the call into the runtime that led to it.
+  Origin origin() const;
+  trace::SiteId site_of(std::uint32_t pc) const { return first_site_ + (pc - ATTNSIM_CODE_BASE) / 4; }
+
+  /// Returns whether `ready()` holds; if not, the processor sleeps until it does, as `describe()` says.
+  template <typename Ready, typename Describe>
+  bool await(Ready ready, Describe describe) {
+    if (!ready()) return block(ready, describe());
+    end_wait();
+    return true;
+  }
+
+  /// As `await`, for traps whose third and fourth arguments, if present, are a stop word and a time limit.
+  template <typename Ready, typename Describe>
+  Outcome await_stoppably(Ready ready, Describe describe) {
+    if (hart_->instruction().argument_count() < 4) return await(ready, describe) ? Outcome::kReady : Outcome::kBlocked;
+    arm_deadline();
+    if (!await([this, ready] { return ready() || must_abandon(); }, describe)) return Outcome::kBlocked;
+    return conclude_stoppable(ready());
+  }
+
+  /// To be called before reading shared state. If the loop around it provably only polls, sleeps and returns true.
+  bool sleeps_in_poll(const std::function<Wait()>& describe);
+  /// The processor did something that an endless loop would not keep doing.
+  void progressed();
+  /// Stops the processor for good, after a fault that it cannot run past.
+  void halt();
+
+ private:
+  struct Calls;
+
+  bool block(std::function<bool()> ready, Wait wait);
+  void end_wait();
+  void arm_deadline();
+  bool must_abandon() const;
+  Outcome conclude_stoppable(bool ready);
+
+  /// Each returns whether the processor runs on.
+  bool handle(Hart::Stop stop);
+  bool in_step();
+  bool trap();
+  bool check_idleness();
+  void finish();
+  std::uint64_t idle_limit() const;
+
+  Core& core_;
+  Unit unit_;
+  const Image& image_;
+  trace::SiteId first_site_;
+  std::optional<Hart> hart_;
+  Clock clock_;
+  PollDetector polls_;
+  std::unique_ptr<Calls> calls_;
+  State state_ = State::kFinished;
+
+  Wait wait_;
+  std::function<bool()> ready_;
+  std::optional<Cycle> waiting_since_;
+  std::optional<Cycle> deadline_;
+  TimeSplit waited_{};
+  Cycle input_wait_ = 0;
+  Cycle started_at_ = 0;
+  Cycle earlier_launches_ = 0;
+  trace::SiteId last_call_ = trace::kNone;
+
+  std::uint64_t idle_since_instruction_ = 0;
+  std::uint64_t idle_polls_ = 0;
+  std::uint64_t progress_seen_ = 0;
+};
+
+}  // namespace attnsim::tensix

@@ -1,0 +1,51 @@
+// Judges one processor's transfers as they are issued, and remembers which no barrier has covered yet.
+#pragma once
+
+#include "models/tensix/core/processor.h"
+#include "models/tensix/noc/interface.h"
+
+namespace attnsim::tensix {
+
+class TransferCheck {
+ public:
+  enum class Verdict : std::uint8_t {
+    kSend,
+    kLost,     ///< It goes nowhere, and a barrier will wait for it for ever.
+    kDropped,  ///< There is nothing to send.
+  };
+
+  explicit TransferCheck(Processor& processor) : processor_(processor) {}
+
+  /// Finds the transfer's target memories, raises what is wrong with it, and makes it do what silicon would.
+  Verdict admit(Transfer& transfer, std::uint32_t flags);
+  void check_state(bool is_set);
+  void passed_barrier(std::uint32_t noc, std::uint32_t barrier, std::optional<std::uint32_t> tag);
+  void on_exit();
+  void report_unawaited(bool run_hung);
+
+ private:
+  struct Unawaited {
+    trace::SiteId site;
+    Stamp stamp;
+    std::uint32_t group;  ///< The agents that could see it arrive.
+  };
+
+  void reject(const std::string& message, const std::string& cure);
+  bool find_target(Transfer& transfer, std::uint32_t noc);
+  bool find_receivers(Transfer& transfer, std::uint32_t flags);
+  void check_length(Transfer& transfer, std::uint32_t flags);
+  void check_alignment(Transfer& transfer);
+  void check_read(const Transfer& transfer, Stamp stamp);
+  void check_write(Transfer& transfer, std::uint32_t noc, Stamp stamp);
+  void note_undefined_source(const Transfer& transfer);
+  void remember(trace::SiteId site, Stamp stamp, std::uint32_t group);
+  ChipMemory& memory(MemoryId id) const { return *processor_.core().surroundings().memories[id]; }
+
+  Processor& processor_;
+  std::uint32_t sequence_ = 0;
+  std::vector<Unawaited> unawaited_;
+  std::vector<Unawaited> abandoned_;
+  std::optional<Origin> open_link_;
+};
+
+}  // namespace attnsim::tensix

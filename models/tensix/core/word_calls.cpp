@@ -1,0 +1,141 @@
+#include "models/tensix/core/word_calls.h"
+
+#include <fmt/core.h>
+
+#include "models/tensix/core/buffer_calls.h"
+#include "models/tensix/core/hart_faults.h"
+
+namespace attnsim::tensix {
+
+bool WordCalls::reaches_l1(std::uint32_t address, bool writes) {
+  if (address < l1_.size()) return true;
+  processor_.world().raise(FindingKind::kOutOfBounds, processor_.origin(), [&] {
+    const bool is_constant = address - ATTNSIM_CODE_BASE < processor_.hart().image().read_only().size();
+    return Diagnosis{.message = fmt::format("{} {:#x}, which is {}", writes ? "stores to" : "loads from", address,
+                                            is_constant ? "the kernel's code or constants" : "neither L1 nor private RAM"),
+                     .cure = "check how the pointer is computed; hardware registers are not mapped"};
+  });
+  processor_.halt();
+  return false;
+}
+
+bool WordCalls::is_semaphore(std::uint32_t address) const {
+  return address - ATTNSIM_SEMAPHORE_BASE < ATTNSIM_SEMAPHORES * ATTNSIM_SEMAPHORE_STRIDE;
+}
+
+bool WordCalls::may_change_while_read(std::uint32_t word, LoadRole role) const {
+  if (role == LoadRole::kPolled || is_semaphore(word) || l1_.is_signal(word)) return true;
+  if (role == LoadRole::kData) return false;
+  const Access* write = l1_.log.last_write(word);
+  return write == nullptr || write->is_flag;
+}
+
+Wait WordCalls::describe_poll() {
+  Wait wait = {.kind = trace::WaitKind::kWordChanges, .activity = Activity::kSignalWait};
+  for (const PollDetector::Reading& reading : processor_.polls().readings()) {
+    if (!reading.address) continue;
+    wait.words.push_back(*reading.address);
+    const trace::ObjectId object = l1_.word_object(*reading.address);
+    if (wait.object != trace::kNone) continue;
+    wait.object = object;
+    wait.present = reading.read;
+  }
+  l1_.sleepers.add(processor_);
+  return wait;
+}
+
+bool WordCalls::load() {
+  Hart& hart = processor_.hart();
+  const std::uint32_t address = hart.address();
+  const std::uint32_t word = address & ~3U;
+  const Range range = {address, address + access_bytes(hart.instruction().op)};
+  if (!reaches_l1(address, false) || processor_.sleeps_in_poll([this] { return describe_poll(); })) return false;
+
+  const LoadRole role = hart.image().role_of_load_at(hart.pc());
+  const bool is_poll = may_change_while_read(word, role);
+  if (is_poll || role != LoadRole::kData) {
+    l1_.publications.acquire(word, processor_.clock());
+    forget_publication();
+  }
+  if (is_poll) {
+    check_bounds(processor_.world(), l1_, range, false, processor_.origin());
+  } else {
+    processor_.buffers().check_own_access(range, {.stamp = Stamp::of(processor_.clock())});
+  }
+
+  const Word whole = l1_.bytes.load(word);
+  const std::uint32_t shift = 8 * (address - word);
+  const std::uint32_t mask = ~0U >> (32 - 8 * (range.end - range.begin));
+  processor_.polls().note({[this, word] { return l1_.bytes.load(word).value; }, whole.value, word});
+  hart.finish_load({(whole.value >> shift) & mask, (whole.undefined >> shift) & mask});
+  return true;
+}
+
+bool WordCalls::store() {
+  Hart& hart = processor_.hart();
+  Clock& clock = processor_.clock();
+  const std::uint32_t address = hart.address();
+  const std::uint32_t bytes = access_bytes(hart.instruction().op);
+  if (!reaches_l1(address, true)) return false;
+
+  const Stamp stamp = Stamp::of(clock);
+  processor_.buffers().check_own_access({address, address + bytes}, {.kind = AccessKind::kWrite, .is_flag = true, .stamp = stamp});
+  if (!publication_) publication_ = Publications::of_write(clock, stamp);
+  if (is_semaphore(address)) l1_.word_object(address & ~3U);
+  const std::uint32_t before = l1_.bytes.load(address, bytes).value;
+  l1_.store(address, bytes, hart.stored_word(), publication_, processor_.origin());
+  if (l1_.bytes.load(address, bytes).value != before) processor_.polls().reset();
+  if (l1_.is_signal(address & ~3U)) {
+    clock.advance();
+    forget_publication();
+  }
+  hart.finish_store();
+  return true;
+}
+
+void WordCalls::check_defined(std::uint32_t address) {
+  if (l1_.bytes.load(address).undefined == 0) return;
+  processor_.world().raise(FindingKind::kUninitialized, processor_.origin(), [&] {
+    return Diagnosis{.message = fmt::format("waits on {}, which nothing has set", l1_.describe(address)),
+                     .cure = "use a semaphore, or give the buffer `init: zeros`",
+                     .consequence = true};
+  });
+}
+
+bool WordCalls::serve(std::uint32_t service) {
+  if (service > ATTNSIM_WAIT_CHANGE) reject_call(processor_);
+  World& world = processor_.world();
+  Hart& hart = processor_.hart();
+  const std::uint32_t address = hart.argument(0) & ~3U;
+  const std::uint32_t wanted = hart.argument(1);
+  const Range range = {address, address + 4ULL};
+  if (!reaches_l1(address, false)) return false;
+  if (check_bounds(world, l1_, range, false, processor_.origin()) != nullptr) check_defined(address);
+
+  const auto enough = [service, wanted](std::uint32_t value) {
+    if (service == ATTNSIM_WAIT_EQUAL) return value == wanted;
+    return service == ATTNSIM_WAIT_AT_LEAST ? value >= wanted : value != wanted;
+  };
+  const auto present = [this, address] { return l1_.bytes.load(address).value; };
+  const trace::ObjectId object = l1_.word_object(address);
+  const auto outcome = processor_.await_stoppably([=] { return enough(present()); }, [&] {
+    using enum trace::WaitKind;
+    constexpr std::array kKinds = {kWordEquals, kWordAtLeast, kWordChanges};
+    l1_.sleepers.add(processor_);
+    return Wait{.kind = kKinds.at(service - ATTNSIM_WAIT_EQUAL), .activity = Activity::kSignalWait, .object = object,
+                .wanted = wanted, .present = present, .words = {address}};
+  });
+  if (outcome == Processor::Outcome::kBlocked) return false;
+
+  if (outcome == Processor::Outcome::kReady) {
+    Clock& clock = processor_.clock();
+    l1_.publications.acquire(address, clock, enough);
+    if (service == ATTNSIM_WAIT_EQUAL && world.options.check_ordering) {
+      check_order(world, l1_, range, {.kind = AccessKind::kExactWait, .stamp = Stamp::of(clock), .site = processor_.origin().site}, clock);
+    }
+  }
+  hart.finish(world.spec.library.barrier_call_cycles, outcome == Processor::Outcome::kReady ? 1 : 0);
+  return true;
+}
+
+}  // namespace attnsim::tensix

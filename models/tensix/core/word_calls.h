@@ -1,0 +1,32 @@
+// A processor's own loads and stores of L1, and its waits on words there.
+#pragma once
+
+#include "models/tensix/core/processor.h"
+
+namespace attnsim::tensix {
+
+/// Each returns whether the processor runs on.
+class WordCalls {
+ public:
+  explicit WordCalls(Processor& processor) : processor_(processor), l1_(processor.core().l1()) {}
+
+  bool load();
+  bool store();
+  bool serve(std::uint32_t service);
+
+  /// The processor's clock may have changed.
+  void forget_publication() { publication_.reset(); }
+
+ private:
+  bool reaches_l1(std::uint32_t address, bool writes);
+  bool is_semaphore(std::uint32_t address) const;
+  bool may_change_while_read(std::uint32_t word, LoadRole role) const;
+  Wait describe_poll();
+  void check_defined(std::uint32_t address);
+
+  Processor& processor_;
+  ChipMemory& l1_;
+  Publications::Ref publication_;  ///< Shared by a run of stores.
+};
+
+}  // namespace attnsim::tensix

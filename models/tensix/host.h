@@ -1,0 +1,41 @@
+// The host during a run: it follows the program's script, writing to and waiting on L1.
+#pragma once
+
+#include "models/tensix/core/core.h"
+
+namespace attnsim::tensix {
+
+class Host final : public Task, public Sleeper {
+ public:
+  /// `cores` is indexed as the chip's grid, and null where no kernel runs.
+  Host(World& world, Surroundings& surroundings, const Program& program, const std::vector<std::unique_ptr<Core>>& cores);
+
+  /// Makes the set-up writes, launches every core, and begins the script.
+  void start();
+  void run() override;
+  void poke() override;
+
+  /// The step at which it waits; null once the script is over.
+  const HostStep* waiting_at() const { return next_ < program_.script.size() ? &program_.script[next_] : nullptr; }
+  /// Whether it writes, or would write, that word. Then a kernel that waits on it is resident, not stuck.
+  bool writes(CoreCoord core, std::uint32_t address) const;
+  trace::Event describe_wait(trace::EventKind kind);
+
+ private:
+  ChipMemory& l1_of(const HostStep& step) const { return *surroundings_.memories[world_.spec.index_of(step.core)]; }
+  Core* core_of(const HostStep& step) const { return cores_[world_.spec.index_of(step.core)].get(); }
+  bool can_take(const HostStep& step) const;
+  void take(const HostStep& step);
+  void write(const HostStep& step);
+  void learn_from_exit(const Core& core);
+
+  World& world_;
+  Surroundings& surroundings_;
+  const Program& program_;
+  const std::vector<std::unique_ptr<Core>>& cores_;
+  Clock clock_;
+  std::size_t next_ = 0;
+  bool waiting_ = false;
+};
+
+}  // namespace attnsim::tensix

@@ -1,0 +1,152 @@
+#include "models/tensix/memory/access_check.h"
+
+#include <fmt/core.h>
+
+#include "models/tensix/memory/lanes.h"
+
+namespace attnsim::tensix {
+namespace {
+
+/// An access this near behind a region is taken for an overrun of it.
+constexpr std::uint64_t kNearBytes = 1U << 20;
+
+Origin origin_of(const Access& access) { return {access.stamp.agent, access.site}; }
+
+std::string_view verb_of(const Access& access) {
+  switch (access.kind) {
+    case AccessKind::kRead: return "reads";
+    case AccessKind::kWrite: return "writes";
+    case AccessKind::kAtomic: return "increments";
+    default: return "waits for an exact value of";
+  }
+}
+
+std::string subject_at(const ChipMemory& memory, std::uint64_t address) {
+  const Region* region = memory.region_below(address);
+  return region != nullptr ? region->title() : "";
+}
+
+void report_stray(World& world, const ChipMemory& memory, Range range, bool writes, Origin origin) {
+  const Region* below = memory.region_below(range.begin);
+  const bool overruns = below != nullptr && range.begin < below->end + kNearBytes && range.begin < memory.size() &&
+                        (below->kind >= RegionKind::kCircularBuffer || range.begin < below->end + 4096);
+  const bool is_cb = overruns && below->kind == RegionKind::kCircularBuffer;
+  world.raise(is_cb ? FindingKind::kCbOverrun : FindingKind::kOutOfBounds, origin, [&] {
+    const std::string what = fmt::format("{} {} bytes at {:#x} in {}", writes ? "writes" : "reads",
+                                         range.end - range.begin, range.begin, memory.name());
+    if (!overruns) {
+      return Diagnosis{.message = what + (range.end > memory.size() ? ", past its end" : ", where no buffer lies"),
+                       .cure = "check how the address is computed, and that its buffer is declared for this core"};
+    }
+    const bool is_arguments = below->kind == RegionKind::kArguments;
+    const std::string cure = is_arguments ? fmt::format("the scenario passes {}; pass one for every index that the kernel reads",
+                                                        (below->end - below->begin) / 4)
+                                          : "check the index and the length, or make the buffer larger";
+    if (below->kind == RegionKind::kSemaphore && range.begin >= below->end) {
+      return Diagnosis{.message = what + ", where no semaphore is declared", .cure = "declare the semaphore for this core"};
+    }
+    return Diagnosis{.message = fmt::format("{}, ending {} bytes past the end of {} ({} bytes here); beyond it lies {}", what,
+                                            range.end - below->end, below->title(), below->end - below->begin,
+                                            what_lies_at(memory, below->end)),
+                     .cure = cure,
+                     .subject = below->title()};
+  });
+}
+
+void report_missing_barrier(World& world, const ChipMemory& memory, const Conflict& conflict, const Access& later) {
+  const Access& transfer = conflict.earlier;
+  world.raise(FindingKind::kMissingBarrier, origin_of(transfer), [&] {
+    const bool is_source = transfer.kind == AccessKind::kRead;
+    return Diagnosis{
+        .message = fmt::format("this transfer {} {} in {}, and nothing awaits it before {} {} those bytes",
+                               verb_of(transfer), memory.describe(conflict.address), memory.name(),
+                               world.names.describe(later.stamp.agent), verb_of(later)),
+        .cure = fmt::format("await it with {} before {}", barrier_call(transfer.stamp.barrier),
+                            is_source ? "the pop, signal or store that lets the bytes be reused"
+                                      : "the push, signal or access that relies on the bytes"),
+        .related = {world.related(origin_of(later), fmt::format("{} them", verb_of(later)))},
+        .subject = subject_at(memory, conflict.address)};
+  });
+}
+
+void report_ungranted(World& world, const ChipMemory& memory, std::uint64_t address, const Access& guilty,
+                      const Access& other) {
+  world.raise(FindingKind::kCbProtocol, origin_of(guilty), [&] {
+    const bool writes = guilty.kind != AccessKind::kRead;
+    return Diagnosis{
+        .message = fmt::format("{} {}, outside the pages that it has {}, while {} {} them", verb_of(guilty),
+                               memory.describe(address), writes ? "reserved" : "waited for",
+                               world.names.describe(other.stamp.agent), verb_of(other)),
+        .cure = writes ? "cb_reserve_back enough pages first, and push only after the last write"
+                       : "cb_wait_front for enough pages first, and pop only after the last read",
+        .related = {world.related(origin_of(other), fmt::format("{} them", verb_of(other)))},
+        .subject = subject_at(memory, address)};
+  });
+}
+
+void report_race(World& world, const ChipMemory& memory, const Conflict& conflict, const Access& later) {
+  const Access& earlier = conflict.earlier;
+  world.raise(FindingKind::kRace, origin_of(later), [&] {
+    const bool exact_wait = earlier.kind == AccessKind::kExactWait || later.kind == AccessKind::kExactWait;
+    const bool atomic = earlier.kind == AccessKind::kAtomic || later.kind == AccessKind::kAtomic;
+    std::string cure = "order the two with a push and a wait, or with a semaphore that follows a barrier";
+    if (atomic) cure = "let the signaller wait until the word was reset, or never reset it and use noc_semaphore_wait_min";
+    if (exact_wait) cure = "use noc_semaphore_wait_min, or let the signaller wait for a reply before it increments again";
+    return Diagnosis{.message = fmt::format("{} {} in {}, and {} {} it; nothing orders the two", verb_of(later),
+                                            memory.describe(conflict.address), memory.name(),
+                                            world.names.describe(earlier.stamp.agent), verb_of(earlier)),
+                     .cure = cure,
+                     .related = {world.related(origin_of(earlier), fmt::format("{} it", verb_of(earlier)))},
+                     .subject = subject_at(memory, conflict.address)};
+  });
+}
+
+}  // namespace
+
+std::string what_lies_at(const ChipMemory& memory, std::uint64_t address) {
+  for (const Region& region : memory.regions()) {
+    if (region.end > address) return fmt::format("{} at {:#x}", region.title(), region.begin);
+  }
+  return "only unused memory";
+}
+
+const Region* check_bounds(World& world, const ChipMemory& memory, Range range, bool writes, Origin origin) {
+  const Region* region = memory.region_at(range.begin);
+  if (region == nullptr || range.end > region->end) {
+    report_stray(world, memory, range, writes, origin);
+    return nullptr;
+  }
+  if (writes && region->read_only) {
+    world.raise(FindingKind::kOutOfBounds, origin, [&] {
+      return Diagnosis{.message = fmt::format("writes {} in {}, which is only to be read", memory.describe(range.begin),
+                                              memory.name()),
+                       .cure = "check how the address is computed"};
+    });
+  }
+  return region;
+}
+
+void check_order(World& world, ChipMemory& memory, Range range, const Access& access, const Clock& clock) {
+  if (memory.draining) return;
+  const std::optional<Conflict> conflict = memory.log.record(range.begin, range.end, access, clock);
+  if (!conflict) return;
+  const Access& earlier = conflict->earlier;
+  const bool waits = access.kind == AccessKind::kExactWait;
+  if (!waits && earlier.stamp.is_transfer() && clock.knows(earlier.stamp.agent, earlier.stamp.tick)) {
+    return report_missing_barrier(world, memory, *conflict, access);
+  }
+  const Access& ungranted = access.granted ? earlier : access;
+  if (earlier.granted != access.granted && group_of(ungranted.stamp.agent) == memory.id()) {
+    return report_ungranted(world, memory, conflict->address, ungranted, access.granted ? access : earlier);
+  }
+  report_race(world, memory, *conflict, access);
+}
+
+void check_access(World& world, ChipMemory& memory, Range range, const Access& access, const Clock& clock) {
+  const bool writes = access.kind == AccessKind::kWrite || access.kind == AccessKind::kAtomic;
+  const Region* region = check_bounds(world, memory, range, writes, origin_of(access));
+  const bool never_written = region != nullptr && (region->read_only || region->kind == RegionKind::kArguments);
+  if (world.options.check_ordering && !never_written) check_order(world, memory, range, access, clock);
+}
+
+}  // namespace attnsim::tensix

@@ -1,0 +1,25 @@
+// Judges one access to a memory: whether it stays inside a buffer, and whether it is ordered with the ones before.
+#pragma once
+
+#include "models/tensix/memory/chip_memory.h"
+
+namespace attnsim::tensix {
+
+struct Range {
+  std::uint64_t begin;
+  std::uint64_t end;
+};
+
+/// Raises `out_of_bounds` or `cb_overrun` unless the range lies within one region. Returns that region, or null.
+const Region* check_bounds(World& world, const ChipMemory& memory, Range range, bool writes, Origin origin);
+
+/// Logs the access, and raises `missing_barrier`, `cb_protocol` or `race` if it conflicts with an earlier one.
+void check_order(World& world, ChipMemory& memory, Range range, const Access& access, const Clock& clock);
+
+/// Both checks.
+void check_access(World& world, ChipMemory& memory, Range range, const Access& access, const Clock& clock);
+
+/// "buffer 'x' at 0x1a000", for the first region at or above the address.
+std::string what_lies_at(const ChipMemory& memory, std::uint64_t address);
+
+}  // namespace attnsim::tensix

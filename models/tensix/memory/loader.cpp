@@ -1,0 +1,77 @@
+#include "models/tensix/memory/loader.h"
+
+#include <fmt/core.h>
+
+#include "models/tensix/abi.h"
+
+namespace attnsim::tensix {
+namespace {
+
+/// The pages of a buffer that one bank holds, with the padding between them.
+class ShareContent final : public Content {
+ public:
+  ShareContent(const Buffer& buffer, const Share& share, std::uint32_t stride) : buffer_(buffer), share_(share), stride_(stride) {}
+
+  void generate(std::uint64_t offset, std::span<std::uint8_t> bytes) const override {
+    while (!bytes.empty()) {
+      const std::uint64_t page = share_.first_page + offset / stride_ * share_.page_step;
+      const std::uint64_t within = offset % stride_;
+      const bool is_padding = within >= buffer_.page_bytes;
+      const auto part = bytes.first(std::min<std::uint64_t>(bytes.size(), (is_padding ? stride_ : buffer_.page_bytes) - within));
+      if (is_padding) {
+        std::ranges::fill(part, 0);
+      } else {
+        buffer_.content->generate(page * buffer_.page_bytes + within, part);
+      }
+      offset += part.size();
+      bytes = bytes.subspan(part.size());
+    }
+  }
+
+ private:
+  const Buffer& buffer_;
+  Share share_;
+  std::uint32_t stride_;
+};
+
+void load_l1(const ChipSpec& chip, const Program& program, ChipMemory& l1) {
+  const CoreCoord core = chip.core_at(l1.id());
+  l1.add({ATTNSIM_ZEROS_BASE, ATTNSIM_ZEROS_BASE + ATTNSIM_ZEROS_BYTES, RegionKind::kZeros, "the zero region", 0, true});
+  static const Zeros zeros;
+  l1.bytes.refer(ATTNSIM_ZEROS_BASE, ATTNSIM_ZEROS_BYTES, &zeros, 0);
+  for (const SemaphoreSpec& semaphore : program.semaphores) {
+    if (std::ranges::count(semaphore.cores, core) == 0) continue;
+    const std::uint32_t address = ATTNSIM_SEMAPHORE_BASE + semaphore.id * ATTNSIM_SEMAPHORE_STRIDE;
+    l1.add({address, address + ATTNSIM_SEMAPHORE_STRIDE, RegionKind::kSemaphore, fmt::format("semaphore {}", semaphore.id), semaphore.id});
+    l1.bytes.refer(address, ATTNSIM_SEMAPHORE_STRIDE, &zeros, 0);
+    l1.bytes.store(address, 4, {semaphore.initial});
+  }
+  for (Region& region : l1_map(chip, program, core)) {
+    if (region.kind == RegionKind::kCircularBuffer) l1.add(std::move(region));
+  }
+}
+
+}  // namespace
+
+std::vector<std::unique_ptr<Content>> load_memories(World& world, const Program& program,
+                                                    std::vector<std::unique_ptr<ChipMemory>>& memories) {
+  const ChipSpec& chip = world.spec;
+  for (MemoryId id = 0; id < chip.core_count() + chip.dram.banks; ++id) {
+    ChipMemory& memory = *memories.emplace_back(std::make_unique<ChipMemory>(world, id));
+    if (memory.is_l1()) load_l1(chip, program, memory);
+  }
+  std::vector<std::unique_ptr<Content>> contents;
+  for (const Buffer& buffer : program.buffers) {
+    const std::uint32_t stride = page_stride(chip, buffer);
+    for (const Share& share : shares_of(chip, buffer)) {
+      ChipMemory& memory = *memories.at(share.memory);
+      memory.add({buffer.address, buffer.address + share.pages * stride, RegionKind::kBuffer, buffer.name, 0, buffer.read_only});
+      if (!buffer.content) continue;
+      const Content* content = contents.emplace_back(std::make_unique<ShareContent>(buffer, share, stride)).get();
+      memory.bytes.refer(buffer.address, share.pages * stride, content, 0);
+    }
+  }
+  return contents;
+}
+
+}  // namespace attnsim::tensix

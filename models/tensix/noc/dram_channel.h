@@ -1,0 +1,54 @@
+// The timing of one DRAM bank. Reads and writes from both NoCs take turns in order of arrival.
+#pragma once
+
+#include <algorithm>
+#include <cmath>
+
+#include "models/tensix/spec.h"
+
+namespace attnsim::tensix {
+
+class DramChannel {
+ public:
+  struct Service {
+    Cycle first_data;
+    Cycle last_data;
+  };
+
+  explicit DramChannel(const DramSpec& spec) : spec_(spec) {}
+
+  /// When the data of a request that arrives now is ready to be sent.
+  Service read(Cycle now, std::uint32_t bytes) {
+    read_bytes_ += bytes;
+    const Service turn = take_turn(now, bytes, spec_.read_interval_cycles);
+    return {turn.first_data + spec_.read_latency_cycles, turn.last_data + spec_.read_latency_cycles};
+  }
+
+  /// When the bank takes the data. It may be acknowledged `write_latency_cycles` after that.
+  Service write(Cycle now, std::uint32_t bytes) {
+    write_bytes_ += bytes;
+    return take_turn(now, bytes, spec_.write_interval_cycles);
+  }
+
+  std::uint64_t read_bytes() const { return read_bytes_; }
+  std::uint64_t write_bytes() const { return write_bytes_; }
+  Cycle busy_cycles() const { return static_cast<Cycle>(busy_); }
+
+ private:
+  Service take_turn(Cycle now, std::uint32_t bytes, double interval) {
+    const double start = std::max(free_at_, static_cast<double>(now));
+    const double streaming = bytes / spec_.bytes_per_cycle;
+    const double held = std::max(streaming + spec_.request_overhead_cycles, interval);
+    free_at_ = start + held;
+    busy_ += held;
+    return {static_cast<Cycle>(std::ceil(start)), static_cast<Cycle>(std::ceil(start + streaming))};
+  }
+
+  const DramSpec& spec_;
+  double free_at_ = 0;
+  double busy_ = 0;
+  std::uint64_t read_bytes_ = 0;
+  std::uint64_t write_bytes_ = 0;
+};
+
+}  // namespace attnsim::tensix

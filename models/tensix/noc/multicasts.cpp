@@ -1,0 +1,121 @@
+#include "models/tensix/noc/multicasts.h"
+
+#include <utility>
+
+#include "models/tensix/noc/exchange.h"
+
+namespace attnsim::tensix {
+
+Multicasts::Multicasts(Noc& noc, std::uint32_t noc_index)
+    : noc_(noc),
+      world_(noc.world_),
+      random_(2 * noc.world_.options.jitter_seed + noc_index),
+      holders_(noc.network_.link_count()) {}
+
+/// To the first corner as a unicast would go, along the rectangle's first edge, and from there across it.
+Multicasts::Tree Multicasts::tree_for(const Transfer& transfer) const {
+  const Network& network = noc_.network_;
+  Tree tree;
+  std::map<std::uint32_t, std::uint32_t> hops_to;
+  const auto walk = [&](Node at, Port axis, Node goal, std::uint32_t hops, auto at_each) {
+    const auto position = axis == Port::kAlongX ? &Node::x : &Node::y;
+    for (at_each(at, hops); at.*position != goal.*position; at_each(at, ++hops)) {
+      tree.links.push_back(network.link_of(at, axis));
+      at = network.neighbour(at, axis);
+    }
+    return std::pair(at, hops);
+  };
+  const auto pass = [](Node /*at*/, std::uint32_t /*hops*/) {};
+  const auto deliver = [&](Node at, std::uint32_t hops) {
+    hops_to[network.link_of(at, Port::kEject)] = hops;
+    tree.depth = std::max(tree.depth, hops);
+  };
+
+  tree.links.push_back(network.link_of(transfer.local.node, Port::kInject));
+  const auto turn = walk(transfer.local.node, network.first_axis(), transfer.remote.node, 0, pass);
+  const auto corner = walk(turn.first, network.second_axis(), transfer.remote.node, turn.second, pass);
+  walk(corner.first, network.first_axis(), transfer.last_corner, corner.second,
+       [&](Node at, std::uint32_t hops) { walk(at, network.second_axis(), transfer.last_corner, hops, deliver); });
+  for (const Endpoint& receiver : transfer.receivers) {
+    tree.links.push_back(network.link_of(receiver.node, Port::kEject));
+    tree.receiver_hops.push_back(hops_to.at(tree.links.back()));
+  }
+  std::ranges::sort(tree.links);
+  tree.links.erase(std::unique(tree.links.begin(), tree.links.end()), tree.links.end());
+  return tree;
+}
+
+void Multicasts::send(Piece piece) {
+  Sender& sender = senders_[piece.transfer->local.memory];
+  sender.pieces.push_back(std::move(piece));
+  if (!sender.active) start_next(sender);
+}
+
+void Multicasts::start_next(Sender& sender) {
+  sender.active = !sender.pieces.empty();
+  if (!sender.active) return;
+  Tree tree = tree_for(*sender.pieces.front().transfer);
+  if (sender.holds_tree && tree.links != sender.tree.links) release(sender);
+  sender.tree = std::move(tree);
+  sender.failures = 0;
+  sender.holds_tree ? transmit(sender) : reserve(sender);
+}
+
+void Multicasts::reserve(Sender& sender) {
+  for (const std::uint32_t link : sender.tree.links) {
+    if (holders_[link] == nullptr) continue;
+    return holders_[link]->active ? back_off(sender) : parked_.push_back(&sender);
+  }
+  for (const std::uint32_t link : sender.tree.links) holders_[link] = &sender;
+  sender.holds_tree = true;
+  const auto round_trip = static_cast<Cycle>(sender.tree.depth * world_.spec.noc.multicast_reserve_hop_cycles);
+  world_.queue.call(world_.now() + round_trip, [this, &sender] { transmit(sender); });
+}
+
+void Multicasts::back_off(Sender& sender) {
+  const NocSpec& spec = world_.spec.noc;
+  const Cycle window = spec.multicast_backoff_cycles << std::min(sender.failures++, spec.multicast_backoff_doublings);
+  world_.queue.call(world_.now() + 1 + random_.below(window), [this, &sender] { reserve(sender); });
+}
+
+void Multicasts::transmit(Sender& sender) {
+  const NocSpec& spec = world_.spec.noc;
+  const Piece& piece = sender.pieces.front();
+  const Transfer& transfer = *piece.transfer;
+  auto payload = std::make_shared<Payload>();
+  MemoryRequest read = {.address = transfer.local_address + piece.offset, .bytes = piece.bytes, .payload = payload.get()};
+  noc_.port_.transport(transfer.local.memory, read);
+  transfer.interface->free(transfer.slot);
+
+  const std::uint32_t flits = noc_.network_.flits_for(piece.bytes);
+  Cycle sent = world_.now() + static_cast<Cycle>(std::lround(flits * spec.multicast_cycles_per_flit));
+  for (const std::uint32_t link : sender.tree.links) sent = std::max(sent, noc_.network_.occupy(link, flits, world_.now()));
+  for (std::size_t i = 0; i < transfer.receivers.size(); ++i) {
+    Exchange& exchange = noc_.new_exchange(piece, transfer.receivers[i]);
+    const Cycle arrival = sent + 2 * spec.edge_cycles + sender.tree.receiver_hops[i] * spec.hop_cycles;
+    world_.queue.call(arrival, [&exchange, payload] { exchange.land_write(*payload); });
+  }
+  world_.queue.call(sent, [this, &sender] {
+    const std::shared_ptr<Transfer> done = sender.pieces.front().transfer;
+    sender.pieces.pop_front();
+    done->interface->count(done->sent_barrier(), done->tag);
+    if (!done->linked) release(sender);
+    start_next(sender);
+  });
+}
+
+void Multicasts::release(Sender& sender) {
+  for (const std::uint32_t link : sender.tree.links) holders_[link] = nullptr;
+  sender.holds_tree = false;
+  for (Sender* other : std::exchange(parked_, {})) back_off(*other);
+}
+
+std::vector<const Transfer*> Multicasts::waiting() const {
+  std::vector<const Transfer*> transfers;
+  for (const auto& entry : senders_) {
+    for (const Piece& piece : entry.second.pieces) transfers.push_back(piece.transfer.get());
+  }
+  return transfers;
+}
+
+}  // namespace attnsim::tensix

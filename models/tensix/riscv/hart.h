@@ -1,0 +1,105 @@
+// One RV32IM processor: registers, private RAM and the cost of each instruction. It runs ahead of the simulation on
+// what is private, and stops at anything that others could see.
+#pragma once
+
+#include <array>
+#include <vector>
+
+#include "models/common/memory.h"
+#include "models/tensix/abi.h"
+#include "models/tensix/riscv/image.h"
+#include "models/tensix/spec.h"
+
+namespace attnsim::tensix {
+
+class Hart {
+ public:
+  /// Why `run` returned. The instruction at pc() has not been executed.
+  enum class Stop : std::uint8_t {
+    kBudget,
+    kTrap,              ///< Complete it with `finish`.
+    kLoad,              ///< Of `address()`, which is not private. Complete it with `finish_load`.
+    kStore,             ///< Likewise; complete it with `finish_store`.
+    kUndefinedUse,      ///< Undefined bits decide a branch or an address. Running again goes on as if they were not.
+    kMisaligned,        ///< Running again rounds the address down, as silicon does.
+    kStackOverflow,     ///< This and the following cannot be resumed.
+    kIllegalInstruction,
+    kWildJump,
+    kJumpToSelf,
+  };
+  using Registers = std::array<std::uint32_t, kScratchRegister + 1>;
+
+  /// Throws InputError if the image's globals do not fit in `ram_bytes`.
+  Hart(const Image& image, const RiscvSpec& spec, std::uint32_t ram_bytes, Cycle start);
+
+  /// Runs until `instructions()` reaches `limit`, or something stops it.
+  Stop run(std::uint64_t limit);
+
+  void finish(Cycle cost);
+  void finish(Cycle cost, std::uint32_t result);
+  void finish_load(Word word);
+  void finish_store();
+
+  const Image& image() const { return image_; }
+  const Instruction& instruction() const { return image_.code()[(pc_ - ATTNSIM_CODE_BASE) / 4]; }
+  std::uint32_t pc() const { return pc_; }
+  Cycle time() const { return time_; }
+  void stall_until(Cycle cycle) { time_ = std::max(time_, cycle); }
+  std::uint64_t instructions() const { return instructions_; }
+  const Registers& registers() const { return registers_; }
+  std::uint32_t argument(std::uint32_t index) const { return registers_[kFirstArgument + index]; }
+  /// Of the load or store at pc(), rounded down to its size.
+  std::uint32_t address() const;
+  Word stored_word() const;
+  /// Counts the stores that changed private memory.
+  std::uint64_t private_changes() const { return private_changes_; }
+  /// The pc of each call in progress, outermost first.
+  const std::vector<std::uint32_t>& calls() const { return calls_; }
+  /// The pc of the latest load that brought in undefined bits.
+  std::uint32_t undefined_source() const { return undefined_source_; }
+  std::uint32_t stack_bytes() const { return ATTNSIM_FIRMWARE_BASE + ram_.size() - stack_limit_; }
+
+  attnsim_firmware& firmware() { return *reinterpret_cast<attnsim_firmware*>(ram_.data()); }
+  const attnsim_firmware& firmware() const { return *reinterpret_cast<const attnsim_firmware*>(ram_.data()); }
+  /// A string in code or private memory; empty elsewhere.
+  std::string text_at(std::uint32_t address) const;
+
+ private:
+  /// Each returns whether the instruction is done; if not, `stop_` says why.
+  bool execute(const Instruction& instruction);
+  bool access(const Instruction& instruction);
+  bool jump(const Instruction& instruction, std::uint32_t target);
+  bool track_undefined(const Instruction& instruction);
+  bool halt(Stop stop);
+
+  void set_undefined(std::uint8_t reg, std::uint32_t bits);
+  void deliver(const Instruction& load, Word word, Cycle latency);
+  Cycle divide_cycles(std::uint32_t dividend) const;
+  void advance(Cycle cost);
+
+  const Image& image_;
+  const RiscvSpec& spec_;
+  std::uint32_t pc_;
+  Cycle time_;
+  std::uint64_t instructions_ = 0;
+  Registers registers_{};
+  std::array<Cycle, kScratchRegister + 1> ready_{};  ///< When each register's value can be used.
+  Stop stop_ = Stop::kBudget;
+
+  Registers undefined_{};
+  std::uint64_t undefined_registers_ = 0;
+  std::uint32_t undefined_source_ = 0;
+
+  std::vector<std::uint8_t> ram_;  ///< The firmware block, then globals, then the stack.
+  std::vector<std::uint8_t> ram_undefined_;
+  std::uint32_t stack_limit_;
+  std::uint64_t private_changes_ = 0;
+  std::uint64_t misalignment_reported_at_ = ~std::uint64_t{0};
+  std::vector<std::uint32_t> calls_;
+
+  std::vector<std::uint32_t> cached_lines_;  ///< Timing only: loads always see L1 as it is.
+  std::uint32_t next_merging_store_ = 0;
+  Cycle store_port_free_ = 0;
+};
+
+}  // namespace attnsim::tensix

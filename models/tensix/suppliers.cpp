@@ -1,0 +1,138 @@
+#include "models/tensix/suppliers.h"
+
+#include "models/tensix/compute/coprocessor.h"
+
+namespace attnsim::tensix {
+namespace {
+
+using Agents = std::vector<AgentId>;
+
+constexpr Unit engine_fed_by(Unit trisc) { return static_cast<Unit>(static_cast<int>(trisc) + 3); }
+constexpr Unit feeder_of(Unit engine) { return static_cast<Unit>(static_cast<int>(engine) - 3); }
+
+/// A TRISC's work comes out of its engine, if that has any queued.
+AgentId source_of_work(const Core& core, Unit unit) {
+  if (unit < Unit::kTrisc0) return agent_of(core.index(), unit);
+  const Unit trisc = unit >= Unit::kUnpack ? feeder_of(unit) : unit;
+  return agent_of(core.index(), core.coprocessor()->engine_of(trisc).next() != nullptr ? engine_fed_by(trisc) : trisc);
+}
+
+/// Those that have served the buffer so far; failing that, those whose code could.
+Agents buffer_suppliers(const Processor& waiter) {
+  const CircularBuffer& buffer = *waiter.wait().buffer;
+  const bool wants_data = waiter.wait().kind == trace::WaitKind::kData;
+  Agents past;
+  Agents possible;
+  for (const auto& other : waiter.core().processors()) {
+    const AgentId agent = source_of_work(waiter.core(), other->unit());
+    if (wants_data ? buffer.was_pushed_by(other->unit()) : buffer.was_popped_by(other->unit())) past.push_back(agent);
+    const bool could = other->hart().image().may_call(wants_data ? ATTNSIM_CB_PUSH : ATTNSIM_CB_POP, buffer.spec().index);
+    if (could && other.get() != &waiter) possible.push_back(agent);
+  }
+  return past.empty() ? possible : past;
+}
+
+/// Whether the core's run-time arguments hold the node as a pair of coordinates, apart or packed.
+bool is_told_of(const Program& program, const Processor& processor, Node node) {
+  for (const KernelSpec& kernel : program.kernels) {
+    const std::size_t position = std::ranges::find(kernel.cores, processor.core().coord()) - kernel.cores.begin();
+    if (kernel.first_unit != processor.unit() || position >= kernel.arguments.size()) continue;
+    const std::vector<std::uint32_t>& words = kernel.arguments[position];
+    const auto is_pair = [&](std::uint32_t x, std::uint32_t y) { return Node{x, y} == node; };
+    return std::ranges::adjacent_find(words, is_pair) != words.end();
+  }
+  return false;
+}
+
+/// The processors of other cores that could signal this one. Those whose arguments name it, if any do.
+Agents remote_signallers(const Program& program, const std::vector<std::unique_ptr<Core>>& cores, const Processor& waiter) {
+  constexpr std::array kSignals = {ATTNSIM_NOC_ATOMIC, ATTNSIM_NOC_INLINE, ATTNSIM_NOC_MULTICAST};
+  const Node node = waiter.world().spec.node_of(waiter.core().coord());
+  std::array<Agents, 3> by_likelihood;
+  for (const auto& core : cores) {
+    if (!core) continue;
+    for (const auto& other : core->processors()) {
+      const Image& image = other->hart().image();
+      if (other.get() == &waiter || other->is_trisc()) continue;
+      const bool signals = std::ranges::any_of(kSignals, [&](auto service) { return image.may_call(service); });
+      if (signals && is_told_of(program, *other, node)) by_likelihood[0].push_back(other->agent());
+      if (signals) by_likelihood[1].push_back(other->agent());
+      if (core.get() == &waiter.core() || image.may_call(ATTNSIM_NOC_WRITE)) by_likelihood[2].push_back(other->agent());
+    }
+  }
+  const auto* first = std::ranges::find_if(by_likelihood, [](const Agents& agents) { return !agents.empty(); });
+  return first == by_likelihood.end() ? Agents{} : *first;
+}
+
+Agents word_suppliers(const Program& program, const std::vector<std::unique_ptr<Core>>& cores, const Host& host,
+                      const Processor& waiter) {
+  const AgentId host_agent = waiter.world().names.host();
+  Agents agents;
+  for (const std::uint32_t word : waiter.wait().words) {
+    if (host.writes(waiter.core().coord(), word)) return {host_agent};
+    for (const AgentId agent : waiter.core().l1().signallers(word)) {
+      if (agent != waiter.agent()) agents.push_back(agent);
+    }
+  }
+  // A count that several cores add to may lack one that has never signalled.
+  const bool counts = waiter.wait().kind != trace::WaitKind::kWordChanges && waiter.wait().wanted > 1;
+  if (!agents.empty() && !counts) return agents;
+  const Agents others = remote_signallers(program, cores, waiter);
+  agents.insert(agents.end(), others.begin(), others.end());
+  std::ranges::sort(agents);
+  agents.erase(std::unique(agents.begin(), agents.end()), agents.end());
+  return agents;
+}
+
+void emit(World& world, const trace::Event& stuck, const Agents& suppliers) {
+  world.emit(stuck);
+  for (const AgentId supplier : suppliers) world.emit({.kind = trace::EventKind::kSupplier, .actor = stuck.actor, .other = supplier});
+}
+
+void emit_stuck_engines(World& world, const Core& core) {
+  for (const Engine& engine : core.coprocessor()->engines()) {
+    if (engine.next() == nullptr) continue;
+    const auto [what, supplier] = Coprocessor::describe_wait(engine.next()->operation);
+    emit(world,
+         {.kind = trace::EventKind::kStuck,
+          .detail = static_cast<std::uint8_t>(trace::WaitKind::kResource),
+          .actor = engine.clock().owner(),
+          .site = engine.next()->site,
+          .object = world.names.add({trace::ObjectKind::kResource, core.coord().name(), what})},
+         {source_of_work(core, supplier)});
+  }
+}
+
+}  // namespace
+
+void emit_stuck_actors(World& world, const Program& program, const std::vector<std::unique_ptr<Core>>& cores, Host& host) {
+  for (const auto& core : cores) {
+    if (!core) continue;
+    for (const auto& processor : core->processors()) {
+      if (processor->state() != Processor::State::kWaiting) continue;
+      const Wait& wait = processor->wait();
+      Agents suppliers;
+      if (wait.buffer != nullptr) suppliers = buffer_suppliers(*processor);
+      if (!wait.words.empty()) suppliers = word_suppliers(program, cores, host, *processor);
+      if (wait.unit) suppliers = {agent_of(core->index(), *wait.unit)};
+      emit(world,
+           {.kind = trace::EventKind::kStuck,
+            .detail = static_cast<std::uint8_t>(wait.kind),
+            .actor = processor->agent(),
+            .site = processor->origin().site,
+            .object = wait.object,
+            .amount = wait.wanted,
+            .value = wait.present ? wait.present() : 0},
+           suppliers);
+    }
+    if (core->coprocessor() != nullptr) emit_stuck_engines(world, *core);
+  }
+  if (host.waiting_at() == nullptr) return;
+  Agents suppliers;
+  if (const auto& core = cores[world.spec.index_of(host.waiting_at()->core)]) {
+    for (const auto& processor : core->processors()) suppliers.push_back(processor->agent());
+  }
+  emit(world, host.describe_wait(trace::EventKind::kStuck), suppliers);
+}
+
+}  // namespace attnsim::tensix
