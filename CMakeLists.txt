@@ -7,11 +7,13 @@ option(ATTNSIM_TESTS "Build the tests and benchmarks" ON)
 
 include(cmake/compiler.cmake)
 include(cmake/dependencies.cmake)
+include(cmake/device.cmake)
 include(cmake/embed.cmake)
 include(cmake/library.cmake)
 
 add_subdirectory(traces)
 add_subdirectory(models)
+add_subdirectory(kernels)
 add_subdirectory(viz)
 if(ATTNSIM_TESTS)
   enable_testing()

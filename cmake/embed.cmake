@@ -15,12 +15,14 @@ function(attnsim_embed target function base)
   set(source ${CMAKE_CURRENT_BINARY_DIR}/${function}.cpp)
   file(CONFIGURE OUTPUT ${source} @ONLY CONTENT [[
 // ccache:disable, since it cannot see the included files change.
+#include <array>
+
 #include "models/common/embedded.h"
 @blobs@
 namespace attnsim {
 std::span<const EmbeddedFile> @function@() {
-  static const EmbeddedFile files[] = {
-@entries@  };
+  static const std::array<EmbeddedFile, @index@> files = {{
+@entries@  }};
   return files;
 }
 }  // namespace attnsim
