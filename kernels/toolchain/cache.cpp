@@ -1,0 +1,95 @@
+#include "kernels/toolchain/cache.h"
+
+#include <unistd.h>
+
+#include <cstdlib>
+#include <vector>
+
+#include "kernels/toolchain/digest.h"
+#include "kernels/toolchain/embedded.h"
+#include "models/common/error.h"
+
+// An entry is a series of lines: the digest of all that follows, then the path and the digest of each input, then an
+// empty line. The ELF file comes last.
+namespace attnsim {
+namespace {
+
+namespace fs = std::filesystem;
+
+std::vector<EmbeddedFile> kit_files() {
+  std::vector<EmbeddedFile> files(embedded_device_api().begin(), embedded_device_api().end());
+  files.insert(files.end(), embedded_device_kit().begin(), embedded_device_kit().end());
+  return files;
+}
+
+std::string kit_digest() {
+  Digest digest;
+  for (const EmbeddedFile& file : kit_files()) digest.add(file.name, digest_of(file.bytes));
+  return digest.hex();
+}
+
+std::optional<fs::path> writable_folder(const char* variable, const fs::path& below) {
+  const char* base = std::getenv(variable);
+  if (base == nullptr || *base == '\0') return std::nullopt;
+  const fs::path folder = fs::absolute(base) / below;
+  std::error_code error;
+  fs::create_directories(folder, error);
+  if (error || access(folder.c_str(), W_OK | X_OK) != 0) return std::nullopt;
+  return fs::canonical(folder);
+}
+
+std::string_view take_line(std::string_view& text) {
+  const std::string_view line = text.substr(0, text.find('\n'));
+  text.remove_prefix(std::min(line.size() + 1, text.size()));
+  return line;
+}
+
+}  // namespace
+
+BuildCache::BuildCache() {
+  static const fs::path version = kit_digest();
+  std::optional<fs::path> folder = writable_folder("ATTNSIM_CACHE", version);
+  if (!folder) folder = writable_folder("XDG_CACHE_HOME", "attnsim" / version);
+  if (!folder) folder = writable_folder("HOME", ".cache/attnsim" / version);
+  folder_ = folder ? *folder : scratch_.emplace().path();
+}
+
+std::optional<Product> BuildCache::find(const std::string& key) const {
+  const std::optional<std::string> entry = contents_of(folder_ / key);
+  if (!entry) return std::nullopt;
+  std::string_view rest = *entry;
+  const std::string_view checksum = take_line(rest);
+  if (checksum != digest_of(rest)) return std::nullopt;
+
+  Product product;
+  for (std::string_view path = take_line(rest); !path.empty(); path = take_line(rest)) {
+    std::optional<std::string> text = contents_of(path);
+    if (!text || digest_of(*text) != take_line(rest)) return std::nullopt;
+    product.inputs.emplace(path, std::move(*text));
+  }
+  product.elf = rest;
+  return product;
+}
+
+void BuildCache::store(const std::string& key, const Product& product, fs::file_time_type began) const {
+  std::string body;
+  for (const auto& [path, text] : product.inputs) {
+    std::error_code error;
+    if (fs::last_write_time(path, error) > began || error) return;
+    body += fmt::format("{}\n{}\n", path.string(), digest_of(text));
+  }
+  body += '\n' + product.elf;
+  // A full disk only costs the next run a compile.
+  replace_atomically(folder_ / key, digest_of(body) + '\n' + body);
+}
+
+fs::path BuildCache::unpack_kit() const {
+  fs::path kit = folder_ / "kit";
+  for (const EmbeddedFile& file : kit_files()) {
+    if (contents_of(kit / file.name) == file.bytes || replace_atomically(kit / file.name, file.bytes)) continue;
+    throw InputError(fmt::format("cannot write to {}; set ATTNSIM_CACHE to a folder with room", kit.string()));
+  }
+  return kit;
+}
+
+}  // namespace attnsim

@@ -1,0 +1,130 @@
+#include "kernels/toolchain/toolchain.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <atomic>
+#include <future>
+#include <set>
+#include <thread>
+
+#include "kernels/toolchain/cache.h"
+#include "kernels/toolchain/compiler.h"
+#include "kernels/toolchain/digest.h"
+#include "kernels/toolchain/macros.h"
+#include "models/common/error.h"
+
+namespace attnsim {
+namespace {
+
+constexpr unsigned kMostCompilers = 16;
+
+struct Job {
+  const BuildRequest* request;
+  std::string key;
+  Compilation result;
+};
+
+BuildRequest with_absolute_paths(BuildRequest request) {
+  std::error_code error;
+  if (!std::filesystem::is_regular_file(request.source, error)) {
+    throw InputError(fmt::format("cannot read the kernel source {}: {}", request.source.string(),
+                                 error ? error.message() : "it is not a file"));
+  }
+  request.source = std::filesystem::absolute(request.source);
+  for (auto& folder : request.include_dirs) folder = std::filesystem::absolute(folder.empty() ? "." : folder);
+  return request;
+}
+
+std::string cache_key(const BuildRequest& request, const Compiler& compiler) {
+  Digest digest;
+  for (const std::string& macro : macros_of(request)) digest.add(macro);
+  return digest.add(build_key(request), compiler.identity()).hex();
+}
+
+void compile_all(const Compiler& compiler, const BuildCache& cache, std::vector<Job>& jobs) {
+  const std::filesystem::path kit = cache.unpack_kit();
+  std::atomic<std::size_t> next = 0;
+  const auto work = [&] {
+    for (std::size_t index = next++; index < jobs.size(); index = next++) {
+      Job& job = jobs[index];
+      const auto began = std::filesystem::file_time_type::clock::now();
+      job.result = compiler.compile(*job.request, kit);
+      if (job.result.succeeded()) cache.store(job.key, job.result.product, began);
+    }
+  };
+  std::vector<std::future<void>> workers(
+      std::min<std::size_t>(jobs.size(), std::clamp(std::thread::hardware_concurrency(), 1U, kMostCompilers)));
+  for (auto& worker : workers) worker = std::async(std::launch::async, work);
+  for (auto& worker : workers) worker.get();
+}
+
+void throw_any_failure(const std::vector<Job>& jobs) {
+  std::set<std::string> seen;
+  std::string lines;
+  for (const Job& job : jobs) {
+    for (const Gap& gap : job.result.gaps) {
+      if (seen.insert(gap.name).second) lines += fmt::format("  {}: {}\n", gap.site, gap.name);
+    }
+  }
+  if (!lines.empty()) {
+    throw NotModelled(
+        fmt::format("the kernels use parts of tt-metal that attnsim does not model:\n{}"
+                    "`attnsim list api` shows what it offers",
+                    lines));
+  }
+  for (const Job& job : jobs) {
+    if (job.result.succeeded()) continue;
+    throw InputError(fmt::format("cannot compile {}:\n{}", job.request->source.filename().string(), job.result.errors));
+  }
+}
+
+}  // namespace
+
+std::string build_key(const BuildRequest& request) {
+  Digest digest;
+  digest.add(request.source.string(), static_cast<int>(request.unit), request.noc, request.architecture,
+             request.dram_banks, request.l1_banks, request.packet_bytes, request.dram_alignment,
+             static_cast<int>(request.compute.fidelity), request.compute.fp32_dst, request.compute.dst_full_sync,
+             request.math_approx);
+  for (const std::uint32_t word : request.compile_args) digest.add("argument", word);
+  for (const auto& [name, word] : request.named_args) digest.add("named", name, word);
+  for (const auto& [name, text] : request.defines) digest.add("define", name, text);
+  for (const auto& folder : request.include_dirs) digest.add("include", folder.string());
+  for (const auto& [cb, format] : request.formats) digest.add("format", cb, static_cast<int>(format.data), format.rows);
+  return digest.hex();
+}
+
+std::vector<Binary> build_kernels(const std::vector<BuildRequest>& requests) {
+  if (requests.empty()) return {};
+  std::vector<BuildRequest> located(requests.size());
+  std::ranges::transform(requests, located.begin(), with_absolute_paths);
+  const Compiler compiler;
+  const BuildCache cache;
+
+  std::vector<std::string> keys;
+  std::map<std::string, Product> products;
+  std::vector<Job> jobs;
+  for (const BuildRequest& request : located) {
+    const std::string& key = keys.emplace_back(cache_key(request, compiler));
+    const auto [entry, is_new] = products.try_emplace(key);
+    if (!is_new) continue;
+    if (auto product = cache.find(key)) {
+      entry->second = std::move(*product);
+    } else {
+      jobs.push_back({&request, key});
+    }
+  }
+  if (!jobs.empty()) compile_all(compiler, cache, jobs);
+  throw_any_failure(jobs);
+  for (Job& job : jobs) products[job.key] = std::move(job.result.product);
+
+  std::vector<Binary> binaries;
+  for (const std::string& key : keys) {
+    Binary& binary = binaries.emplace_back(Binary{products[key].elf});
+    for (const auto& [path, text] : products[key].inputs) binary.sources[path.lexically_normal().string()] = text;
+  }
+  return binaries;
+}
+
+}  // namespace attnsim
