@@ -20,7 +20,7 @@
 #define MAIN kernel_main()
 extern "C" void kernel_main();
 namespace NAMESPACE {
-extern "C" void kernel_main();
+extern "C" void kernel_main();  // NOLINT(readability-redundant-declaration): it sets the linkage in this scope.
 }  // namespace NAMESPACE
 
 #define MEM_ZEROS_BASE ATTNSIM_ZEROS_BASE

@@ -34,8 +34,8 @@ ATTNSIM_INLINE uint32_t get_tile_address(uint32_t cb, uint32_t tile) {
 }
 
 ATTNSIM_INLINE uint32_t read_tile_value(uint32_t cb, uint32_t tile, uint32_t word) {
-  const auto* words = reinterpret_cast<const volatile uint32_t*>(attnsim::front_address(cb, tile));
-  return attnsim::from_unpack(attnsim::kOnUnpack ? words[word] : 0);
+  if constexpr (!attnsim::kOnUnpack) return attnsim::from_unpack(0);
+  return attnsim::from_unpack(reinterpret_cast<const volatile uint32_t*>(attnsim::front_address(cb, tile))[word]);
 }
 
 /// Sets the pointer at `result` to one unit before the tile, where tiles once had a header.
