@@ -33,7 +33,7 @@ enum class EventKind : std::uint8_t {
   kZoneBegin,      ///< A profiler zone with label `other` opens.
   kZoneEnd,        ///< The actor's innermost zone closes.
   kMark,           ///< The kernel logs `value` under label `other`.
-  kFinding,        ///< A checker reports the text with label `other`.
+  kFinding,        ///< detail: Severity. A checker reports the text with label `other`.
   kStuck,          ///< The run has ended with this actor waiting. Fields as for kWaitBegin.
   kSupplier,       ///< Follows kStuck: actor `other` could have ended this actor's wait.
 };

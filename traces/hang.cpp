@@ -19,7 +19,8 @@ BlockedActor blocked_actor(const Waiter& waiter, const Catalog& catalog) {
           .waits_for = describe_wait(waiter),
           .since = waiter.since,
           .idle = waiter.idle,
-          .wait = waiter.kind()};
+          .wait = waiter.kind(),
+          .site_id = waiter.wait.site};
 }
 
 /// Equal for roots that are one mistake on different cores: the same cause, with the same waits at the same lines.

@@ -33,6 +33,7 @@ struct BlockedActor {
   bool root = false;  ///< A member of a root other than an idle one.
   bool idle = false;  ///< Every chain of waits from here ends at an idle resident kernel.
   WaitKind wait = WaitKind::kData;
+  SiteId site_id = kNone;
 };
 
 /// One cause of the hang. Like causes on many cores are one root.

@@ -4,6 +4,7 @@
 #include <yaml-cpp/yaml.h>
 
 #include <algorithm>
+#include <set>
 
 #include "models/common/error.h"
 #include "models/common/text.h"
@@ -27,7 +28,7 @@ ChipField field_of(const std::string& name, const YAML::Node& node) {
 
 }  // namespace
 
-ChipFile ChipFile::parse(std::string_view yaml, const std::string& label, const BaseLoader& load_base) {
+ChipFile ChipFile::parse(std::string_view yaml, const std::string& label, const BaseLoader& load_base, bool stands_alone) {
   try {
     const YAML::Node root = YAML::Load(std::string(without_bom(yaml)));
     if (!root.IsMap()) throw InputError("a chip file is a map of fields");
@@ -35,13 +36,16 @@ ChipFile ChipFile::parse(std::string_view yaml, const std::string& label, const 
       throw InputError(fmt::format("format {} is newer than this attnsim reads ({})", root["format"].as<int>(),
                                    kChipFormatVersion));
     }
-    const bool has_base = root["base"].IsDefined();
-    ChipFile chip = has_base ? load_base(root["base"].as<std::string>()) : ChipFile{};
+    const YAML::Node base = root["base"] ? root["base"] : root["architecture"];
+    if (!base) throw InputError("name the chip to start from, as in `base: blackhole`");
+    const bool has_base = root["base"] || !stands_alone;
+    ChipFile chip = has_base ? load_base(field_of("base", base).value) : ChipFile{};
+    std::set<std::string> seen;
     for (const auto& entry : root) {
       const std::string name = lowercase(entry.first.as<std::string>());
       if (name == "base" || name == "format") continue;
       ChipField field = field_of(name, entry.second);
-      if (!has_base && chip.find(name) != nullptr) throw InputError(fmt::format("'{}' is given twice", name));
+      if (!seen.insert(name).second) throw InputError(fmt::format("'{}' is given twice", name));
       ChipField& slot = has_base ? chip.existing(name) : chip.fields_.emplace_back();
       if (field.unit.empty()) field.unit = slot.unit;
       slot = std::move(field);
@@ -77,7 +81,7 @@ void ChipFile::set(const std::string& name, const std::string& value) {
 const std::string& ChipFile::text(std::string_view name) const {
   const ChipField* field = find(name);
   if (field == nullptr) {
-    throw InputError(fmt::format("the chip file lacks '{}'; start it with `base: blackhole` to inherit fields", name));
+    throw InputError(fmt::format("the chip file lacks '{}'", name));
   }
   return field->value;
 }

@@ -23,8 +23,11 @@ class ChipFile {
   /// Gives the chip that a file's `base:` names.
   using BaseLoader = std::function<ChipFile(const std::string&)>;
 
+  /// A file with no `base:` inherits from the chip that its `architecture:` names, so that it still opens after
+  /// a release adds fields. Only that chip's own file stands alone.
   /// `label` names the file in errors. Throws InputError.
-  static ChipFile parse(std::string_view yaml, const std::string& label, const BaseLoader& load_base);
+  static ChipFile parse(std::string_view yaml, const std::string& label, const BaseLoader& load_base,
+                        bool stands_alone = false);
 
   /// Throws an InputError, with a suggestion, for a field that the chip does not have.
   void set(const std::string& name, const std::string& value);

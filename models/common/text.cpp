@@ -119,8 +119,4 @@ std::string suggestion(std::string_view typed, const std::vector<std::string>& c
   return text;
 }
 
-std::string counted(std::uint64_t count, std::string_view noun) {
-  return fmt::format("{} {}{}", count, noun, count == 1 ? "" : "s");
-}
-
 }  // namespace attnsim

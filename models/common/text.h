@@ -7,6 +7,8 @@
 #include <string_view>
 #include <vector>
 
+#include "traces/text.h"
+
 namespace attnsim {
 
 std::string_view trimmed(std::string_view text);
@@ -27,7 +29,7 @@ std::int64_t integer_within(std::string_view text, std::int64_t low, std::int64_
 /// "; did you mean 'x'?" for the candidate nearest to `typed`, or nothing if none is near.
 std::string suggestion(std::string_view typed, const std::vector<std::string>& candidates);
 
-/// "1 page", "2 pages".
-std::string counted(std::uint64_t count, std::string_view noun);
+using trace::counted;
+using trace::printable;
 
 }  // namespace attnsim

@@ -31,7 +31,7 @@ void Host::start() {
 
 bool Host::can_take(const HostStep& step) const {
   if (awaits_exit(step)) return core_of(step) == nullptr || core_of(step)->exited();
-  if (step.kind == kWrite || step.kind == kDelay) return true;
+  if (step.kind == kWrite || step.kind == kCopy || step.kind == kDelay) return true;
   Memory& bytes = l1_of(step).bytes;
   return satisfies(step, bytes.load(step.address).value) || (step.unless_set && bytes.load(*step.unless_set).value != 0);
 }
@@ -73,6 +73,9 @@ void Host::run() {
 
 void Host::take(const HostStep& step) {
   if (step.kind == kWrite) return write(step);
+  if (step.kind == kCopy) {
+    return write({.core = step.core, .address = step.address, .words = {l1_of(step).bytes.load(step.value).value}});
+  }
   if (step.kind == kWaitEqual || step.kind == kWaitAtLeast) {
     return l1_of(step).publications.acquire(step.address, clock_, [&](std::uint32_t value) { return satisfies(step, value); });
   }

@@ -79,6 +79,7 @@ struct KernelSpec {
 struct HostStep {
   enum class Kind : std::uint8_t {
     kWrite,        ///< `words` to `address` of `core`.
+    kCopy,         ///< The word at the address `value` to `address`.
     kWaitEqual,    ///< Until that word is `value`.
     kWaitAtLeast,  ///< Until that word reaches `value`.
     kDelay,        ///< For `value` cycles.

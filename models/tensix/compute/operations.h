@@ -6,6 +6,7 @@
 
 #include "models/common/numbers/tile_math.h"
 #include "models/common/numbers/vector_math.h"
+#include "traces/event.h"
 
 namespace attnsim::tensix {
 

@@ -20,6 +20,8 @@ Node node_in(std::uint64_t address, std::uint32_t pair) {
   return {fields & kMask, (fields >> ATTNSIM_NOC_NODE_BITS) & kMask};
 }
 
+std::uint32_t channel_in(std::uint32_t flags) { return (flags >> ATTNSIM_NOC_CHANNEL_SHIFT) % 8 % kReplyChannel; }
+
 NocInterface::Slot slot_of(std::uint32_t service) {
   switch (service) {
     case ATTNSIM_NOC_READ: return NocInterface::kReadSlot;
@@ -70,7 +72,7 @@ bool NocCalls::serve(std::uint32_t service) {
     case ATTNSIM_NOC_SET_TAG: state_of(hart.argument(1)).tag = explicit_tag().value_or(0); break;
     case ATTNSIM_NOC_SET_STATE: {
       SlotState& state = state_of(hart.argument(4));
-      state = {true, std::uint64_t{hart.argument(2)} << 32 | hart.argument(1), hart.argument(3), hart.argument(5), state.tag};
+      state = {true, std::uint64_t{hart.argument(2)} << 32 | hart.argument(1), hart.argument(3), hart.argument(5), channel_in(flags()), state.tag};
       break;
     }
     default: return transfer(service);
@@ -106,7 +108,7 @@ std::shared_ptr<Transfer> NocCalls::describe_transfer(std::uint32_t service) {
   transfer->origin = processor_.origin();
   transfer->interface = &interfaces_.at(noc_index());
   transfer->slot = slot_of(service);
-  transfer->channel = (flags() >> ATTNSIM_NOC_CHANNEL_SHIFT) % 8 % kReplyChannel;
+  transfer->channel = has(ATTNSIM_NOC_STATE_NODE) ? state.channel : channel_in(flags());
   transfer->tag = state.tag;
   transfer->posted = has(ATTNSIM_NOC_POSTED) && service != ATTNSIM_NOC_READ;
   transfer->linked = has(ATTNSIM_NOC_LINKED);
@@ -126,7 +128,7 @@ std::shared_ptr<Transfer> NocCalls::describe_transfer(std::uint32_t service) {
   }
 
   // A plain call overwrites the registers that a stateful one relies on.
-  if (!has(ATTNSIM_NOC_STATE_NODE)) state = {state.is_set, address, operand, 0xF, state.tag};
+  if (!has(ATTNSIM_NOC_STATE_NODE)) state = {state.is_set, address, operand, 0xF, transfer->channel, state.tag};
   return transfer;
 }
 
@@ -138,7 +140,8 @@ void NocCalls::begin(Transfer& transfer) {
     processor_.progressed();
   }
   World& world = processor_.world();
-  if (!world.tracing()) return;
+  // The hang analyzer wants multicasts, which a barrier that never ends points back to.
+  if (!world.tracing() && transfer.kind != trace::TransferKind::kMulticast) return;
   const auto& memories = processor_.core().surroundings().memories;
   const trace::ObjectId local = memories[transfer.local.memory]->object();
   const trace::ObjectId remote = memories[transfer.remote.memory]->object();

@@ -22,6 +22,7 @@ class NocCalls {
     std::uint64_t address = 0;
     std::uint32_t operand = 0;
     std::uint32_t byte_enables = 0xF;
+    std::uint32_t channel = 0;
     std::uint32_t tag = 0;
   };
 

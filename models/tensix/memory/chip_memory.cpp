@@ -8,19 +8,12 @@ ChipMemory::ChipMemory(World& world, MemoryId id)
     : log(world.completions, id < world.spec.core_count() ? id : Completions::kAnyGroup - 1),
       publications(world.completions),
       world_(world),
-      id_(id) {}
+      id_(id),
+      object_(world.names.add({trace::ObjectKind::kMemory, is_l1() ? world.spec.core_at(id).name() : "", is_l1() ? "L1" : name()})) {}
 
 std::string ChipMemory::name() const {
   return is_l1() ? "the L1 of core " + world_.spec.core_at(id_).name()
                  : fmt::format("DRAM bank {}", id_ - world_.spec.core_count());
-}
-
-trace::ObjectId ChipMemory::object() {
-  if (object_ == trace::kNone) {
-    object_ = world_.names.add({trace::ObjectKind::kMemory, is_l1() ? world_.spec.core_at(id_).name() : "",
-                                is_l1() ? "L1" : name()});
-  }
-  return object_;
 }
 
 void ChipMemory::add(Region region) {

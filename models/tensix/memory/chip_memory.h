@@ -40,7 +40,7 @@ class ChipMemory {
   MemoryId id() const { return id_; }
   bool is_l1() const { return id_ < world_.spec.core_count(); }
   std::uint64_t size() const { return is_l1() ? world_.spec.l1_bytes : world_.spec.dram.bank_bytes; }
-  trace::ObjectId object();
+  trace::ObjectId object() const { return object_; }
   /// "the L1 of core 0,0" or "DRAM bank 3"
   std::string name() const;
 
@@ -81,7 +81,7 @@ class ChipMemory {
 
   World& world_;
   MemoryId id_;
-  trace::ObjectId object_ = trace::kNone;
+  trace::ObjectId object_;
   std::vector<Region> regions_;
   std::unordered_map<std::uint64_t, SignalWord> words_;
 };

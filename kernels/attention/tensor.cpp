@@ -1,0 +1,37 @@
+#include "kernels/attention/tensor.h"
+
+#include <algorithm>
+
+#include "models/common/random.h"
+
+namespace attnsim {
+
+Tensor::Tensor(std::uint64_t stream, std::uint32_t width, std::shared_ptr<const Array> array)
+    : stream_(mix(stream)), width_(width), stride_(width), array_(std::move(array)) {}
+
+Tensor Tensor::narrowed(std::uint32_t width) const {
+  Tensor view = *this;
+  view.width_ = width;
+  return view;
+}
+
+void Tensor::read(std::uint32_t batch, std::uint32_t head, std::uint64_t position, std::uint32_t first_column,
+                  std::span<float> values) const {
+  const auto live = values.first(std::min<std::size_t>(values.size(), width_ - std::min(width_, first_column)));
+  std::ranges::fill(values.subspan(live.size()), 0.0F);
+  if (array_ && position < array_->shape[2] && !live.empty()) {
+    const std::size_t row = (std::size_t{batch} * array_->shape[1] + head) * array_->shape[2] + position;
+    std::copy_n(&array_->values[row * stride_ + first_column], live.size(), live.begin());
+  } else {
+    fill_normal(stream_ + (std::uint64_t{batch} << 32 | head), position * stride_ + first_column, live);
+  }
+}
+
+void Tensor::read_tile(std::uint32_t batch, std::uint32_t head, std::uint64_t first_position, std::uint32_t column_tile,
+                       Tile& tile) const {
+  for (std::uint32_t row = 0; row < kTileSide; ++row) {
+    read(batch, head, first_position + row, column_tile * kTileSide, {&tile.at(row, 0), kTileSide});
+  }
+}
+
+}  // namespace attnsim

@@ -1,0 +1,35 @@
+// An attention operand, [batch, heads, length, width]: seeded random values, or a user's array.
+#pragma once
+
+#include <memory>
+#include <span>
+
+#include "kernels/plan/npy.h"
+#include "models/common/numbers/tile.h"
+
+namespace attnsim {
+
+class Tensor {
+ public:
+  Tensor() = default;
+  /// Without `array`, every value is random.
+  Tensor(std::uint64_t stream, std::uint32_t width, std::shared_ptr<const Array> array = nullptr);
+
+  /// The same values, cut to the first `width` of each row.
+  Tensor narrowed(std::uint32_t width) const;
+  std::uint32_t width() const { return width_; }
+
+  /// Values from `first_column` on. Past the width they are zero. Rows past an array's end are random, like the stale
+  /// part of a real cache, so that a kernel that fails to mask them is wrong.
+  void read(std::uint32_t batch, std::uint32_t head, std::uint64_t position, std::uint32_t first_column, std::span<float> values) const;
+  /// Rows from `first_position` on.
+  void read_tile(std::uint32_t batch, std::uint32_t head, std::uint64_t first_position, std::uint32_t column_tile, Tile& tile) const;
+
+ private:
+  std::uint64_t stream_ = 0;
+  std::uint32_t width_ = 0;
+  std::uint32_t stride_ = 0;
+  std::shared_ptr<const Array> array_;
+};
+
+}  // namespace attnsim

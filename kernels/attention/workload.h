@@ -1,0 +1,45 @@
+// One attention problem: its shape and its tensors. The queries are the last positions of each sequence.
+#pragma once
+
+#include "kernels/attention/tensor.h"
+#include "kernels/plan/kernel.h"
+
+namespace attnsim {
+
+struct Workload {
+  std::string model;  ///< Empty if the keys or tensors have changed its shape.
+  std::uint32_t batch = 1;
+  std::uint32_t heads = 0;
+  std::uint32_t kv_heads = 0;
+  std::uint32_t head_dim = 0;
+  std::uint32_t v_head_dim = 0;
+  std::vector<std::uint32_t> q_len;  ///< For each sequence.
+  std::vector<std::uint32_t> kv_len;
+  bool causal = true;
+  std::uint32_t window = 0;  ///< A query sees this many keys, its own included; 0 is all.
+  std::uint32_t left_pad = 0;
+  std::uint32_t page_size = 0;
+  std::uint64_t seed = 0;
+  DataFormat q_format = DataFormat::kBf16;
+  DataFormat kv_format = DataFormat::kBf16;
+  Tensor query;
+  Tensor key;
+  Tensor value;
+
+  /// Throws InputError, or NotModelled for a mask.
+  static Workload from(const Settings& settings, Inputs& inputs);
+
+  std::uint32_t group() const { return heads / kv_heads; }
+  std::uint32_t longest_q() const;
+  std::uint32_t longest_kv() const;
+  /// The first key that a query sees, and one past the last.
+  std::pair<std::uint32_t, std::uint32_t> visible_keys(std::uint32_t sequence, std::uint32_t query_index) const;
+  std::string describe() const;
+};
+
+std::vector<Key> attention_keys();
+
+/// 0 to `count` - 1 in a seeded random order: where a paged cache keeps each logical page.
+std::vector<std::uint32_t> shuffled_pages(std::uint32_t count, std::uint64_t seed);
+
+}  // namespace attnsim

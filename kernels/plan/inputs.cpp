@@ -1,0 +1,63 @@
+#include "kernels/plan/inputs.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "kernels/plan/files.h"
+#include "models/common/error.h"
+
+namespace attnsim {
+namespace {
+
+constexpr std::string_view kSourcePrefix = "source/";
+
+std::string binary_name(const BuildRequest& request) { return "binary/" + build_key(request); }
+
+}  // namespace
+
+Inputs::Inputs(const Archive& archive, std::set<std::string> named_by_user)
+    : archive_(&archive), named_by_user_(std::move(named_by_user)) {}
+
+const std::string& Inputs::file(const std::string& path) {
+  const std::string name = name_of_file(path);
+  if (const auto known = used_.find(name); known != used_.end()) return known->second;
+  if (from_disk(path)) return used_.emplace(name, read_file(path)).first->second;
+  const auto stored = archive_->find(name);
+  if (stored == archive_->end()) throw InputError(fmt::format("the trace does not hold '{}'", path));
+  return used_.insert(*stored).first->second;
+}
+
+Binary Inputs::archived(const BuildRequest& request) const {
+  const auto stored = archive_->find(binary_name(request));
+  if (stored == archive_->end()) {
+    throw InputError(fmt::format("this change needs '{}' compiled again, and a replay never compiles what a trace brings. "
+                                 "Extract the sources with `attnsim export --sources`, read them, and name the file in an "
+                                 "override such as program.kernels.0.source=FILE", request.source.filename().string()));
+  }
+  return {stored->second, sources_in(*archive_)};
+}
+
+std::map<std::string, std::string> Inputs::sources_in(const Archive& archive) {
+  std::map<std::string, std::string> sources;
+  for (const auto& entry : archive) {
+    if (entry.first.starts_with(kSourcePrefix)) sources.emplace(entry.first.substr(kSourcePrefix.size()), entry.second);
+  }
+  return sources;
+}
+
+std::vector<Binary> Inputs::build(const std::vector<BuildRequest>& requests) {
+  std::vector<BuildRequest> to_compile;
+  std::ranges::copy_if(requests, std::back_inserter(to_compile), [&](const auto& request) { return from_disk(request.source); });
+  std::vector<Binary> compiled = to_compile.empty() ? std::vector<Binary>{} : build_kernels(to_compile);
+  auto next = compiled.begin();
+  std::vector<Binary> binaries;
+  for (const BuildRequest& request : requests) {
+    const Binary& binary = binaries.emplace_back(from_disk(request.source) ? std::move(*next++) : archived(request));
+    used_[binary_name(request)] = binary.elf;
+    for (const auto& source : binary.sources) used_[std::string(kSourcePrefix) + source.first] = source.second;
+  }
+  return binaries;
+}
+
+}  // namespace attnsim

@@ -1,0 +1,41 @@
+// Everything that a run takes from outside its scenario: files and compiled kernels. Going through here is what lets
+// a trace carry them, and a replay do without the sender's disk or a compiler.
+#pragma once
+
+#include <map>
+#include <set>
+#include <string>
+
+#include "kernels/toolchain/toolchain.h"
+
+namespace attnsim {
+
+class Inputs {
+ public:
+  using Archive = std::map<std::string, std::string>;
+
+  /// From disk, with the cross compiler.
+  Inputs() = default;
+  /// From a trace. Only the paths in `named_by_user` are read from disk or compiled.
+  Inputs(const Archive& archive, std::set<std::string> named_by_user);
+
+  /// The result lives as long as this object.
+  const std::string& file(const std::string& path);
+  std::vector<Binary> build(const std::vector<BuildRequest>& requests);
+
+  static std::string name_of_file(const std::string& path) { return "file/" + path; }
+  static std::map<std::string, std::string> sources_in(const Archive& archive);
+
+  /// What has been used so far.
+  const Archive& used() const { return used_; }
+
+ private:
+  bool from_disk(const std::string& path) const { return archive_ == nullptr || named_by_user_.contains(path); }
+  Binary archived(const BuildRequest& request) const;
+
+  const Archive* archive_ = nullptr;
+  std::set<std::string> named_by_user_;
+  Archive used_;
+};
+
+}  // namespace attnsim

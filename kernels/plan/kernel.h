@@ -1,0 +1,63 @@
+// A kernel as the simulator sees it: keys in, a plan out. Each folder kernels/NAME with a NAME.cpp defines
+// `Kernel NAME_kernel()`, and the build registers it.
+#pragma once
+
+#include <memory>
+
+#include "kernels/plan/inputs.h"
+#include "kernels/plan/npy.h"
+#include "kernels/plan/settings.h"
+#include "models/tensix/program.h"
+
+namespace attnsim {
+
+namespace tensix {
+class Chip;
+}
+
+/// The output against the reference.
+struct Check {
+  bool passed = false;
+  double rel_error = 0;
+  double tolerance = 0;
+  std::string detail;  ///< Where it is worst, if it failed.
+};
+
+class Plan {
+ public:
+  virtual ~Plan() = default;
+
+  /// After every run that was not stopped: raises findings about how it ended.
+  virtual void inspect(tensix::Chip& /*chip*/) const {}
+  /// After a run with values: raises findings about the outputs, and compares them, if there is a reference.
+  virtual std::optional<Check> check(tensix::Chip& /*chip*/) const { return std::nullopt; }
+  /// Nothing if the kernel has no output.
+  virtual std::optional<Array> output(tensix::Chip& /*chip*/) const { return std::nullopt; }
+
+  tensix::Program program;
+  std::string description;
+  std::string family;  ///< The measured table that is most like this run; empty if none is.
+};
+
+struct PlanContext {
+  const Settings& settings;
+  const tensix::ChipSpec& chip;
+  Inputs& inputs;
+};
+
+struct Kernel {
+  std::string_view name;
+  std::string_view summary;
+  std::vector<Key> keys;
+  /// Throws InputError for a request that cannot run on the chip, and NotModelled for what the kernel lacks.
+  std::unique_ptr<Plan> (*plan)(const PlanContext& context);
+};
+
+template <typename ConcretePlan>
+std::unique_ptr<Plan> make_plan(const PlanContext& context) {
+  return std::make_unique<ConcretePlan>(context);
+}
+
+const std::vector<Kernel>& all_kernels();
+
+}  // namespace attnsim

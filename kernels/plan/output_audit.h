@@ -1,0 +1,55 @@
+// Reads a run's outputs back, and finds what is wrong with them besides their values.
+#pragma once
+
+#include "kernels/plan/kernel.h"
+#include "models/tensix/chip.h"
+
+namespace attnsim {
+
+class OutputAudit {
+ public:
+  /// With `report` false it only reads.
+  OutputAudit(tensix::Chip& chip, bool report) : chip_(chip), report_(report) {}
+
+  void read_page(const tensix::Buffer& buffer, std::uint64_t page, std::span<std::uint8_t> bytes,
+                 std::span<std::uint8_t> undefined) const;
+  Tile read_tile(const tensix::Buffer& buffer, std::uint64_t page, TileFormat format = {}) const;
+
+  /// Copies part of a tile's row, which must all be defined.
+  void take_row(const tensix::Buffer& buffer, std::uint64_t page, const Tile& tile, std::uint32_t row, std::span<float> values) const;
+
+  bool was_written(const tensix::Buffer& buffer, std::uint64_t page, std::uint32_t offset) const;
+  /// Raises `uninitialized` at the write that put undefined bits in that byte, or `unwritten_output` if none did.
+  void report_gap(const tensix::Buffer& buffer, std::uint64_t page, std::uint32_t offset) const;
+  /// Raises `nan`, for an output that is not finite where its reference is.
+  void report_non_finite(const std::string& where) const;
+
+ private:
+  tensix::Chip& chip_;
+  bool report_;
+  mutable std::set<std::pair<std::string, trace::SiteId>> reported_;
+};
+
+/// Sums up the error of an output, part by part. One bad part fails it, however many good ones there are.
+class ErrorTally {
+ public:
+  explicit ErrorTally(double tolerance) : tolerance_(tolerance) {}
+
+  /// `name` describes the part; it is called only if that is the worst so far.
+  void add(std::span<const float> output, std::span<const float> reference, const std::function<std::string()>& name);
+  Check result() const;
+  /// The first part that is not finite where its reference is.
+  const std::optional<std::string>& first_non_finite() const { return first_non_finite_; }
+
+ private:
+  double tolerance_;
+  double error_squares_ = 0;
+  double reference_squares_ = 0;
+  std::uint64_t values_ = 0;
+  double worst_mean_square_ = 0;
+  double worst_reference_mean_square_ = 0;
+  std::string worst_name_;
+  std::optional<std::string> first_non_finite_;
+};
+
+}  // namespace attnsim

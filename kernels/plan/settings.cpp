@@ -1,0 +1,62 @@
+#include "kernels/plan/settings.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <stdexcept>
+
+#include "models/common/error.h"
+#include "models/common/text.h"
+
+namespace attnsim {
+
+std::vector<Key> joined(std::initializer_list<std::vector<Key>> groups) {
+  std::vector<Key> all;
+  for (const std::vector<Key>& group : groups) all.insert(all.end(), group.begin(), group.end());
+  return all;
+}
+
+Settings::Settings(std::map<std::string, std::string> values, std::vector<Key> keys)
+    : values_(std::move(values)), keys_(std::move(keys)) {}
+
+std::string Settings::text(std::string_view key) const {
+  const auto declared = std::ranges::find(keys_, key, &Key::name);
+  if (declared == keys_.end()) throw std::logic_error(fmt::format("key '{}' is read but not declared", key));
+  const auto given = values_.find(std::string(key));
+  return given != values_.end() ? given->second : std::string(declared->fallback);
+}
+
+std::string Settings::choice(std::string_view key, const std::vector<std::string>& options) const {
+  const std::string value = text(key);
+  for (const std::string& option : options) {
+    if (lowercase(option) == lowercase(value)) return option;
+  }
+  throw InputError(fmt::format("{} must be one of {}, not '{}'", key, fmt::join(options, ", "), value));
+}
+
+bool Settings::flag(std::string_view key) const {
+  const std::optional<bool> value = parse_flag(text(key));
+  if (!value) throw InputError(fmt::format("{} must be true or false, not '{}'", key, text(key)));
+  return *value;
+}
+
+std::uint64_t Settings::wide_integer(std::string_view key, std::uint64_t low, std::uint64_t high) const {
+  return integer_within(text(key), static_cast<std::int64_t>(low), static_cast<std::int64_t>(high), key);
+}
+
+std::vector<std::string> Settings::list(std::string_view key) const { return split(text(key), "[],; "); }
+
+std::vector<std::uint32_t> Settings::integers(std::string_view key, std::uint32_t low, std::uint32_t high) const {
+  // "8,192" is a number to some and a list to others.
+  const std::string value = text(key);
+  const std::vector<std::string> items = list(key);
+  const bool grouped = items.size() > 1 && !value.starts_with('[') && value.find(' ') == std::string::npos &&
+                       std::all_of(items.begin() + 1, items.end(), [](const auto& item) { return item.size() == 3; });
+  if (grouped) throw InputError(fmt::format("{0}={1} is ambiguous: drop the commas, or write [{1}] for a list", key, value));
+  if (items.empty()) throw InputError(fmt::format("{} is an empty list", key));
+  std::vector<std::uint32_t> numbers(items.size());
+  std::ranges::transform(items, numbers.begin(), [&](const auto& item) { return integer_within(item, low, high, key); });
+  return numbers;
+}
+
+}  // namespace attnsim

@@ -1,0 +1,51 @@
+// A scenario's keys, as the code that uses them reads them.
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace attnsim {
+
+struct Key {
+  std::string_view name;
+  std::string_view fallback;  ///< Empty if the default depends on other keys, or there is none.
+  std::string_view help;
+};
+
+std::vector<Key> joined(std::initializer_list<std::vector<Key>> groups);
+
+/// Every getter throws an InputError that names the key if its value is of the wrong kind or out of range.
+class Settings {
+ public:
+  Settings(std::map<std::string, std::string> values, std::vector<Key> keys);
+
+  /// Whether the key has a value: its own or a fallback.
+  bool has(std::string_view key) const { return !text(key).empty(); }
+  bool is_given(std::string_view key) const { return values_.contains(std::string(key)); }
+
+  std::string text(std::string_view key) const;
+  /// The value, as it is spelled among `options`.
+  std::string choice(std::string_view key, const std::vector<std::string>& options) const;
+  bool flag(std::string_view key) const;
+  std::uint64_t wide_integer(std::string_view key, std::uint64_t low, std::uint64_t high) const;
+  std::uint32_t integer(std::string_view key, std::uint32_t low, std::uint32_t high) const {
+    return wide_integer(key, low, high);
+  }
+  std::uint32_t integer_or(std::string_view key, std::uint32_t otherwise, std::uint32_t low, std::uint32_t high) const {
+    return has(key) ? integer(key, low, high) : otherwise;
+  }
+
+  /// "[a, b]" or "a,b".
+  std::vector<std::string> list(std::string_view key) const;
+  std::vector<std::uint32_t> integers(std::string_view key, std::uint32_t low, std::uint32_t high) const;
+
+ private:
+  std::map<std::string, std::string> values_;
+  std::vector<Key> keys_;
+};
+
+}  // namespace attnsim

@@ -1,0 +1,47 @@
+#include "sim/chips.h"
+
+#include <fmt/format.h>
+
+#include "models/common/embedded.h"
+#include "models/common/error.h"
+#include "models/common/text.h"
+
+namespace attnsim {
+namespace {
+
+ChipFile load(const std::filesystem::path& folder, const std::string& name, Inputs& inputs, int depth) {
+  constexpr int kMaxBases = 8;
+  if (depth > kMaxBases) throw InputError(fmt::format("the bases go more than {} deep, or in a circle", kMaxBases));
+  const std::string lower = lowercase(name);
+  const bool is_file = lower.ends_with(".yaml") || lower.ends_with(".yml");
+  const std::filesystem::path path = (folder / name).lexically_normal();
+  const auto load_base = [&](const std::string& base) { return load(path.parent_path(), base, inputs, depth + 1); };
+  if (is_file) return ChipFile::parse(inputs.file(path), path, load_base);
+  const std::string builtin = lower == "wormhole_b0" ? "wormhole" : lower;
+  if (const auto text = find_embedded(embedded_chips(), builtin + ".yaml")) return ChipFile::parse(*text, builtin, load_base, true);
+  if (lower == "h100" || lower == "h200") throw NotModelled(fmt::format("{}: this release models Tensix chips only", name));
+  throw InputError(fmt::format("unknown chip '{}'{} (the chips are {}, or a .yaml file)", name, suggestion(name, builtin_chip_names()),
+                               fmt::join(builtin_chip_names(), ", ")));
+}
+
+}  // namespace
+
+std::vector<std::string> builtin_chip_names() {
+  std::vector<std::string> names;
+  for (const EmbeddedFile& file : embedded_chips()) names.emplace_back(file.name.substr(0, file.name.rfind('.')));
+  return names;
+}
+
+ChipFile load_chip(const std::string& name, Inputs& inputs) { return load("", name, inputs, 0); }
+
+ChipFile chip_of(const std::map<std::string, std::string>& scenario_values, Inputs& inputs) {
+  constexpr std::string_view kPrefix = "chip.";
+  const auto named = scenario_values.find("chip");
+  ChipFile chip = load_chip(named != scenario_values.end() ? named->second : "blackhole", inputs);
+  for (const auto& entry : scenario_values) {
+    if (entry.first.starts_with(kPrefix)) chip.set(entry.first.substr(kPrefix.size()), entry.second);
+  }
+  return chip;
+}
+
+}  // namespace attnsim

@@ -1,0 +1,78 @@
+#include <fmt/core.h>
+
+#include <nlohmann/json.hpp>
+
+#include "kernels/plan/files.h"
+#include "models/common/error.h"
+#include "sim/commands/commands.h"
+#include "sim/replay/recording.h"
+
+namespace attnsim {
+namespace {
+
+Scenario with_jitter(Scenario scenario, std::uint64_t seed) {
+  scenario.set(fmt::format("jitter={}", seed));
+  return scenario;
+}
+
+struct Search {
+  std::uint64_t first_seed = 0;
+  std::uint64_t tried = 0;
+  std::optional<std::uint64_t> failing_seed;
+
+  std::string text() const {
+    if (failing_seed) return fmt::format("\nschedule {} is the first to fail, and is the one above: rerun it with jitter={}\n", tried, *failing_seed);
+    return fmt::format("\nall {} schedules pass (jitter={} to {})\n", tried, first_seed, first_seed + tried - 1);
+  }
+};
+
+/// Seeds count up from the scenario's own.
+Search search_schedules(const Scenario& scenario, unsigned count, bool timing_only) {
+  Search search = {Settings(scenario.values(), general_keys()).wide_integer("jitter", 0, INT64_MAX - count)};
+  const auto try_seed = [&](std::size_t index) {
+    Inputs inputs;
+    const Status status = Simulation(with_jitter(scenario, search.first_seed + index), inputs, {.timing_only = timing_only}).run().status;
+    return std::string(is_failure(status) ? name_of(status) : "");
+  };
+  run_jobs(count, 0, try_seed, [&](std::size_t index, const JobOutcome& outcome) {
+    ++search.tried;
+    if (outcome.status != kExitOk || !outcome.text.empty()) search.failing_seed = search.first_seed + index;
+    return !search.failing_seed;
+  });
+  return search;
+}
+
+}  // namespace
+
+ExitStatus RunCommand::operator()() const {
+  if (timing_only && !output.empty()) throw InputError("--output needs the values that --timing-only skips");
+  Scenario scenario = Scenario::from_arguments(arguments);
+  std::optional<OutputFile> output_file;
+  if (!output.empty()) output_file.emplace(output);
+  std::optional<Search> search;
+  if (schedules > 0) search = search_schedules(scenario, schedules, timing_only);
+  if (search && search->failing_seed) scenario = with_jitter(scenario, *search->failing_seed);
+
+  Inputs inputs;
+  Simulation simulation(scenario, inputs, {.timing_only = timing_only, .print = print_aside});
+  const Result result = trace.empty() ? simulation.run() : run_recorded(simulation, scenario, inputs, trace);
+  if (json) {
+    Json all = to_json(result);
+    if (search) all["schedules"] = {{"tried", search->tried}, {"first_failing_seed", search->failing_seed ? Json(*search->failing_seed) : Json()}};
+    print_result(json_text(all));
+  } else {
+    print_result(summary_text(result) + (search ? search->text() : ""));
+  }
+
+  if (output_file && result.status == Status::kDeadlock) {
+    print_aside("attnsim: the run hung, so " + output + " is not written");
+  } else if (output_file) {
+    const std::optional<Array> array = simulation.plan().output(simulation.chip());
+    if (!array) throw InputError("--output needs a buffer with an `expect`");
+    output_file->stream() << to_npy(*array);
+    output_file->commit();
+  }
+  return is_failure(result.status) ? kExitProgramFault : kExitOk;
+}
+
+}  // namespace attnsim

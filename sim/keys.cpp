@@ -1,0 +1,88 @@
+#include "sim/keys.h"
+
+#include <fmt/core.h>
+
+#include "models/common/error.h"
+#include "models/common/text.h"
+
+namespace attnsim {
+namespace {
+
+constexpr std::array<std::string_view, 5> kUnmodelledKernels = {"fa3_paged", "triton_sdpa", "ragged_prefill", "gemm", "layer"};
+constexpr std::array<std::string_view, 14> kKeysOfUnmodelledKernels = {
+    "block_m", "block_n", "warps", "stages", "splits", "load_path", "pack_gqa", "k_layout", "m", "n", "k", "weight_bits", "weight_layout", "mlp"};
+
+/// 0.74 s of a Blackhole, which no test of a hand-written kernel needs, and which an endless one reaches soon.
+constexpr Cycle kUserKernelCycles = 1'000'000'000;
+
+bool declares(const std::vector<Key>& keys, std::string_view name) { return std::ranges::count(keys, name, &Key::name) != 0; }
+
+Silence parse_silence(const std::string& text) {
+  const std::size_t at = std::min(text.find('@'), text.size());
+  const std::optional<FindingKind> kind = trace::finding_kind_named(lowercase(text.substr(0, at)));
+  if (!kind) throw InputError(fmt::format("silence takes KIND or KIND@FILE:LINE, such as race@reader.cpp:12, not '{}'", text));
+  return {*kind, text.substr(std::min(at + 1, text.size()))};
+}
+
+}  // namespace
+
+std::vector<Key> general_keys() {
+  return {{"chip", "blackhole", "A built-in chip or a .yaml file; chip.FIELD=VALUE overrides a field"},
+          {"kernel", "resident_decode", "See `attnsim list kernels`"},
+          {"jitter", "0", "Non-zero: a seed for legal random delays, to try another schedule"},
+          {"silence", "", "Findings to hide: a list of KIND or KIND@FILE:LINE"},
+          {"check_ordering", "true", "Look for races and missing barriers"},
+          {"max_idle_instructions", "100000000", "A processor that runs this long without progress is a livelock"},
+          {"max_cycles", "", "A run this long is a livelock; 1000000000 with kernels of your own, else no limit"}};
+}
+
+const Kernel& kernel_named(const std::string& name) {
+  std::vector<std::string> names;
+  for (const Kernel& kernel : all_kernels()) {
+    if (kernel.name == lowercase(name)) return kernel;
+    names.emplace_back(kernel.name);
+  }
+  if (std::ranges::count(kUnmodelledKernels, lowercase(name)) != 0) throw NotModelled(fmt::format("this release has no kernel {}", name));
+  throw InputError(fmt::format("unknown kernel '{}'{} (`attnsim list kernels` names them)", name, suggestion(name, names)));
+}
+
+const Kernel& kernel_of(const Scenario& scenario) {
+  const auto& values = scenario.values();
+  const std::string name = Settings(values, general_keys()).text("kernel");
+  if (!values.contains("program")) return kernel_named(name);
+  if (values.contains("kernel") && name != "program") throw InputError("give either kernel or program, not both");
+  return kernel_named("program");
+}
+
+std::vector<std::string> check_keys(const Scenario& scenario, const Kernel& kernel) {
+  const std::vector<Key> own = joined({general_keys(), kernel.keys});
+  std::vector<std::string> existing;
+  for (const Key& key : own) existing.emplace_back(key.name);
+  for (const Kernel& other : all_kernels()) {
+    for (const Key& key : other.keys) existing.emplace_back(key.name);
+  }
+  std::vector<std::string> warnings;
+  for (const auto& entry : scenario.values()) {
+    const std::string& key = entry.first;
+    if (key.starts_with("chip.") || declares(own, key)) continue;
+    if (std::ranges::count(existing, key) + std::ranges::count(kKeysOfUnmodelledKernels, key) == 0) {
+      throw InputError(fmt::format("unknown key '{}'{} (`attnsim list keys {}` names them)", key, suggestion(key, existing), kernel.name));
+    }
+    warnings.push_back(fmt::format("{} does not use the key {}", kernel.name, key));
+  }
+  return warnings;
+}
+
+tensix::RunOptions run_options(const Settings& settings, const Kernel& kernel) {
+  tensix::RunOptions options;
+  options.check_ordering = settings.flag("check_ordering");
+  options.jitter_seed = settings.wide_integer("jitter", 0, INT64_MAX);
+  options.max_idle_instructions = settings.wide_integer("max_idle_instructions", 1000, std::uint64_t{1} << 50);
+  const bool own_code = kernel.name == "program" || settings.is_given("reader") || settings.is_given("compute") || settings.is_given("writer");
+  if (own_code) options.max_cycles = kUserKernelCycles;
+  if (settings.has("max_cycles")) options.max_cycles = settings.wide_integer("max_cycles", 1, std::uint64_t{1} << 50);
+  for (const std::string& text : settings.list("silence")) options.silences.push_back(parse_silence(text));
+  return options;
+}
+
+}  // namespace attnsim

@@ -1,0 +1,27 @@
+// What a trace carries beside its events, so that the run can be made again.
+#pragma once
+
+#include "sim/simulation.h"
+#include "traces/trace_reader.h"
+
+namespace attnsim {
+
+/// Runs the simulation, streaming it into a trace at `path`.
+Result run_recorded(Simulation& simulation, const Scenario& scenario, const Inputs& inputs, const std::string& path);
+
+/// A trace's account of itself. Any part may be missing from a file that was cut short.
+struct Manifest {
+  std::string version;
+  bool timing_only = false;
+  double clock_mhz = 1000;
+
+  static Manifest of(const trace::TraceReader& trace);
+};
+
+/// The recorded scenario. Its chip is the trace's own copy, whatever this release has under that name.
+Scenario recorded_scenario(const trace::TraceReader& trace);
+
+/// The recorded `status` and `cycles`, and the rest of the result, or an empty object.
+Json recorded_result(const trace::TraceReader& trace);
+
+}  // namespace attnsim

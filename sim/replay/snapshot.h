@@ -1,0 +1,13 @@
+// The state of a chip that has stopped: processors, buffers, semaphores and transfers in flight.
+#pragma once
+
+#include "models/tensix/chip.h"
+#include "sim/result/result.h"
+
+namespace attnsim {
+
+/// Of every core, or of the one named "x,y".
+Json snapshot_json(tensix::Chip& chip, const std::string& only_core);
+std::string snapshot_text(const Json& snapshot);
+
+}  // namespace attnsim

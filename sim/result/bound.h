@@ -1,0 +1,18 @@
+#pragma once
+
+#include "sim/result/result.h"
+
+namespace attnsim {
+
+/// What limits a run, read from where its slowest core waited and from how busy the banks and links were.
+Bound find_bound(const Result& result);
+
+struct BusyLink {
+  std::string name;  ///< "NoC 0, node 9,3 along x"
+  double utilisation;
+};
+
+/// The busiest first.
+std::vector<BusyLink> busiest_links(const Result& result, std::size_t count);
+
+}  // namespace attnsim

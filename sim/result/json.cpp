@@ -1,0 +1,108 @@
+// The result as JSON. Scripts rely on these fields: add, but never rename or remove.
+#include <nlohmann/json.hpp>
+
+#include "sim/result/accuracy.h"
+#include "sim/result/result.h"
+
+namespace attnsim {
+namespace {
+
+constexpr int kResultFormatVersion = 1;
+
+template <typename Range, typename Convert>
+Json array_of(const Range& items, Convert convert) {
+  Json array = Json::array();
+  for (const auto& item : items) array.push_back(convert(item));
+  return array;
+}
+
+Json finding_json(const trace::Finding& finding) {
+  Json related = Json::array();
+  for (const trace::RelatedSite& other : finding.related) {
+    if (!other.site.source.empty()) related.push_back(other.site.source);
+  }
+  return {{"kind", name_of(finding.kind)},
+          {"severity", finding.severity == trace::Severity::kError ? "error" : "note"},
+          {"cycle", finding.cycle},
+          {"core", finding.actor.core},
+          {"processor", finding.actor.name},
+          {"source", finding.site.source},
+          {"related", related},
+          {"message", finding.message},
+          {"text", finding.site.text},
+          {"cure", finding.cure},
+          {"cores", finding.cores},
+          {"count", finding.count}};
+}
+
+Json blocked_json(const trace::BlockedActor& blocked) {
+  return {{"core", blocked.actor.core}, {"processor", blocked.actor.name}, {"source", blocked.site.source},
+          {"waits_for", blocked.waits_for}, {"root", blocked.root}, {"since", blocked.since}};
+}
+
+Json root_json(const trace::HangRoot& root) {
+  return {{"cause", name_of(root.cause)}, {"cores", root.cores}, {"message", root.message}, {"cure", root.cure},
+          {"last_operations", root.last_operations}};
+}
+
+Json processor_json(const tensix::ProcessorStatistics& processor) {
+  constexpr std::array kActivities = {"busy", "buffer_wait", "noc_wait", "signal_wait", "engine_wait"};
+  Json json = {{"processor", name_of(processor.unit)}};
+  for (std::size_t i = 0; i < kActivities.size(); ++i) json[kActivities[i]] = processor.cycles[i];
+  return json;
+}
+
+Json math_json(const Result& result) {
+  const auto mean = [&](Cycle tensix::MathCounters::*counter) {
+    double sum = 0;
+    for (const tensix::CoreStatistics& core : result.statistics.cores) sum += static_cast<double>(core.math.*counter);
+    return sum / static_cast<double>(result.statistics.cores.size());
+  };
+  using tensix::MathCounters;
+  return {{"matrix_cycles", mean(&MathCounters::matrix)}, {"vector_cycles", mean(&MathCounters::vector)},
+          {"either_cycles", mean(&MathCounters::either)}};
+}
+
+Json zone_json(const tensix::Zone& zone) {
+  return {{"name", zone.name}, {"core", zone.actor.core}, {"processor", zone.actor.name}, {"start", zone.start}, {"end", zone.end}};
+}
+
+Json region_json(const tensix::Region& region) {
+  return {{"name", region.name}, {"address", region.begin}, {"bytes", region.end - region.begin}};
+}
+
+}  // namespace
+
+void add_faults(Json& json, const std::vector<trace::Finding>& findings, const trace::HangReport& hang) {
+  json["findings"] = array_of(findings, finding_json);
+  json["blocked"] = hang.is_hang() ? array_of(hang.blocked, blocked_json) : Json::array();
+  json["hang"] = hang.is_hang() ? array_of(hang.roots, root_json) : Json::array();
+}
+
+Json to_json(const Result& result) {
+  Json json = {{"format", kResultFormatVersion}, {"status", name_of(result.status)}, {"kernel", result.kernel},
+               {"chip", result.chip}, {"cycles", result.cycles}, {"time_us", result.time_us()}, {"check", nullptr}};
+  if (result.check) {
+    json["check"] = {{"passed", result.check->passed}, {"rel_error", result.check->rel_error}, {"tolerance", result.check->tolerance},
+                     {"detail", result.check->detail}};
+  }
+  json["bound"] = result.bound.name;
+  json["bound_reason"] = result.bound.reason;
+  json["accuracy"] = nullptr;
+  if (const auto accuracy = accuracy_of(result.family)) json["accuracy"] = {{"table", result.family}, {"mean_error_pct", accuracy->mean_error_pct}};
+  const tensix::BankStatistics dram = result.dram_total();
+  json["traffic"] = {{"dram_read_bytes", dram.read_bytes}, {"dram_write_bytes", dram.write_bytes},
+                     {"noc_transactions", result.statistics.transfers}, {"dram_utilisation", result.dram_utilisation()}};
+  json["math"] = math_json(result);
+  json["slowest_core"] = {{"core", result.slowest_core().core.name()},
+                          {"processors", array_of(result.slowest_core().processors, processor_json)},
+                          {"l1", array_of(result.l1_map, region_json)}};
+  json["stages"] = Json::array();
+  json["zones"] = array_of(result.zones, zone_json);
+  add_faults(json, result.findings, result.hang);
+  return json;
+}
+
+std::string json_text(const Json& json) { return json.dump(2, ' ', false, Json::error_handler_t::replace) + "\n"; }
+
+}  // namespace attnsim

@@ -1,0 +1,181 @@
+#include "sim/scenario.h"
+
+#include <fmt/format.h>
+#include <yaml-cpp/yaml.h>
+
+#include <algorithm>
+#include <filesystem>
+#include <functional>
+#include <span>
+
+#include "kernels/plan/files.h"
+#include "models/common/error.h"
+#include "models/common/text.h"
+
+namespace attnsim {
+namespace {
+
+namespace fs = std::filesystem;
+using Locate = std::function<std::string(const std::string&)>;
+
+constexpr std::size_t kMaxScenarioBytes = 16U << 20;
+constexpr int kMaxDepth = 16;
+constexpr int kMaxNodes = 2'000'000;
+
+bool names_a_file(std::string_view field, const std::string& value) {
+  constexpr std::array<std::string_view, 8> kAlways = {"query", "key", "value", "reader", "compute", "writer", "source", "include_dirs"};
+  constexpr std::array<std::string_view, 5> kSometimes = {"chip", "model", "mask", "init", "expect"};
+  const std::string extension = lowercase(fs::path(value).extension().string());
+  const bool looks_like_one = extension == ".yaml" || extension == ".yml" || extension == ".json" || extension == ".npy";
+  return std::ranges::count(kAlways, field) != 0 || (std::ranges::count(kSometimes, field) != 0 && looks_like_one);
+}
+
+/// A copy with its paths located and its aliases expanded, so that an override changes one place only.
+YAML::Node resolved(const YAML::Node& node, const std::string& field, const Locate& locate, int depth, int& budget) {
+  if (depth > kMaxDepth || --budget < 0) {
+    throw InputError(fmt::format("a scenario may nest {} deep and have {} values", kMaxDepth, kMaxNodes));
+  }
+  if (node.IsScalar()) return YAML::Node(names_a_file(field, node.Scalar()) ? locate(node.Scalar()) : node.Scalar());
+  YAML::Node copy(node.Type());
+  // The members of these have the user's names, which mean nothing here.
+  const bool has_fields = field != "defines" && field != "named_args";
+  for (const auto& item : node) {
+    if (node.IsSequence()) {
+      copy.push_back(resolved(item, field, locate, depth + 1, budget));
+    } else {
+      const std::string& name = item.first.Scalar();
+      copy.force_insert(name, resolved(item.second, has_fields ? lowercase(name) : "", locate, depth + 1, budget));
+    }
+  }
+  return copy;
+}
+
+YAML::Node resolved(const YAML::Node& node, const std::string& field, const Locate& locate) {
+  int budget = kMaxNodes;
+  return resolved(node, field, locate, 0, budget);
+}
+
+std::string flat_text(const YAML::Node& node, const std::string& key) {
+  if (node.IsScalar()) return node.Scalar();
+  std::vector<std::string> items;
+  for (const auto& item : node) {
+    if (!node.IsSequence() || !item.IsScalar()) throw InputError(fmt::format("{} must be a value or a list of values", key));
+    items.push_back(item.Scalar());
+  }
+  return fmt::format("[{}]", fmt::join(items, ", "));
+}
+
+void assign_at(YAML::Node node, std::span<const std::string> path, const YAML::Node& value, const std::string& key) {
+  const std::string& step = path.front();
+  if (node.IsSequence()) {
+    const bool may_append = path.size() == 1 || node.size() == 0;
+    const std::size_t index = integer_within(step, 0, std::ssize(node) - (may_append ? 0 : 1), "the index in " + key);
+    if (path.size() > 1) return assign_at(node[index], path.subspan(1), value, key);
+    node[index] = value;
+  } else if (node.IsScalar()) {
+    throw InputError(fmt::format("{}: there is no '{}' inside a single value", key, step));
+  } else if (path.size() > 1) {
+    assign_at(node[step], path.subspan(1), value, key);
+  } else if (value.IsNull()) {
+    node.remove(step);
+  } else {
+    node[step] = value;
+  }
+}
+
+template <typename Action>
+auto naming_yaml_errors(const std::string& label, Action action) {
+  try {
+    return action();
+  } catch (const YAML::Exception& error) {
+    throw InputError(fmt::format("{}:{}: {}", label, error.mark.line + 1, error.msg));
+  }
+}
+
+}  // namespace
+
+Scenario Scenario::from_arguments(const std::vector<std::string>& arguments) {
+  const auto is_file = [](const std::string& argument) {
+    std::error_code error;
+    return argument.find('=') == std::string::npos || fs::is_regular_file(argument, error);
+  };
+  const auto file = std::ranges::find_if(arguments, is_file);
+  if (std::ranges::count_if(arguments, is_file) > 1) {
+    throw InputError(fmt::format("'{}' is neither the one scenario file nor key=value", *std::find_if(file + 1, arguments.end(), is_file)));
+  }
+  Scenario scenario;
+  if (file != arguments.end()) {
+    std::error_code error;
+    const fs::path path = fs::is_directory(*file, error) ? fs::path(*file) / "scenario.yaml" : fs::path(*file);
+    scenario = parse(read_file(path), path.parent_path(), path);
+  }
+  for (const std::string& argument : arguments) {
+    if (!is_file(argument)) scenario.set(argument);
+  }
+  return scenario;
+}
+
+Scenario Scenario::parse(std::string_view yaml, const std::string& folder, const std::string& label) {
+  if (yaml.size() > kMaxScenarioBytes) throw InputError(label + " is larger than the limit of 16 MiB");
+  Scenario scenario;
+  scenario.folder_ = folder;
+  const Locate locate = [&](const std::string& path) { return (fs::path(folder) / path).lexically_normal().string(); };
+  const YAML::Node root = naming_yaml_errors(label, [&] { return YAML::Load(std::string(without_bom(yaml))); });
+  if (!root.IsMap() && !root.IsNull()) throw InputError(label + " must be a map of `key: value` lines");
+  for (const auto& entry : root) {
+    const std::string key = lowercase(entry.first.Scalar());
+    if (entry.second.IsNull()) continue;
+    const YAML::Node value = resolved(entry.second, key, locate);
+    if (key == "format") {
+      if (integer_within(flat_text(value, key), 1, INT32_MAX, "format") <= kScenarioFormatVersion) continue;
+      throw InputError(fmt::format("{} has format {}, newer than this attnsim reads ({})", label, value.Scalar(), kScenarioFormatVersion));
+    }
+    if (!scenario.values_.emplace(key, key == "program" ? YAML::Dump(value) : flat_text(value, key)).second) {
+      throw InputError(fmt::format("{}:{}: {} is given twice", label, entry.first.Mark().line + 1, key));
+    }
+  }
+  return scenario;
+}
+
+/// A path on the command line leads from the working directory, or else from the scenario file.
+std::string Scenario::locate(const std::string& path) {
+  std::error_code error;
+  const fs::path beside = fs::path(folder_) / path;
+  const fs::path found = !fs::exists(path, error) && fs::exists(beside, error) ? beside : fs::path(path);
+  return *overriding_paths_.insert(found.lexically_normal().string()).first;
+}
+
+void Scenario::set(const std::string& assignment) {
+  const std::size_t equals = assignment.find('=');
+  if (equals == std::string::npos) throw InputError(fmt::format("'{}' is not key=value", assignment));
+  const std::string key(trimmed(std::string_view(assignment).substr(0, equals)));
+  const std::string text(trimmed(std::string_view(assignment).substr(equals + 1)));
+  const std::string lower = lowercase(key);
+  if (lower != "program" && !lower.starts_with("program.")) {
+    if (text.empty()) {
+      values_.erase(lower);
+    } else {
+      values_[lower] = names_a_file(lower, text) ? locate(text) : text;
+    }
+    return;
+  }
+  const std::vector<std::string> path = split(key, ".");
+  if (path.size() > kMaxDepth) throw InputError(fmt::format("{} nests deeper than {}", key, kMaxDepth));
+  if (path.size() > 1 && !values_.contains("program")) throw InputError(key + " overrides a program, but the scenario has none");
+  naming_yaml_errors(key, [&] {
+    const std::string& field = parse_integer(path.back()) ? path[path.size() - 2] : path.back();
+    const YAML::Node value = resolved(YAML::Load(text), field, [this](const std::string& file) { return locate(file); });
+    YAML::Node program = path.size() == 1 ? value : YAML::Load(values_["program"]);
+    if (path.size() > 1) assign_at(program, std::span(path).subspan(1), value, key);
+    values_["program"] = YAML::Dump(program);
+  });
+}
+
+std::string Scenario::to_yaml() const {
+  YAML::Node root;
+  root["format"] = kScenarioFormatVersion;
+  for (const auto& entry : values_) root[entry.first] = entry.first == "program" ? YAML::Load(entry.second) : YAML::Node(entry.second);
+  return YAML::Dump(root) + "\n";
+}
+
+}  // namespace attnsim

@@ -1,0 +1,38 @@
+// What to simulate: a flat map of keys, from a YAML file and from `key=value` overrides.
+#pragma once
+
+#include <map>
+#include <set>
+#include <string>
+#include <vector>
+
+namespace attnsim {
+
+inline constexpr int kScenarioFormatVersion = 1;
+
+/// Everything here throws InputError.
+class Scenario {
+ public:
+  /// At most one scenario file, and any number of `key=value`, in any order.
+  static Scenario from_arguments(const std::vector<std::string>& arguments);
+  /// Paths in the text are taken relative to `folder`. `label` names it in errors.
+  static Scenario parse(std::string_view yaml, const std::string& folder, const std::string& label);
+
+  /// `key=value`, where the key may be a path into the program. An empty value restores the default.
+  void set(const std::string& assignment);
+
+  /// Lists are "[a, b]", `program` is YAML, and paths lead from the working directory.
+  const std::map<std::string, std::string>& values() const { return values_; }
+  /// The files that `set` was given.
+  const std::set<std::string>& overriding_paths() const { return overriding_paths_; }
+  std::string to_yaml() const;
+
+ private:
+  std::string locate(const std::string& path);
+
+  std::map<std::string, std::string> values_;
+  std::string folder_;
+  std::set<std::string> overriding_paths_;
+};
+
+}  // namespace attnsim
