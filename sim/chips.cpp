@@ -18,10 +18,12 @@ ChipFile load(const std::filesystem::path& folder, const std::string& name, Inpu
   const auto load_base = [&](const std::string& base) { return load(path.parent_path(), base, inputs, depth + 1); };
   if (is_file) return ChipFile::parse(inputs.file(path), path, load_base);
   const std::string builtin = lower == "wormhole_b0" ? "wormhole" : lower;
-  if (const auto text = find_embedded(embedded_chips(), builtin + ".yaml")) return ChipFile::parse(*text, builtin, load_base, true);
-  if (lower == "h100" || lower == "h200") throw NotModelled(fmt::format("{}: this release models Tensix chips only", name));
-  throw InputError(fmt::format("unknown chip '{}'{} (the chips are {}, or a .yaml file)", name, suggestion(name, builtin_chip_names()),
-                               fmt::join(builtin_chip_names(), ", ")));
+  if (const auto text = find_embedded(embedded_chips(), builtin + ".yaml"))
+    return ChipFile::parse(*text, builtin, load_base, true);
+  if (lower == "h100" || lower == "h200")
+    throw NotModelled(fmt::format("{}: this release models Tensix chips only", name));
+  throw InputError(fmt::format("unknown chip '{}'{} (the chips are {}, or a .yaml file)", name,
+                               suggestion(name, builtin_chip_names()), fmt::join(builtin_chip_names(), ", ")));
 }
 
 }  // namespace

@@ -8,19 +8,24 @@
 namespace attnsim {
 namespace {
 
-constexpr std::array<std::string_view, 5> kUnmodelledKernels = {"fa3_paged", "triton_sdpa", "ragged_prefill", "gemm", "layer"};
+constexpr std::array<std::string_view, 5> kUnmodelledKernels = {"fa3_paged", "triton_sdpa", "ragged_prefill", "gemm",
+                                                                "layer"};
 constexpr std::array<std::string_view, 14> kKeysOfUnmodelledKernels = {
-    "block_m", "block_n", "warps", "stages", "splits", "load_path", "pack_gqa", "k_layout", "m", "n", "k", "weight_bits", "weight_layout", "mlp"};
+    "block_m",  "block_n", "warps", "stages", "splits",      "load_path",     "pack_gqa",
+    "k_layout", "m",       "n",     "k",      "weight_bits", "weight_layout", "mlp"};
 
 /// 0.74 s of a Blackhole, which no test of a hand-written kernel needs, and which an endless one reaches soon.
 constexpr Cycle kUserKernelCycles = 1'000'000'000;
 
-bool declares(const std::vector<Key>& keys, std::string_view name) { return std::ranges::count(keys, name, &Key::name) != 0; }
+bool declares(const std::vector<Key>& keys, std::string_view name) {
+  return std::ranges::count(keys, name, &Key::name) != 0;
+}
 
 Silence parse_silence(const std::string& text) {
   const std::size_t at = std::min(text.find('@'), text.size());
   const std::optional<FindingKind> kind = trace::finding_kind_named(lowercase(text.substr(0, at)));
-  if (!kind) throw InputError(fmt::format("silence takes KIND or KIND@FILE:LINE, such as race@reader.cpp:12, not '{}'", text));
+  if (!kind)
+    throw InputError(fmt::format("silence takes KIND or KIND@FILE:LINE, such as race@reader.cpp:12, not '{}'", text));
   return {*kind, text.substr(std::min(at + 1, text.size()))};
 }
 
@@ -42,8 +47,10 @@ const Kernel& kernel_named(const std::string& name) {
     if (kernel.name == lowercase(name)) return kernel;
     names.emplace_back(kernel.name);
   }
-  if (std::ranges::count(kUnmodelledKernels, lowercase(name)) != 0) throw NotModelled(fmt::format("this release has no kernel {}", name));
-  throw InputError(fmt::format("unknown kernel '{}'{} (`attnsim list kernels` names them)", name, suggestion(name, names)));
+  if (std::ranges::count(kUnmodelledKernels, lowercase(name)) != 0)
+    throw NotModelled(fmt::format("this release has no kernel {}", name));
+  throw InputError(
+      fmt::format("unknown kernel '{}'{} (`attnsim list kernels` names them)", name, suggestion(name, names)));
 }
 
 const Kernel& kernel_of(const Scenario& scenario) {
@@ -66,7 +73,8 @@ std::vector<std::string> check_keys(const Scenario& scenario, const Kernel& kern
     const std::string& key = entry.first;
     if (key.starts_with("chip.") || declares(own, key)) continue;
     if (std::ranges::count(existing, key) + std::ranges::count(kKeysOfUnmodelledKernels, key) == 0) {
-      throw InputError(fmt::format("unknown key '{}'{} (`attnsim list keys {}` names them)", key, suggestion(key, existing), kernel.name));
+      throw InputError(fmt::format("unknown key '{}'{} (`attnsim list keys {}` names them)", key,
+                                   suggestion(key, existing), kernel.name));
     }
     warnings.push_back(fmt::format("{} does not use the key {}", kernel.name, key));
   }
@@ -78,7 +86,8 @@ tensix::RunOptions run_options(const Settings& settings, const Kernel& kernel) {
   options.check_ordering = settings.flag("check_ordering");
   options.jitter_seed = settings.wide_integer("jitter", 0, INT64_MAX);
   options.max_idle_instructions = settings.wide_integer("max_idle_instructions", 1000, std::uint64_t{1} << 50);
-  const bool own_code = kernel.name == "program" || settings.is_given("reader") || settings.is_given("compute") || settings.is_given("writer");
+  const bool own_code = kernel.name == "program" || settings.is_given("reader") || settings.is_given("compute") ||
+                        settings.is_given("writer");
   if (own_code) options.max_cycles = kUserKernelCycles;
   if (settings.has("max_cycles")) options.max_cycles = settings.wide_integer("max_cycles", 1, std::uint64_t{1} << 50);
   for (const std::string& text : settings.list("silence")) options.silences.push_back(parse_silence(text));

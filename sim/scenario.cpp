@@ -23,10 +23,12 @@ constexpr int kMaxDepth = 16;
 constexpr int kMaxNodes = 2'000'000;
 
 bool names_a_file(std::string_view field, const std::string& value) {
-  constexpr std::array<std::string_view, 8> kAlways = {"query", "key", "value", "reader", "compute", "writer", "source", "include_dirs"};
+  constexpr std::array<std::string_view, 8> kAlways = {"query",   "key",    "value",  "reader",
+                                                       "compute", "writer", "source", "include_dirs"};
   constexpr std::array<std::string_view, 5> kSometimes = {"chip", "model", "mask", "init", "expect"};
   const std::string extension = lowercase(fs::path(value).extension().string());
-  const bool looks_like_one = extension == ".yaml" || extension == ".yml" || extension == ".json" || extension == ".npy";
+  const bool looks_like_one =
+      extension == ".yaml" || extension == ".yml" || extension == ".json" || extension == ".npy";
   return std::ranges::count(kAlways, field) != 0 || (std::ranges::count(kSometimes, field) != 0 && looks_like_one);
 }
 
@@ -59,7 +61,8 @@ std::string flat_text(const YAML::Node& node, const std::string& key) {
   if (node.IsScalar()) return node.Scalar();
   std::vector<std::string> items;
   for (const auto& item : node) {
-    if (!node.IsSequence() || !item.IsScalar()) throw InputError(fmt::format("{} must be a value or a list of values", key));
+    if (!node.IsSequence() || !item.IsScalar())
+      throw InputError(fmt::format("{} must be a value or a list of values", key));
     items.push_back(item.Scalar());
   }
   return fmt::format("[{}]", fmt::join(items, ", "));
@@ -101,7 +104,8 @@ Scenario Scenario::from_arguments(const std::vector<std::string>& arguments) {
   };
   const auto file = std::ranges::find_if(arguments, is_file);
   if (std::ranges::count_if(arguments, is_file) > 1) {
-    throw InputError(fmt::format("'{}' is neither the one scenario file nor key=value", *std::find_if(file + 1, arguments.end(), is_file)));
+    throw InputError(fmt::format("'{}' is neither the one scenario file nor key=value",
+                                 *std::find_if(file + 1, arguments.end(), is_file)));
   }
   Scenario scenario;
   if (file != arguments.end()) {
@@ -128,7 +132,8 @@ Scenario Scenario::parse(std::string_view yaml, const std::string& folder, const
     const YAML::Node value = resolved(entry.second, key, locate);
     if (key == "format") {
       if (integer_within(flat_text(value, key), 1, INT32_MAX, "format") <= kScenarioFormatVersion) continue;
-      throw InputError(fmt::format("{} has format {}, newer than this attnsim reads ({})", label, value.Scalar(), kScenarioFormatVersion));
+      throw InputError(fmt::format("{} has format {}, newer than this attnsim reads ({})", label, value.Scalar(),
+                                   kScenarioFormatVersion));
     }
     if (!scenario.values_.emplace(key, key == "program" ? YAML::Dump(value) : flat_text(value, key)).second) {
       throw InputError(fmt::format("{}:{}: {} is given twice", label, entry.first.Mark().line + 1, key));
@@ -161,10 +166,12 @@ void Scenario::set(const std::string& assignment) {
   }
   const std::vector<std::string> path = split(key, ".");
   if (path.size() > kMaxDepth) throw InputError(fmt::format("{} nests deeper than {}", key, kMaxDepth));
-  if (path.size() > 1 && !values_.contains("program")) throw InputError(key + " overrides a program, but the scenario has none");
+  if (path.size() > 1 && !values_.contains("program"))
+    throw InputError(key + " overrides a program, but the scenario has none");
   naming_yaml_errors(key, [&] {
     const std::string& field = parse_integer(path.back()) ? path[path.size() - 2] : path.back();
-    const YAML::Node value = resolved(YAML::Load(text), field, [this](const std::string& file) { return locate(file); });
+    const YAML::Node value =
+        resolved(YAML::Load(text), field, [this](const std::string& file) { return locate(file); });
     YAML::Node program = path.size() == 1 ? value : YAML::Load(values_["program"]);
     if (path.size() > 1) assign_at(program, std::span(path).subspan(1), value, key);
     values_["program"] = YAML::Dump(program);
@@ -174,7 +181,8 @@ void Scenario::set(const std::string& assignment) {
 std::string Scenario::to_yaml() const {
   YAML::Node root;
   root["format"] = kScenarioFormatVersion;
-  for (const auto& entry : values_) root[entry.first] = entry.first == "program" ? YAML::Load(entry.second) : YAML::Node(entry.second);
+  for (const auto& entry : values_)
+    root[entry.first] = entry.first == "program" ? YAML::Load(entry.second) : YAML::Node(entry.second);
   return YAML::Dump(root) + "\n";
 }
 

@@ -16,7 +16,9 @@ Status status_of(const Result& result, tensix::Ending ending, bool has_error) {
 }  // namespace
 
 Simulation::Simulation(const Scenario& scenario, Inputs& inputs, const RunRequest& request)
-    : chip_file_(chip_of(scenario.values(), inputs)), spec_(tensix::ChipSpec::from(chip_file_)), kernel_(kernel_of(scenario)) {
+    : chip_file_(chip_of(scenario.values(), inputs)),
+      spec_(tensix::ChipSpec::from(chip_file_)),
+      kernel_(kernel_of(scenario)) {
   for (const std::string& warning : check_keys(scenario, kernel_)) {
     if (request.print) request.print("attnsim: warning: " + warning);
   }

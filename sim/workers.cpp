@@ -133,7 +133,8 @@ JobOutcome run_job(const std::function<std::string()>& job) {
     only = std::move(outcome);
     return true;
   };
-  run_jobs(1, 1, [&](std::size_t /*index*/) { return job(); }, keep);
+  run_jobs(
+      1, 1, [&](std::size_t /*index*/) { return job(); }, keep);
   return only;
 }
 

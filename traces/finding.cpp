@@ -7,9 +7,9 @@ namespace attnsim::trace {
 namespace {
 
 constexpr std::array<std::string_view, 17> kKindNames = {
-    "deadlock",        "livelock",      "cb_overrun",   "cb_protocol",   "missing_barrier", "race",
-    "multicast_count", "misaligned",    "bad_transfer", "out_of_bounds", "uninitialized",   "unwritten_output",
-    "nan",             "compute_state", "mbarrier",     "refused",       "assert"};
+    "deadlock",   "livelock",     "cb_overrun",    "cb_protocol",   "missing_barrier",  "race", "multicast_count",
+    "misaligned", "bad_transfer", "out_of_bounds", "uninitialized", "unwritten_output", "nan",  "compute_state",
+    "mbarrier",   "refused",      "assert"};
 
 }  // namespace
 

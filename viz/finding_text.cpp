@@ -12,7 +12,9 @@ namespace {
 
 using trace::printable;
 
-std::string quoted_line(const trace::Site& site) { return site.text.empty() ? "" : "    | " + printable(site.text) + "\n"; }
+std::string quoted_line(const trace::Site& site) {
+  return site.text.empty() ? "" : "    | " + printable(site.text) + "\n";
+}
 
 std::string prefix(const trace::Site& site) { return site.source.empty() ? "" : printable(site.source) + ": "; }
 
@@ -23,7 +25,8 @@ std::string where(const trace::Finding& finding) {
   if (finding.count > 1) text += fmt::format("; {} times in all", finding.count);
   if (finding.cores.size() > 1) {
     const auto shown = std::span(finding.cores).first(std::min(kCoresShown, finding.cores.size()));
-    text += fmt::format(", on {} cores ({}{})", finding.cores.size(), fmt::join(shown, " "), shown.size() < finding.cores.size() ? " ..." : "");
+    text += fmt::format(", on {} cores ({}{})", finding.cores.size(), fmt::join(shown, " "),
+                        shown.size() < finding.cores.size() ? " ..." : "");
   }
   return printable(text);
 }
@@ -32,10 +35,12 @@ std::string where(const trace::Finding& finding) {
 
 std::string finding_text(const trace::Finding& finding) {
   const bool is_error = finding.severity == trace::Severity::kError;
-  std::string text = fmt::format("{}{}: {}: {}\n", prefix(finding.site), is_error ? "error" : "note", name_of(finding.kind), printable(finding.message));
+  std::string text = fmt::format("{}{}: {}: {}\n", prefix(finding.site), is_error ? "error" : "note",
+                                 name_of(finding.kind), printable(finding.message));
   if (!is_error) return text;
   text += quoted_line(finding.site) + "  " + where(finding) + "\n";
-  for (const trace::RelatedSite& other : finding.related) text += "  " + prefix(other.site) + printable(other.role) + "\n" + quoted_line(other.site);
+  for (const trace::RelatedSite& other : finding.related)
+    text += "  " + prefix(other.site) + printable(other.role) + "\n" + quoted_line(other.site);
   return finding.cure.empty() ? text : text + "  cure: " + printable(finding.cure) + "\n";
 }
 

@@ -24,11 +24,14 @@ Array AttentionPlan::read_output(const OutputAudit& audit) const {
     const std::uint32_t sequence = unit / work_.heads;
     for (std::uint32_t query = 0; query < work_.q_len[sequence]; ++query) {
       const OutputRow at = output_row(sequence, unit % work_.heads, query);
-      const auto row = std::span(result.values).subspan((unit * result.shape[2] + query) * work_.v_head_dim, work_.v_head_dim);
+      const auto row =
+          std::span(result.values).subspan((unit * result.shape[2] + query) * work_.v_head_dim, work_.v_head_dim);
       for (std::size_t i = 0; i < tiles.size(); ++i) {
-        if (at.buffer != loaded.buffer || at.first_page != loaded.first_page) tiles[i] = audit.read_tile(*at.buffer, at.first_page + i, at.format);
+        if (at.buffer != loaded.buffer || at.first_page != loaded.first_page)
+          tiles[i] = audit.read_tile(*at.buffer, at.first_page + i, at.format);
         const auto rest = row.subspan(i * kTileSide);
-        audit.take_row(*at.buffer, at.first_page + i, tiles[i], at.row, rest.first(std::min<std::size_t>(rest.size(), kTileSide)));
+        audit.take_row(*at.buffer, at.first_page + i, tiles[i], at.row,
+                       rest.first(std::min<std::size_t>(rest.size(), kTileSide)));
       }
       loaded = at;
     }
@@ -52,9 +55,12 @@ std::optional<Check> AttentionPlan::check(tensix::Chip& chip) const {
   ErrorTally tally(tolerance());
   const std::size_t queries = result.shape[2];
   for (std::size_t row = 0; row * work_.v_head_dim < result.values.size(); ++row) {
-    const auto part = [&](const Array& array) { return std::span(array.values).subspan(row * work_.v_head_dim, work_.v_head_dim); };
+    const auto part = [&](const Array& array) {
+      return std::span(array.values).subspan(row * work_.v_head_dim, work_.v_head_dim);
+    };
     tally.add(part(result), part(reference), [&] {
-      return fmt::format("sequence {}, head {}, query {}", row / queries / work_.heads, row / queries % work_.heads, row % queries);
+      return fmt::format("sequence {}, head {}, query {}", row / queries / work_.heads, row / queries % work_.heads,
+                         row % queries);
     });
   }
   if (tally.first_non_finite()) audit.report_non_finite("the output of " + *tally.first_non_finite());

@@ -11,7 +11,8 @@ namespace attnsim {
 namespace {
 
 /// The first of these fields that is a positive number, or 0.
-std::uint32_t first_of(const nlohmann::json& config, std::initializer_list<const char*> names, const std::string& path) {
+std::uint32_t first_of(const nlohmann::json& config, std::initializer_list<const char*> names,
+                       const std::string& path) {
   for (const char* name : names) {
     const auto field = config.find(name);
     if (field == config.end() || field->is_null()) continue;
@@ -24,13 +25,16 @@ std::uint32_t first_of(const nlohmann::json& config, std::initializer_list<const
 ModelShape from_config(const std::string& path, std::string_view text) {
   nlohmann::json config = nlohmann::json::parse(text, nullptr, false);
   if (!config.is_object()) throw InputError(path + " is not a JSON object");
-  if (config.contains("text_config") && config["text_config"].is_object()) config = nlohmann::json(config["text_config"]);
+  if (config.contains("text_config") && config["text_config"].is_object())
+    config = nlohmann::json(config["text_config"]);
   if (first_of(config, {"kv_lora_rank"}, path) != 0) {
-    throw NotModelled(path + " describes latent attention; give its shape with heads, kv_heads, head_dim and v_head_dim");
+    throw NotModelled(path +
+                      " describes latent attention; give its shape with heads, kv_heads, head_dim and v_head_dim");
   }
   ModelShape shape = {path, first_of(config, {"num_attention_heads", "n_head", "n_heads", "num_heads"}, path)};
   if (shape.heads == 0) throw InputError(path + " has no num_attention_heads");
-  shape.kv_heads = first_of(config, {"num_key_value_heads", "num_kv_heads", "n_head_kv", "multi_query_group_num"}, path);
+  shape.kv_heads =
+      first_of(config, {"num_key_value_heads", "num_kv_heads", "n_head_kv", "multi_query_group_num"}, path);
   if (shape.kv_heads == 0) shape.kv_heads = config["multi_query"] == true ? 1 : shape.heads;
   shape.head_dim = first_of(config, {"head_dim"}, path);
   if (shape.head_dim == 0) shape.head_dim = first_of(config, {"hidden_size", "n_embd", "d_model"}, path) / shape.heads;
@@ -57,7 +61,8 @@ ModelShape model_named(const std::string& name, Inputs& inputs) {
     if (preset.name == lowercase(name)) return preset;
     names.push_back(preset.name);
   }
-  throw InputError(fmt::format("unknown model '{}'{} (`attnsim list models` names the presets)", name, suggestion(name, names)));
+  throw InputError(
+      fmt::format("unknown model '{}'{} (`attnsim list models` names the presets)", name, suggestion(name, names)));
 }
 
 }  // namespace attnsim

@@ -14,7 +14,8 @@ using Matrix = Eigen::Matrix<float, Eigen::Dynamic, Eigen::Dynamic, Eigen::RowMa
 
 constexpr std::uint32_t kQueriesAtOnce = 64;
 
-Matrix stored_rows(const Tensor& tensor, DataFormat format, std::uint32_t sequence, std::uint32_t head, std::uint32_t rows) {
+Matrix stored_rows(const Tensor& tensor, DataFormat format, std::uint32_t sequence, std::uint32_t head,
+                   std::uint32_t rows) {
   Matrix matrix(rows, tensor.width());
   std::vector<float> row(round_up(tensor.width(), kFaceSide));
   std::vector<std::uint8_t> bytes(stored_bytes(format, row.size()));
@@ -32,8 +33,11 @@ void attend(const Workload& work, std::uint32_t sequence, std::uint32_t kv_head,
   const Matrix values = stored_rows(work.value, work.kv_format, sequence, kv_head, work.kv_len[sequence]);
   const std::uint32_t q_len = work.q_len[sequence];
   for (std::uint32_t head = kv_head * work.group(); head < (kv_head + 1) * work.group(); ++head) {
-    const Matrix queries = stored_rows(work.query, work.q_format, sequence, head, q_len) / std::sqrt(static_cast<float>(work.head_dim));
-    Eigen::Map<Matrix> result(&output.values[(std::size_t{sequence} * work.heads + head) * output.shape[2] * work.v_head_dim], q_len, work.v_head_dim);
+    const Matrix queries =
+        stored_rows(work.query, work.q_format, sequence, head, q_len) / std::sqrt(static_cast<float>(work.head_dim));
+    Eigen::Map<Matrix> result(
+        &output.values[(std::size_t{sequence} * work.heads + head) * output.shape[2] * work.v_head_dim], q_len,
+        work.v_head_dim);
     for (std::uint32_t first = 0; first < q_len; first += kQueriesAtOnce) {
       const std::uint32_t count = std::min(kQueriesAtOnce, q_len - first);
       const std::uint32_t begin = work.visible_keys(sequence, first).first;
@@ -66,7 +70,8 @@ Array reference_attention(const Workload& work) {
   std::vector<std::jthread> workers;
   while (workers.size() < std::clamp(std::thread::hardware_concurrency(), 1U, jobs)) {
     workers.emplace_back([&] {
-      for (std::uint32_t job = next++; job < jobs; job = next++) attend(work, job / work.kv_heads, job % work.kv_heads, output);
+      for (std::uint32_t job = next++; job < jobs; job = next++)
+        attend(work, job / work.kv_heads, job % work.kv_heads, output);
     });
   }
   workers.clear();

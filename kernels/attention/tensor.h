@@ -21,9 +21,11 @@ class Tensor {
 
   /// Values from `first_column` on. Past the width they are zero. Rows past an array's end are random, like the stale
   /// part of a real cache, so that a kernel that fails to mask them is wrong.
-  void read(std::uint32_t batch, std::uint32_t head, std::uint64_t position, std::uint32_t first_column, std::span<float> values) const;
+  void read(std::uint32_t batch, std::uint32_t head, std::uint64_t position, std::uint32_t first_column,
+            std::span<float> values) const;
   /// Rows from `first_position` on.
-  void read_tile(std::uint32_t batch, std::uint32_t head, std::uint64_t first_position, std::uint32_t column_tile, Tile& tile) const;
+  void read_tile(std::uint32_t batch, std::uint32_t head, std::uint64_t first_position, std::uint32_t column_tile,
+                 Tile& tile) const;
 
  private:
   std::uint64_t stream_ = 0;

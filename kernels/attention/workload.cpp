@@ -25,12 +25,14 @@ ArrayRef load_tensor(const Settings& settings, Inputs& inputs, std::string_view 
   const std::string path = settings.text(key);
   const NpyView view(inputs.file(path), path);
   if (view.shape().size() != 4 || view.size() == 0) {
-    throw InputError(fmt::format("{} must be [batch, heads, length, dim], but {} has shape {}", key, path, shape_text(view.shape())));
+    throw InputError(fmt::format("{} must be [batch, heads, length, dim], but {} has shape {}", key, path,
+                                 shape_text(view.shape())));
   }
   auto array = std::make_shared<Array>(view.to_array());
   const auto bad = std::ranges::find_if(array->values, [](float value) { return !std::isfinite(value); });
   if (bad != array->values.end()) {
-    throw InputError(fmt::format("{} holds {} at element {}; inputs must be finite", path, *bad, bad - array->values.begin()));
+    throw InputError(
+        fmt::format("{} holds {} at element {}; inputs must be finite", path, *bad, bad - array->values.begin()));
   }
   return array;
 }
@@ -41,12 +43,14 @@ class Extents {
   using Source = std::pair<const ArrayRef&, std::string_view>;
   explicit Extents(const Settings& settings) : settings_(settings) {}
 
-  static std::optional<std::size_t> of_tensors(std::string_view what, std::size_t axis, std::initializer_list<Source> sources) {
+  static std::optional<std::size_t> of_tensors(std::string_view what, std::size_t axis,
+                                               std::initializer_list<Source> sources) {
     std::optional<std::size_t> extent;
     for (const Source& source : sources) {
       if (!source.first) continue;
       if (extent && *extent != source.first->shape[axis]) {
-        throw InputError(fmt::format("the tensors disagree on {}: {} has {}, another {}", what, source.second, source.first->shape[axis], *extent));
+        throw InputError(fmt::format("the tensors disagree on {}: {} has {}, another {}", what, source.second,
+                                     source.first->shape[axis], *extent));
       }
       extent = source.first->shape[axis];
     }
@@ -56,10 +60,12 @@ class Extents {
   std::uint32_t get(std::string_view key, std::uint32_t otherwise, std::uint32_t limit, std::size_t axis,
                     std::initializer_list<Source> sources) const {
     const std::optional<std::size_t> extent = of_tensors(key, axis, sources);
-    if (extent && *extent > limit) throw InputError(fmt::format("the tensors' {} is {}, above the limit of {}", key, *extent, limit));
+    if (extent && *extent > limit)
+      throw InputError(fmt::format("the tensors' {} is {}, above the limit of {}", key, *extent, limit));
     if (!settings_.is_given(key)) return extent.value_or(otherwise);
     const std::uint32_t given = settings_.integer(key, 1, limit);
-    if (extent && *extent != given) throw InputError(fmt::format("{} is {}, but the tensors have {}", key, given, *extent));
+    if (extent && *extent != given)
+      throw InputError(fmt::format("{} is {}, but the tensors have {}", key, given, *extent));
     return given;
   }
 
@@ -68,7 +74,8 @@ class Extents {
     const std::optional<std::size_t> extent = of_tensors(key, 2, sources);
     const auto limit = static_cast<std::uint32_t>(std::min<std::size_t>(extent.value_or(kMaxLength), kMaxLength));
     if (extent && *extent == limit && !settings_.is_given(key)) return {limit};
-    if (extent && !settings_.is_given(key)) throw InputError(fmt::format("the tensors' {} is above the limit of {}", key, limit));
+    if (extent && !settings_.is_given(key))
+      throw InputError(fmt::format("the tensors' {} is above the limit of {}", key, limit));
     return settings_.integers(key, 1, limit);
   }
 
@@ -78,17 +85,20 @@ class Extents {
 
 void spread_over_batch(std::vector<std::uint32_t>& lengths, std::uint32_t batch, std::string_view key) {
   if (lengths.size() == 1) lengths.assign(batch, lengths.front());
-  if (lengths.size() != batch) throw InputError(fmt::format("{} lists {} lengths, but batch is {}", key, lengths.size(), batch));
+  if (lengths.size() != batch)
+    throw InputError(fmt::format("{} lists {} lengths, but batch is {}", key, lengths.size(), batch));
 }
 
 void check(const Workload& work) {
   if (work.heads % work.kv_heads != 0) {
     throw InputError(fmt::format("heads ({}) must be a multiple of kv_heads ({})", work.heads, work.kv_heads));
   }
-  if (work.page_size % kTileSide != 0) throw InputError(fmt::format("page_size must be a multiple of 32, not {}", work.page_size));
+  if (work.page_size % kTileSide != 0)
+    throw InputError(fmt::format("page_size must be a multiple of 32, not {}", work.page_size));
   for (std::uint32_t sequence = 0; sequence < work.batch; ++sequence) {
     if (work.causal && work.q_len[sequence] > work.kv_len[sequence]) {
-      throw InputError(fmt::format("q_len ({}) exceeds kv_len ({}), so a causal query would see no key", work.q_len[sequence], work.kv_len[sequence]));
+      throw InputError(fmt::format("q_len ({}) exceeds kv_len ({}), so a causal query would see no key",
+                                   work.q_len[sequence], work.kv_len[sequence]));
     }
   }
 }
@@ -122,7 +132,8 @@ std::vector<Key> attention_keys() {
 }
 
 Workload Workload::from(const Settings& settings, Inputs& inputs) {
-  if (settings.has("mask")) throw NotModelled("the Tensix kernels take no mask; use causal, window or a list of lengths");
+  if (settings.has("mask"))
+    throw NotModelled("the Tensix kernels take no mask; use causal, window or a list of lengths");
   const ModelShape model = model_named(settings.text("model"), inputs);
   const ArrayRef q = load_tensor(settings, inputs, "query");
   const ArrayRef k = load_tensor(settings, inputs, "key");
@@ -137,11 +148,14 @@ Workload Workload::from(const Settings& settings, Inputs& inputs) {
   spread_over_batch(work.q_len, work.batch, "q_len");
   spread_over_batch(work.kv_len, work.batch, "kv_len");
   work.heads = extents.get("heads", model.heads, kMaxHeads, 1, {{q, "query"}});
-  work.kv_heads = extents.get("kv_heads", std::min(model.kv_heads, work.heads), kMaxHeads, 1, {{k, "key"}, {v, "value"}});
+  work.kv_heads =
+      extents.get("kv_heads", std::min(model.kv_heads, work.heads), kMaxHeads, 1, {{k, "key"}, {v, "value"}});
   work.head_dim = extents.get("head_dim", model.head_dim, kMaxHeadDim, 3, {{q, "query"}, {k, "key"}});
   work.v_head_dim = extents.get("v_head_dim", work.head_dim, kMaxHeadDim, 3, {{v, "value"}});
-  if (work.heads > kMaxHeads || work.head_dim > kMaxHeadDim) throw InputError(model.name + " is past the limits on heads or head_dim");
-  if (work.heads == model.heads && work.kv_heads == model.kv_heads && work.head_dim == model.head_dim) work.model = model.name;
+  if (work.heads > kMaxHeads || work.head_dim > kMaxHeadDim)
+    throw InputError(model.name + " is past the limits on heads or head_dim");
+  if (work.heads == model.heads && work.kv_heads == model.kv_heads && work.head_dim == model.head_dim)
+    work.model = model.name;
 
   work.causal = settings.flag("causal");
   work.window = settings.integer_or("window", model.window, 0, INT32_MAX);
@@ -150,7 +164,8 @@ Workload Workload::from(const Settings& settings, Inputs& inputs) {
   work.page_size = settings.integer("page_size", 0, kMaxLength);
   work.seed = settings.wide_integer("seed", 0, INT64_MAX);
   work.kv_format = format_named(settings.text("kv_format"), "kv_format");
-  if (work.kv_format != DataFormat::kBf16 && !is_block_format(work.kv_format)) throw InputError("kv_format must be bf16, bfp8_b or bfp4_b");
+  if (work.kv_format != DataFormat::kBf16 && !is_block_format(work.kv_format))
+    throw InputError("kv_format must be bf16, bfp8_b or bfp4_b");
   work.query = Tensor(3 * work.seed, work.head_dim, q);
   work.key = Tensor(3 * work.seed + 1, work.head_dim, k);
   work.value = Tensor(3 * work.seed + 2, work.v_head_dim, v);
@@ -161,14 +176,16 @@ Workload Workload::from(const Settings& settings, Inputs& inputs) {
 std::uint32_t Workload::longest_q() const { return std::ranges::max(q_len); }
 std::uint32_t Workload::longest_kv() const { return std::ranges::max(kv_len); }
 
-std::pair<std::uint32_t, std::uint32_t> Workload::visible_keys(std::uint32_t sequence, std::uint32_t query_index) const {
+std::pair<std::uint32_t, std::uint32_t> Workload::visible_keys(std::uint32_t sequence,
+                                                               std::uint32_t query_index) const {
   const std::int64_t own_end = std::int64_t{kv_len[sequence]} - q_len[sequence] + query_index + 1;
   const std::int64_t first = std::max<std::int64_t>(window == 0 ? 0 : own_end - window, left_pad);
   return {first, causal ? own_end : kv_len[sequence]};
 }
 
 std::string Workload::describe() const {
-  std::string text = fmt::format("{}batch {}, {} heads on {}, dim {}", model.empty() ? "" : model + ": ", batch, heads, kv_heads, head_dim);
+  std::string text = fmt::format("{}batch {}, {} heads on {}, dim {}", model.empty() ? "" : model + ": ", batch, heads,
+                                 kv_heads, head_dim);
   if (v_head_dim != head_dim) text += fmt::format(" (values {})", v_head_dim);
   if (longest_q() > 1) text += fmt::format(", {} {}queries", lengths_text(q_len), causal ? "causal " : "");
   text += fmt::format(", {} {} keys", lengths_text(kv_len), name_of(kv_format));

@@ -58,7 +58,8 @@ class ByteContent final : public Content {
 
 }  // namespace
 
-std::shared_ptr<const Content> paged_content(std::uint32_t page_bytes, std::function<void(std::uint64_t, std::uint8_t*)> fill) {
+std::shared_ptr<const Content> paged_content(std::uint32_t page_bytes,
+                                             std::function<void(std::uint64_t, std::uint8_t*)> fill) {
   return std::make_shared<PagedContent>(page_bytes, std::move(fill));
 }
 

@@ -21,7 +21,8 @@ constexpr std::size_t kMaxFileBytes = std::size_t{4} << 30;
 
 std::string read_file(const std::string& path) {
   std::error_code error;
-  if (std::filesystem::is_directory(path, error)) throw InputError(fmt::format("cannot read '{}': it is a folder", path));
+  if (std::filesystem::is_directory(path, error))
+    throw InputError(fmt::format("cannot read '{}': it is a folder", path));
   std::ifstream file(path, std::ios::binary);
   if (!file) throw InputError(fmt::format("cannot read '{}': {}", path, std::strerror(errno)));
   const std::uintmax_t size = std::filesystem::file_size(path, error);

@@ -31,9 +31,11 @@ const std::string& Inputs::file(const std::string& path) {
 Binary Inputs::archived(const BuildRequest& request) const {
   const auto stored = archive_->find(binary_name(request));
   if (stored == archive_->end()) {
-    throw InputError(fmt::format("this change needs '{}' compiled again, and a replay never compiles what a trace brings. "
-                                 "Extract the sources with `attnsim export --sources`, read them, and name the file in an "
-                                 "override such as program.kernels.0.source=FILE", request.source.filename().string()));
+    throw InputError(
+        fmt::format("this change needs '{}' compiled again, and a replay never compiles what a trace brings. "
+                    "Extract the sources with `attnsim export --sources`, read them, and name the file in an "
+                    "override such as program.kernels.0.source=FILE",
+                    request.source.filename().string()));
   }
   return {stored->second, sources_in(*archive_)};
 }
@@ -48,7 +50,8 @@ std::map<std::string, std::string> Inputs::sources_in(const Archive& archive) {
 
 std::vector<Binary> Inputs::build(const std::vector<BuildRequest>& requests) {
   std::vector<BuildRequest> to_compile;
-  std::ranges::copy_if(requests, std::back_inserter(to_compile), [&](const auto& request) { return from_disk(request.source); });
+  std::ranges::copy_if(requests, std::back_inserter(to_compile),
+                       [&](const auto& request) { return from_disk(request.source); });
   std::vector<Binary> compiled = to_compile.empty() ? std::vector<Binary>{} : build_kernels(to_compile);
   auto next = compiled.begin();
   std::vector<Binary> binaries;

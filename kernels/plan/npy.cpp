@@ -36,7 +36,8 @@ double from_half(std::uint32_t code) {
 NpyView::NpyView(std::string_view bytes, const std::string& label) {
   constexpr std::size_t kLengthAt = kMagic.size() + 2;
   if (!bytes.starts_with(kMagic) || bytes.size() < kLengthAt + 4) {
-    throw InputError(fmt::format("{} is not a .npy file{}", label, bytes.starts_with("PK") ? " but a zip archive; save one array with numpy.save" : ""));
+    throw InputError(fmt::format("{} is not a .npy file{}", label,
+                                 bytes.starts_with("PK") ? " but a zip archive; save one array with numpy.save" : ""));
   }
   const std::size_t length_bytes = bytes[kMagic.size()] == 1 ? 2 : 4;
   std::uint32_t length = 0;
@@ -49,7 +50,8 @@ NpyView::NpyView(std::string_view bytes, const std::string& label) {
   double needed = static_cast<double>(item_bytes_);
   for (const std::size_t extent : shape_) needed *= static_cast<double>(extent);
   if (!(needed <= static_cast<double>(data_.size()))) {
-    throw InputError(fmt::format("{} is cut short: shape {} needs {} bytes, and it has {}", label, shape_text(shape_), needed, data_.size()));
+    throw InputError(fmt::format("{} is cut short: shape {} needs {} bytes, and it has {}", label, shape_text(shape_),
+                                 needed, data_.size()));
   }
   data_ = data_.substr(0, static_cast<std::size_t>(needed));
 }
@@ -57,9 +59,11 @@ NpyView::NpyView(std::string_view bytes, const std::string& label) {
 void NpyView::parse_header(std::string_view header, const std::string& label) {
   const std::string_view quoted = entry(header, "descr");
   const std::string_view type = quoted.size() > 4 && quoted[4] == quoted[0] ? quoted.substr(1, 3) : "???";
-  constexpr std::array<std::string_view, 12> kKnown = {"f2", "f4", "f8", "b1", "i1", "i2", "i4", "i8", "u1", "u2", "u4", "u8"};
+  constexpr std::array<std::string_view, 12> kKnown = {"f2", "f4", "f8", "b1", "i1", "i2",
+                                                       "i4", "i8", "u1", "u2", "u4", "u8"};
   if (std::ranges::count(kKnown, type.substr(1)) == 0) {
-    throw InputError(fmt::format("{} has the element type {}; save it as float32", label, printable(quoted.substr(0, quoted.find(',')).substr(0, 40))));
+    throw InputError(fmt::format("{} has the element type {}; save it as float32", label,
+                                 printable(quoted.substr(0, quoted.find(',')).substr(0, 40))));
   }
   big_endian_ = type[0] == '>';
   kind_ = type[1];
@@ -67,7 +71,8 @@ void NpyView::parse_header(std::string_view header, const std::string& label) {
   fortran_order_ = entry(header, "fortran_order").starts_with("True");
 
   const std::string_view tuple = entry(header, "shape");
-  if (!tuple.starts_with('(') || tuple.find(')') == std::string_view::npos) throw InputError(label + " has no shape in its header");
+  if (!tuple.starts_with('(') || tuple.find(')') == std::string_view::npos)
+    throw InputError(label + " has no shape in its header");
   for (const std::string& extent : split(tuple.substr(1, tuple.find(')') - 1), ",L")) {
     shape_.push_back(integer_within(extent, 0, INT64_MAX, "each extent of " + label));
   }
@@ -77,7 +82,8 @@ void NpyView::parse_header(std::string_view header, const std::string& label) {
 double NpyView::operator[](std::size_t index) const {
   if (fortran_order_) {
     std::size_t position = 0;
-    for (auto extent = shape_.rbegin(); extent != shape_.rend(); index /= *extent++) position = position * *extent + index % *extent;
+    for (auto extent = shape_.rbegin(); extent != shape_.rend(); index /= *extent++)
+      position = position * *extent + index % *extent;
     index = position;
   }
   std::array<char, 8> item{};
@@ -102,7 +108,8 @@ std::string shape_text(const std::vector<std::size_t>& shape) {
 }
 
 std::string to_npy(const Array& array) {
-  std::string header = fmt::format("{{'descr': '<f4', 'fortran_order': False, 'shape': {}, }}", shape_text(array.shape));
+  std::string header =
+      fmt::format("{{'descr': '<f4', 'fortran_order': False, 'shape': {}, }}", shape_text(array.shape));
   constexpr std::size_t kPreamble = kMagic.size() + 4;
   header.resize(round_up(kPreamble + header.size() + 1, 64) - kPreamble - 1, ' ');
   header += '\n';

@@ -61,11 +61,14 @@ void OutputAudit::report_gap(const tensix::Buffer& buffer, std::uint64_t page, s
     const auto location = locate_page(world.spec, buffer, (page + buffer.pages - 1 - other) % buffer.pages);
     neighbour = chip_.memory(location.first).log.last_write(location.second);
   }
-  world.raise(FindingKind::kUnwrittenOutput, neighbour != nullptr ? Origin{neighbour->stamp.agent, neighbour->site} : Origin{}, [&] {
-    return Diagnosis{.message = fmt::format("nothing writes {}{}", place, neighbour != nullptr ? "; this line writes other parts of it" : ""),
-                     .cure = "check the writer's page count, page numbers and lengths",
-                     .consequence = true};
-  });
+  world.raise(FindingKind::kUnwrittenOutput,
+              neighbour != nullptr ? Origin{neighbour->stamp.agent, neighbour->site} : Origin{}, [&] {
+                return Diagnosis{
+                    .message = fmt::format("nothing writes {}{}", place,
+                                           neighbour != nullptr ? "; this line writes other parts of it" : ""),
+                    .cure = "check the writer's page count, page numbers and lengths",
+                    .consequence = true};
+              });
 }
 
 void OutputAudit::report_non_finite(const std::string& where) const {
@@ -73,13 +76,18 @@ void OutputAudit::report_non_finite(const std::string& where) const {
   const std::optional<tensix::Suspect>& first = world.first_nan;
   world.raise(FindingKind::kNan, first ? first->origin : Origin{}, [&] {
     const std::string effect = where + " is NaN or infinite";
-    return Diagnosis{.message = first ? fmt::format("this {} makes the run's first NaN, at cycle {}, and {}", first->what, first->cycle, effect) : effect,
-                     .cure = "look for infinity minus infinity, zero times infinity, or a reciprocal of zero; mask with a large finite value",
+    return Diagnosis{.message = first ? fmt::format("this {} makes the run's first NaN, at cycle {}, and {}",
+                                                    first->what, first->cycle, effect)
+                                      : effect,
+                     .cure =
+                         "look for infinity minus infinity, zero times infinity, or a reciprocal of zero; mask with a "
+                         "large finite value",
                      .consequence = true};
   });
 }
 
-void ErrorTally::add(std::span<const float> output, std::span<const float> reference, const std::function<std::string()>& name) {
+void ErrorTally::add(std::span<const float> output, std::span<const float> reference,
+                     const std::function<std::string()>& name) {
   double errors = 0;
   double references = 0;
   for (std::size_t i = 0; i < output.size(); ++i) {
@@ -102,11 +110,16 @@ void ErrorTally::add(std::span<const float> output, std::span<const float> refer
 
 Check ErrorTally::result() const {
   constexpr double kPartAllowance = 5;
-  const auto relative = [](double errors, double references) { return errors == 0 ? 0 : std::sqrt(errors / references); };
+  const auto relative = [](double errors, double references) {
+    return errors == 0 ? 0 : std::sqrt(errors / references);
+  };
   const double overall = relative(error_squares_, reference_squares_);
   // A part whose own values are small is judged against the typical value.
-  const double worst = relative(worst_mean_square_, std::max(worst_reference_mean_square_, reference_squares_ / static_cast<double>(values_)));
-  Check check = {.passed = overall <= tolerance_ && worst <= kPartAllowance * tolerance_, .rel_error = overall, .tolerance = tolerance_};
+  const double worst = relative(
+      worst_mean_square_, std::max(worst_reference_mean_square_, reference_squares_ / static_cast<double>(values_)));
+  Check check = {.passed = overall <= tolerance_ && worst <= kPartAllowance * tolerance_,
+                 .rel_error = overall,
+                 .tolerance = tolerance_};
   if (!check.passed) check.detail = fmt::format("worst at {}, which is {:.3g}% off", worst_name_, 100 * worst);
   return check;
 }

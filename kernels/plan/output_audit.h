@@ -16,7 +16,8 @@ class OutputAudit {
   Tile read_tile(const tensix::Buffer& buffer, std::uint64_t page, TileFormat format = {}) const;
 
   /// Copies part of a tile's row, which must all be defined.
-  void take_row(const tensix::Buffer& buffer, std::uint64_t page, const Tile& tile, std::uint32_t row, std::span<float> values) const;
+  void take_row(const tensix::Buffer& buffer, std::uint64_t page, const Tile& tile, std::uint32_t row,
+                std::span<float> values) const;
 
   bool was_written(const tensix::Buffer& buffer, std::uint64_t page, std::uint32_t offset) const;
   /// Raises `uninitialized` at the write that put undefined bits in that byte, or `unwritten_output` if none did.

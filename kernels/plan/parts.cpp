@@ -30,8 +30,9 @@ std::vector<BuildRequest> requests_for(const tensix::ChipSpec& chip, const tensi
   for (const tensix::CircularBufferSpec& buffer : program.circular_buffers) {
     if (std::ranges::find_first_of(buffer.cores, kernel.cores) == buffer.cores.end()) continue;
     if (base.formats.try_emplace(buffer.index, buffer.format).first->second == buffer.format) continue;
-    throw InputError(fmt::format("circular buffer {} has two formats among the cores of {}, which is built once for them all",
-                                 buffer.index, base.source.filename().string()));
+    throw InputError(
+        fmt::format("circular buffer {} has two formats among the cores of {}, which is built once for them all",
+                    buffer.index, base.source.filename().string()));
   }
   base.unit = kernel.first_unit;
   std::vector<BuildRequest> requests(kernel.first_unit == Unit::kTrisc0 ? 3 : 1, base);
@@ -74,7 +75,8 @@ tensix::Cores grid_cores(const PlanContext& context) {
   std::uint32_t height = chip.grid_height();
   if (context.settings.has("grid")) {
     const std::vector<std::string> sides = split(context.settings.text("grid"), "xX");
-    if (sides.size() != 2) throw InputError(fmt::format("grid must be COLUMNSxROWS, such as 8x8, not '{}'", context.settings.text("grid")));
+    if (sides.size() != 2)
+      throw InputError(fmt::format("grid must be COLUMNSxROWS, such as 8x8, not '{}'", context.settings.text("grid")));
     width = integer_within(sides[0], 1, width, "the grid's columns on " + chip.name);
     height = integer_within(sides[1], 1, height, "the grid's rows on " + chip.name);
   }

@@ -52,10 +52,12 @@ std::vector<std::uint32_t> Settings::integers(std::string_view key, std::uint32_
   const std::vector<std::string> items = list(key);
   const bool grouped = items.size() > 1 && !value.starts_with('[') && value.find(' ') == std::string::npos &&
                        std::all_of(items.begin() + 1, items.end(), [](const auto& item) { return item.size() == 3; });
-  if (grouped) throw InputError(fmt::format("{0}={1} is ambiguous: drop the commas, or write [{1}] for a list", key, value));
+  if (grouped)
+    throw InputError(fmt::format("{0}={1} is ambiguous: drop the commas, or write [{1}] for a list", key, value));
   if (items.empty()) throw InputError(fmt::format("{} is an empty list", key));
   std::vector<std::uint32_t> numbers(items.size());
-  std::ranges::transform(items, numbers.begin(), [&](const auto& item) { return integer_within(item, low, high, key); });
+  std::ranges::transform(items, numbers.begin(),
+                         [&](const auto& item) { return integer_within(item, low, high, key); });
   return numbers;
 }
 

@@ -15,7 +15,8 @@ namespace {
 /// Recursive descent over: sum = product {(+|-) product}; product = term {* term}; term = number | $name | $name(...).
 class Expression {
  public:
-  Expression(std::string_view text, const ArgumentScope& scope, const std::string& path) : text_(text), rest_(text), scope_(scope), path_(path) {}
+  Expression(std::string_view text, const ArgumentScope& scope, const std::string& path)
+      : text_(text), rest_(text), scope_(scope), path_(path) {}
 
   std::int64_t whole() {
     if (text_.size() > 256) fail("it is too long");
@@ -25,7 +26,9 @@ class Expression {
   }
 
  private:
-  [[noreturn]] void fail(const std::string& why) const { throw InputError(fmt::format("{}: in '{}', {}", path_, text_, why)); }
+  [[noreturn]] void fail(const std::string& why) const {
+    throw InputError(fmt::format("{}: in '{}', {}", path_, text_, why));
+  }
 
   bool accept(char symbol) {
     rest_ = trimmed(rest_);
@@ -79,7 +82,8 @@ class Expression {
   }
 
   std::int64_t element(const std::vector<std::uint32_t>& values, std::int64_t index) const {
-    if (index < 0 || index >= std::ssize(values)) fail(fmt::format("{} is outside the grid of {}", index, scope_.chip.name));
+    if (index < 0 || index >= std::ssize(values))
+      fail(fmt::format("{} is outside the grid of {}", index, scope_.chip.name));
     return values[index];
   }
 
@@ -87,12 +91,14 @@ class Expression {
     if (name == "noc_x") return element(scope_.chip.tensix_columns, sum());
     if (name == "noc_y") return element(scope_.chip.tensix_rows, sum());
     if (name == "semaphore") return ATTNSIM_SEMAPHORE_BASE + ATTNSIM_SEMAPHORE_STRIDE * sum();
-    if (name != "accessor") fail(fmt::format("${}() is unknown; there are $noc_x, $noc_y, $semaphore and $accessor", name));
+    if (name != "accessor")
+      fail(fmt::format("${}() is unknown; there are $noc_x, $noc_y, $semaphore and $accessor", name));
     accept('$');
     const tensix::Buffer& tensor = buffer(word());
     constexpr std::int64_t kInDram = 2;
     if (tensor.placement == tensix::Placement::kDramInterleaved) return kInDram;
-    if (tensor.placement != tensix::Placement::kL1Interleaved) throw NotModelled(path_ + ": accessors are modelled for interleaved buffers only");
+    if (tensor.placement != tensix::Placement::kL1Interleaved)
+      throw NotModelled(path_ + ": accessors are modelled for interleaved buffers only");
     return 0;
   }
 
@@ -127,11 +133,13 @@ std::uint32_t evaluate(const std::string& text, const ArgumentScope& scope, cons
   }
   if (const std::optional<bool> flag = parse_flag(text)) return *flag ? 1 : 0;
   const std::optional<double> number = parse_number(text);
-  if (number && (text.find('.') != std::string::npos || !parse_integer(text))) return std::bit_cast<std::uint32_t>(static_cast<float>(*number));
+  if (number && (text.find('.') != std::string::npos || !parse_integer(text)))
+    return std::bit_cast<std::uint32_t>(static_cast<float>(*number));
   return static_cast<std::uint32_t>(Expression(text, scope, path).whole());
 }
 
-std::vector<std::uint32_t> evaluate(const std::vector<std::string>& texts, const ArgumentScope& scope, const std::string& path) {
+std::vector<std::uint32_t> evaluate(const std::vector<std::string>& texts, const ArgumentScope& scope,
+                                    const std::string& path) {
   std::vector<std::uint32_t> words(texts.size());
   for (std::size_t i = 0; i < texts.size(); ++i) words[i] = evaluate(texts[i], scope, fmt::format("{}.{}", path, i));
   return words;

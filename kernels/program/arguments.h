@@ -15,6 +15,7 @@ struct ArgumentScope {
 
 /// An integer, a float (as its bits), a flag, or sums and products of integers and `$` names. Throws InputError.
 std::uint32_t evaluate(const std::string& text, const ArgumentScope& scope, const std::string& path);
-std::vector<std::uint32_t> evaluate(const std::vector<std::string>& texts, const ArgumentScope& scope, const std::string& path);
+std::vector<std::uint32_t> evaluate(const std::vector<std::string>& texts, const ArgumentScope& scope,
+                                    const std::string& path);
 
 }  // namespace attnsim::user_program

@@ -22,10 +22,13 @@ bool is_npy(const std::string& text) { return lowercase(text).ends_with(".npy");
 
 /// Values and bytes of the smallest piece that the format encodes on its own.
 std::pair<std::uint32_t, std::uint32_t> unit_of(TileFormat format) {
-  return is_block_format(format.data) ? std::pair(format.values(), format.bytes()) : std::pair(1U, stored_bytes(format.data, 1));
+  return is_block_format(format.data) ? std::pair(format.values(), format.bytes())
+                                      : std::pair(1U, stored_bytes(format.data, 1));
 }
 
-std::size_t values_in(TileFormat format, std::uint64_t bytes) { return bytes / unit_of(format).second * unit_of(format).first; }
+std::size_t values_in(TileFormat format, std::uint64_t bytes) {
+  return bytes / unit_of(format).second * unit_of(format).first;
+}
 
 void encode(TileFormat format, std::span<const float> values, std::uint8_t* bytes) {
   const std::size_t step = is_block_format(format.data) ? format.values() : values.size();
@@ -35,8 +38,10 @@ void encode(TileFormat format, std::span<const float> values, std::uint8_t* byte
 }
 
 /// Where the element at `index` of a C-order array lies in the buffer. Matrices of whole tiles are tiled.
-std::size_t stored_position(const std::vector<std::size_t>& shape, TileFormat format, bool row_major, std::size_t index) {
-  const bool tiled = !row_major && shape.size() >= 2 && shape.back() % kTileSide == 0 && shape[shape.size() - 2] % format.rows == 0;
+std::size_t stored_position(const std::vector<std::size_t>& shape, TileFormat format, bool row_major,
+                            std::size_t index) {
+  const bool tiled =
+      !row_major && shape.size() >= 2 && shape.back() % kTileSide == 0 && shape[shape.size() - 2] % format.rows == 0;
   if (!tiled) return index;
   const std::size_t row = index / shape.back();
   const std::size_t column = index % shape.back();
@@ -57,11 +62,13 @@ std::shared_ptr<const Content> random_content(TileFormat format, std::uint32_t p
 }
 
 Buffer placed(const Entry& entry, const std::string& name, const tensix::ChipSpec& chip, TileFormat format) {
-  Buffer buffer = {.name = name,
-                   .pages = entry.integer("pages", 1, UINT32_MAX),
-                   .page_bytes = entry.has("page_bytes") ? entry.integer("page_bytes", 1, kMaxPageBytes) : format.bytes()};
+  Buffer buffer = {
+      .name = name,
+      .pages = entry.integer("pages", 1, UINT32_MAX),
+      .page_bytes = entry.has("page_bytes") ? entry.integer("page_bytes", 1, kMaxPageBytes) : format.bytes()};
   if (buffer.page_bytes % unit_of(format).second != 0) {
-    entry.fail("page_bytes", fmt::format("must be a multiple of {} for {}", unit_of(format).second, name_of(format.data)));
+    entry.fail("page_bytes",
+               fmt::format("must be a multiple of {} for {}", unit_of(format).second, name_of(format.data)));
   }
   const bool in_dram = !entry.has("memory") || entry.choice("memory", {"dram", "l1"}) == "dram";
   for (const char* field : in_dram ? std::vector{"cores", "address"} : std::vector{"bank"}) {
@@ -84,9 +91,10 @@ Buffer placed(const Entry& entry, const std::string& name, const tensix::ChipSpe
 Buffers::Buffers(const Entry& root, const PlanContext& context, tensix::Program& program) : program_(program) {
   std::vector<Entry> entries;
   for (const auto& member : root.members("buffers")) {
-    const Entry& entry = entries.emplace_back(member.second, root.path_of("buffers." + member.first),
-                                              std::vector<std::string>{"memory", "bank", "cores", "address", "pages", "page_bytes", "format",
-                                                                       "tile", "layout", "init", "expect", "tolerance"});
+    const Entry& entry =
+        entries.emplace_back(member.second, root.path_of("buffers." + member.first),
+                             std::vector<std::string>{"memory", "bank", "cores", "address", "pages", "page_bytes",
+                                                      "format", "tile", "layout", "init", "expect", "tolerance"});
     const std::size_t index = details_.size();
     const TileFormat format = entry.tile_format();
     details_.push_back({format, entry.has("layout") && entry.choice("layout", {"tiled", "row_major"}) == "row_major"});
@@ -97,7 +105,8 @@ Buffers::Buffers(const Entry& root, const PlanContext& context, tensix::Program&
     } else if (entry.choice("init", {"random", "zeros", "a .npy file"}) == "zeros") {
       buffer.content = std::make_shared<Zeros>();
     } else {
-      buffer.content = random_content(format, buffer.page_bytes, mix(context.settings.wide_integer("seed", 0, INT64_MAX)) + index);
+      buffer.content =
+          random_content(format, buffer.page_bytes, mix(context.settings.wide_integer("seed", 0, INT64_MAX)) + index);
     }
   }
   for (std::size_t index = 0; index < entries.size(); ++index) read_expectation(entries[index], index, context.inputs);
@@ -109,17 +118,20 @@ std::shared_ptr<const Content> Buffers::from_npy(const std::string& path, std::s
   const NpyView array(inputs.file(path), path);
   const std::uint64_t size = buffer.pages * buffer.page_bytes;
   if (array.size() != values_in(details.format, size)) {
-    throw InputError(fmt::format("{} has {} values, shape {}, but buffer '{}' holds {}", path, array.size(), shape_text(array.shape()),
-                                 buffer.name, values_in(details.format, size)));
+    throw InputError(fmt::format("{} has {} values, shape {}, but buffer '{}' holds {}", path, array.size(),
+                                 shape_text(array.shape()), buffer.name, values_in(details.format, size)));
   }
   details.shape = array.shape();
-  const auto position = [&](std::size_t i) { return stored_position(details.shape, details.format, details.row_major, i); };
+  const auto position = [&](std::size_t i) {
+    return stored_position(details.shape, details.format, details.row_major, i);
+  };
   std::vector<std::uint8_t> bytes(size);
   if (is_integer_format(details.format.data)) {
     // Floats would round addresses and other large integers.
     const std::uint32_t width = unit_of(details.format).second;
     for (std::size_t i = 0; i < array.size(); ++i) {
-      if (!(std::abs(array[i]) <= UINT32_MAX)) throw InputError(fmt::format("{}: element {} does not fit in 32 bits", path, i));
+      if (!(std::abs(array[i]) <= UINT32_MAX))
+        throw InputError(fmt::format("{}: element {} does not fit in 32 bits", path, i));
       const auto value = static_cast<std::int64_t>(array[i]);
       std::memcpy(&bytes[position(i) * width], &value, width);
     }
@@ -144,10 +156,12 @@ void Buffers::read_expectation(const Entry& entry, std::size_t index, Inputs& in
     return;
   }
   const auto other = std::ranges::find(program_.buffers, name, &Buffer::name);
-  if (other == program_.buffers.end() || !other->content) entry.fail("expect", "must be a .npy file, or a buffer that has an init");
+  if (other == program_.buffers.end() || !other->content)
+    entry.fail("expect", "must be a .npy file, or a buffer that has an init");
   const std::size_t other_index = other - program_.buffers.begin();
   const Buffer& own = program_.buffers[index];
-  if (values_in(details_[other_index].format, other->pages * other->page_bytes) != values_in(details.format, own.pages * own.page_bytes)) {
+  if (values_in(details_[other_index].format, other->pages * other->page_bytes) !=
+      values_in(details.format, own.pages * own.page_bytes)) {
     entry.fail("expect", fmt::format("names '{}', which holds a different number of values", name));
   }
   details.expected = other->content;
@@ -166,7 +180,8 @@ std::vector<float> Buffers::decoded(std::size_t index, std::span<const std::uint
 
 /// Moving bytes must be exact. Arithmetic gets the tolerance of the format.
 double Buffers::default_tolerance(DataFormat format) const {
-  const bool computes = std::ranges::count(program_.kernels, tensix::Unit::kTrisc0, &tensix::KernelSpec::first_unit) != 0;
+  const bool computes =
+      std::ranges::count(program_.kernels, tensix::Unit::kTrisc0, &tensix::KernelSpec::first_unit) != 0;
   if (!computes || is_integer_format(format)) return 0;
   if (format == DataFormat::kBfp4) return 0.3;
   return format == DataFormat::kBfp8 ? 0.03 : 0.02;
@@ -194,19 +209,23 @@ Check Buffers::check_one(tensix::Chip& chip, std::size_t index) const {
       const auto differs = std::ranges::mismatch(bytes, expected_bytes).in1;
       if (gap != undefined.end()) {
         audit.report_gap(buffer, page, gap - undefined.begin());
-      } else if (differs != bytes.end() && chip.world().options.check_ordering && !audit.was_written(buffer, page, differs - bytes.begin())) {
+      } else if (differs != bytes.end() && chip.world().options.check_ordering &&
+                 !audit.was_written(buffer, page, differs - bytes.begin())) {
         audit.report_gap(buffer, page, differs - bytes.begin());
       }
       bytes_match &= differs == bytes.end();
-      tally.add(decoded(index, bytes), std::span<const float>(decoded(source, expected_bytes)).subspan(skipped, page_values),
+      tally.add(decoded(index, bytes),
+                std::span<const float>(decoded(source, expected_bytes)).subspan(skipped, page_values),
                 [&] { return fmt::format("page {} of '{}'", page, buffer.name); });
     }
     if (!buffer.cores.empty()) buffer.cores.erase(buffer.cores.begin());
   } while (!buffer.cores.empty());
   if (tally.first_non_finite()) audit.report_non_finite("a value in " + *tally.first_non_finite());
   Check check = tally.result();
-  if (check.passed && check.tolerance == 0 && is_integer_format(details.format.data) && details_[source].format == details.format && !bytes_match) {
-    check = {.rel_error = check.rel_error, .detail = fmt::format("the low bits of some integers in '{}' differ", buffer.name)};
+  if (check.passed && check.tolerance == 0 && is_integer_format(details.format.data) &&
+      details_[source].format == details.format && !bytes_match) {
+    check = {.rel_error = check.rel_error,
+             .detail = fmt::format("the low bits of some integers in '{}' differ", buffer.name)};
   }
   return check;
 }
@@ -216,13 +235,15 @@ std::optional<Check> Buffers::check(tensix::Chip& chip) const {
   for (std::size_t index = 0; index < details_.size(); ++index) {
     if (!details_[index].expected) continue;
     const Check check = check_one(chip, index);
-    if (!worst || std::pair(!check.passed, check.rel_error) > std::pair(!worst->passed, worst->rel_error)) worst = check;
+    if (!worst || std::pair(!check.passed, check.rel_error) > std::pair(!worst->passed, worst->rel_error))
+      worst = check;
   }
   return worst;
 }
 
 std::optional<Array> Buffers::output(tensix::Chip& chip) const {
-  const auto details = std::ranges::find_if(details_, [](const Details& candidate) { return candidate.expected != nullptr; });
+  const auto details =
+      std::ranges::find_if(details_, [](const Details& candidate) { return candidate.expected != nullptr; });
   if (details == details_.end()) return std::nullopt;
   const std::size_t index = details - details_.begin();
   const Buffer& buffer = program_.buffers[index];
@@ -235,7 +256,8 @@ std::optional<Array> Buffers::output(tensix::Chip& chip) const {
     stored.insert(stored.end(), values.begin(), values.end());
   }
   Array array = {details->shape.empty() ? std::vector{stored.size()} : details->shape, stored};
-  for (std::size_t i = 0; i < stored.size(); ++i) array.values[i] = stored[stored_position(array.shape, details->format, details->row_major, i)];
+  for (std::size_t i = 0; i < stored.size(); ++i)
+    array.values[i] = stored[stored_position(array.shape, details->format, details->row_major, i)];
   return array;
 }
 

@@ -11,7 +11,8 @@
 namespace attnsim::user_program {
 
 Entry::Entry(const YAML::Node& node, std::string path, const std::vector<std::string>& known) : path_(std::move(path)) {
-  if (!node.IsMap()) throw InputError(fmt::format("{} must be a map with the fields {}", path_, fmt::join(known, ", ")));
+  if (!node.IsMap())
+    throw InputError(fmt::format("{} must be a map with the fields {}", path_, fmt::join(known, ", ")));
   for (const auto& member : node) {
     const std::string field = lowercase(member.first.Scalar());
     if (std::ranges::count(known, field) == 0) {
@@ -23,7 +24,9 @@ Entry::Entry(const YAML::Node& node, std::string path, const std::vector<std::st
   }
 }
 
-void Entry::fail(const std::string& field, const std::string& why) const { throw InputError(path_of(field) + " " + why); }
+void Entry::fail(const std::string& field, const std::string& why) const {
+  throw InputError(path_of(field) + " " + why);
+}
 
 YAML::Node Entry::node_of(const std::string& field) const {
   const auto found = std::ranges::find(fields_, field, [](const auto& member) { return member.first; });
@@ -39,7 +42,8 @@ std::string Entry::text(const std::string& field) const {
 
 std::string Entry::choice(const std::string& field, const std::vector<std::string>& options) const {
   std::string value = lowercase(text(field));
-  if (std::ranges::count(options, value) == 0) fail(field, fmt::format("must be one of {}, not '{}'", fmt::join(options, ", "), value));
+  if (std::ranges::count(options, value) == 0)
+    fail(field, fmt::format("must be one of {}, not '{}'", fmt::join(options, ", "), value));
   return value;
 }
 
@@ -62,17 +66,22 @@ TileFormat Entry::tile_format() const {
   const std::string name = text_or("format", "bf16");
   const std::string shape = lowercase(text_or("tile", "32x32"));
   constexpr std::array<std::string_view, 7> kUnmodelled = {"fp16", "float16", "bfp8", "bfp4", "bfp2_b", "tf32", "int8"};
-  if (std::ranges::count(kUnmodelled, lowercase(name)) != 0) throw NotModelled(fmt::format("{}: the format {} is not modelled", path_, name));
-  if (shape != "32x32" && shape != "16x32") throw NotModelled(fmt::format("{}: tiles are modelled as 32x32 or 16x32, not {}", path_, shape));
+  if (std::ranges::count(kUnmodelled, lowercase(name)) != 0)
+    throw NotModelled(fmt::format("{}: the format {} is not modelled", path_, name));
+  if (shape != "32x32" && shape != "16x32")
+    throw NotModelled(fmt::format("{}: tiles are modelled as 32x32 or 16x32, not {}", path_, shape));
   return {format_named(name, path_of("format")), shape == "16x32" ? kFaceSide : kTileSide};
 }
 
-std::vector<std::string> Entry::texts(const std::string& field) const { return texts_of(node_of(field), path_of(field)); }
+std::vector<std::string> Entry::texts(const std::string& field) const {
+  return texts_of(node_of(field), path_of(field));
+}
 
 std::vector<Entry> Entry::list(const std::string& field, const std::vector<std::string>& known) const {
   if (has(field) && !node_of(field).IsSequence()) fail(field, "must be a list");
   std::vector<Entry> entries;
-  for (const auto& item : node_of(field)) entries.emplace_back(item, fmt::format("{}.{}", path_of(field), entries.size()), known);
+  for (const auto& item : node_of(field))
+    entries.emplace_back(item, fmt::format("{}.{}", path_of(field), entries.size()), known);
   return entries;
 }
 
@@ -81,7 +90,8 @@ std::vector<std::pair<std::string, YAML::Node>> Entry::members(const std::string
   std::vector<std::pair<std::string, YAML::Node>> all;
   for (const auto& member : node_of(field)) {
     const std::string& name = member.first.Scalar();
-    if (std::ranges::any_of(all, [&](const auto& earlier) { return earlier.first == name; })) fail(field, "has '" + name + "' twice");
+    if (std::ranges::any_of(all, [&](const auto& earlier) { return earlier.first == name; }))
+      fail(field, "has '" + name + "' twice");
     all.emplace_back(name, member.second);
   }
   return all;
@@ -101,7 +111,8 @@ std::vector<std::string> texts_of(const YAML::Node& node, const std::string& pat
 tensix::Cores parse_cores(const std::string& text, const tensix::ChipSpec& chip, const std::string& path) {
   std::string packed;
   for (const std::string& piece : split(text, " ;")) {
-    const bool continues = packed.empty() || packed.ends_with(',') || packed.ends_with('-') || piece.starts_with(',') || piece.starts_with('-');
+    const bool continues = packed.empty() || packed.ends_with(',') || packed.ends_with('-') || piece.starts_with(',') ||
+                           piece.starts_with('-');
     packed += (continues ? "" : " ") + piece;
   }
   std::vector<bool> chosen(chip.core_count(), lowercase(packed) == "all");
@@ -112,7 +123,8 @@ tensix::Cores parse_cores(const std::string& text, const tensix::ChipSpec& chip,
       numbers.push_back(integer_within(number, 0, (is_x ? chip.grid_width() : chip.grid_height()) - 1,
                                        fmt::format("each {} in {} on {}", is_x ? "x" : "y", path, chip.name)));
     }
-    const bool is_rectangle = numbers.size() == 4 && std::ranges::count(range, '-') == 1 && numbers[0] <= numbers[2] && numbers[1] <= numbers[3];
+    const bool is_rectangle = numbers.size() == 4 && std::ranges::count(range, '-') == 1 && numbers[0] <= numbers[2] &&
+                              numbers[1] <= numbers[3];
     if (!is_rectangle && (numbers.size() != 2 || range.find('-') != std::string::npos)) {
       throw InputError(fmt::format("{} must be \"x,y\" or a rectangle such as \"0,0-7,7\", not '{}'", path, text));
     }

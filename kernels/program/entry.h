@@ -22,7 +22,9 @@ class Entry {
 
   bool has(const std::string& field) const;
   std::string text(const std::string& field) const;
-  std::string text_or(const std::string& field, const std::string& otherwise) const { return has(field) ? text(field) : otherwise; }
+  std::string text_or(const std::string& field, const std::string& otherwise) const {
+    return has(field) ? text(field) : otherwise;
+  }
   std::string choice(const std::string& field, const std::vector<std::string>& options) const;
   std::uint32_t integer(const std::string& field, std::uint32_t low, std::uint32_t high) const;
   bool flag(const std::string& field) const;

@@ -21,7 +21,9 @@ using tensix::Unit;
 
 Entry root_of(const Settings& settings) {
   if (!settings.has("program")) throw InputError("kernel=program needs a `program:` in the scenario");
-  return {YAML::Load(settings.text("program")), "program", {"buffers", "circular_buffers", "semaphores", "kernels", "host"}};
+  return {YAML::Load(settings.text("program")),
+          "program",
+          {"buffers", "circular_buffers", "semaphores", "kernels", "host"}};
 }
 
 /// Refuses two things in one place: a buffer index, semaphore id or processor of a core.
@@ -29,7 +31,8 @@ class Claims {
  public:
   void take(const Entry& entry, const std::string& what, const tensix::Cores& cores) {
     for (const tensix::CoreCoord core : cores) {
-      if (!taken_.emplace(what, core.name()).second) throw InputError(fmt::format("{}: {} of core {} is already taken", entry.path(), what, core.name()));
+      if (!taken_.emplace(what, core.name()).second)
+        throw InputError(fmt::format("{}: {} of core {} is already taken", entry.path(), what, core.name()));
     }
   }
 
@@ -39,7 +42,8 @@ class Claims {
 
 class UserProgram final : public Plan {
  public:
-  explicit UserProgram(const PlanContext& context) : chip_(context.chip), root_(root_of(context.settings)), buffers_(root_, context, program) {
+  explicit UserProgram(const PlanContext& context)
+      : chip_(context.chip), root_(root_of(context.settings)), buffers_(root_, context, program) {
     read_circular_buffers();
     for (const Entry& entry : root_.list("semaphores", {"id", "cores", "initial"})) {
       program.semaphores.push_back({entry.integer("id", 0, ATTNSIM_SEMAPHORES - 1), entry.cores("cores", chip_),
@@ -47,7 +51,8 @@ class UserProgram final : public Plan {
       claims_.take(entry, fmt::format("semaphore {}", program.semaphores.back().id), program.semaphores.back().cores);
     }
     assign_addresses(chip_, program);
-    for (const Entry& entry : root_.list("host", {"cores", "write", "words", "wait", "equals", "at_least", "delay", "wait_exit", "relaunch", "before_launch"})) {
+    for (const Entry& entry : root_.list("host", {"cores", "write", "words", "wait", "equals", "at_least", "delay",
+                                                  "wait_exit", "relaunch", "before_launch"})) {
       read_host_step(entry);
     }
     read_kernels(context.inputs);
@@ -58,8 +63,10 @@ class UserProgram final : public Plan {
 
  private:
   void read_circular_buffers() {
-    for (const Entry& entry : root_.list("circular_buffers", {"index", "name", "cores", "pages", "page_bytes", "format", "tile", "shares"})) {
-      tensix::CircularBufferSpec buffer = {.index = entry.integer("index", 0, chip_.circular_buffers - 1), .format = entry.tile_format()};
+    for (const Entry& entry : root_.list(
+             "circular_buffers", {"index", "name", "cores", "pages", "page_bytes", "format", "tile", "shares"})) {
+      tensix::CircularBufferSpec buffer = {.index = entry.integer("index", 0, chip_.circular_buffers - 1),
+                                           .format = entry.tile_format()};
       buffer.name = entry.text_or("name", fmt::format("c_{}", buffer.index));
       buffer.cores = entry.cores("cores", chip_);
       buffer.pages = entry.integer("pages", 1, UINT16_MAX);
@@ -72,14 +79,19 @@ class UserProgram final : public Plan {
 
   void read_host_step(const Entry& entry) {
     using enum HostStep::Kind;
-    const std::array actions = {entry.has("write"), entry.has("wait"), entry.has("delay"), entry.flag("wait_exit"), entry.flag("relaunch")};
-    if (std::ranges::count(actions, true) != 1) throw InputError(entry.path() + " must have one of write, wait, delay, wait_exit and relaunch");
+    const std::array actions = {entry.has("write"), entry.has("wait"), entry.has("delay"), entry.flag("wait_exit"),
+                                entry.flag("relaunch")};
+    if (std::ranges::count(actions, true) != 1)
+      throw InputError(entry.path() + " must have one of write, wait, delay, wait_exit and relaunch");
     if (entry.flag("before_launch") && !entry.has("write")) entry.fail("before_launch", "applies to a write only");
-    if (entry.has("delay")) return program.script.push_back({.kind = kDelay, .value = entry.integer("delay", 0, UINT32_MAX)});
+    if (entry.has("delay"))
+      return program.script.push_back({.kind = kDelay, .value = entry.integer("delay", 0, UINT32_MAX)});
     const tensix::Cores cores = entry.cores("cores", chip_);
     for (std::uint32_t index = 0; index < cores.size(); ++index) {
       const ArgumentScope scope = {chip_, program, cores[index], index};
-      const auto word = [&](const std::string& field) { return evaluate(entry.text(field), scope, entry.path_of(field)); };
+      const auto word = [&](const std::string& field) {
+        return evaluate(entry.text(field), scope, entry.path_of(field));
+      };
       HostStep step = {.kind = entry.flag("relaunch") ? kRelaunch : kWaitExit, .core = cores[index]};
       if (entry.has("write")) {
         step = {kWrite, step.core, word("write"), 0, evaluate(entry.texts("words"), scope, entry.path_of("words"))};
@@ -98,13 +110,15 @@ class UserProgram final : public Plan {
   tensix::KernelSpec read_kernel(const Entry& entry) {
     const std::string processor = entry.choice("processor", {"brisc", "ncrisc", "compute"});
     const bool computes = processor == "compute";
-    for (const char* field : computes ? std::vector{"noc"} : std::vector{"fidelity", "fp32_dst", "dst_full_sync", "math_approx"}) {
+    for (const char* field :
+         computes ? std::vector{"noc"} : std::vector{"fidelity", "fp32_dst", "dst_full_sync", "math_approx"}) {
       if (entry.has(field)) entry.fail(field, "does not apply to a kernel on " + processor);
     }
     const Unit mover = processor == "brisc" ? Unit::kBrisc : Unit::kNcrisc;
     tensix::KernelSpec kernel = {.first_unit = computes ? Unit::kTrisc0 : mover, .cores = entry.cores("cores", chip_)};
     claims_.take(entry, processor, kernel.cores);
-    kernel.compute = {fidelity_named(entry.text_or("fidelity", "HiFi4"), entry.path_of("fidelity")), entry.flag("fp32_dst"), entry.flag("dst_full_sync")};
+    kernel.compute = {fidelity_named(entry.text_or("fidelity", "HiFi4"), entry.path_of("fidelity")),
+                      entry.flag("fp32_dst"), entry.flag("dst_full_sync")};
     kernel.common_arguments = evaluate(entry.texts("common_args"), {chip_, program}, entry.path_of("common_args"));
 
     std::vector<std::vector<std::string>> texts(kernel.cores.size(), entry.texts("runtime_args"));
@@ -112,12 +126,14 @@ class UserProgram final : public Plan {
       const std::string path = entry.path_of("core_args." + member.first);
       for (const tensix::CoreCoord core : parse_cores(member.first, chip_, path)) {
         const auto own = std::ranges::find(kernel.cores, core);
-        if (own == kernel.cores.end()) throw InputError(fmt::format("{}: the kernel does not run on core {}", path, core.name()));
+        if (own == kernel.cores.end())
+          throw InputError(fmt::format("{}: the kernel does not run on core {}", path, core.name()));
         texts[own - kernel.cores.begin()] = texts_of(member.second, path);
       }
     }
     for (std::uint32_t index = 0; index < texts.size(); ++index) {
-      kernel.arguments.push_back(evaluate(texts[index], {chip_, program, kernel.cores[index], index}, entry.path_of("runtime_args")));
+      kernel.arguments.push_back(
+          evaluate(texts[index], {chip_, program, kernel.cores[index], index}, entry.path_of("runtime_args")));
     }
     return kernel;
   }
@@ -125,11 +141,13 @@ class UserProgram final : public Plan {
   BuildRequest read_build(const Entry& entry, const tensix::KernelSpec& kernel) const {
     const ArgumentScope scope = {chip_, program};
     BuildRequest request = {.source = entry.text("source")};
-    request.noc = entry.has("noc") ? entry.integer("noc", 0, 1) : static_cast<std::uint32_t>(kernel.first_unit == Unit::kNcrisc);
+    request.noc =
+        entry.has("noc") ? entry.integer("noc", 0, 1) : static_cast<std::uint32_t>(kernel.first_unit == Unit::kNcrisc);
     request.math_approx = entry.flag("math_approx");
     request.compile_args = evaluate(entry.texts("compile_args"), scope, entry.path_of("compile_args"));
     for (const auto& member : entry.members("named_args")) {
-      request.named_args[member.first] = evaluate(member.second.Scalar(), scope, entry.path_of("named_args." + member.first));
+      request.named_args[member.first] =
+          evaluate(member.second.Scalar(), scope, entry.path_of("named_args." + member.first));
     }
     for (const auto& member : entry.members("defines")) request.defines[member.first] = member.second.Scalar();
     for (const std::string& folder : entry.texts("include_dirs")) request.include_dirs.emplace_back(folder);
@@ -139,8 +157,10 @@ class UserProgram final : public Plan {
   void read_kernels(Inputs& inputs) {
     std::vector<BuildRequest> requests;
     std::set<std::string> cores;
-    for (const Entry& entry : root_.list("kernels", {"source", "processor", "noc", "cores", "compile_args", "named_args", "runtime_args", "core_args",
-                                                     "common_args", "defines", "include_dirs", "fidelity", "fp32_dst", "dst_full_sync", "math_approx"})) {
+    for (const Entry& entry :
+         root_.list("kernels", {"source", "processor", "noc", "cores", "compile_args", "named_args", "runtime_args",
+                                "core_args", "common_args", "defines", "include_dirs", "fidelity", "fp32_dst",
+                                "dst_full_sync", "math_approx"})) {
       const tensix::KernelSpec& kernel = program.kernels.emplace_back(read_kernel(entry));
       std::ranges::move(requests_for(chip_, program, kernel, read_build(entry, kernel)), std::back_inserter(requests));
       for (const tensix::CoreCoord core : kernel.cores) cores.insert(core.name());
@@ -164,8 +184,10 @@ class UserProgram final : public Plan {
 }  // namespace
 
 Kernel program_kernel() {
-  return {"program", "Your own kernels, described under the key `program`",
-          {{"program", "", "Buffers, circular buffers, semaphores, kernels and a host script"}, {"seed", "0", "For `init: random`"}},
+  return {"program",
+          "Your own kernels, described under the key `program`",
+          {{"program", "", "Buffers, circular buffers, semaphores, kernels and a host script"},
+           {"seed", "0", "For `init: random`"}},
           make_plan<UserProgram>};
 }
 

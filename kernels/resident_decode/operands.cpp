@@ -16,7 +16,8 @@ void add_chunks(const Workload& work, std::uint32_t sequence, std::uint32_t head
   for (std::uint32_t first = 0; first < q_len; first += tiles.back().queries) {
     const std::uint32_t row = work.causal ? (work.kv_len[sequence] - q_len + first) % kTileSide : 0;
     const std::uint32_t queries = std::min(q_len - first, kTileSide - row);
-    tiles.push_back({sequence, head, 1, first, queries, row, work.visible_keys(sequence, first + queries - 1).second, true});
+    tiles.push_back(
+        {sequence, head, 1, first, queries, row, work.visible_keys(sequence, first + queries - 1).second, true});
   }
 }
 
@@ -63,8 +64,8 @@ std::shared_ptr<const Content> activations(const Workload& work, const std::vect
   });
 }
 
-std::shared_ptr<const Content> cache(const Workload& work, const Tensor& tensor, std::uint32_t sequence, std::uint32_t kv_head,
-                                     const std::vector<std::uint32_t>& table) {
+std::shared_ptr<const Content> cache(const Workload& work, const Tensor& tensor, std::uint32_t sequence,
+                                     std::uint32_t kv_head, const std::vector<std::uint32_t>& table) {
   std::vector<std::uint32_t> logical(table.size());
   for (std::uint32_t page = 0; page < table.size(); ++page) logical[table[page]] = page;
   const std::uint32_t dim_tiles = ceil_div(work.head_dim, kTileSide);
@@ -78,7 +79,8 @@ std::shared_ptr<const Content> cache(const Workload& work, const Tensor& tensor,
 
 std::shared_ptr<const Content> constants(std::uint32_t head_dim) {
   return tile_content({}, [scale = 1 / std::sqrt(static_cast<float>(head_dim))](std::uint64_t index, Tile& tile) {
-    for (std::uint32_t i = 0; i < kTileValues; ++i) tile.values[i] = constant_value(index, i / kTileSide, i % kTileSide, scale);
+    for (std::uint32_t i = 0; i < kTileValues; ++i)
+      tile.values[i] = constant_value(index, i / kTileSide, i % kTileSide, scale);
   });
 }
 

@@ -25,8 +25,8 @@ std::shared_ptr<const Content> activations(const Workload& work, const std::vect
 
 /// One head's keys or values, position tile by position tile. Logical page p lies at physical page `table[p]`;
 /// an empty table is a contiguous cache.
-std::shared_ptr<const Content> cache(const Workload& work, const Tensor& tensor, std::uint32_t sequence, std::uint32_t kv_head,
-                                     const std::vector<std::uint32_t>& table);
+std::shared_ptr<const Content> cache(const Workload& work, const Tensor& tensor, std::uint32_t sequence,
+                                     std::uint32_t kv_head, const std::vector<std::uint32_t>& table);
 
 /// The tiles that resident_layout.h lists.
 std::shared_ptr<const Content> constants(std::uint32_t head_dim);

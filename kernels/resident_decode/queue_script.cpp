@@ -24,7 +24,10 @@ class CoreScript {
   void take(const std::string& step) {
     const std::size_t colon = std::min(step.find(':'), step.size());
     const std::string verb = lowercase(step.substr(0, colon));
-    const auto operand = [&] { return static_cast<std::uint32_t>(integer_within(step.substr(std::min(colon + 1, step.size())), 0, UINT32_MAX, "N in the queue step " + verb + ":N")); };
+    const auto operand = [&] {
+      return static_cast<std::uint32_t>(integer_within(step.substr(std::min(colon + 1, step.size())), 0, UINT32_MAX,
+                                                       "N in the queue step " + verb + ":N"));
+    };
     if (verb == "attention") {
       submit_work(1);
     } else if (verb == "oversized") {
@@ -45,7 +48,10 @@ class CoreScript {
     } else if (verb == "idle") {
       stays_resident_ = true;
     } else {
-      throw InputError(fmt::format("unknown queue step '{}'; the steps are attention, nop, stop, opcode:N, oversized, delay:N, abort, resume and idle", step));
+      throw InputError(
+          fmt::format("unknown queue step '{}'; the steps are attention, nop, stop, opcode:N, oversized, delay:N, "
+                      "abort, resume and idle",
+                      step));
     }
   }
 
@@ -57,15 +63,24 @@ class CoreScript {
 
  private:
   std::uint32_t slot_address(std::uint32_t index) const { return at_.ring + index % kRingSlots * sizeof(Descriptor); }
-  void set(std::uint32_t field, std::uint32_t value) { steps_.push_back({.core = core_, .address = at_.field(field), .words = {value}}); }
+  void set(std::uint32_t field, std::uint32_t value) {
+    steps_.push_back({.core = core_, .address = at_.field(field), .words = {value}});
+  }
   void copy(std::uint32_t to, std::uint32_t from) { steps_.push_back({kCopy, core_, at_.field(to), at_.field(from)}); }
 
   void submit(const Descriptor& descriptor, bool will_be_refused) {
-    if (!running_) throw InputError("the queue submits a descriptor after the kernels have returned; put resume before it");
+    if (!running_)
+      throw InputError("the queue submits a descriptor after the kernels have returned; put resume before it");
     if (submitted_ >= kRingSlots) {
-      steps_.push_back({kWaitAtLeast, core_, at_.field(kFieldCompletedCount), submitted_ - kRingSlots + 1, {}, at_.field(kFieldError)});
+      steps_.push_back({kWaitAtLeast,
+                        core_,
+                        at_.field(kFieldCompletedCount),
+                        submitted_ - kRingSlots + 1,
+                        {},
+                        at_.field(kFieldError)});
     }
-    steps_.push_back({.core = core_, .address = slot_address(submitted_), .words = {descriptor.begin(), descriptor.end()}});
+    steps_.push_back(
+        {.core = core_, .address = slot_address(submitted_), .words = {descriptor.begin(), descriptor.end()}});
     set(kFieldHead, ++submitted_);
     last_refused_ = will_be_refused;
     running_ = !will_be_refused && descriptor[kDescOpcode] != kOpStop;
@@ -105,8 +120,9 @@ class CoreScript {
 
 }  // namespace
 
-void script_queues(tensix::Program& program, const tensix::Cores& cores, const std::vector<std::vector<Descriptor>>& work,
-                   QueueAddresses addresses, const std::vector<std::string>& steps) {
+void script_queues(tensix::Program& program, const tensix::Cores& cores,
+                   const std::vector<std::vector<Descriptor>>& work, QueueAddresses addresses,
+                   const std::vector<std::string>& steps) {
   std::vector<std::vector<HostStep>> later;
   std::size_t longest = 0;
   for (std::size_t i = 0; i < cores.size(); ++i) {

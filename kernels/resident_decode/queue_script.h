@@ -21,7 +21,8 @@ struct QueueAddresses {
 
 /// Fills in the program's set-up and script. `work[i]` has the attention descriptors of `cores[i]`. Every core first
 /// gets the `steps` of the `queue` key, then the rest of its work and a stop. Throws InputError for an unknown step.
-void script_queues(tensix::Program& program, const tensix::Cores& cores, const std::vector<std::vector<Descriptor>>& work,
-                   QueueAddresses addresses, const std::vector<std::string>& steps);
+void script_queues(tensix::Program& program, const tensix::Cores& cores,
+                   const std::vector<std::vector<Descriptor>>& work, QueueAddresses addresses,
+                   const std::vector<std::string>& steps);
 
 }  // namespace attnsim::resident

@@ -34,7 +34,8 @@ class ResidentDecode final : public AttentionPlan {
     cores_.resize(std::min(cores_.size(), tiles_.size()));
     dim_tiles_ = ceil_div(work_.head_dim, kTileSide);
     cb_blocks_ = settings.integer("cb_blocks", 1, 1024);
-    const std::uint32_t fitting = std::min(std::clamp(64 / dim_tiles_, 1U, 16U), ceil_div(work_.longest_kv(), kTileSide * cb_blocks_));
+    const std::uint32_t fitting =
+        std::min(std::clamp(64 / dim_tiles_, 1U, 16U), ceil_div(work_.longest_kv(), kTileSide * cb_blocks_));
     block_tiles_ = settings.integer_or("block_tiles", fitting, 1, 1U << 16);
     by_tile_ = settings.choice("kv_read", {"block", "tile"}) == "tile";
     accumulation_steps_ = ceil_div(work_.longest_kv(), kTileSide * (compute_.fp32_dst ? block_tiles_ : 1));
@@ -46,9 +47,10 @@ class ResidentDecode final : public AttentionPlan {
     add_kernels(context);
     script_queues(program, cores_, deal_descriptors(), queue(), settings.list("queue"));
     family = "foundry_attention";
-    description = fmt::format("{}\n{} on {}; blocks of {} tiles, {} in a buffer, read by {}; {}, {}-bit Dst", work_.describe(),
-                              counted(tiles_.size(), "descriptor"), counted(cores_.size(), "core"), block_tiles_, cb_blocks_,
-                              by_tile_ ? "tile" : "block", name_of(compute_.fidelity), compute_.fp32_dst ? 32 : 16);
+    description =
+        fmt::format("{}\n{} on {}; blocks of {} tiles, {} in a buffer, read by {}; {}, {}-bit Dst", work_.describe(),
+                    counted(tiles_.size(), "descriptor"), counted(cores_.size(), "core"), block_tiles_, cb_blocks_,
+                    by_tile_ ? "tile" : "block", name_of(compute_.fidelity), compute_.fp32_dst ? 32 : 16);
   }
 
   void inspect(tensix::Chip& chip) const override {
@@ -60,10 +62,12 @@ class ResidentDecode final : public AttentionPlan {
  private:
   void check_workload() const {
     if (work_.window != 0 || work_.v_head_dim != work_.head_dim) {
-      throw NotModelled("resident_decode has no sliding window and no separate v_head_dim; kernel=flash_decode has both");
+      throw NotModelled(
+          "resident_decode has no sliding window and no separate v_head_dim; kernel=flash_decode has both");
     }
     if (work_.longest_q() > kTileSide) {
-      throw InputError(fmt::format("resident_decode takes a q_len of up to 32, not {}; kernel=flash_prefill takes more", work_.longest_q()));
+      throw InputError(fmt::format("resident_decode takes a q_len of up to 32, not {}; kernel=flash_prefill takes more",
+                                   work_.longest_q()));
     }
     if (work_.batch * (work_.longest_q() > 1 ? work_.heads : work_.kv_heads) > kMaxDescriptors) {
       throw InputError(fmt::format("this shape needs more than the limit of {} descriptors", kMaxDescriptors));
@@ -71,15 +75,20 @@ class ResidentDecode final : public AttentionPlan {
   }
 
   /// A descriptor must leave the buffers' pointers where it found them, so it reads whole laps.
-  std::uint32_t blocks_for(std::uint32_t keys) const { return round_up(ceil_div(keys, kTileSide * block_tiles_), cb_blocks_); }
+  std::uint32_t blocks_for(std::uint32_t keys) const {
+    return round_up(ceil_div(keys, kTileSide * block_tiles_), cb_blocks_);
+  }
   std::uint32_t pages_for(std::uint32_t keys) const {
-    return work_.page_size == 0 ? 0 : ceil_div<std::uint64_t>(std::uint64_t{blocks_for(keys)} * block_tiles_ * kTileSide, work_.page_size);
+    return work_.page_size == 0
+               ? 0
+               : ceil_div<std::uint64_t>(std::uint64_t{blocks_for(keys)} * block_tiles_ * kTileSide, work_.page_size);
   }
   std::uint32_t table_bytes() const { return round_up(std::max(pages_for(work_.longest_kv()), 1U) * 4, 64); }
   QueueAddresses queue() const { return {program.buffers[kControl].address, program.buffers[kRing].address}; }
 
   void add_circular_buffers() {
-    const auto add = [&](std::uint32_t index, const char* name, std::uint64_t pages, DataFormat format = DataFormat::kBf16) {
+    const auto add = [&](std::uint32_t index, const char* name, std::uint64_t pages,
+                         DataFormat format = DataFormat::kBf16) {
       add_tile_buffer(program, cores_, index, name, pages, {format});
     };
     const std::uint64_t lap_tiles = std::uint64_t{cb_blocks_} * block_tiles_;
@@ -89,7 +98,9 @@ class ResidentDecode final : public AttentionPlan {
     add(kAttnCbConst, "constants", kAttnCbConstPages);
     const bool packs_queries = std::ranges::count(tiles_, false, &QueryTile::is_chunk) > 0;
     if (packs_queries) add(kAttnCbQStage, "q_staging", std::min(work_.group(), kTileSide) * dim_tiles_);
-    if (work_.page_size != 0) program.circular_buffers.push_back({kAttnCbPageTable, "page_table", cores_, 1, table_bytes(), {DataFormat::kUint32}});
+    if (work_.page_size != 0)
+      program.circular_buffers.push_back(
+          {kAttnCbPageTable, "page_table", cores_, 1, table_bytes(), {DataFormat::kUint32}});
     add(kAttnCbScaledQ, "scaled_q", dim_tiles_);
     add(kAttnCbScores, "scores", block_tiles_);
     add(kAttnCbWeights, "weights", block_tiles_);
@@ -100,9 +111,17 @@ class ResidentDecode final : public AttentionPlan {
     add(kAttnCbOut, "out", dim_tiles_);
   }
 
-  void add_to_bank(std::string name, std::uint32_t bank, std::uint64_t pages, std::uint32_t page_bytes, std::shared_ptr<const Content> content) {
+  void add_to_bank(std::string name, std::uint32_t bank, std::uint64_t pages, std::uint32_t page_bytes,
+                   std::shared_ptr<const Content> content) {
     const bool read_only = content != nullptr;
-    program.buffers.push_back({std::move(name), Placement::kDramBank, bank % chip_.dram.banks, {}, pages, page_bytes, std::move(content), read_only});
+    program.buffers.push_back({std::move(name),
+                               Placement::kDramBank,
+                               bank % chip_.dram.banks,
+                               {},
+                               pages,
+                               page_bytes,
+                               std::move(content),
+                               read_only});
   }
 
   /// The banks are those of Foundry's measured run.
@@ -131,20 +150,27 @@ class ResidentDecode final : public AttentionPlan {
   void add_caches() {
     for (std::uint32_t sequence = 0; sequence < work_.batch; ++sequence) {
       const std::vector<std::uint32_t> table = table_of(sequence);
-      const std::uint64_t rows = table.empty() ? std::uint64_t{blocks_for(work_.kv_len[sequence])} * block_tiles_ : table.size() * work_.page_size / kTileSide;
+      const std::uint64_t rows = table.empty() ? std::uint64_t{blocks_for(work_.kv_len[sequence])} * block_tiles_
+                                               : table.size() * work_.page_size / kTileSide;
       for (std::uint32_t head = 0; head < work_.kv_heads; ++head) {
         const std::uint32_t bank = 3 + sequence * work_.kv_heads + head;
         const std::uint32_t bytes = TileFormat{work_.kv_format}.bytes();
-        add_to_bank(fmt::format("keys[{}][{}]", sequence, head), bank, rows * dim_tiles_, bytes, cache(work_, work_.key, sequence, head, table));
-        add_to_bank(fmt::format("values[{}][{}]", sequence, head), bank + 1, rows * dim_tiles_, bytes, cache(work_, work_.value, sequence, head, table));
+        add_to_bank(fmt::format("keys[{}][{}]", sequence, head), bank, rows * dim_tiles_, bytes,
+                    cache(work_, work_.key, sequence, head, table));
+        add_to_bank(fmt::format("values[{}][{}]", sequence, head), bank + 1, rows * dim_tiles_, bytes,
+                    cache(work_, work_.value, sequence, head, table));
       }
     }
   }
 
   void add_kernels(const PlanContext& context) {
-    const std::vector<std::vector<std::uint32_t>> arguments(cores_.size(), {queue().control, queue().ring, kRingSlots, 0});
-    const auto on = [&](Unit unit) { return tensix::KernelSpec{.first_unit = unit, .cores = cores_, .arguments = arguments, .compute = compute_}; };
-    add_part(context, program, "resident_decode", "reader", on(Unit::kBrisc), {kAttnCbQ, kAttnCbK, kAttnCbV, kAttnCbConst, kAttnCbQStage, kTileBytes, kWaitStoppable});
+    const std::vector<std::vector<std::uint32_t>> arguments(cores_.size(),
+                                                            {queue().control, queue().ring, kRingSlots, 0});
+    const auto on = [&](Unit unit) {
+      return tensix::KernelSpec{.first_unit = unit, .cores = cores_, .arguments = arguments, .compute = compute_};
+    };
+    add_part(context, program, "resident_decode", "reader", on(Unit::kBrisc),
+             {kAttnCbQ, kAttnCbK, kAttnCbV, kAttnCbConst, kAttnCbQStage, kTileBytes, kWaitStoppable});
     add_part(context, program, "resident_decode", "compute", on(Unit::kTrisc0));
     add_part(context, program, "resident_decode", "writer", on(Unit::kNcrisc));
   }
@@ -189,7 +215,9 @@ class ResidentDecode final : public AttentionPlan {
   }
 
   OutputRow output_row(std::uint32_t sequence, std::uint32_t head, std::uint32_t query) const override {
-    const auto start = [](const QueryTile& tile) { return std::tuple(tile.sequence, tile.first_head, tile.first_query); };
+    const auto start = [](const QueryTile& tile) {
+      return std::tuple(tile.sequence, tile.first_head, tile.first_query);
+    };
     const auto tile = std::ranges::upper_bound(tiles_, std::tuple(sequence, head, query), {}, start) - 1;
     const std::uint32_t row = tile->is_chunk ? tile->first_row + query - tile->first_query : head - tile->first_head;
     return {&program.buffers[kOutput], static_cast<std::uint64_t>(tile - tiles_.begin()) * dim_tiles_, row};
@@ -199,18 +227,24 @@ class ResidentDecode final : public AttentionPlan {
     tensix::ChipMemory& l1 = chip.memory(chip_.index_of(core));
     const std::uint32_t error = l1.bytes.load(queue().field(field)).value;
     if (error == kErrNone) return;
-    constexpr std::array<std::string_view, 6> kReasons = {"an unknown error", "a control block that is not set up", "an unknown opcode",
-                                                          "a shape that the staged buffers cannot serve", "the host's stop", "an idle timeout"};
+    constexpr std::array<std::string_view, 6> kReasons = {
+        "an unknown error",  "a control block that is not set up",
+        "an unknown opcode", "a shape that the staged buffers cannot serve",
+        "the host's stop",   "an idle timeout"};
     const std::string_view reason = kReasons.at(error < kReasons.size() ? error : 0);
     const Access* write = l1.log.last_write(queue().field(field));
-    chip.world().raise(FindingKind::kRefused, write != nullptr ? Origin{write->stamp.agent, write->site} : Origin{}, [&] {
-      if (field == kFieldEarlierError) {
-        return Diagnosis{.message = fmt::format("a descriptor was refused for {}; the host withdrew it and resumed", reason), .advice = true};
-      }
-      return Diagnosis{.message = fmt::format("the kernels returned at descriptor {}, because of {}", l1.bytes.load(queue().field(kFieldCompletedCount)).value, reason),
-                       .cure = "mend or withdraw the descriptor, and resume",
-                       .consequence = true};
-    });
+    chip.world().raise(
+        FindingKind::kRefused, write != nullptr ? Origin{write->stamp.agent, write->site} : Origin{}, [&] {
+          if (field == kFieldEarlierError) {
+            return Diagnosis{
+                .message = fmt::format("a descriptor was refused for {}; the host withdrew it and resumed", reason),
+                .advice = true};
+          }
+          return Diagnosis{.message = fmt::format("the kernels returned at descriptor {}, because of {}",
+                                                  l1.bytes.load(queue().field(kFieldCompletedCount)).value, reason),
+                           .cure = "mend or withdraw the descriptor, and resume",
+                           .consequence = true};
+        });
   }
 
   const tensix::ChipSpec& chip_;
@@ -225,14 +259,18 @@ class ResidentDecode final : public AttentionPlan {
 }  // namespace
 
 Kernel resident_decode_kernel() {
-  return {"resident_decode", "Flash decode by resident kernels: a descriptor for each KV head, a transaction for each block",
-          joined({attention_keys(),
-                  tensix_keys("HiFi4", "true"),
-                  {{"block_tiles", "", "Position tiles in a block; 16 by default, fewer for wide heads or short caches"},
-                   {"cb_blocks", "2", "Blocks in the K buffer, and in the V buffer"},
-                   {"kv_read", "block", "block: one transaction and barrier a block; tile: one of each a tile"},
-                   {"queue", "", "What the host submits first: attention, nop, stop, opcode:N, oversized, delay:N, abort, resume, idle"}}}),
-          make_plan<ResidentDecode>};
+  return {
+      "resident_decode",
+      "Flash decode by resident kernels: a descriptor for each KV head, a transaction for each block",
+      joined(
+          {attention_keys(),
+           tensix_keys("HiFi4", "true"),
+           {{"block_tiles", "", "Position tiles in a block; 16 by default, fewer for wide heads or short caches"},
+            {"cb_blocks", "2", "Blocks in the K buffer, and in the V buffer"},
+            {"kv_read", "block", "block: one transaction and barrier a block; tile: one of each a tile"},
+            {"queue", "",
+             "What the host submits first: attention, nop, stop, opcode:N, oversized, delay:N, abort, resume, idle"}}}),
+      make_plan<ResidentDecode>};
 }
 
 }  // namespace attnsim

@@ -28,13 +28,14 @@ ChipField field_of(const std::string& name, const YAML::Node& node) {
 
 }  // namespace
 
-ChipFile ChipFile::parse(std::string_view yaml, const std::string& label, const BaseLoader& load_base, bool stands_alone) {
+ChipFile ChipFile::parse(std::string_view yaml, const std::string& label, const BaseLoader& load_base,
+                         bool stands_alone) {
   try {
     const YAML::Node root = YAML::Load(std::string(without_bom(yaml)));
     if (!root.IsMap()) throw InputError("a chip file is a map of fields");
     if (root["format"] && root["format"].as<int>() > kChipFormatVersion) {
-      throw InputError(fmt::format("format {} is newer than this attnsim reads ({})", root["format"].as<int>(),
-                                   kChipFormatVersion));
+      throw InputError(
+          fmt::format("format {} is newer than this attnsim reads ({})", root["format"].as<int>(), kChipFormatVersion));
     }
     const YAML::Node base = root["base"] ? root["base"] : root["architecture"];
     if (!base) throw InputError("name the chip to start from, as in `base: blackhole`");

@@ -63,7 +63,8 @@ class RangeMap {
     const auto left = ranges_.find(address);
     if (left == ranges_.end()) return;
     const auto right = std::next(left);
-    if (right == ranges_.end() || right->second.begin != address || !(right->second.value == left->second.value)) return;
+    if (right == ranges_.end() || right->second.begin != address || !(right->second.value == left->second.value))
+      return;
     right->second.begin = left->second.begin;
     ranges_.erase(left);
   }

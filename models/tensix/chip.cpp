@@ -65,7 +65,8 @@ class Chip::Parts {
     for (const auto& core : cores) {
       if (core) all.cores.push_back(statistics_of(*core, end));
     }
-    for (const DramChannel& bank : dram) all.banks.push_back({bank.read_bytes(), bank.write_bytes(), bank.busy_cycles()});
+    for (const DramChannel& bank : dram)
+      all.banks.push_back({bank.read_bytes(), bank.write_bytes(), bank.busy_cycles()});
     return all;
   }
 
@@ -73,7 +74,8 @@ class Chip::Parts {
     for_each_processor([&](const Processor& processor) {
       if (processor.state() == Processor::State::kFinished || world.findings.has_error()) return;
       world.raise(FindingKind::kLivelock, processor.origin(), [&] {
-        return Diagnosis{.message = fmt::format("still running at max_cycles ({}). That it never ends is unproved", world.options.max_cycles),
+        return Diagnosis{.message = fmt::format("still running at max_cycles ({}). That it never ends is unproved",
+                                                world.options.max_cycles),
                          .cure = "check the conditions of the loops around this line, or raise max_cycles"};
       });
     });
@@ -122,7 +124,8 @@ RunReport Chip::run(trace::EventSink* sink) {
 
   RunReport report;
   bool running = false;
-  parts_->for_each_processor([&](const Processor& processor) { running |= processor.state() != Processor::State::kFinished; });
+  parts_->for_each_processor(
+      [&](const Processor& processor) { running |= processor.state() != Processor::State::kFinished; });
   const bool cut_short = world.queue.stopped() || (running && world.queue.next_cycle());
   if (cut_short && (world.queue.stopped() || options.stop_at < options.max_cycles)) {
     report.ending = Ending::kStopped;
@@ -134,7 +137,8 @@ RunReport Chip::run(trace::EventSink* sink) {
     emit_stuck_actors(world, parts_->program, parts_->cores, parts_->host);
     report.hang = world.hang.explain(world.names);
     report.ending = report.hang.is_hang() ? Ending::kHung : Ending::kFinished;
-    parts_->for_each_processor([&](const Processor& processor) { processor.noc().report_unawaited(report.hang.is_hang()); });
+    parts_->for_each_processor(
+        [&](const Processor& processor) { processor.noc().report_unawaited(report.hang.is_hang()); });
     if (report.hang.is_hang()) parts_->report_hang(report.hang);
     for (const CoreStatistics& core : parts_->statistics(0).cores) report.cycles = std::max(report.cycles, core.end);
   }

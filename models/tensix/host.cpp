@@ -16,7 +16,8 @@ bool satisfies(const HostStep& step, std::uint32_t value) {
 
 }  // namespace
 
-Host::Host(World& world, Surroundings& surroundings, const Program& program, const std::vector<std::unique_ptr<Core>>& cores)
+Host::Host(World& world, Surroundings& surroundings, const Program& program,
+           const std::vector<std::unique_ptr<Core>>& cores)
     : world_(world), surroundings_(surroundings), program_(program), cores_(cores), clock_(world.names.host()) {}
 
 void Host::start() {
@@ -33,11 +34,13 @@ bool Host::can_take(const HostStep& step) const {
   if (awaits_exit(step)) return core_of(step) == nullptr || core_of(step)->exited();
   if (step.kind == kWrite || step.kind == kCopy || step.kind == kDelay) return true;
   Memory& bytes = l1_of(step).bytes;
-  return satisfies(step, bytes.load(step.address).value) || (step.unless_set && bytes.load(*step.unless_set).value != 0);
+  return satisfies(step, bytes.load(step.address).value) ||
+         (step.unless_set && bytes.load(*step.unless_set).value != 0);
 }
 
 void Host::poke() {
-  if (waiting_ && !scheduled() && can_take(*waiting_at())) world_.queue.schedule(*this, world_.now() + world_.spec.host_access_cycles);
+  if (waiting_ && !scheduled() && can_take(*waiting_at()))
+    world_.queue.schedule(*this, world_.now() + world_.spec.host_access_cycles);
 }
 
 trace::Event Host::describe_wait(trace::EventKind kind) {
@@ -47,7 +50,8 @@ trace::Event Host::describe_wait(trace::EventKind kind) {
     event.detail = static_cast<std::uint8_t>(trace::WaitKind::kResource);
     event.object = world_.names.add({trace::ObjectKind::kResource, step.core.name(), "the return of its kernels"});
   } else {
-    event.detail = static_cast<std::uint8_t>(step.kind == kWaitEqual ? trace::WaitKind::kWordEquals : trace::WaitKind::kWordAtLeast);
+    event.detail = static_cast<std::uint8_t>(step.kind == kWaitEqual ? trace::WaitKind::kWordEquals
+                                                                     : trace::WaitKind::kWordAtLeast);
     event.object = l1_of(step).word_object(step.address);
     event.amount = step.value;
     event.value = l1_of(step).bytes.load(step.address).value;
@@ -77,7 +81,8 @@ void Host::take(const HostStep& step) {
     return write({.core = step.core, .address = step.address, .words = {l1_of(step).bytes.load(step.value).value}});
   }
   if (step.kind == kWaitEqual || step.kind == kWaitAtLeast) {
-    return l1_of(step).publications.acquire(step.address, clock_, [&](std::uint32_t value) { return satisfies(step, value); });
+    return l1_of(step).publications.acquire(step.address, clock_,
+                                            [&](std::uint32_t value) { return satisfies(step, value); });
   }
   if (step.kind == kDelay || core_of(step) == nullptr) return;
   learn_from_exit(*core_of(step));
@@ -109,7 +114,8 @@ void Host::write(const HostStep& step) {
 
 bool Host::writes(CoreCoord core, std::uint32_t address) const {
   const auto covers = [&](const HostStep& step) {
-    return step.kind == kWrite && step.core == core && address - step.address < step.words.size() * sizeof(std::uint32_t);
+    return step.kind == kWrite && step.core == core &&
+           address - step.address < step.words.size() * sizeof(std::uint32_t);
   };
   return std::ranges::any_of(program_.script, covers) || std::ranges::any_of(program_.setup, covers);
 }

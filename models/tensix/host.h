@@ -8,7 +8,8 @@ namespace attnsim::tensix {
 class Host final : public Task, public Sleeper {
  public:
   /// `cores` is indexed as the chip's grid, and null where no kernel runs.
-  Host(World& world, Surroundings& surroundings, const Program& program, const std::vector<std::unique_ptr<Core>>& cores);
+  Host(World& world, Surroundings& surroundings, const Program& program,
+       const std::vector<std::unique_ptr<Core>>& cores);
 
   /// Makes the set-up writes, launches every core, and begins the script.
   void start();

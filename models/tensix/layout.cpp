@@ -45,8 +45,10 @@ const CircularBufferSpec& shared_by(const Program& program, const CircularBuffer
     const bool on_all = std::ranges::all_of(alias.cores, [&](CoreCoord core) { return contains(other.cores, core); });
     if (other.index == alias.shares && on_all && other.bytes() >= alias.bytes()) return other;
   }
-  throw InputError(fmt::format("circular buffer '{}' shares {}, which must be declared before it, on all its cores, "
-                               "and be at least as large", alias.name, *alias.shares));
+  throw InputError(
+      fmt::format("circular buffer '{}' shares {}, which must be declared before it, on all its cores, "
+                  "and be at least as large",
+                  alias.name, *alias.shares));
 }
 
 /// Returns the core whose L1 is fullest, and where its last buffer ends.
@@ -111,7 +113,8 @@ std::vector<Share> shares_of(const ChipSpec& chip, const Buffer& buffer) {
   } else {
     const std::uint32_t banks = buffer.in_dram() ? chip.dram.banks : chip.core_count();
     for (std::uint32_t bank = 0; bank < banks && bank < buffer.pages; ++bank) {
-      shares.push_back({buffer.in_dram() ? memory_of_bank(chip, bank) : bank, bank, banks, ceil_div(buffer.pages - bank, banks)});
+      shares.push_back(
+          {buffer.in_dram() ? memory_of_bank(chip, bank) : bank, bank, banks, ceil_div(buffer.pages - bank, banks)});
     }
   }
   return shares;
@@ -145,14 +148,15 @@ std::vector<Region> l1_map(const ChipSpec& chip, const Program& program, CoreCoo
   std::vector<Region> map;
   for (const CircularBufferSpec& buffer : program.circular_buffers) {
     if (buffer.shares || !contains(buffer.cores, core)) continue;
-    map.push_back({buffer.address, buffer.address + buffer.bytes(), RegionKind::kCircularBuffer, buffer.name, buffer.index});
+    map.push_back(
+        {buffer.address, buffer.address + buffer.bytes(), RegionKind::kCircularBuffer, buffer.name, buffer.index});
   }
   for (const Buffer& buffer : program.buffers) {
     if (buffer.in_dram()) continue;
     for (const Share& share : shares_of(chip, buffer)) {
       if (share.memory != chip.index_of(core)) continue;
-      map.push_back({buffer.address, buffer.address + bytes_of(chip, buffer, share), RegionKind::kBuffer, buffer.name, 0,
-                     buffer.read_only});
+      map.push_back({buffer.address, buffer.address + bytes_of(chip, buffer, share), RegionKind::kBuffer, buffer.name,
+                     0, buffer.read_only});
     }
   }
   std::ranges::stable_sort(map, {}, &Region::begin);

@@ -45,7 +45,8 @@ class NocModule final : public sc_core::sc_module, public MemoryPort {
   }
 
   void transport(MemoryId memory, MemoryRequest& request) override {
-    transaction_.set_command(request.kind == MemoryRequest::Kind::kRead ? tlm::TLM_READ_COMMAND : tlm::TLM_WRITE_COMMAND);
+    transaction_.set_command(request.kind == MemoryRequest::Kind::kRead ? tlm::TLM_READ_COMMAND
+                                                                        : tlm::TLM_WRITE_COMMAND);
     transaction_.set_address(request.address);
     transaction_.set_data_length(request.bytes);
     transaction_.get_extension<RequestExtension>()->request = &request;

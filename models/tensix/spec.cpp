@@ -32,7 +32,8 @@ std::vector<std::uint32_t> positions(const ChipFile& file, std::string_view name
   for (const std::string& range : split(file.text(name), ", []")) {
     const std::size_t dash = range.find('-');
     const auto first = integer_within(range.substr(0, dash), all.empty() ? 0 : all.back() + 1, count - 1, what);
-    const auto last = dash == std::string::npos ? first : integer_within(range.substr(dash + 1), first, count - 1, what);
+    const auto last =
+        dash == std::string::npos ? first : integer_within(range.substr(dash + 1), first, count - 1, what);
     for (auto position = first; position <= last; ++position) all.push_back(position);
   }
   if (all.empty()) throw InputError(fmt::format("chip.{} is empty", name));
@@ -49,7 +50,8 @@ std::vector<Node> endpoints(const ChipFile& file, std::string_view name, const C
   for (std::size_t bank = 0; bank < banks; ++bank) {
     const Node node{static_cast<std::uint32_t>(integer_within(numbers[2 * bank], 0, chip.noc.columns - 1, what)),
                     static_cast<std::uint32_t>(integer_within(numbers[2 * bank + 1], 0, chip.noc.rows - 1, what))};
-    const bool is_tensix = std::ranges::count(chip.tensix_columns, node.x) * std::ranges::count(chip.tensix_rows, node.y) != 0;
+    const bool is_tensix =
+        std::ranges::count(chip.tensix_columns, node.x) * std::ranges::count(chip.tensix_rows, node.y) != 0;
     if (is_tensix || std::ranges::count(nodes, node) != 0) {
       throw InputError(fmt::format("chip.{}: node {},{} is already taken", name, node.x, node.y));
     }

@@ -26,7 +26,8 @@ Agents buffer_suppliers(const Processor& waiter) {
   for (const auto& other : waiter.core().processors()) {
     const AgentId agent = source_of_work(waiter.core(), other->unit());
     if (wants_data ? buffer.was_pushed_by(other->unit()) : buffer.was_popped_by(other->unit())) past.push_back(agent);
-    const bool could = other->hart().image().may_call(wants_data ? ATTNSIM_CB_PUSH : ATTNSIM_CB_POP, buffer.spec().index);
+    const bool could =
+        other->hart().image().may_call(wants_data ? ATTNSIM_CB_PUSH : ATTNSIM_CB_POP, buffer.spec().index);
     if (could && other.get() != &waiter) possible.push_back(agent);
   }
   return past.empty() ? possible : past;
@@ -45,7 +46,8 @@ bool is_told_of(const Program& program, const Processor& processor, Node node) {
 }
 
 /// The processors of other cores that could signal this one. Those whose arguments name it, if any do.
-Agents remote_signallers(const Program& program, const std::vector<std::unique_ptr<Core>>& cores, const Processor& waiter) {
+Agents remote_signallers(const Program& program, const std::vector<std::unique_ptr<Core>>& cores,
+                         const Processor& waiter) {
   constexpr std::array kSignals = {ATTNSIM_NOC_ATOMIC, ATTNSIM_NOC_INLINE, ATTNSIM_NOC_MULTICAST};
   const Node node = waiter.world().spec.node_of(waiter.core().coord());
   std::array<Agents, 3> by_likelihood;
@@ -86,7 +88,8 @@ Agents word_suppliers(const Program& program, const std::vector<std::unique_ptr<
 
 void emit(World& world, const trace::Event& stuck, const Agents& suppliers) {
   world.emit(stuck);
-  for (const AgentId supplier : suppliers) world.emit({.kind = trace::EventKind::kSupplier, .actor = stuck.actor, .other = supplier});
+  for (const AgentId supplier : suppliers)
+    world.emit({.kind = trace::EventKind::kSupplier, .actor = stuck.actor, .other = supplier});
 }
 
 void emit_stuck_engines(World& world, const Core& core) {
@@ -105,7 +108,8 @@ void emit_stuck_engines(World& world, const Core& core) {
 
 }  // namespace
 
-void emit_stuck_actors(World& world, const Program& program, const std::vector<std::unique_ptr<Core>>& cores, Host& host) {
+void emit_stuck_actors(World& world, const Program& program, const std::vector<std::unique_ptr<Core>>& cores,
+                       Host& host) {
   for (const auto& core : cores) {
     if (!core) continue;
     for (const auto& processor : core->processors()) {

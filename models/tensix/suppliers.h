@@ -5,6 +5,7 @@
 
 namespace attnsim::tensix {
 
-void emit_stuck_actors(World& world, const Program& program, const std::vector<std::unique_ptr<Core>>& cores, Host& host);
+void emit_stuck_actors(World& world, const Program& program, const std::vector<std::unique_ptr<Core>>& cores,
+                       Host& host);
 
 }  // namespace attnsim::tensix

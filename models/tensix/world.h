@@ -64,7 +64,11 @@ class World {
     const trace::Finding* finding = findings.raise(kind, origin, now(), describe);
     if (finding == nullptr) return;
     const trace::LabelId text = names.label_of(std::string(trace::name_of(kind)) + ": " + finding->message);
-    emit({.kind = trace::EventKind::kFinding, .detail = static_cast<std::uint8_t>(finding->severity), .actor = origin.actor, .site = origin.site, .other = text});
+    emit({.kind = trace::EventKind::kFinding,
+          .detail = static_cast<std::uint8_t>(finding->severity),
+          .actor = origin.actor,
+          .site = origin.site,
+          .other = text});
   }
 
   /// "brisc of core 0,0 <does> here"

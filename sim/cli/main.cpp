@@ -12,24 +12,31 @@ using Action = std::function<ExitStatus()>;
 
 /// Makes `action` run the command, if its name is the one given.
 template <typename Command>
-CLI::App& add_command(CLI::App& app, Action& action, Command& command, const std::string& name, const std::string& summary,
-                      const std::string& examples) {
-  return *app.add_subcommand(name, summary)->footer("Examples:\n" + examples)->callback([&] { action = std::ref(command); });
+CLI::App& add_command(CLI::App& app, Action& action, Command& command, const std::string& name,
+                      const std::string& summary, const std::string& examples) {
+  return *app.add_subcommand(name, summary)->footer("Examples:\n" + examples)->callback([&] {
+    action = std::ref(command);
+  });
 }
 
 void refuse_report(CLI::App& command) {
-  command.add_option_function<std::string>("--report", [](const std::string& /*path*/) { throw NotModelled("this release has no HTML report"); })->group("");
+  command
+      .add_option_function<std::string>(
+          "--report", [](const std::string& /*path*/) { throw NotModelled("this release has no HTML report"); })
+      ->group("");
 }
 
 void define(CLI::App& app, Action& action, RunCommand& run) {
-  CLI::App& command = add_command(app, action, run, "run", "Simulate a scenario: values, cycles and findings",
-                                  "  attnsim run kv_len=32k page_size=128\n  attnsim run scenario.yaml --trace run.trace");
+  CLI::App& command =
+      add_command(app, action, run, "run", "Simulate a scenario: values, cycles and findings",
+                  "  attnsim run kv_len=32k page_size=128\n  attnsim run scenario.yaml --trace run.trace");
   command.add_option("arguments", run.arguments, "A scenario file, and key=value overrides");
   command.add_flag("--timing-only", run.timing_only, "Skip the arithmetic; the cycles are the same");
   command.add_flag("--json", run.json, "Print the result as JSON");
   command.add_option("--trace", run.trace, "Record the run in this file");
   command.add_option("--output", run.output, "Write the output to this .npy file");
-  command.add_option("--schedules", run.schedules, "Try this many jitter seeds, and show the first that fails")->check(CLI::Range(1, 1'000'000));
+  command.add_option("--schedules", run.schedules, "Try this many jitter seeds, and show the first that fails")
+      ->check(CLI::Range(1, 1'000'000));
   refuse_report(command);
 }
 
@@ -39,15 +46,18 @@ void define(CLI::App& app, Action& action, ReplayCommand& replay) {
                                   "  attnsim replay run.trace program.circular_buffers.0.pages=4");
   command.add_option("trace", replay.trace, "A trace, or a NoC trace from tt-metal's profiler (.json)")->required();
   command.add_option("overrides", replay.overrides, "key=value");
-  command.add_option("--until", replay.until, "Stop at a cycle, or at an event KIND[:NAME][@x,y][#N], and show the state");
+  command.add_option("--until", replay.until,
+                     "Stop at a cycle, or at an event KIND[:NAME][@x,y][#N], and show the state");
   command.add_option("--core", replay.core, "Show the state of this core (x,y) only");
-  command.add_option("--dump", replay.dumps, "Show L1: x,y:NAME, x,y:NAME[PAGE] or x,y:ADDRESS+BYTES")->allow_extra_args(false);
+  command.add_option("--dump", replay.dumps, "Show L1: x,y:NAME, x,y:NAME[PAGE] or x,y:ADDRESS+BYTES")
+      ->allow_extra_args(false);
   command.add_flag("--json", replay.json, "Print the result as JSON");
   refuse_report(command);
 }
 
 void define(CLI::App& app, Action& action, ExportCommand& exporter) {
-  CLI::App& command = add_command(app, action, exporter, "export", "Convert a trace for other tools", "  attnsim export run.trace --perfetto run.pftrace");
+  CLI::App& command = add_command(app, action, exporter, "export", "Convert a trace for other tools",
+                                  "  attnsim export run.trace --perfetto run.pftrace");
   command.add_option("trace", exporter.trace, "A trace")->required();
   command.add_option("--perfetto", exporter.perfetto, "For ui.perfetto.dev");
   command.add_option("--vcd", exporter.vcd, "Buffer and semaphore levels, for GTKWave");
@@ -63,13 +73,15 @@ void define(CLI::App& app, Action& action, ListCommand& list) {
 }
 
 ExitStatus run_command_line(int argc, char** argv) {
-  CLI::App app("attnsim runs attention kernels on modelled Tensix chips, and gives their values and cycles.", "attnsim");
+  CLI::App app("attnsim runs attention kernels on modelled Tensix chips, and gives their values and cycles.",
+               "attnsim");
   app.set_version_flag("--version", "attnsim " ATTNSIM_VERSION);
   app.require_subcommand(1);
   Action action;
   std::tuple<RunCommand, ReplayCommand, ExportCommand, ListCommand> commands;
   std::apply([&](auto&... command) { (define(app, action, command), ...); }, commands);
-  app.add_subcommand("sweep")->allow_extras()->group("")->callback([] { throw NotModelled("this release has no sweep command"); });
+  app.add_subcommand("sweep")->allow_extras()->group("")->callback(
+      [] { throw NotModelled("this release has no sweep command"); });
   try {
     app.parse(argc, argv);
   } catch (const CLI::ParseError& error) {
@@ -91,7 +103,8 @@ int main(int argc, char** argv) {
   if (outcome.status == kExitOk) return status;
   const char* label = outcome.status == kExitNotModelled ? "not modelled" : "error";
   // Line by line, so that a compiler's text keeps its layout.
-  std::istringstream message(std::string("attnsim: ") + (outcome.status == kExitInternal ? "internal error" : label) + ": " + outcome.text);
+  std::istringstream message(std::string("attnsim: ") + (outcome.status == kExitInternal ? "internal error" : label) +
+                             ": " + outcome.text);
   for (std::string line; std::getline(message, line);) print_aside(line);
   return outcome.status;
 }

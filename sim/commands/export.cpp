@@ -18,13 +18,16 @@ namespace fs = std::filesystem;
 void extract_sources(const trace::TraceReader& trace, const fs::path& folder) {
   std::error_code error;
   fs::create_directories(folder, error);
-  if (error || !fs::is_empty(folder, error)) throw InputError(fmt::format("--sources needs a new or empty folder, not '{}'", folder.string()));
+  if (error || !fs::is_empty(folder, error))
+    throw InputError(fmt::format("--sources needs a new or empty folder, not '{}'", folder.string()));
   std::size_t count = 0;
   for (const auto& source : Inputs::sources_in(trace.attachments())) {
     std::string name = fs::path(source.first).filename().string().substr(0, 200);
-    std::ranges::replace_if(name, [](unsigned char letter) { return std::isalnum(letter) == 0 && letter != '.' && letter != '-'; }, '_');
+    std::ranges::replace_if(
+        name, [](unsigned char letter) { return std::isalnum(letter) == 0 && letter != '.' && letter != '-'; }, '_');
     ++count;
-    while (name.empty() || name.starts_with('.') || fs::exists(folder / name)) name.insert(0, fmt::format("{}_", count));
+    while (name.empty() || name.starts_with('.') || fs::exists(folder / name))
+      name.insert(0, fmt::format("{}_", count));
     OutputFile file(folder / name);
     file.stream() << source.second;
     file.commit();
@@ -36,9 +39,11 @@ void extract_sources(const trace::TraceReader& trace, const fs::path& folder) {
 }  // namespace
 
 ExitStatus ExportCommand::operator()() const {
-  if (perfetto.empty() && vcd.empty() && jsonl.empty() && sources.empty()) throw InputError("export needs --perfetto, --vcd, --jsonl or --sources");
+  if (perfetto.empty() && vcd.empty() && jsonl.empty() && sources.empty())
+    throw InputError("export needs --perfetto, --vcd, --jsonl or --sources");
   const trace::TraceReader reader(trace);
-  if (!reader.complete()) print_aside(fmt::format("attnsim: {} was cut short; exporting up to cycle {}", trace, reader.last_cycle()));
+  if (!reader.complete())
+    print_aside(fmt::format("attnsim: {} was cut short; exporting up to cycle {}", trace, reader.last_cycle()));
   const double clock_mhz = Manifest::of(reader).clock_mhz;
   const auto write = [&](const std::string& path, auto exporter) {
     std::error_code error;

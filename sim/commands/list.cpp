@@ -16,8 +16,8 @@ std::string chips_text(const std::string& name) {
   std::string text;
   for (const std::string& builtin : builtin_chip_names()) {
     const auto chip = tensix::ChipSpec::from(load_chip(builtin, inputs));
-    text += fmt::format("{:<18}{}x{} Tensix cores at {} MHz, {} KiB of L1 each, {} DRAM banks ({:.0f} GB/s)\n", builtin, chip.grid_width(),
-                        chip.grid_height(), chip.clock_mhz, chip.l1_bytes / 1024, chip.dram.banks,
+    text += fmt::format("{:<18}{}x{} Tensix cores at {} MHz, {} KiB of L1 each, {} DRAM banks ({:.0f} GB/s)\n", builtin,
+                        chip.grid_width(), chip.grid_height(), chip.clock_mhz, chip.l1_bytes / 1024, chip.dram.banks,
                         chip.dram.peak_bytes_per_cycle * chip.dram.banks * chip.clock_mhz / 1000);
   }
   return text;
@@ -31,7 +31,8 @@ std::string kernels_text() {
 
 std::string models_text() {
   std::string text;
-  for (const ModelShape& model : model_presets()) text += fmt::format("{:<18}{} heads on {}, dim {}\n", model.name, model.heads, model.kv_heads, model.head_dim);
+  for (const ModelShape& model : model_presets())
+    text += fmt::format("{:<18}{} heads on {}, dim {}\n", model.name, model.heads, model.kv_heads, model.head_dim);
   return text;
 }
 
@@ -51,7 +52,8 @@ std::string listing(const std::string& topic, const std::string& subject) {
   if (topic == "models") return models_text();
   if (topic == "api") return api_listing();
   if (topic.empty()) return "chips\n" + chips_text("") + "\nkernels\n" + kernels_text() + "\nmodels\n" + models_text();
-  throw InputError(fmt::format("list takes chips, kernels, models, keys or api, not '{}'{}", topic, suggestion(topic, {"chips", "kernels", "models", "keys", "api"})));
+  throw InputError(fmt::format("list takes chips, kernels, models, keys or api, not '{}'{}", topic,
+                               suggestion(topic, {"chips", "kernels", "models", "keys", "api"})));
 }
 
 }  // namespace

@@ -41,13 +41,16 @@ bool matches(const PrefixHash& live, const trace::TraceReader& trace, bool stopp
 
 class Replay {
  public:
-  explicit Replay(const ReplayCommand& command) : command_(command), trace_(command.trace), manifest_(Manifest::of(trace_)) {
+  explicit Replay(const ReplayCommand& command)
+      : command_(command), trace_(command.trace), manifest_(Manifest::of(trace_)) {
     if (!trace_.complete()) {
-      print_aside(fmt::format("attnsim: {} was cut short; it has {} events, up to cycle {}", command.trace, trace_.event_count(), trace_.last_cycle()));
+      print_aside(fmt::format("attnsim: {} was cut short; it has {} events, up to cycle {}", command.trace,
+                              trace_.event_count(), trace_.last_cycle()));
     }
     request_ = {.timing_only = manifest_.timing_only, .print = print_aside};
     if (command.until.empty()) return;
-    if (is_changed() && !parse_integer(command.until)) throw InputError("with overrides the recorded events no longer apply; give --until a cycle");
+    if (is_changed() && !parse_integer(command.until))
+      throw InputError("with overrides the recorded events no longer apply; give --until a cycle");
     request_.stop_at = cycle_of_moment(command.until, trace_);
   }
 
@@ -68,10 +71,14 @@ class Replay {
     const JobOutcome outcome = guarded(simulate);
     if (!result) return report_recorded("it cannot be run again: " + outcome.text);
     if (matches(hash, trace_, !command_.until.empty())) {
-      return report(*result, true, fmt::format("verified: {} events equal the recorded ones (hash {:016x})", std::min(hash.count(), trace_.event_count()), hash.value()));
+      return report(*result, true,
+                    fmt::format("verified: {} events equal the recorded ones (hash {:016x})",
+                                std::min(hash.count(), trace_.event_count()), hash.value()));
     }
-    const std::string why = fmt::format("attnsim {} runs it differently from {}, which recorded it", ATTNSIM_VERSION, manifest_.version);
-    return shows_state() ? report(*result, false, why + "; the state above is that of the new run") : report_recorded(why);
+    const std::string why =
+        fmt::format("attnsim {} runs it differently from {}, which recorded it", ATTNSIM_VERSION, manifest_.version);
+    return shows_state() ? report(*result, false, why + "; the state above is that of the new run")
+                         : report_recorded(why);
   }
 
  private:
@@ -79,8 +86,11 @@ class Replay {
   bool shows_state() const { return !command_.until.empty() || !command_.core.empty() || !command_.dumps.empty(); }
 
   Json replay_json(const Json& verified, const std::string& note) const {
-    return {{"verified", verified}, {"complete", trace_.complete()}, {"recorded_by", manifest_.version},
-            {"recorded_cycles", recorded_result(trace_).value("cycles", Json(trace_.last_cycle()))}, {"note", note}};
+    return {{"verified", verified},
+            {"complete", trace_.complete()},
+            {"recorded_by", manifest_.version},
+            {"recorded_cycles", recorded_result(trace_).value("cycles", Json(trace_.last_cycle()))},
+            {"note", note}};
   }
 
   ExitStatus report(const Result& result, const Json& verified, const std::string& note) const {
@@ -88,10 +98,12 @@ class Replay {
     std::string text = summary_text(result);
     if (!command_.until.empty() || !command_.core.empty()) {
       json["state"] = snapshot_json(simulation_->chip(), command_.core);
-      if (json["state"]["processors"].empty()) throw InputError(fmt::format("--core: no kernel runs on core '{}'", command_.core));
+      if (json["state"]["processors"].empty())
+        throw InputError(fmt::format("--core: no kernel runs on core '{}'", command_.core));
       text += snapshot_text(json["state"]);
     }
-    for (const std::string& request : command_.dumps) text += dump_text(json["dumps"].emplace_back(dump_json(simulation_->chip(), request)));
+    for (const std::string& request : command_.dumps)
+      text += dump_text(json["dumps"].emplace_back(dump_json(simulation_->chip(), request)));
     json["replay"] = replay_json(verified, note);
     print_result(command_.json ? json_text(json) : fmt::format("{}\nreplay    {}\n", text, printable(note)));
     return is_failure(result.status) ? kExitProgramFault : kExitOk;

@@ -21,7 +21,9 @@ struct Search {
   std::optional<std::uint64_t> failing_seed;
 
   std::string text() const {
-    if (failing_seed) return fmt::format("\nschedule {} is the first to fail, and is the one above: rerun it with jitter={}\n", tried, *failing_seed);
+    if (failing_seed)
+      return fmt::format("\nschedule {} is the first to fail, and is the one above: rerun it with jitter={}\n", tried,
+                         *failing_seed);
     return fmt::format("\nall {} schedules pass (jitter={} to {})\n", tried, first_seed, first_seed + tried - 1);
   }
 };
@@ -31,7 +33,8 @@ Search search_schedules(const Scenario& scenario, unsigned count, bool timing_on
   Search search = {Settings(scenario.values(), general_keys()).wide_integer("jitter", 0, INT64_MAX - count)};
   const auto try_seed = [&](std::size_t index) {
     Inputs inputs;
-    const Status status = Simulation(with_jitter(scenario, search.first_seed + index), inputs, {.timing_only = timing_only}).run().status;
+    const Status status =
+        Simulation(with_jitter(scenario, search.first_seed + index), inputs, {.timing_only = timing_only}).run().status;
     return std::string(is_failure(status) ? name_of(status) : "");
   };
   run_jobs(count, 0, try_seed, [&](std::size_t index, const JobOutcome& outcome) {
@@ -58,7 +61,9 @@ ExitStatus RunCommand::operator()() const {
   const Result result = trace.empty() ? simulation.run() : run_recorded(simulation, scenario, inputs, trace);
   if (json) {
     Json all = to_json(result);
-    if (search) all["schedules"] = {{"tried", search->tried}, {"first_failing_seed", search->failing_seed ? Json(*search->failing_seed) : Json()}};
+    if (search)
+      all["schedules"] = {{"tried", search->tried},
+                          {"first_failing_seed", search->failing_seed ? Json(*search->failing_seed) : Json()}};
     print_result(json_text(all));
   } else {
     print_result(summary_text(result) + (search ? search->text() : ""));

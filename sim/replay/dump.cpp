@@ -47,13 +47,17 @@ Json contents(tensix::Chip& chip, tensix::CoreCoord core, const std::string& wha
     names.push_back(region.name);
   }
   for (const tensix::CircularBufferSpec& buffer : chip.program().circular_buffers) {
-    if (!what.starts_with(buffer.name + "[") || !what.ends_with(']') || std::ranges::count(buffer.cores, core) == 0) continue;
+    if (!what.starts_with(buffer.name + "[") || !what.ends_with(']') || std::ranges::count(buffer.cores, core) == 0)
+      continue;
     const std::string page = what.substr(buffer.name.size() + 1, what.size() - buffer.name.size() - 2);
-    const std::uint64_t address = buffer.address + integer_within(page, 0, buffer.pages - 1, "the page of --dump") * buffer.page_bytes;
-    return buffer.page_bytes < buffer.format.bytes() ? bytes_at(l1, address, buffer.page_bytes) : tile_at(l1, address, buffer.format);
+    const std::uint64_t address =
+        buffer.address + integer_within(page, 0, buffer.pages - 1, "the page of --dump") * buffer.page_bytes;
+    return buffer.page_bytes < buffer.format.bytes() ? bytes_at(l1, address, buffer.page_bytes)
+                                                     : tile_at(l1, address, buffer.format);
   }
   const std::vector<std::string> range = split(what, "+");
-  if (range.size() != 2) throw InputError(fmt::format("--dump: core {} has no buffer '{}'{}", core.name(), what, suggestion(what, names)));
+  if (range.size() != 2)
+    throw InputError(fmt::format("--dump: core {} has no buffer '{}'{}", core.name(), what, suggestion(what, names)));
   const auto size = static_cast<std::int64_t>(l1.size());
   const std::int64_t address = integer_within(range[0], 0, size - 1, "the address of --dump");
   return bytes_at(l1, address, integer_within(range[1], 1, size - address, "the length of --dump"));
@@ -70,7 +74,8 @@ Json dump_json(tensix::Chip& chip, const std::string& request) {
     json.update(contents(chip, spec.core_at(index), request.substr(colon + 1)));
     return json;
   }
-  throw InputError(fmt::format("--dump takes x,y:NAME, x,y:NAME[PAGE] or x,y:ADDRESS+BYTES for a core of the chip, not '{}'", request));
+  throw InputError(fmt::format(
+      "--dump takes x,y:NAME, x,y:NAME[PAGE] or x,y:ADDRESS+BYTES for a core of the chip, not '{}'", request));
 }
 
 std::string dump_text(const Json& dump) {
@@ -79,7 +84,8 @@ std::string dump_text(const Json& dump) {
   std::string text = fmt::format("\n{} at {:#x}\n", printable(dump["request"].get<std::string>()), address);
   for (const Json& row : dump.value("tile", Json::array())) {
     for (const Json& value : row) {
-      text += value.is_number() ? fmt::format("{:>10.4g}", value.get<double>()) : fmt::format("{:>10}", value.is_null() ? "?" : value.get<std::string>());
+      text += value.is_number() ? fmt::format("{:>10.4g}", value.get<double>())
+                                : fmt::format("{:>10}", value.is_null() ? "?" : value.get<std::string>());
     }
     text += '\n';
   }

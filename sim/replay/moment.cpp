@@ -24,8 +24,8 @@ std::string take_suffix(std::string& text, char mark) {
 class MomentFinder final : public trace::EventSink {
  public:
   MomentFinder(std::string moment, const trace::Catalog& catalog) : catalog_(catalog) {
-    const std::map<std::string, EventKind> kinds = {{"push", EventKind::kPush},     {"pop", EventKind::kPop},
-                                                    {"signal", EventKind::kSignal}, {"wait", EventKind::kWaitBegin},
+    const std::map<std::string, EventKind> kinds = {{"push", EventKind::kPush},      {"pop", EventKind::kPop},
+                                                    {"signal", EventKind::kSignal},  {"wait", EventKind::kWaitBegin},
                                                     {"zone", EventKind::kZoneBegin}, {"finding", EventKind::kFinding}};
     const std::string nth = take_suffix(moment, '#');
     core_ = take_suffix(moment, '@');
@@ -33,7 +33,8 @@ class MomentFinder final : public trace::EventSink {
     name_ = moment.substr(std::min(colon + 1, moment.size()));
     const auto kind = kinds.find(lowercase(moment.substr(0, colon)));
     if (kind == kinds.end()) {
-      throw InputError("--until takes a cycle, or KIND[:NAME][@x,y][#N] with the kind push, pop, signal, wait, zone or finding");
+      throw InputError(
+          "--until takes a cycle, or KIND[:NAME][@x,y][#N] with the kind push, pop, signal, wait, zone or finding");
     }
     kind_ = kind->second;
     if (kind_ == EventKind::kFinding) wanted_ = 1;
@@ -56,7 +57,9 @@ class MomentFinder final : public trace::EventSink {
   static constexpr std::uint64_t kLast = UINT64_MAX;
 
   bool is_labelled() const { return kind_ == EventKind::kZoneBegin || kind_ == EventKind::kFinding; }
-  std::string core_of(const trace::Event& event) const { return is_labelled() ? catalog_.actor(event.actor).core : catalog_.object(event.object).core; }
+  std::string core_of(const trace::Event& event) const {
+    return is_labelled() ? catalog_.actor(event.actor).core : catalog_.object(event.object).core;
+  }
 
   bool has_name(const trace::Event& event) const {
     if (name_.empty()) return true;

@@ -67,7 +67,8 @@ Json RecordedRun::to_json() const {
 }
 
 std::string RecordedRun::text() const {
-  return fmt::format("{}status    {}\ntime      cycle {}\n", viz::faults_text(findings_, hang_), printable(status_), cycles_);
+  return fmt::format("{}status    {}\ntime      cycle {}\n", viz::faults_text(findings_, hang_), printable(status_),
+                     cycles_);
 }
 
 }  // namespace attnsim

@@ -29,7 +29,9 @@ Result run_recorded(Simulation& simulation, const Scenario& scenario, const Inpu
   Scenario resolved = scenario;
   resolved.set(std::string("chip=") + kChipPath);
   trace::TraceWriter writer(path, world.names);
-  writer.attach(kManifest, json_text({{"attnsim", ATTNSIM_VERSION}, {"timing_only", world.options.timing_only}, {"clock_mhz", world.spec.clock_mhz}}));
+  writer.attach(kManifest, json_text({{"attnsim", ATTNSIM_VERSION},
+                                      {"timing_only", world.options.timing_only},
+                                      {"clock_mhz", world.spec.clock_mhz}}));
   writer.attach(kScenario, resolved.to_yaml());
   for (const auto& input : inputs.used()) writer.attach(input.first, input.second);
   writer.attach(Inputs::name_of_file(resolved.values().at("chip")), simulation.chip_file().to_yaml());

@@ -16,7 +16,8 @@ using tensix::Processor;
 std::string wait_text(const Processor& processor) {
   using enum trace::WaitKind;
   const tensix::Wait& wait = processor.wait();
-  const std::string object = wait.object == trace::kNone ? "a change" : describe(processor.world().names.object(wait.object));
+  const std::string object =
+      wait.object == trace::kNone ? "a change" : describe(processor.world().names.object(wait.object));
   const std::int64_t present = wait.present ? wait.present() : 0;
   switch (wait.kind) {
     case kData: return fmt::format("{} of {}, which has {}", counted(wait.wanted, "page"), object, present);
@@ -32,8 +33,11 @@ std::string wait_text(const Processor& processor) {
 Json processor_json(const Processor& processor) {
   constexpr std::array kStates = {"running", "waiting", "finished", "halted"};
   const tensix::Names& names = processor.world().names;
-  Json json = {{"core", processor.core().coord().name()}, {"processor", name_of(processor.unit())},
-               {"state", kStates.at(static_cast<std::size_t>(processor.state()))}, {"source", ""}, {"call_stack", Json::array()}};
+  Json json = {{"core", processor.core().coord().name()},
+               {"processor", name_of(processor.unit())},
+               {"state", kStates.at(static_cast<std::size_t>(processor.state()))},
+               {"source", ""},
+               {"call_stack", Json::array()}};
   if (processor.state() == Processor::State::kFinished) return json;
   json["source"] = names.site(processor.origin().site).source;
   if (processor.state() == Processor::State::kWaiting) json["waits_for"] = wait_text(processor);
@@ -45,10 +49,12 @@ Json processor_json(const Processor& processor) {
 
 Json buffer_json(const tensix::Core& core, const tensix::CircularBuffer& buffer) {
   const tensix::CircularBufferSpec& spec = buffer.spec();
-  Json json = {{"core", core.coord().name()}, {"index", spec.index}, {"name", spec.name}, {"address", spec.address}, {"pages", spec.pages},
-               {"pushed", buffer.pushed()}, {"popped", buffer.popped()}, {"pointers", Json::array()}};
+  Json json = {{"core", core.coord().name()}, {"index", spec.index},      {"name", spec.name},
+               {"address", spec.address},     {"pages", spec.pages},      {"pushed", buffer.pushed()},
+               {"popped", buffer.popped()},   {"pointers", Json::array()}};
   const auto add_pointer = [&](const Processor& processor, tensix::End end) {
-    json["pointers"].push_back({{"processor", name_of(processor.unit())}, {"end", end == tensix::End::kFront ? "read" : "write"},
+    json["pointers"].push_back({{"processor", name_of(processor.unit())},
+                                {"end", end == tensix::End::kFront ? "read" : "write"},
                                 {"address", processor.buffers().granted(spec.index, end).begin}});
   };
   for (const auto& processor : core.processors()) {
@@ -61,9 +67,15 @@ Json buffer_json(const tensix::Core& core, const tensix::CircularBuffer& buffer)
 Json transfer_json(tensix::Chip& chip, std::uint32_t noc, const tensix::Transfer& transfer) {
   const tensix::Names& names = chip.world().names;
   const trace::Actor actor = names.actor(transfer.origin.actor);
-  return {{"core", actor.core}, {"processor", actor.name}, {"source", names.site(transfer.origin.site).source},
-          {"kind", name_of(transfer.kind)}, {"noc", noc}, {"bytes", transfer.bytes}, {"local_address", transfer.local_address},
-          {"remote", chip.memory(transfer.remote.memory).name()}, {"remote_address", transfer.remote_address}};
+  return {{"core", actor.core},
+          {"processor", actor.name},
+          {"source", names.site(transfer.origin.site).source},
+          {"kind", name_of(transfer.kind)},
+          {"noc", noc},
+          {"bytes", transfer.bytes},
+          {"local_address", transfer.local_address},
+          {"remote", chip.memory(transfer.remote.memory).name()},
+          {"remote_address", transfer.remote_address}};
 }
 
 void add_core(Json& json, const tensix::Core& core) {
@@ -73,20 +85,29 @@ void add_core(Json& json, const tensix::Core& core) {
   }
 }
 
-std::string text_of(const Json& value) { return printable(value.is_string() ? value.get<std::string>() : value.dump()); }
+std::string text_of(const Json& value) {
+  return printable(value.is_string() ? value.get<std::string>() : value.dump());
+}
 
 }  // namespace
 
 Json snapshot_json(tensix::Chip& chip, const std::string& only_core) {
   const tensix::ChipSpec& spec = chip.world().spec;
-  const auto is_shown = [&](std::uint32_t index) { return only_core.empty() || spec.core_at(index).name() == only_core; };
-  Json json = {{"processors", Json::array()}, {"buffers", Json::array()}, {"semaphores", Json::array()}, {"transfers", Json::array()}};
+  const auto is_shown = [&](std::uint32_t index) {
+    return only_core.empty() || spec.core_at(index).name() == only_core;
+  };
+  Json json = {{"processors", Json::array()},
+               {"buffers", Json::array()},
+               {"semaphores", Json::array()},
+               {"transfers", Json::array()}};
   for (std::uint32_t index = 0; index < spec.core_count(); ++index) {
     if (!is_shown(index)) continue;
     if (chip.cores()[index]) add_core(json, *chip.cores()[index]);
     for (const tensix::Region& region : chip.memory(index).regions()) {
       if (region.kind != tensix::RegionKind::kSemaphore) continue;
-      json["semaphores"].push_back({{"core", spec.core_at(index).name()}, {"id", region.index}, {"value", chip.memory(index).bytes.load(region.begin).value}});
+      json["semaphores"].push_back({{"core", spec.core_at(index).name()},
+                                    {"id", region.index},
+                                    {"value", chip.memory(index).bytes.load(region.begin).value}});
     }
   }
   for (std::uint32_t noc = 0; noc < 2; ++noc) {
@@ -100,28 +121,34 @@ Json snapshot_json(tensix::Chip& chip, const std::string& only_core) {
 std::string snapshot_text(const Json& snapshot) {
   std::string text = "\nprocessors\n";
   for (const Json& processor : snapshot["processors"]) {
-    text += fmt::format("  {:<6}{:<7} {}{}\n", text_of(processor["core"]), text_of(processor["processor"]), text_of(processor["state"]),
+    text += fmt::format("  {:<6}{:<7} {}{}\n", text_of(processor["core"]), text_of(processor["processor"]),
+                        text_of(processor["state"]),
                         processor.contains("waits_for") ? " for " + text_of(processor["waits_for"]) : "");
     for (const Json& frame : processor["call_stack"]) text += fmt::format("{:18}at {}\n", "", text_of(frame));
   }
   if (!snapshot["buffers"].empty()) text += "circular buffers\n";
   for (const Json& buffer : snapshot["buffers"]) {
-    text += fmt::format("  {:<6}{}: {} of {} pages filled ({} pushed, {} popped), at {:#x}", text_of(buffer["core"]), text_of(buffer["name"]),
-                        buffer["pushed"].get<std::int64_t>() - buffer["popped"].get<std::int64_t>(), text_of(buffer["pages"]),
-                        text_of(buffer["pushed"]), text_of(buffer["popped"]), buffer["address"].get<std::uint64_t>());
+    text += fmt::format("  {:<6}{}: {} of {} pages filled ({} pushed, {} popped), at {:#x}", text_of(buffer["core"]),
+                        text_of(buffer["name"]),
+                        buffer["pushed"].get<std::int64_t>() - buffer["popped"].get<std::int64_t>(),
+                        text_of(buffer["pages"]), text_of(buffer["pushed"]), text_of(buffer["popped"]),
+                        buffer["address"].get<std::uint64_t>());
     for (const Json& pointer : buffer["pointers"]) {
-      text += fmt::format("; {} {}s at {:#x}", text_of(pointer["processor"]), text_of(pointer["end"]), pointer["address"].get<std::uint64_t>());
+      text += fmt::format("; {} {}s at {:#x}", text_of(pointer["processor"]), text_of(pointer["end"]),
+                          pointer["address"].get<std::uint64_t>());
     }
     text += '\n';
   }
   if (!snapshot["semaphores"].empty()) text += "semaphores\n";
   for (const Json& semaphore : snapshot["semaphores"]) {
-    text += fmt::format("  {:<6}{} = {}\n", text_of(semaphore["core"]), text_of(semaphore["id"]), text_of(semaphore["value"]));
+    text += fmt::format("  {:<6}{} = {}\n", text_of(semaphore["core"]), text_of(semaphore["id"]),
+                        text_of(semaphore["value"]));
   }
   text += snapshot["transfers"].empty() ? "no transfer is in flight\n" : "transfers in flight\n";
   for (const Json& transfer : snapshot["transfers"]) {
-    text += fmt::format("  {:<6}{:<7} {} of {} B on NoC {}, between {:#x} and {:#x} in {}, from {}\n", text_of(transfer["core"]),
-                        text_of(transfer["processor"]), text_of(transfer["kind"]), text_of(transfer["bytes"]), text_of(transfer["noc"]),
+    text += fmt::format("  {:<6}{:<7} {} of {} B on NoC {}, between {:#x} and {:#x} in {}, from {}\n",
+                        text_of(transfer["core"]), text_of(transfer["processor"]), text_of(transfer["kind"]),
+                        text_of(transfer["bytes"]), text_of(transfer["noc"]),
                         transfer["local_address"].get<std::uint64_t>(), transfer["remote_address"].get<std::uint64_t>(),
                         text_of(transfer["remote"]), text_of(transfer["source"]));
   }

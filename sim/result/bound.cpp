@@ -14,7 +14,9 @@ constexpr double kSaturated = 0.6;
 /// Compute that waits less than this for its input would not gain much from faster reads.
 constexpr double kStarved = 0.15;
 
-Cycle spent(const ProcessorStatistics& processor, Activity activity) { return processor.cycles.at(static_cast<std::size_t>(activity)); }
+Cycle spent(const ProcessorStatistics& processor, Activity activity) {
+  return processor.cycles.at(static_cast<std::size_t>(activity));
+}
 
 std::optional<Bound> compute_bound(const Result& result) {
   const tensix::CoreStatistics& core = result.slowest_core();
@@ -24,8 +26,11 @@ std::optional<Bound> compute_bound(const Result& result) {
   const Cycle busiest_engine = std::ranges::max(core.engine_busy);
   const bool engines_dominate = result.share(busiest_engine) > starved && result.share(busiest_engine) > 2 * kStarved;
   if (!engines_dominate || (starved > kStarved && result.share(busiest_engine) < 1 - 2 * kStarved)) return std::nullopt;
-  return Bound{"compute", fmt::format("the vector unit works {:.0f}% of the time and the matrix unit {:.0f}%; compute waits {:.0f}% for its input",
-                                      100 * result.share(core.math.vector), 100 * result.share(core.math.matrix), 100 * starved)};
+  return Bound{
+      "compute",
+      fmt::format(
+          "the vector unit works {:.0f}% of the time and the matrix unit {:.0f}%; compute waits {:.0f}% for its input",
+          100 * result.share(core.math.vector), 100 * result.share(core.math.matrix), 100 * starved)};
 }
 
 std::optional<Bound> bandwidth_bound(const Result& result) {
@@ -35,14 +40,17 @@ std::optional<Bound> bandwidth_bound(const Result& result) {
   const double link_use = links.empty() ? 0 : links.front().utilisation;
   if (std::max(bank_use, link_use) < kSaturated) return std::nullopt;
   if (link_use > bank_use) {
-    return Bound{"noc", fmt::format("{} is busy {:.0f}% of the time, the busiest DRAM bank {:.0f}%", links.front().name, 100 * link_use, 100 * bank_use)};
+    return Bound{"noc", fmt::format("{} is busy {:.0f}% of the time, the busiest DRAM bank {:.0f}%", links.front().name,
+                                    100 * link_use, 100 * bank_use)};
   }
-  return Bound{"dram", fmt::format("bank {} is busy {:.0f}% of the time, the busiest link {:.0f}%", bank - result.statistics.banks.begin(),
-                                   100 * bank_use, 100 * link_use)};
+  return Bound{"dram", fmt::format("bank {} is busy {:.0f}% of the time, the busiest link {:.0f}%",
+                                   bank - result.statistics.banks.begin(), 100 * bank_use, 100 * link_use)};
 }
 
 Bound processor_bound(const Result& result) {
-  const auto working = [](const ProcessorStatistics& processor) { return spent(processor, Activity::kBusy) + spent(processor, Activity::kNocWait); };
+  const auto working = [](const ProcessorStatistics& processor) {
+    return spent(processor, Activity::kBusy) + spent(processor, Activity::kNocWait);
+  };
   const ProcessorStatistics& processor = *std::ranges::max_element(result.slowest_core().processors, {}, working);
   const std::string_view name = name_of(processor.unit);
   const double busy = result.share(spent(processor, Activity::kBusy));
@@ -50,7 +58,8 @@ Bound processor_bound(const Result& result) {
   if (busy + noc < 2 * kStarved) return {"sync", "the slowest core mostly waits for other cores or the host"};
   if (busy > noc) return {"issue", fmt::format("{} executes instructions {:.0f}% of the time", name, 100 * busy)};
   return {"latency", fmt::format("{} waits at NoC barriers {:.0f}% of the time though no bank or link is saturated; "
-                                 "move more with each barrier", name, 100 * noc)};
+                                 "move more with each barrier",
+                                 name, 100 * noc)};
 }
 
 }  // namespace
@@ -60,7 +69,8 @@ std::vector<BusyLink> busiest_links(const Result& result, std::size_t count) {
   std::vector<BusyLink> links;
   for (std::size_t noc = 0; noc < result.statistics.links.size(); ++noc) {
     for (const tensix::LinkLoad& link : result.statistics.links[noc]) {
-      links.push_back({fmt::format("NoC {} at node {},{} {}", noc, link.from.x, link.from.y, kWays.at(static_cast<std::size_t>(link.port))),
+      links.push_back({fmt::format("NoC {} at node {},{} {}", noc, link.from.x, link.from.y,
+                                   kWays.at(static_cast<std::size_t>(link.port))),
                        result.share(link.flits)});
     }
   }

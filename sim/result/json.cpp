@@ -36,12 +36,16 @@ Json finding_json(const trace::Finding& finding) {
 }
 
 Json blocked_json(const trace::BlockedActor& blocked) {
-  return {{"core", blocked.actor.core}, {"processor", blocked.actor.name}, {"source", blocked.site.source},
-          {"waits_for", blocked.waits_for}, {"root", blocked.root}, {"since", blocked.since}};
+  return {{"core", blocked.actor.core},    {"processor", blocked.actor.name},
+          {"source", blocked.site.source}, {"waits_for", blocked.waits_for},
+          {"root", blocked.root},          {"since", blocked.since}};
 }
 
 Json root_json(const trace::HangRoot& root) {
-  return {{"cause", name_of(root.cause)}, {"cores", root.cores}, {"message", root.message}, {"cure", root.cure},
+  return {{"cause", name_of(root.cause)},
+          {"cores", root.cores},
+          {"message", root.message},
+          {"cure", root.cure},
           {"last_operations", root.last_operations}};
 }
 
@@ -59,12 +63,17 @@ Json math_json(const Result& result) {
     return sum / static_cast<double>(result.statistics.cores.size());
   };
   using tensix::MathCounters;
-  return {{"matrix_cycles", mean(&MathCounters::matrix)}, {"vector_cycles", mean(&MathCounters::vector)},
+  return {{"matrix_cycles", mean(&MathCounters::matrix)},
+          {"vector_cycles", mean(&MathCounters::vector)},
           {"either_cycles", mean(&MathCounters::either)}};
 }
 
 Json zone_json(const tensix::Zone& zone) {
-  return {{"name", zone.name}, {"core", zone.actor.core}, {"processor", zone.actor.name}, {"start", zone.start}, {"end", zone.end}};
+  return {{"name", zone.name},
+          {"core", zone.actor.core},
+          {"processor", zone.actor.name},
+          {"start", zone.start},
+          {"end", zone.end}};
 }
 
 Json region_json(const tensix::Region& region) {
@@ -80,19 +89,29 @@ void add_faults(Json& json, const std::vector<trace::Finding>& findings, const t
 }
 
 Json to_json(const Result& result) {
-  Json json = {{"format", kResultFormatVersion}, {"status", name_of(result.status)}, {"kernel", result.kernel},
-               {"chip", result.chip}, {"cycles", result.cycles}, {"time_us", result.time_us()}, {"check", nullptr}};
+  Json json = {{"format", kResultFormatVersion},
+               {"status", name_of(result.status)},
+               {"kernel", result.kernel},
+               {"chip", result.chip},
+               {"cycles", result.cycles},
+               {"time_us", result.time_us()},
+               {"check", nullptr}};
   if (result.check) {
-    json["check"] = {{"passed", result.check->passed}, {"rel_error", result.check->rel_error}, {"tolerance", result.check->tolerance},
+    json["check"] = {{"passed", result.check->passed},
+                     {"rel_error", result.check->rel_error},
+                     {"tolerance", result.check->tolerance},
                      {"detail", result.check->detail}};
   }
   json["bound"] = result.bound.name;
   json["bound_reason"] = result.bound.reason;
   json["accuracy"] = nullptr;
-  if (const auto accuracy = accuracy_of(result.family)) json["accuracy"] = {{"table", result.family}, {"mean_error_pct", accuracy->mean_error_pct}};
+  if (const auto accuracy = accuracy_of(result.family))
+    json["accuracy"] = {{"table", result.family}, {"mean_error_pct", accuracy->mean_error_pct}};
   const tensix::BankStatistics dram = result.dram_total();
-  json["traffic"] = {{"dram_read_bytes", dram.read_bytes}, {"dram_write_bytes", dram.write_bytes},
-                     {"noc_transactions", result.statistics.transfers}, {"dram_utilisation", result.dram_utilisation()}};
+  json["traffic"] = {{"dram_read_bytes", dram.read_bytes},
+                     {"dram_write_bytes", dram.write_bytes},
+                     {"noc_transactions", result.statistics.transfers},
+                     {"dram_utilisation", result.dram_utilisation()}};
   json["math"] = math_json(result);
   json["slowest_core"] = {{"core", result.slowest_core().core.name()},
                           {"processors", array_of(result.slowest_core().processors, processor_json)},

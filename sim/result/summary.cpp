@@ -9,7 +9,9 @@
 namespace attnsim {
 namespace {
 
-std::string row(std::string_view label, const std::string& text) { return fmt::format("{:<9} {}\n", label, printable(text)); }
+std::string row(std::string_view label, const std::string& text) {
+  return fmt::format("{:<9} {}\n", label, printable(text));
+}
 
 std::string bytes_text(std::uint64_t bytes) {
   if (bytes < 1U << 10) return fmt::format("{} B", bytes);
@@ -22,37 +24,41 @@ std::string output_text(const Result& result) {
   if (!result.check) return "not checked: no buffer has an `expect`";
   const Check& check = *result.check;
   if (check.passed && check.rel_error == 0) return "right: equal to the reference";
-  return fmt::format("{}: {:.3g}% from the reference, tolerance {:.3g}%{}", check.passed ? "right" : "WRONG", 100 * check.rel_error,
-                     100 * check.tolerance, check.detail.empty() ? "" : "; " + check.detail);
+  return fmt::format("{}: {:.3g}% from the reference, tolerance {:.3g}%{}", check.passed ? "right" : "WRONG",
+                     100 * check.rel_error, 100 * check.tolerance, check.detail.empty() ? "" : "; " + check.detail);
 }
 
 std::string dram_text(const Result& result) {
   const double peak = result.dram_peak_bytes_per_cycle * result.clock_mhz / 1000;
   const tensix::BankStatistics total = result.dram_total();
-  return fmt::format("{:.1f} GB/s of {:.0f} ({:.0f}%): {} read, {} written; {} on the NoC", result.dram_utilisation() * peak, peak,
-                     100 * result.dram_utilisation(), bytes_text(total.read_bytes), bytes_text(total.write_bytes),
+  return fmt::format("{:.1f} GB/s of {:.0f} ({:.0f}%): {} read, {} written; {} on the NoC",
+                     result.dram_utilisation() * peak, peak, 100 * result.dram_utilisation(),
+                     bytes_text(total.read_bytes), bytes_text(total.write_bytes),
                      counted(static_cast<std::int64_t>(result.statistics.transfers), "transaction"));
 }
 
 std::string accuracy_text(const Result& result) {
   const std::optional<Accuracy> accuracy = accuracy_of(result.family);
   if (!accuracy) return "no measurement on silicon is like this run";
-  return fmt::format("{:.1f}% mean error against silicon on {} ({})", accuracy->mean_error_pct, result.family, accuracy->rows);
+  return fmt::format("{:.1f}% mean error against silicon on {} ({})", accuracy->mean_error_pct, result.family,
+                     accuracy->rows);
 }
 
 std::string processors_text(const Result& result) {
   const tensix::CoreStatistics& core = result.slowest_core();
-  std::string text = fmt::format("{:<22}{:>6}{:>13}{:>10}{:>13}{:>13}\n", "slowest core (" + core.core.name() + ")", "busy", "buffer wait",
-                                 "NoC wait", "signal wait", "engine wait");
+  std::string text = fmt::format("{:<22}{:>6}{:>13}{:>10}{:>13}{:>13}\n", "slowest core (" + core.core.name() + ")",
+                                 "busy", "buffer wait", "NoC wait", "signal wait", "engine wait");
   constexpr std::array kWidths = {5, 12, 9, 12, 12};
   for (const tensix::ProcessorStatistics& processor : core.processors) {
     text += fmt::format("  {:<20}", name_of(processor.unit));
-    for (std::size_t i = 0; i < kWidths.size(); ++i) text += fmt::format("{:>{}.1f}%", 100 * result.share(processor.cycles[i]), kWidths[i]);
+    for (std::size_t i = 0; i < kWidths.size(); ++i)
+      text += fmt::format("{:>{}.1f}%", 100 * result.share(processor.cycles[i]), kWidths[i]);
     text += '\n';
   }
   if (std::ranges::max(core.engine_busy) == 0) return text;
-  return text + fmt::format("  engines busy: unpack {:.1f}%, math {:.1f}%, pack {:.1f}%\n", 100 * result.share(core.engine_busy[0]),
-                            100 * result.share(core.engine_busy[1]), 100 * result.share(core.engine_busy[2]));
+  return text + fmt::format("  engines busy: unpack {:.1f}%, math {:.1f}%, pack {:.1f}%\n",
+                            100 * result.share(core.engine_busy[0]), 100 * result.share(core.engine_busy[1]),
+                            100 * result.share(core.engine_busy[2]));
 }
 
 std::string zones_text(const Result& result) {
@@ -66,7 +72,8 @@ std::string zones_text(const Result& result) {
   std::size_t shown = 0;
   for (const auto& [name, total] : totals) {
     if (shown++ == kMostNames) return text + row("", "and more; --json lists every zone");
-    text += row("zone", fmt::format("{}: {} cycles on average, {}", name, total.second / total.first, counted(static_cast<std::int64_t>(total.first), "time")));
+    text += row("zone", fmt::format("{}: {} cycles on average, {}", name, total.second / total.first,
+                                    counted(static_cast<std::int64_t>(total.first), "time")));
   }
   return text;
 }

@@ -76,7 +76,8 @@ class OnlineSoftmax {
       tile_regs_acquire();
       reconfig_data_format_srca(values);
       mm_init_short(cb_.weights, values);
-      for (uint32_t tile = 0; tile < tiles; ++tile) matmul_tiles(cb_.weights, values, tile, tile * value_tiles_ + column, 0);
+      for (uint32_t tile = 0; tile < tiles; ++tile)
+        matmul_tiles(cb_.weights, values, tile, tile * value_tiles_ + column, 0);
       reconfig_data_format_srca(cb_.partial);
       add_corrected(cb_.partial, 1);
       pack_section(cb_.partial, 1);
@@ -147,7 +148,8 @@ class OnlineSoftmax {
     cb_wait_front(running, tiles);
     cb_wait_front(cb_.correction, 1);
     attnsim::elementwise_init(multiply_flags(kColumn));
-    for (uint32_t tile = 0; tile < tiles; ++tile) attnsim::elementwise(multiply_flags(kColumn), running, cb_.correction, tile, 0, tile);
+    for (uint32_t tile = 0; tile < tiles; ++tile)
+      attnsim::elementwise(multiply_flags(kColumn), running, cb_.correction, tile, 0, tile);
     cb_pop_front(running, tiles);
   }
 

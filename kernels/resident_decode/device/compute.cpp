@@ -19,7 +19,8 @@ constexpr attention::SoftmaxBuffers kBuffers = {.scaler = kAttnCbConst,
                                                 .sum = kAttnCbSum,
                                                 .partial = kAttnCbPartial};
 
-void wait_for_reader([[maybe_unused]] ftq_context& context, [[maybe_unused]] uint32_t cb, [[maybe_unused]] uint32_t pages) {
+void wait_for_reader([[maybe_unused]] ftq_context& context, [[maybe_unused]] uint32_t cb,
+                     [[maybe_unused]] uint32_t pages) {
   UNPACK((ftq_cb_wait_front_stoppable(&context, cb, pages, kWaitStoppable)));
 }
 
@@ -51,7 +52,8 @@ void score_block(const fta_shape& shape, uint32_t first_tile) {
       reconfig_data_format_srca(kAttnCbK);
       mm_init_short(kAttnCbScaledQ, kAttnCbK, true);
     }
-    for (uint32_t dim = 0; dim < shape.dim_tiles; ++dim) matmul_tiles(kAttnCbScaledQ, kAttnCbK, dim, tile * shape.dim_tiles + dim, 0);
+    for (uint32_t dim = 0; dim < shape.dim_tiles; ++dim)
+      matmul_tiles(kAttnCbScaledQ, kAttnCbK, dim, tile * shape.dim_tiles + dim, 0);
     pack_section(kAttnCbScores, 1);
   }
 }

@@ -14,7 +14,10 @@ uint64_t operand(const volatile uint32_t* parameters, uint32_t coord_word, uint3
 class Reader {
  public:
   Reader(ftq_context& context, const volatile uint32_t* parameters, const fta_shape& shape)
-      : context_(context), parameters_(parameters), shape_(shape), page_tiles_(parameters[kAttnPageTiles] * shape.dim_tiles) {}
+      : context_(context),
+        parameters_(parameters),
+        shape_(shape),
+        page_tiles_(parameters[kAttnPageTiles] * shape.dim_tiles) {}
 
   void read_all() {
     fill(kAttnCbQ, shape_.dim_tiles, [&](uint32_t target) { read_queries(target); });
@@ -42,7 +45,8 @@ class Reader {
   void read_queries(uint32_t target) const {
     const bool packs = !fta_is_chunk(&shape_);
     const uint32_t staging = packs ? get_write_ptr(kAttnCbQStage) : target;
-    noc_async_read(operand(parameters_, kAttnQCoord, kAttnQBase), staging, shape_.q_rows * shape_.dim_tiles * kTileBytes);
+    noc_async_read(operand(parameters_, kAttnQCoord, kAttnQBase), staging,
+                   shape_.q_rows * shape_.dim_tiles * kTileBytes);
     noc_async_read_barrier();
     for (uint32_t tile = 0; packs && tile < shape_.q_rows * shape_.dim_tiles; ++tile) {
       const uint32_t head = tile / shape_.dim_tiles;
@@ -65,7 +69,8 @@ class Reader {
     read_tiles(kAttnConstMaskTile, kAttnCbConstDeadMask, 1);
     if (page_tiles_ != 0) {
       const uint32_t pages = (shape_.padded_tiles * shape_.dim_tiles + page_tiles_ - 1) / page_tiles_;
-      noc_async_read(operand(parameters_, kAttnConstCoord, kAttnTableBase), get_write_ptr(kAttnCbPageTable), pages * sizeof(uint32_t));
+      noc_async_read(operand(parameters_, kAttnConstCoord, kAttnTableBase), get_write_ptr(kAttnCbPageTable),
+                     pages * sizeof(uint32_t));
     }
     noc_async_read_barrier();
   }
@@ -100,7 +105,10 @@ class Reader {
 void kernel_main() {
   ftq_context context;
   serve_queue(
-      context, [&](const volatile uint32_t* parameters, const fta_shape& shape) { Reader(context, parameters, shape).read_all(); },
+      context,
+      [&](const volatile uint32_t* parameters, const fta_shape& shape) {
+        Reader(context, parameters, shape).read_all();
+      },
       [&] { context.control[kFieldTail] = context.cursor; });
   context.control[kFieldError] = context.error;
   context.control[kFieldState] = kStateExit;

@@ -16,7 +16,8 @@ void kernel_main() {
   };
   // The host reuses a ring slot as soon as its descriptor is complete.
   const auto complete = [&] {
-    if (ftq_wait_for_count(&context, kFieldTail, context.cursor) && ftq_wait_for_count(&context, kFieldComputed, context.cursor)) {
+    if (ftq_wait_for_count(&context, kFieldTail, context.cursor) &&
+        ftq_wait_for_count(&context, kFieldComputed, context.cursor)) {
       context.control[kFieldCompletedCount] = context.cursor;
     }
   };

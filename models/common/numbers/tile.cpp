@@ -15,10 +15,10 @@ struct FormatNames {
 };
 
 constexpr std::array kFormats = {
-    FormatNames{DataFormat::kBf16, "bf16", "bfloat16"},     FormatNames{DataFormat::kFp32, "fp32", "float32"},
-    FormatNames{DataFormat::kBfp8, "bfp8_b", "bfloat8_b"},  FormatNames{DataFormat::kBfp4, "bfp4_b", "bfloat4_b"},
-    FormatNames{DataFormat::kInt32, "int32", "i32"},        FormatNames{DataFormat::kUint32, "uint32", "u32"},
-    FormatNames{DataFormat::kUint16, "uint16", "u16"},      FormatNames{DataFormat::kUint8, "uint8", "u8"}};
+    FormatNames{DataFormat::kBf16, "bf16", "bfloat16"},    FormatNames{DataFormat::kFp32, "fp32", "float32"},
+    FormatNames{DataFormat::kBfp8, "bfp8_b", "bfloat8_b"}, FormatNames{DataFormat::kBfp4, "bfp4_b", "bfloat4_b"},
+    FormatNames{DataFormat::kInt32, "int32", "i32"},       FormatNames{DataFormat::kUint32, "uint32", "u32"},
+    FormatNames{DataFormat::kUint16, "uint16", "u16"},     FormatNames{DataFormat::kUint8, "uint8", "u8"}};
 
 }  // namespace
 

@@ -23,7 +23,8 @@ float exponential(float x) {
   const float shifted = x * std::numbers::log2e_v<float> + kRounder;
   const float n = shifted - kRounder;
   const float r = x - n * kLn2High - n * kLn2Low;
-  const float series = 1 + r * (1 + r * (0.5F + r * (1.0F / 6 + r * (1.0F / 24 + r * (1.0F / 120 + r * (1.0F / 720))))));
+  const float series =
+      1 + r * (1 + r * (0.5F + r * (1.0F / 6 + r * (1.0F / 24 + r * (1.0F / 120 + r * (1.0F / 720))))));
   const float value = series * std::bit_cast<float>((std::bit_cast<std::uint32_t>(shifted) + 127) << 23);
   const float bounded = x > kHighest ? kInfinity : value;
   return x < kLowest ? 0.0F : bounded;
@@ -54,7 +55,8 @@ void map(const VectorOp& op, const Tile& first, const Tile& second, Tile& result
     for (std::size_t column = 0; column < op.columns; column += kFaceSide) {
       const std::size_t start = row * kTileSide + column;
       std::array<float, kFaceSide> mapped;
-      for (std::size_t i = 0; i < kFaceSide; ++i) mapped[i] = function(first.values[start + i], second.values[start + i]);
+      for (std::size_t i = 0; i < kFaceSide; ++i)
+        mapped[i] = function(first.values[start + i], second.values[start + i]);
       std::ranges::copy(mapped, &result.values[start]);
     }
   }
@@ -74,7 +76,8 @@ ATTNSIM_VECTORISED
 void apply(const VectorOp& op, const Tile& first, const Tile& second, Tile& result) {
   const std::uint32_t visited = op.columns == kTileSide ? ~0U : (1U << op.columns) - 1;
   for (std::uint32_t row = 0; row < op.rows; ++row) {
-    const std::uint32_t inputs = op.function == VectorFunction::kFill ? 0 : first.undefined[row] | second.undefined[row];
+    const std::uint32_t inputs =
+        op.function == VectorFunction::kFill ? 0 : first.undefined[row] | second.undefined[row];
     result.undefined[row] = (result.undefined[row] & ~visited) | (inputs & visited);
   }
   const float p = op.parameter;

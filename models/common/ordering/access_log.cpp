@@ -54,7 +54,8 @@ std::optional<Conflict> AccessLog::record(std::uint64_t begin, std::uint64_t end
       history.since.clear();
       return;
     }
-    const auto older = std::ranges::find_if(history.since, [&](const Access& seen) { return supersedes(access, seen); });
+    const auto older =
+        std::ranges::find_if(history.since, [&](const Access& seen) { return supersedes(access, seen); });
     if (older == history.since.end()) {
       history.since.push_back(access);
     } else {

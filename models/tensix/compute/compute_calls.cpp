@@ -113,7 +113,8 @@ StoredTile ComputeCalls::locate(std::uint32_t port, std::uint32_t cb, std::uint3
   if (buffer == nullptr) return {.address = processor_.world().spec.l1_bytes, .checked = false};
   const CircularBufferSpec& spec = buffer->spec();
   if (is_integer_format(spec.format.data) || (across != 0 && is_block_format(spec.format.data))) {
-    throw NotModelled(fmt::format("{}: {} {} tiles is not modelled", processor_.world().names.site(processor_.origin().site).source,
+    throw NotModelled(fmt::format("{}: {} {} tiles is not modelled",
+                                  processor_.world().names.site(processor_.origin().site).source,
                                   across != 0 ? "tilizing or untilizing" : "computing on", name_of(spec.format.data)));
   }
   const End end = port == ATTNSIM_PACKER ? End::kBack : End::kFront;
@@ -123,7 +124,8 @@ StoredTile ComputeCalls::locate(std::uint32_t port, std::uint32_t cb, std::uint3
   Range range = {granted.begin + std::uint64_t{index} * spec.page_bytes, 0};
   range.end = range.begin + spec.format.bytes();
   if (across != 0) {
-    range.begin = granted.begin + std::uint64_t{index / across} * across * spec.format.bytes() + index % across * row_bytes;
+    range.begin =
+        granted.begin + std::uint64_t{index / across} * across * spec.format.bytes() + index % across * row_bytes;
     range.end = range.begin + (std::uint64_t{format.rows - 1} * across + 1) * row_bytes;
   }
   const bool inside = range.end <= spec.address + spec.bytes();
@@ -150,7 +152,8 @@ MatrixOp ComputeCalls::matrix_op(MatrixOp::Kind kind, std::uint32_t cb, std::uin
 void ComputeCalls::copy() {
   const std::uint32_t flags = state_.require_mode(ATTNSIM_MODE_COPY, argument(0));
   if (is(Unit::kTrisc1)) return enqueue(matrix_op(MatrixOp::Kind::kCopy, argument(1), argument(3)));
-  enqueue(Unpack{.src_a = locate(ATTNSIM_SRC_A, argument(1), argument(2)), .transpose_a = (flags & ATTNSIM_OP_TRANSPOSE) != 0});
+  enqueue(Unpack{.src_a = locate(ATTNSIM_SRC_A, argument(1), argument(2)),
+                 .transpose_a = (flags & ATTNSIM_OP_TRANSPOSE) != 0});
 }
 
 void ComputeCalls::tilize() {
@@ -222,9 +225,10 @@ void ComputeCalls::vector() {
                        .columns = (flags & ATTNSIM_VECTOR_LEFT_FACES) != 0 ? kFaceSide : kTileSide};
   // A vector holds the even or the odd columns of four rows of a face.
   const double visited = op.rows * op.columns / ((flags & ATTNSIM_VECTOR_FIRST_COLUMN) != 0 ? 2.0 : 1.0) / kTileValues;
-  const double cycles = whole_tile_cycles(processor_.world().spec.engines, flags, processor_.core().coprocessor()->config().fp32_dst);
-  enqueue(VectorStep{op, state_.require_slot(argument(1)), state_.require_slot(argument(2)), state_.require_slot(argument(3)),
-                     static_cast<Cycle>(std::ceil(cycles * visited))});
+  const double cycles =
+      whole_tile_cycles(processor_.world().spec.engines, flags, processor_.core().coprocessor()->config().fp32_dst);
+  enqueue(VectorStep{op, state_.require_slot(argument(1)), state_.require_slot(argument(2)),
+                     state_.require_slot(argument(3)), static_cast<Cycle>(std::ceil(cycles * visited))});
 }
 
 void ComputeCalls::pack(std::uint32_t across) {
@@ -255,9 +259,11 @@ bool ComputeCalls::use_mailbox(std::uint32_t service) {
   const auto describe = [&] {
     coprocessor.mailbox_sleepers.add(processor_);
     if (mailbox_object_ == trace::kNone) {
-      mailbox_object_ = processor_.world().names.add({trace::ObjectKind::kResource, processor_.core().coord().name(), "a word in its mailbox"});
+      mailbox_object_ = processor_.world().names.add(
+          {trace::ObjectKind::kResource, processor_.core().coord().name(), "a word in its mailbox"});
     }
-    return Wait{.activity = Activity::kSignalWait, .object = mailbox_object_,
+    return Wait{.activity = Activity::kSignalWait,
+                .object = mailbox_object_,
                 .unit = static_cast<Unit>(static_cast<std::uint32_t>(Unit::kTrisc0) + argument(0))};
   };
   if (!processor_.await([&letters] { return !letters.empty(); }, describe)) return false;

@@ -90,7 +90,8 @@ std::pair<std::string, Unit> Coprocessor::describe_wait(const Operation& operati
   if (std::holds_alternative<Unpack>(operation)) return {"a free Src bank", Unit::kMath};
   if (std::holds_alternative<MatrixOp>(operation)) return {"a tile from the unpacker", Unit::kUnpack};
   const DstStep step = std::get<DstStep>(operation);
-  if (step == DstStep::kAcquire || step == DstStep::kCommit) return {"a Dst section from tile_regs_release", Unit::kPack};
+  if (step == DstStep::kAcquire || step == DstStep::kCommit)
+    return {"a Dst section from tile_regs_release", Unit::kPack};
   return {"a Dst section from tile_regs_commit", Unit::kMath};
 }
 
@@ -115,9 +116,10 @@ Cycle Coprocessor::perform(const Unpack& step, Engine& engine, Origin origin) {
   const EngineSpec& spec = world().spec.engines;
   const std::uint32_t a_bytes = step.src_a ? step.src_a->format.bytes() : 0;
   const std::uint32_t b_bytes = step.src_b ? step.src_b->format.bytes() : 0;
-  const Cycle cycles = spec.unpack_overhead_cycles +
-                       std::max({spec.unpack_min_cycles, streaming_cycles(std::max(a_bytes, b_bytes), spec.unpack_bytes_per_cycle),
-                                 streaming_cycles(a_bytes + b_bytes, spec.unpack_pair_bytes_per_cycle)});
+  const Cycle cycles =
+      spec.unpack_overhead_cycles +
+      std::max({spec.unpack_min_cycles, streaming_cycles(std::max(a_bytes, b_bytes), spec.unpack_bytes_per_cycle),
+                streaming_cycles(a_bytes + b_bytes, spec.unpack_pair_bytes_per_cycle)});
   const bool with_values = !world().options.timing_only;
   if (step.src_a) {
     Tile& tile = src_a_.producer_side().contents;
@@ -191,7 +193,8 @@ Cycle Coprocessor::perform(const Pack& step, Engine& engine, Origin origin) {
   pack_tile(core_, step, engine.clock(), origin.site, tile);
   const EngineSpec& spec = world().spec.engines;
   const Cycle least = spec.pack_min_cycles * step.target.format.rows / kTileSide;
-  return spec.pack_overhead_cycles + std::max(least, streaming_cycles(step.target.format.bytes(), spec.pack_bytes_per_cycle));
+  return spec.pack_overhead_cycles +
+         std::max(least, streaming_cycles(step.target.format.bytes(), spec.pack_bytes_per_cycle));
 }
 
 Cycle Coprocessor::perform(DstStep step, Engine& engine, Origin /*origin*/) {

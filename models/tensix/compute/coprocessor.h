@@ -24,7 +24,9 @@ class Coprocessor {
   const ComputeConfig& config() const { return config_; }
   /// Tiles that a kernel may hold in Dst at once.
   std::uint32_t dst_slots() const;
-  Engine& engine_of(Unit trisc) { return engines_.at(static_cast<std::size_t>(trisc) - static_cast<std::size_t>(Unit::kTrisc0)); }
+  Engine& engine_of(Unit trisc) {
+    return engines_.at(static_cast<std::size_t>(trisc) - static_cast<std::size_t>(Unit::kTrisc0));
+  }
   const std::array<Engine, 3>& engines() const { return engines_; }
   const MathCounters& counters() const { return counters_; }
   std::deque<Letter>& mailbox(std::uint32_t from, std::uint32_t to) { return mailboxes_.at(from).at(to); }

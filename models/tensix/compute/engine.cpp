@@ -7,13 +7,15 @@ namespace attnsim::tensix {
 bool Engine::await_room(Processor& processor) {
   feeder_ = &processor;
   const std::size_t capacity = processor.world().spec.engines.queue_operations;
-  return processor.await([this, capacity] { return queue_.size() < capacity; }, [&] {
-    if (queue_object_ == trace::kNone) {
-      queue_object_ = processor.world().names.add({trace::ObjectKind::kResource, processor.core().coord().name(),
-                                                   "room in the queue of the " + std::string(name_of(unit())) + " engine"});
-    }
-    return Wait{.activity = Activity::kEngineWait, .object = queue_object_, .unit = unit()};
-  });
+  return processor.await([this, capacity] { return queue_.size() < capacity; },
+                         [&] {
+                           if (queue_object_ == trace::kNone) {
+                             queue_object_ = processor.world().names.add(
+                                 {trace::ObjectKind::kResource, processor.core().coord().name(),
+                                  "room in the queue of the " + std::string(name_of(unit())) + " engine"});
+                           }
+                           return Wait{.activity = Activity::kEngineWait, .object = queue_object_, .unit = unit()};
+                         });
 }
 
 void Engine::enqueue(Processor& processor, const Operation& operation) {

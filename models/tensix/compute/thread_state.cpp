@@ -20,7 +20,8 @@ std::string describe_mode(std::uint32_t mode, std::uint32_t flags) {
     case ATTNSIM_MODE_COPY: return (flags & ATTNSIM_OP_TRANSPOSE) != 0 ? "transpose_wh_tile" : "copy_tile";
     case ATTNSIM_MODE_ELEMENTWISE: return fmt::format("{}_tiles{}", kBinary.at(op), kBroadcast.at(axis));
     case ATTNSIM_MODE_MATMUL: return "matmul";
-    case ATTNSIM_MODE_REDUCE: return fmt::format("a {} {} reduction", kAxis.at(axis), op == ATTNSIM_OP_MAX ? "max" : "sum");
+    case ATTNSIM_MODE_REDUCE:
+      return fmt::format("a {} {} reduction", kAxis.at(axis), op == ATTNSIM_OP_MAX ? "max" : "sum");
     case ATTNSIM_MODE_TILIZE: return "tilize_block";
     default: return "nothing";
   }
@@ -63,7 +64,8 @@ std::uint32_t ThreadState::require_mode(std::uint32_t mode, std::uint32_t flags)
   const bool any_op = processor_->unit() == Unit::kTrisc0 && mode == ATTNSIM_MODE_ELEMENTWISE;
   const std::uint32_t compared = kAxisMask | (any_op ? 0 : ATTNSIM_OP_MASK);
   if (mode == mode_ && (flags & compared) == (mode_flags_ & compared)) return mode_flags_;
-  raise(fmt::format("runs {}, but the engines are set up for {}", describe_mode(mode, flags), describe_mode(mode_, mode_flags_)),
+  raise(fmt::format("runs {}, but the engines are set up for {}", describe_mode(mode, flags),
+                    describe_mode(mode_, mode_flags_)),
         "call this operation's init function first, and again after any other operation's", mode_site_);
   return 0;
 }
@@ -78,7 +80,8 @@ DataFormat ThreadState::require_format(std::uint32_t port, const CircularBuffer&
           "begin with compute_kernel_hw_startup, mm_init, binary_op_init_common or init_sfpu");
     return stored;
   }
-  raise(fmt::format("{} is set up for {}, but {} holds {}", kPorts.at(port), name_of(*set.format), buffer.title(), name_of(stored)),
+  raise(fmt::format("{} is set up for {}, but {} holds {}", kPorts.at(port), name_of(*set.format), buffer.title(),
+                    name_of(stored)),
         port == ATTNSIM_PACKER ? "call pack_reconfig_data_format first"
                                : "call reconfig_data_format first; a matmul's right operand is SrcA",
         set.site);
@@ -99,8 +102,10 @@ float ThreadState::require_vector_init(std::uint32_t function_and_flags) {
   if (!loads_constants(function)) return 1;
   const std::string_view name = name_of(function);
   if (((initialised_functions_ >> static_cast<std::uint32_t>(function)) & 1U) == 0) {
-    raise(fmt::format("runs {0}_tile with no {0}_tile_init before it", name), fmt::format("call {}_tile_init first", name));
-  } else if (function_of(loaded_constants_) != function || is_fast_exp(loaded_constants_) != is_fast_exp(function_and_flags)) {
+    raise(fmt::format("runs {0}_tile with no {0}_tile_init before it", name),
+          fmt::format("call {}_tile_init first", name));
+  } else if (function_of(loaded_constants_) != function ||
+             is_fast_exp(loaded_constants_) != is_fast_exp(function_and_flags)) {
     raise(fmt::format("runs {}_tile, but the vector unit holds the constants of another function or variant", name),
           fmt::format("call {}_tile_init again, with the same template arguments", name), constants_site_);
   }
@@ -108,11 +113,13 @@ float ThreadState::require_vector_init(std::uint32_t function_and_flags) {
 }
 
 void ThreadState::note_dst_step(DstStep step) {
-  constexpr std::array<std::string_view, 4> kCalls = {"tile_regs_acquire", "tile_regs_commit", "tile_regs_wait", "tile_regs_release"};
+  constexpr std::array<std::string_view, 4> kCalls = {"tile_regs_acquire", "tile_regs_commit", "tile_regs_wait",
+                                                      "tile_regs_release"};
   const bool takes = step == DstStep::kAcquire || step == DstStep::kWait;
   const auto index = static_cast<std::size_t>(step);
   if (takes == holds_dst_) {
-    raise(fmt::format("calls {} with no {} {}", kCalls.at(index), kCalls.at(index ^ 1U), takes ? "since the last one" : "before it"),
+    raise(fmt::format("calls {} with no {} {}", kCalls.at(index), kCalls.at(index ^ 1U),
+                      takes ? "since the last one" : "before it"),
           "each Dst section takes acquire, commit, wait and release, once each and in that order");
   }
   holds_dst_ = takes;
@@ -128,8 +135,8 @@ std::uint32_t ThreadState::require_slot(std::uint32_t slot) {
   const std::uint32_t slots = coprocessor.dst_slots();
   if (slot < slots) return slot;
   processor_->world().raise(FindingKind::kOutOfBounds, processor_->origin(), [&] {
-    return Diagnosis{.message = fmt::format("uses Dst slot {}, but a section holds {} tiles of {}-bit values", slot, slots,
-                                            coprocessor.config().fp32_dst ? 32 : 16),
+    return Diagnosis{.message = fmt::format("uses Dst slot {}, but a section holds {} tiles of {}-bit values", slot,
+                                            slots, coprocessor.config().fp32_dst ? 32 : 16),
                      .cure = fmt::format("use slots 0 to {}, in more sections if need be", slots - 1),
                      .subject = "Dst"};
   });

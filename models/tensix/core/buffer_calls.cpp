@@ -77,15 +77,17 @@ Wait BufferCalls::describe(CircularBuffer& buffer, End end, std::uint32_t pages)
 
 bool BufferCalls::wait(CircularBuffer& buffer, End end, std::uint32_t pages) {
   if (end == End::kFront && pages > 0) buffer.begin_wait(processor_.clock(), processor_.origin());
-  const auto outcome = processor_.await_stoppably([this, &buffer, end, pages] { return on_offer(buffer, end) >= pages; },
-                                                  [&] { return describe(buffer, end, pages); });
+  const auto outcome =
+      processor_.await_stoppably([this, &buffer, end, pages] { return on_offer(buffer, end) >= pages; },
+                                 [&] { return describe(buffer, end, pages); });
   if (outcome == Processor::Outcome::kBlocked) return false;
   if (outcome == Processor::Outcome::kReady) {
     grant(buffer, end, pages);
   } else {
     processor_.core().l1().draining = true;
   }
-  processor_.hart().finish(processor_.world().spec.library.cb_call_cycles, outcome == Processor::Outcome::kReady ? 1 : 0);
+  processor_.hart().finish(processor_.world().spec.library.cb_call_cycles,
+                           outcome == Processor::Outcome::kReady ? 1 : 0);
   return true;
 }
 
@@ -113,7 +115,8 @@ void BufferCalls::grant(CircularBuffer& buffer, End end, std::uint32_t pages) {
 
 void BufferCalls::note_overhang(const CircularBuffer& buffer) {
   const std::uint32_t index = buffer.spec().index;
-  const bool overhangs = std::ranges::any_of(kEnds, [&](End end) { return granted(index, end).end > limit_of(buffer); });
+  const bool overhangs =
+      std::ranges::any_of(kEnds, [&](End end) { return granted(index, end).end > limit_of(buffer); });
   overhanging_ = (overhanging_ & ~(std::uint64_t{1} << index)) | std::uint64_t{overhangs} << index;
 }
 
@@ -152,7 +155,8 @@ Range BufferCalls::granted(std::uint32_t index, End end) const {
   const attnsim_cb_record& record = processor_.hart().firmware().cb[index];
   const std::uint64_t unit = processor_.pointer_unit_bytes();
   const std::uint64_t begin = end == End::kFront ? record.fifo_rd_ptr : record.fifo_wr_ptr;
-  return {begin * unit, (begin + std::uint64_t{granted_[index][static_cast<std::size_t>(end)]} * record.fifo_page_size) * unit};
+  return {begin * unit,
+          (begin + std::uint64_t{granted_[index][static_cast<std::size_t>(end)]} * record.fifo_page_size) * unit};
 }
 
 void BufferCalls::report_overrun(const CircularBuffer& buffer, End end, Range range) {
@@ -160,15 +164,20 @@ void BufferCalls::report_overrun(const CircularBuffer& buffer, End end, Range ra
   if (l1.draining) return;
   processor_.world().raise(FindingKind::kCbOverrun, processor_.origin(), [&] {
     const std::uint32_t block = pages_granted(buffer.spec().index, end);
-    const bool block_overhangs = block > 0 && (granted(buffer.spec().index, end).end > limit_of(buffer) || !processor_.is_trisc());
-    const std::string cause = block_overhangs ? fmt::format("a block of {} steps over", counted(block, "page")) : "this tile lies past";
-    const char* effect = processor_.is_trisc() ? "A block does not wrap in the middle"
-                                               : "A data mover wraps only on landing exactly on the limit, so its pointer now climbs through L1";
-    return Diagnosis{.message = fmt::format("{} the limit of {} by {} bytes. {}; beyond the limit lies {}", cause, buffer.describe(),
-                                            range.end - limit_of(buffer), effect, what_lies_at(l1, limit_of(buffer))),
-                     .cure = block_overhangs ? sizes_that_work(buffer.spec().pages, block)
-                                             : "check the tile index, which counts from the buffer's pointer",
-                     .subject = buffer.title()};
+    const bool block_overhangs =
+        block > 0 && (granted(buffer.spec().index, end).end > limit_of(buffer) || !processor_.is_trisc());
+    const std::string cause =
+        block_overhangs ? fmt::format("a block of {} steps over", counted(block, "page")) : "this tile lies past";
+    const char* effect =
+        processor_.is_trisc()
+            ? "A block does not wrap in the middle"
+            : "A data mover wraps only on landing exactly on the limit, so its pointer now climbs through L1";
+    return Diagnosis{
+        .message = fmt::format("{} the limit of {} by {} bytes. {}; beyond the limit lies {}", cause, buffer.describe(),
+                               range.end - limit_of(buffer), effect, what_lies_at(l1, limit_of(buffer))),
+        .cure = block_overhangs ? sizes_that_work(buffer.spec().pages, block)
+                                : "check the tile index, which counts from the buffer's pointer",
+        .subject = buffer.title()};
   });
 }
 

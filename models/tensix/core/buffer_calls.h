@@ -9,7 +9,8 @@ namespace attnsim::tensix {
 enum class End : std::uint8_t { kFront, kBack };
 
 /// The pointer after a push or pop. A data mover wraps only if it lands exactly on the limit; a TRISC at or past it.
-constexpr std::uint32_t advanced(const attnsim_cb_record& record, std::uint32_t pointer, std::uint32_t pages, bool is_trisc) {
+constexpr std::uint32_t advanced(const attnsim_cb_record& record, std::uint32_t pointer, std::uint32_t pages,
+                                 bool is_trisc) {
   pointer += pages * record.fifo_page_size;
   const bool wraps = is_trisc ? pointer >= record.fifo_limit : pointer == record.fifo_limit;
   return wraps ? pointer - record.fifo_size : pointer;

@@ -18,7 +18,8 @@ CircularBuffer::CircularBuffer(World& world, const ChipMemory& l1, const Circula
     : world_(world),
       l1_(l1),
       spec_(spec),
-      object_(world.names.add({trace::ObjectKind::kBuffer, world.spec.core_at(l1.id()).name(), spec.name, spec.pages})) {}
+      object_(
+          world.names.add({trace::ObjectKind::kBuffer, world.spec.core_at(l1.id()).name(), spec.name, spec.pages})) {}
 
 std::string CircularBuffer::describe() const {
   return fmt::format("{} ({}; {} pushed, {} popped)", title(), counted(spec_.pages, "page"), pushed_, popped_);
@@ -121,18 +122,20 @@ void CircularBuffer::check_pop(std::uint32_t pages, const Clock& clock, Origin o
   }
   if (knows_of(clock, step_reaching(pushes_, popped_ + pages))) return;
   world_.raise(FindingKind::kCbProtocol, origin, [&] {
-    return Diagnosis{.message = fmt::format("pops {} from {}, {}", counted(pages, "page"), describe(),
-                                            pushed_ < popped_ + pages ? "which does not hold that many"
-                                                                      : "and only luck put them there: no wait covers them"),
-                     .cure = "cb_wait_front for at least as many pages as are popped",
-                     .subject = title()};
+    return Diagnosis{
+        .message = fmt::format("pops {} from {}, {}", counted(pages, "page"), describe(),
+                               pushed_ < popped_ + pages ? "which does not hold that many"
+                                                         : "and only luck put them there: no wait covers them"),
+        .cure = "cb_wait_front for at least as many pages as are popped",
+        .subject = title()};
   });
 }
 
 void CircularBuffer::report_shared_page(Origin waiter, Origin popper) {
   world_.raise(FindingKind::kRace, popper, [&] {
     return Diagnosis{.message = fmt::format("pops a page of {} that {} also waits for, and nothing orders that wait "
-                                            "before the pop", describe(), world_.names.describe(waiter.actor)),
+                                            "before the pop",
+                                            describe(), world_.names.describe(waiter.actor)),
                      .cure = "give each consumer its own buffer, or pop only once the other has said that it is done",
                      .related = {world_.related(waiter, "waits")},
                      .subject = title()};

@@ -23,7 +23,9 @@ class CircularBuffer {
   /// As silicon computes them, modulo 65,536: an overdrawn buffer looks nearly full, and an overfull one empty.
   /// A TRISC counts its own pushes and pops from the call, although they show only once its engine has made them.
   std::uint32_t filled(Unit asking) const { return static_cast<std::uint16_t>(pushed_ - popped_for(asking)); }
-  std::uint32_t free(Unit asking) const { return static_cast<std::uint16_t>(spec_.pages - (pushed_for(asking) - popped_)); }
+  std::uint32_t free(Unit asking) const {
+    return static_cast<std::uint16_t>(spec_.pages - (pushed_for(asking) - popped_));
+  }
   void queue_push(std::uint32_t pages) { queued_pushes_ += pages; }
   void queue_pop(std::uint32_t pages) { queued_pops_ += pages; }
 

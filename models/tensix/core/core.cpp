@@ -51,9 +51,11 @@ Core::Core(World& world, Surroundings& surroundings, const Program& program, Cor
     if (position == kernel.cores.size()) continue;
     const bool is_compute = kernel.first_unit == Unit::kTrisc0;
     const std::string_view owner = is_compute ? "the compute kernel" : name_of(kernel.first_unit);
-    const std::uint32_t own = place_arguments(position < kernel.arguments.size() ? kernel.arguments[position] : std::vector<std::uint32_t>{},
-                                              fmt::format("the run-time arguments of {}", owner));
-    const std::uint32_t common = place_arguments(kernel.common_arguments, fmt::format("the common arguments of {}", owner));
+    const std::uint32_t own =
+        place_arguments(position < kernel.arguments.size() ? kernel.arguments[position] : std::vector<std::uint32_t>{},
+                        fmt::format("the run-time arguments of {}", owner));
+    const std::uint32_t common =
+        place_arguments(kernel.common_arguments, fmt::format("the common arguments of {}", owner));
     if (is_compute) coprocessor_ = std::make_unique<Coprocessor>(*this, kernel.compute);
     for (std::size_t i = 0; i < kernel.images.size(); ++i) {
       const auto unit = static_cast<Unit>(static_cast<std::size_t>(kernel.first_unit) + i);
@@ -99,7 +101,8 @@ void Core::fill_firmware(Processor& processor, std::uint32_t arguments, std::uin
     firmware.noc_y[noc] = chip.node_of(coord_).y;
     std::ranges::transform(chip.dram.endpoints.at(noc), firmware.dram_node[noc], packed);
   }
-  for (std::uint32_t core = 0; core < chip.core_count(); ++core) firmware.l1_node[core] = packed(chip.node_of(chip.core_at(core)));
+  for (std::uint32_t core = 0; core < chip.core_count(); ++core)
+    firmware.l1_node[core] = packed(chip.node_of(chip.core_at(core)));
 }
 
 void Core::launch(const Clock& host) {

@@ -31,7 +31,9 @@ class Core {
   std::uint32_t index() const { return l1_.id(); }
   ChipMemory& l1() const { return l1_; }
   /// Null for an index that is not configured here.
-  CircularBuffer* buffer(std::uint32_t index) const { return index < buffers_.size() ? buffers_[index].get() : nullptr; }
+  CircularBuffer* buffer(std::uint32_t index) const {
+    return index < buffers_.size() ? buffers_[index].get() : nullptr;
+  }
   const std::vector<std::unique_ptr<Processor>>& processors() const { return processors_; }
   /// Null without a compute kernel.
   Coprocessor* coprocessor() const { return coprocessor_.get(); }

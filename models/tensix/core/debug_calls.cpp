@@ -24,7 +24,10 @@ bool DebugCalls::serve(std::uint32_t service) {
   const auto wide_argument = [&] { return std::uint64_t{hart.argument(2)} << 32 | hart.argument(1); };
   const auto emit = [&](trace::EventKind kind, const std::string& label, std::uint64_t value) {
     if (!world.tracing()) return;
-    world.emit({.kind = kind, .actor = origin.actor, .site = origin.site, .other = world.names.label_of(label),
+    world.emit({.kind = kind,
+                .actor = origin.actor,
+                .site = origin.site,
+                .other = world.names.label_of(label),
                 .value = static_cast<std::int64_t>(value)});
   };
   switch (service) {
@@ -36,7 +39,9 @@ bool DebugCalls::serve(std::uint32_t service) {
       print(hart.argument(0), wide_argument());
       hart.finish(1);
       return true;
-    case ATTNSIM_CYCLES: hart.finish(world.spec.riscv.l1_load_cycles, static_cast<std::uint32_t>(hart.time())); return true;
+    case ATTNSIM_CYCLES:
+      hart.finish(world.spec.riscv.l1_load_cycles, static_cast<std::uint32_t>(hart.time()));
+      return true;
     case ATTNSIM_DELAY: hart.finish(hart.argument(0)); return true;
     case ATTNSIM_MARK: emit(trace::EventKind::kMark, name_argument(), wide_argument()); break;
     case ATTNSIM_ZONE_BEGIN:
@@ -59,8 +64,9 @@ void DebugCalls::close_zone() {
     world.zones.push_back(std::move(open_zones_.back()));
   } else {
     world.raise(FindingKind::kRefused, processor_.origin(), [] {
-      return Diagnosis{.message = fmt::format("the result lists only the first {} zones; a trace has them all", kMaxZones),
-                       .advice = true};
+      return Diagnosis{
+          .message = fmt::format("the result lists only the first {} zones; a trace has them all", kMaxZones),
+          .advice = true};
     });
   }
   open_zones_.pop_back();
@@ -95,7 +101,8 @@ void DebugCalls::flush() {
   if (line_.empty()) return;
   World& world = processor_.world();
   if (world.options.print) {
-    world.options.print(fmt::format("[{} {} @{}] {}", processor_.core().coord().name(), name_of(processor_.unit()), world.now(), line_));
+    world.options.print(fmt::format("[{} {} @{}] {}", processor_.core().coord().name(), name_of(processor_.unit()),
+                                    world.now(), line_));
   }
   line_.clear();
 }

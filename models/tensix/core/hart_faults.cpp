@@ -16,16 +16,18 @@ void report_undefined_use(Processor& processor) {
   World& world = processor.world();
   const Hart& hart = processor.hart();
   if (processor.core().l1().bytes.exposed_skipped_values()) {
-    throw NotModelled(place_of(processor) + " depends on a value that a compute kernel made, which --timing-only "
-                                            "does not compute; run without that flag");
+    throw NotModelled(place_of(processor) +
+                      " depends on a value that a compute kernel made, which --timing-only "
+                      "does not compute; run without that flag");
   }
   world.raise(FindingKind::kUninitialized, processor.origin(), [&] {
     const Op op = hart.instruction().op;
     const char* use = op == Op::kTrap ? "is passed to this call" : "makes an address";
-    return Diagnosis{.message = fmt::format("a value from L1 that nothing has written {}", is_branch(op) ? "decides a branch" : use),
-                     .cure = "write or await those bytes before loading them",
-                     .related = {world.related({processor.agent(), processor.site_of(hart.undefined_source())}, "loads it")},
-                     .consequence = true};
+    return Diagnosis{
+        .message = fmt::format("a value from L1 that nothing has written {}", is_branch(op) ? "decides a branch" : use),
+        .cure = "write or await those bytes before loading them",
+        .related = {world.related({processor.agent(), processor.site_of(hart.undefined_source())}, "loads it")},
+        .consequence = true};
   });
 }
 
@@ -49,14 +51,16 @@ void report_hart_fault(Processor& processor, Hart::Stop stop) {
                                access_bytes(hart.instruction().op), hart.address()),
                    "align the pointer, or copy the bytes one by one");
     case Hart::Stop::kStackOverflow:
-      return raise(FindingKind::kOutOfBounds,
-                   fmt::format("the stack overflows its {} bytes, {} calls deep", hart.stack_bytes(), hart.calls().size()),
-                   "keep large arrays in L1, and bound any recursion");
+      return raise(
+          FindingKind::kOutOfBounds,
+          fmt::format("the stack overflows its {} bytes, {} calls deep", hart.stack_bytes(), hart.calls().size()),
+          "keep large arrays in L1, and bound any recursion");
     case Hart::Stop::kWildJump:
       return raise(FindingKind::kOutOfBounds, "jumps to an address outside the kernel's code",
                    "check function pointers, and for writes past the end of a local array");
     case Hart::Stop::kJumpToSelf:
-      return raise(FindingKind::kLivelock, "this loop can never end", "check its condition; a polled word must be volatile");
+      return raise(FindingKind::kLivelock, "this loop can never end",
+                   "check its condition; a polled word must be volatile");
     case Hart::Stop::kBudget:
       return raise(FindingKind::kLivelock,
                    "this loop has reached max_idle_instructions with no push, pop, new transfer or tile operation. "
@@ -69,8 +73,10 @@ void report_hart_fault(Processor& processor, Hart::Stop stop) {
     return raise(FindingKind::kOutOfBounds, "runs into a breakpoint, or off the end of its code",
                  "check for a null pointer, a missing return, or other undefined behaviour");
   }
-  throw NotModelled(fmt::format("{} executes {:#010x}, which is no RV32IM instruction. Raw Tensix instructions, atomics "
-                                "and CSRs are not modelled", place_of(processor), static_cast<std::uint32_t>(hart.instruction().imm)));
+  throw NotModelled(
+      fmt::format("{} executes {:#010x}, which is no RV32IM instruction. Raw Tensix instructions, atomics "
+                  "and CSRs are not modelled",
+                  place_of(processor), static_cast<std::uint32_t>(hart.instruction().imm)));
 }
 
 }  // namespace attnsim::tensix

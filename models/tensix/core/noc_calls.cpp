@@ -44,7 +44,8 @@ trace::TransferKind kind_of(std::uint32_t service) {
 void apply_byte_enables(Transfer& transfer, std::uint32_t enables) {
   const std::uint32_t first = enables == 0 ? 0 : std::countr_zero(enables);
   transfer.bytes = std::popcount(enables);
-  if (enables >> first != (1U << transfer.bytes) - 1) throw NotModelled("an inline write whose enabled bytes are not adjacent");
+  if (enables >> first != (1U << transfer.bytes) - 1)
+    throw NotModelled("an inline write whose enabled bytes are not adjacent");
   transfer.remote_address += first;
   *transfer.immediate >>= 8 * first;
 }
@@ -72,7 +73,12 @@ bool NocCalls::serve(std::uint32_t service) {
     case ATTNSIM_NOC_SET_TAG: state_of(hart.argument(1)).tag = explicit_tag().value_or(0); break;
     case ATTNSIM_NOC_SET_STATE: {
       SlotState& state = state_of(hart.argument(4));
-      state = {true, std::uint64_t{hart.argument(2)} << 32 | hart.argument(1), hart.argument(3), hart.argument(5), channel_in(flags()), state.tag};
+      state = {true,
+               std::uint64_t{hart.argument(2)} << 32 | hart.argument(1),
+               hart.argument(3),
+               hart.argument(5),
+               channel_in(flags()),
+               state.tag};
       break;
     }
     default: return transfer(service);
@@ -85,8 +91,10 @@ Cycle NocCalls::call_cycles(std::uint32_t service) const {
   const LibrarySpec& library = processor_.world().spec.library;
   const bool reads = service == ATTNSIM_NOC_READ;
   if (service == ATTNSIM_NOC_MULTICAST) return library.multicast_call_cycles;
-  if ((flags() & ATTNSIM_NOC_STATE_NODE) != 0) return reads ? library.read_with_state_call_cycles : library.write_with_state_call_cycles;
-  if ((flags() & ATTNSIM_NOC_ONE_PACKET) != 0) return reads ? library.read_packet_call_cycles : library.write_packet_call_cycles;
+  if ((flags() & ATTNSIM_NOC_STATE_NODE) != 0)
+    return reads ? library.read_with_state_call_cycles : library.write_with_state_call_cycles;
+  if ((flags() & ATTNSIM_NOC_ONE_PACKET) != 0)
+    return reads ? library.read_packet_call_cycles : library.write_packet_call_cycles;
   return reads ? library.read_call_cycles : library.write_call_cycles;
 }
 
@@ -169,7 +177,9 @@ bool NocCalls::transfer(std::uint32_t service) {
   Hart& hart = processor_.hart();
   NocInterface& interface = interfaces_.at(noc_index());
   const NocInterface::Slot slot = slot_of(service);
-  const auto describe = [&] { return Wait{.object = object_for(kBarrierKinds, trace::ObjectKind::kResource, "command slot")}; };
+  const auto describe = [&] {
+    return Wait{.object = object_for(kBarrierKinds, trace::ObjectKind::kResource, "command slot")};
+  };
   if (!processor_.await([&interface, slot] { return interface.is_free(slot); }, describe)) return false;
 
   if (!issuing_) {
@@ -197,7 +207,8 @@ bool NocCalls::transfer(std::uint32_t service) {
 trace::ObjectId NocCalls::object_for(std::uint32_t index, trace::ObjectKind kind, std::string_view name) {
   trace::ObjectId& object = objects_.at(noc_index()).at(index);
   if (object == trace::kNone) {
-    object = processor_.world().names.add({kind, processor_.core().coord().name(), fmt::format("the NoC {} {}", noc_index(), name)});
+    object = processor_.world().names.add(
+        {kind, processor_.core().coord().name(), fmt::format("the NoC {} {}", noc_index(), name)});
   }
   return object;
 }
@@ -220,7 +231,8 @@ Wait NocCalls::describe_barrier() {
 
 bool NocCalls::barrier() {
   const NocInterface::Counter* watched = &counter();
-  if (!processor_.await([watched] { return watched->counted == watched->expected; }, [this] { return describe_barrier(); })) {
+  if (!processor_.await([watched] { return watched->counted == watched->expected; },
+                        [this] { return describe_barrier(); })) {
     return false;
   }
   check_.passed_barrier(noc_index(), processor_.hart().argument(1), explicit_tag());

@@ -21,7 +21,8 @@ class PollDetector {
   bool repeats(const Hart& hart) {
     constexpr std::size_t kMaxReadings = 8;
     const bool at_head = armed_ && hart.pc() == pc_;
-    if (at_head && hart.registers() == registers_ && hart.private_changes() == private_changes_ && !anything_changed()) {
+    if (at_head && hart.registers() == registers_ && hart.private_changes() == private_changes_ &&
+        !anything_changed()) {
       return true;
     }
     if (at_head || !armed_ || readings_.size() >= kMaxReadings) {

@@ -69,7 +69,8 @@ void Processor::run() {
     // A call that is made again after a wait must be reached, whatever the budget.
     const std::uint64_t at_least = waiting_since_ ? hart_->instructions() + 1 : 0;
     const Hart::Stop stop = hart_->run(std::max(at_least, std::min(idle_end, hart_->instructions() + in_time)));
-    const bool runs_on = stop == Hart::Stop::kBudget && hart_->instructions() >= idle_end ? check_idleness() : handle(stop);
+    const bool runs_on =
+        stop == Hart::Stop::kBudget && hart_->instructions() >= idle_end ? check_idleness() : handle(stop);
     if (!runs_on) return;
   }
 }
@@ -126,7 +127,8 @@ bool Processor::trap() {
   } else {
     done = calls_->debug.serve(service);
   }
-  const bool only_asks = service == ATTNSIM_CB_CAN_WAIT || service == ATTNSIM_CB_CAN_RESERVE || service == ATTNSIM_NOC_IS_DONE;
+  const bool only_asks =
+      service == ATTNSIM_CB_CAN_WAIT || service == ATTNSIM_CB_CAN_RESERVE || service == ATTNSIM_NOC_IS_DONE;
   if (only_asks) return done;
   polls_.reset();
   if (done) hart_->stall_until(hart_->time() + world().jitter.delay());

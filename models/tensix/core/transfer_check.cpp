@@ -16,7 +16,9 @@ constexpr std::uint32_t kNobody = Completions::kAnyGroup - 1;
 Range local_range(const Transfer& transfer) {
   return {transfer.local_address, std::uint64_t{transfer.local_address} + transfer.bytes};
 }
-Range remote_range(const Transfer& transfer) { return {transfer.remote_address, transfer.remote_address + transfer.bytes}; }
+Range remote_range(const Transfer& transfer) {
+  return {transfer.remote_address, transfer.remote_address + transfer.bytes};
+}
 
 Stamp in_lanes(Stamp stamp, std::uint32_t noc, std::uint32_t barrier, std::uint32_t tag) {
   stamp.barrier = barrier_lane(noc, barrier);
@@ -45,7 +47,8 @@ TransferCheck::Verdict TransferCheck::admit(Transfer& transfer, std::uint32_t fl
     return Verdict::kDropped;
   }
   if (open_link_ && !is_multicast) {
-    reject("comes in the middle of linked multicasts, which can deadlock the NoC", "make the last multicast unlinked first");
+    reject("comes in the middle of linked multicasts, which can deadlock the NoC",
+           "make the last multicast unlinked first");
   }
   if (is_multicast) open_link_ = transfer.linked ? std::optional(transfer.origin) : std::nullopt;
   if (!(is_multicast ? find_receivers(transfer, flags) : find_target(transfer, noc))) return Verdict::kLost;
@@ -67,8 +70,9 @@ bool TransferCheck::find_target(Transfer& transfer, std::uint32_t noc) {
   const Node node = transfer.remote.node;
   const std::optional<MemoryId> target = processor_.core().surroundings().nocs.at(noc)->memory_at(node);
   if (!target) {
-    reject(fmt::format("NoC node {},{} is neither a Tensix core nor a DRAM bank, so nothing will answer", node.x, node.y),
-           "pass NoC coordinates ($noc_x, $noc_y), not logical ones, and keep the address 64 bits wide");
+    reject(
+        fmt::format("NoC node {},{} is neither a Tensix core nor a DRAM bank, so nothing will answer", node.x, node.y),
+        "pass NoC coordinates ($noc_x, $noc_y), not logical ones, and keep the address 64 bits wide");
     return false;
   }
   transfer.remote.memory = *target;
@@ -84,10 +88,13 @@ bool TransferCheck::find_receivers(Transfer& transfer, std::uint32_t flags) {
   const Noc& noc = *processor_.core().surroundings().nocs.at(noc_index);
   const Node first = transfer.remote.node;
   const Node last = transfer.last_corner;
-  const auto rectangle = [&] { return fmt::format("the rectangle from node {},{} to {},{}", first.x, first.y, last.x, last.y); };
+  const auto rectangle = [&] {
+    return fmt::format("the rectangle from node {},{} to {},{}", first.x, first.y, last.x, last.y);
+  };
   const auto is_worker = [&](Node node) { return noc.memory_at(node) && memory(*noc.memory_at(node)).is_l1(); };
   if (!is_worker(first) || !is_worker(last)) {
-    reject(rectangle() + " has a corner that is no Tensix core", "build the address with get_noc_multicast_addr from NoC coordinates");
+    reject(rectangle() + " has a corner that is no Tensix core",
+           "build the address with get_noc_multicast_addr from NoC coordinates");
     return false;
   }
   if (noc_index == 0 ? first.x > last.x || first.y > last.y : first.x < last.x || first.y < last.y) {
@@ -97,14 +104,16 @@ bool TransferCheck::find_receivers(Transfer& transfer, std::uint32_t flags) {
   transfer.remote.memory = *noc.memory_at(first);
   transfer.receivers = noc.cores_between(first, last);
   const bool loopback = (flags & ATTNSIM_NOC_LOOPBACK) != 0;
-  const bool left_out = !loopback && std::erase_if(transfer.receivers, [&](Endpoint core) { return core.node == transfer.local.node; }) > 0;
+  const bool left_out = !loopback && std::erase_if(transfer.receivers,
+                                                   [&](Endpoint core) { return core.node == transfer.local.node; }) > 0;
   if (transfer.receivers.size() == transfer.declared_receivers || transfer.posted) return true;
   processor_.world().raise(FindingKind::kMulticastCount, transfer.origin, [&] {
-    return Diagnosis{.message = fmt::format("declares {}, but {} has {}{}; the write barrier counts on the difference",
-                                            counted(transfer.declared_receivers, "receiver"), rectangle(), transfer.receivers.size(),
-                                            left_out ? " without the sender, which is left out" : ""),
-                     .cure = fmt::format("pass {}{}", transfer.receivers.size(), left_out ? ", or use the _loopback_src call" : ""),
-                     .subject = fmt::format("transfer at {}", transfer.origin.site)};
+    return Diagnosis{
+        .message = fmt::format("declares {}, but {} has {}{}; the write barrier counts on the difference",
+                               counted(transfer.declared_receivers, "receiver"), rectangle(), transfer.receivers.size(),
+                               left_out ? " without the sender, which is left out" : ""),
+        .cure = fmt::format("pass {}{}", transfer.receivers.size(), left_out ? ", or use the _loopback_src call" : ""),
+        .subject = fmt::format("transfer at {}", transfer.origin.site)};
   });
   return true;
 }
@@ -112,11 +121,13 @@ bool TransferCheck::find_receivers(Transfer& transfer, std::uint32_t flags) {
 void TransferCheck::check_length(Transfer& transfer, std::uint32_t flags) {
   const ChipSpec& chip = processor_.world().spec;
   if ((flags & ATTNSIM_NOC_ONE_PACKET) != 0 && transfer.bytes > chip.noc.packet_bytes) {
-    reject(fmt::format("a one-packet call moves {} bytes, but a packet holds {}", transfer.bytes, chip.noc.packet_bytes),
-           "use noc_async_read or noc_async_write, which split the transfer");
+    reject(
+        fmt::format("a one-packet call moves {} bytes, but a packet holds {}", transfer.bytes, chip.noc.packet_bytes),
+        "use noc_async_read or noc_async_write, which split the transfer");
   }
   if (transfer.bytes <= chip.l1_bytes) return;
-  check_bounds(processor_.world(), processor_.core().l1(), local_range(transfer), transfer.kind == TransferKind::kRead, transfer.origin);
+  check_bounds(processor_.world(), processor_.core().l1(), local_range(transfer), transfer.kind == TransferKind::kRead,
+               transfer.origin);
   transfer.bytes = chip.l1_bytes;
 }
 
@@ -131,11 +142,14 @@ void TransferCheck::check_alignment(Transfer& transfer) {
   if (local == remote) return;
   processor_.world().raise(FindingKind::kMisaligned, transfer.origin, [&] {
     if (transfer.immediate) {
-      return Diagnosis{.message = fmt::format("the word at {:#x} is not aligned to 4 bytes", transfer.remote_address), .cure = "align it"};
+      return Diagnosis{.message = fmt::format("the word at {:#x} is not aligned to 4 bytes", transfer.remote_address),
+                       .cure = "align it"};
     }
-    return Diagnosis{.message = fmt::format("the address in {} is {} modulo {} and the local one is {}; silicon moves the wrong "
-                                            "bytes and gives no error", memory(transfer.remote.memory).name(), remote, modulus, local),
-                     .cure = fmt::format("make both ends equal modulo {}, for instance by moving a wider, aligned range", modulus)};
+    return Diagnosis{
+        .message = fmt::format("the address in {} is {} modulo {} and the local one is {}; silicon moves the wrong "
+                               "bytes and gives no error",
+                               memory(transfer.remote.memory).name(), remote, modulus, local),
+        .cure = fmt::format("make both ends equal modulo {}, for instance by moving a wider, aligned range", modulus)};
   });
   if (reads || transfer.immediate) {
     transfer.remote_address += std::int64_t{local} - remote;
@@ -156,8 +170,10 @@ void TransferCheck::check_read(const Transfer& transfer, Stamp stamp) {
   } else if (!is_poll) {
     check_access(world, source, remote_range(transfer), read, processor_.clock());
   }
-  const auto origin = static_cast<std::uint32_t>(mix(transfer.remote_address - transfer.local_address + mix(source.id())) | 1U);
-  processor_.buffers().check_own_access(local_range(transfer), {.kind = AccessKind::kWrite, .stamp = stamp, .origin = origin});
+  const auto origin =
+      static_cast<std::uint32_t>(mix(transfer.remote_address - transfer.local_address + mix(source.id())) | 1U);
+  processor_.buffers().check_own_access(local_range(transfer),
+                                        {.kind = AccessKind::kWrite, .stamp = stamp, .origin = origin});
   remember(transfer.origin.site, stamp, kNobody);
 }
 
@@ -170,15 +186,18 @@ void TransferCheck::check_write(Transfer& transfer, std::uint32_t noc, Stamp sta
     processor_.buffers().check_own_access(local_range(transfer), {.stamp = sent});
     note_undefined_source(transfer);
   }
-  if (!transfer.posted) stamp = in_lanes(stamp, noc, is_atomic ? ATTNSIM_ATOMICS_ACKED : ATTNSIM_WRITES_ACKED, transfer.tag);
+  if (!transfer.posted)
+    stamp = in_lanes(stamp, noc, is_atomic ? ATTNSIM_ATOMICS_ACKED : ATTNSIM_WRITES_ACKED, transfer.tag);
 
   const Access write = {.kind = is_atomic ? AccessKind::kAtomic : AccessKind::kWrite,
                         .is_flag = transfer.bytes <= kFlagBytes,
                         .stamp = stamp,
                         .site = transfer.origin.site};
   for (const Endpoint& target : is_multicast ? std::span(transfer.receivers) : std::span(&transfer.remote, 1)) {
-    const bool onto_itself = target.memory == transfer.local.memory && transfer.remote_address == transfer.local_address;
-    if (!onto_itself) check_access(processor_.world(), memory(target.memory), remote_range(transfer), write, processor_.clock());
+    const bool onto_itself =
+        target.memory == transfer.local.memory && transfer.remote_address == transfer.local_address;
+    if (!onto_itself)
+      check_access(processor_.world(), memory(target.memory), remote_range(transfer), write, processor_.clock());
   }
   const bool to_l1 = memory(transfer.remote.memory).is_l1();
   if (to_l1) transfer.publication = Publications::of_write(processor_.clock(), stamp);
@@ -197,7 +216,8 @@ void TransferCheck::note_undefined_source(const Transfer& transfer) {
   if (const Access* write = l1.log.last_write(*address)) {
     suspect.related.push_back(world.related({write->stamp.agent, write->site}, "passes them on"));
   } else if (const Access* before = l1.log.last_write(*address - 1)) {
-    suspect.related.push_back(world.related({before->stamp.agent, before->site}, "writes up to that byte and no further"));
+    suspect.related.push_back(
+        world.related({before->stamp.agent, before->site}, "writes up to that byte and no further"));
   }
   world.undefined_writes.emplace(transfer.origin.site, std::move(suspect));
 }
@@ -216,7 +236,8 @@ void TransferCheck::remember(trace::SiteId site, Stamp stamp, std::uint32_t grou
 void TransferCheck::passed_barrier(std::uint32_t noc, std::uint32_t barrier, std::optional<std::uint32_t> tag) {
   const Lane lane = tag ? tagged_lane(noc, barrier, *tag) : barrier_lane(noc, barrier);
   processor_.world().completions.witness(processor_.agent(), lane, sequence_, processor_.clock());
-  std::erase_if(unawaited_, [&](const Unawaited& open) { return open.stamp.barrier == lane || open.stamp.tagged_barrier == lane; });
+  std::erase_if(unawaited_,
+                [&](const Unawaited& open) { return open.stamp.barrier == lane || open.stamp.tagged_barrier == lane; });
   if (barrier == ATTNSIM_WRITES_ACKED) passed_barrier(noc, ATTNSIM_WRITES_SENT, tag);
 }
 
@@ -239,12 +260,13 @@ void TransferCheck::report_unawaited(bool run_hung) {
     const bool seen = world.completions.seen_arriving(open.stamp, open.group);
     if (!seen && run_hung && open.group != kNobody) continue;
     world.raise(FindingKind::kMissingBarrier, {processor_.agent(), open.site}, [&] {
-      return Diagnosis{.message = seen ? "the kernel returns without awaiting this transfer. Its receiver does see it arrive, "
-                                         "but tt-metal's watcher would object"
-                                       : "the kernel returns while this transfer may still be in flight, so the host or the "
-                                         "next kernel can overtake it",
-                       .cure = fmt::format("call {} before returning", barrier_call(open.stamp.barrier)),
-                       .advice = seen};
+      return Diagnosis{
+          .message = seen ? "the kernel returns without awaiting this transfer. Its receiver does see it arrive, "
+                            "but tt-metal's watcher would object"
+                          : "the kernel returns while this transfer may still be in flight, so the host or the "
+                            "next kernel can overtake it",
+          .cure = fmt::format("call {} before returning", barrier_call(open.stamp.barrier)),
+          .advice = seen};
     });
   }
 }

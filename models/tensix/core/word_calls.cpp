@@ -11,9 +11,10 @@ bool WordCalls::reaches_l1(std::uint32_t address, bool writes) {
   if (address < l1_.size()) return true;
   processor_.world().raise(FindingKind::kOutOfBounds, processor_.origin(), [&] {
     const bool is_constant = address - ATTNSIM_CODE_BASE < processor_.hart().image().read_only().size();
-    return Diagnosis{.message = fmt::format("{} {:#x}, which is {}", writes ? "stores to" : "loads from", address,
-                                            is_constant ? "the kernel's code or constants" : "neither L1 nor private RAM"),
-                     .cure = "check how the pointer is computed; hardware registers are not mapped"};
+    return Diagnosis{
+        .message = fmt::format("{} {:#x}, which is {}", writes ? "stores to" : "loads from", address,
+                               is_constant ? "the kernel's code or constants" : "neither L1 nor private RAM"),
+        .cure = "check how the pointer is computed; hardware registers are not mapped"};
   });
   processor_.halt();
   return false;
@@ -79,7 +80,8 @@ bool WordCalls::store() {
   if (!reaches_l1(address, true)) return false;
 
   const Stamp stamp = Stamp::of(clock);
-  processor_.buffers().check_own_access({address, address + bytes}, {.kind = AccessKind::kWrite, .is_flag = true, .stamp = stamp});
+  processor_.buffers().check_own_access({address, address + bytes},
+                                        {.kind = AccessKind::kWrite, .is_flag = true, .stamp = stamp});
   if (!publication_) publication_ = Publications::of_write(clock, stamp);
   if (is_semaphore(address)) l1_.word_object(address & ~3U);
   const std::uint32_t before = l1_.bytes.load(address, bytes).value;
@@ -118,20 +120,27 @@ bool WordCalls::serve(std::uint32_t service) {
   };
   const auto present = [this, address] { return l1_.bytes.load(address).value; };
   const trace::ObjectId object = l1_.word_object(address);
-  const auto outcome = processor_.await_stoppably([=] { return enough(present()); }, [&] {
-    using enum trace::WaitKind;
-    constexpr std::array kKinds = {kWordEquals, kWordAtLeast, kWordChanges};
-    l1_.sleepers.add(processor_);
-    return Wait{.kind = kKinds.at(service - ATTNSIM_WAIT_EQUAL), .activity = Activity::kSignalWait, .object = object,
-                .wanted = wanted, .present = present, .words = {address}};
-  });
+  const auto outcome =
+      processor_.await_stoppably([=] { return enough(present()); },
+                                 [&] {
+                                   using enum trace::WaitKind;
+                                   constexpr std::array kKinds = {kWordEquals, kWordAtLeast, kWordChanges};
+                                   l1_.sleepers.add(processor_);
+                                   return Wait{.kind = kKinds.at(service - ATTNSIM_WAIT_EQUAL),
+                                               .activity = Activity::kSignalWait,
+                                               .object = object,
+                                               .wanted = wanted,
+                                               .present = present,
+                                               .words = {address}};
+                                 });
   if (outcome == Processor::Outcome::kBlocked) return false;
 
   if (outcome == Processor::Outcome::kReady) {
     Clock& clock = processor_.clock();
     l1_.publications.acquire(address, clock, enough);
     if (service == ATTNSIM_WAIT_EQUAL && world.options.check_ordering) {
-      check_order(world, l1_, range, {.kind = AccessKind::kExactWait, .stamp = Stamp::of(clock), .site = processor_.origin().site}, clock);
+      check_order(world, l1_, range,
+                  {.kind = AccessKind::kExactWait, .stamp = Stamp::of(clock), .site = processor_.origin().site}, clock);
     }
   }
   hart.finish(world.spec.library.barrier_call_cycles, outcome == Processor::Outcome::kReady ? 1 : 0);

@@ -39,14 +39,16 @@ void report_stray(World& world, const ChipMemory& memory, Range range, bool writ
                        .cure = "check how the address is computed, and that its buffer is declared for this core"};
     }
     const bool is_arguments = below->kind == RegionKind::kArguments;
-    const std::string cure = is_arguments ? fmt::format("the scenario passes {}; pass one for every index that the kernel reads",
-                                                        (below->end - below->begin) / 4)
-                                          : "check the index and the length, or make the buffer larger";
+    const std::string cure = is_arguments
+                                 ? fmt::format("the scenario passes {}; pass one for every index that the kernel reads",
+                                               (below->end - below->begin) / 4)
+                                 : "check the index and the length, or make the buffer larger";
     if (below->kind == RegionKind::kSemaphore && range.begin >= below->end) {
-      return Diagnosis{.message = what + ", where no semaphore is declared", .cure = "declare the semaphore for this core"};
+      return Diagnosis{.message = what + ", where no semaphore is declared",
+                       .cure = "declare the semaphore for this core"};
     }
-    return Diagnosis{.message = fmt::format("{}, ending {} bytes past the end of {} ({} bytes here); beyond it lies {}", what,
-                                            range.end - below->end, below->title(), below->end - below->begin,
+    return Diagnosis{.message = fmt::format("{}, ending {} bytes past the end of {} ({} bytes here); beyond it lies {}",
+                                            what, range.end - below->end, below->title(), below->end - below->begin,
                                             what_lies_at(memory, below->end)),
                      .cure = cure,
                      .subject = below->title()};
@@ -57,15 +59,14 @@ void report_missing_barrier(World& world, const ChipMemory& memory, const Confli
   const Access& transfer = conflict.earlier;
   world.raise(FindingKind::kMissingBarrier, origin_of(transfer), [&] {
     const bool is_source = transfer.kind == AccessKind::kRead;
-    return Diagnosis{
-        .message = fmt::format("this transfer {} {} in {}, and nothing awaits it before {} {} those bytes",
-                               verb_of(transfer), memory.describe(conflict.address), memory.name(),
-                               world.names.describe(later.stamp.agent), verb_of(later)),
-        .cure = fmt::format("await it with {} before {}", barrier_call(transfer.stamp.barrier),
-                            is_source ? "the pop, signal or store that lets the bytes be reused"
-                                      : "the push, signal or access that relies on the bytes"),
-        .related = {world.related(origin_of(later), fmt::format("{} them", verb_of(later)))},
-        .subject = subject_at(memory, conflict.address)};
+    return Diagnosis{.message = fmt::format("this transfer {} {} in {}, and nothing awaits it before {} {} those bytes",
+                                            verb_of(transfer), memory.describe(conflict.address), memory.name(),
+                                            world.names.describe(later.stamp.agent), verb_of(later)),
+                     .cure = fmt::format("await it with {} before {}", barrier_call(transfer.stamp.barrier),
+                                         is_source ? "the pop, signal or store that lets the bytes be reused"
+                                                   : "the push, signal or access that relies on the bytes"),
+                     .related = {world.related(origin_of(later), fmt::format("{} them", verb_of(later)))},
+                     .subject = subject_at(memory, conflict.address)};
   });
 }
 
@@ -90,8 +91,10 @@ void report_race(World& world, const ChipMemory& memory, const Conflict& conflic
     const bool exact_wait = earlier.kind == AccessKind::kExactWait || later.kind == AccessKind::kExactWait;
     const bool atomic = earlier.kind == AccessKind::kAtomic || later.kind == AccessKind::kAtomic;
     std::string cure = "order the two with a push and a wait, or with a semaphore that follows a barrier";
-    if (atomic) cure = "let the signaller wait until the word was reset, or never reset it and use noc_semaphore_wait_min";
-    if (exact_wait) cure = "use noc_semaphore_wait_min, or let the signaller wait for a reply before it increments again";
+    if (atomic)
+      cure = "let the signaller wait until the word was reset, or never reset it and use noc_semaphore_wait_min";
+    if (exact_wait)
+      cure = "use noc_semaphore_wait_min, or let the signaller wait for a reply before it increments again";
     return Diagnosis{.message = fmt::format("{} {} in {}, and {} {} it; nothing orders the two", verb_of(later),
                                             memory.describe(conflict.address), memory.name(),
                                             world.names.describe(earlier.stamp.agent), verb_of(earlier)),

@@ -9,7 +9,8 @@ ChipMemory::ChipMemory(World& world, MemoryId id)
       publications(world.completions),
       world_(world),
       id_(id),
-      object_(world.names.add({trace::ObjectKind::kMemory, is_l1() ? world.spec.core_at(id).name() : "", is_l1() ? "L1" : name()})) {}
+      object_(world.names.add(
+          {trace::ObjectKind::kMemory, is_l1() ? world.spec.core_at(id).name() : "", is_l1() ? "L1" : name()})) {}
 
 std::string ChipMemory::name() const {
   return is_l1() ? "the L1 of core " + world_.spec.core_at(id_).name()

@@ -21,9 +21,9 @@ static_assert(channel_lane(1, 7) < kNoLane);
 
 /// The call that waits for a barrier lane.
 constexpr const char* barrier_call(Lane lane) {
-  constexpr std::array<const char*, kBarrierKinds> kCalls = {
-      "noc_async_read_barrier()", "noc_async_writes_flushed()", "noc_async_write_barrier()",
-      "noc_async_atomic_barrier()", "noc_async_posted_writes_flushed()"};
+  constexpr std::array<const char*, kBarrierKinds> kCalls = {"noc_async_read_barrier()", "noc_async_writes_flushed()",
+                                                             "noc_async_write_barrier()", "noc_async_atomic_barrier()",
+                                                             "noc_async_posted_writes_flushed()"};
   return lane == kNoLane ? "a flag sent behind it on the same channel" : kCalls[lane % kLanesPerNoc];
 }
 

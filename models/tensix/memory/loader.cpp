@@ -10,14 +10,16 @@ namespace {
 /// The pages of a buffer that one bank holds, with the padding between them.
 class ShareContent final : public Content {
  public:
-  ShareContent(const Buffer& buffer, const Share& share, std::uint32_t stride) : buffer_(buffer), share_(share), stride_(stride) {}
+  ShareContent(const Buffer& buffer, const Share& share, std::uint32_t stride)
+      : buffer_(buffer), share_(share), stride_(stride) {}
 
   void generate(std::uint64_t offset, std::span<std::uint8_t> bytes) const override {
     while (!bytes.empty()) {
       const std::uint64_t page = share_.first_page + offset / stride_ * share_.page_step;
       const std::uint64_t within = offset % stride_;
       const bool is_padding = within >= buffer_.page_bytes;
-      const auto part = bytes.first(std::min<std::uint64_t>(bytes.size(), (is_padding ? stride_ : buffer_.page_bytes) - within));
+      const auto part =
+          bytes.first(std::min<std::uint64_t>(bytes.size(), (is_padding ? stride_ : buffer_.page_bytes) - within));
       if (is_padding) {
         std::ranges::fill(part, 0);
       } else {
@@ -36,13 +38,15 @@ class ShareContent final : public Content {
 
 void load_l1(const ChipSpec& chip, const Program& program, ChipMemory& l1) {
   const CoreCoord core = chip.core_at(l1.id());
-  l1.add({ATTNSIM_ZEROS_BASE, ATTNSIM_ZEROS_BASE + ATTNSIM_ZEROS_BYTES, RegionKind::kZeros, "the zero region", 0, true});
+  l1.add(
+      {ATTNSIM_ZEROS_BASE, ATTNSIM_ZEROS_BASE + ATTNSIM_ZEROS_BYTES, RegionKind::kZeros, "the zero region", 0, true});
   static const Zeros zeros;
   l1.bytes.refer(ATTNSIM_ZEROS_BASE, ATTNSIM_ZEROS_BYTES, &zeros, 0);
   for (const SemaphoreSpec& semaphore : program.semaphores) {
     if (std::ranges::count(semaphore.cores, core) == 0) continue;
     const std::uint32_t address = ATTNSIM_SEMAPHORE_BASE + semaphore.id * ATTNSIM_SEMAPHORE_STRIDE;
-    l1.add({address, address + ATTNSIM_SEMAPHORE_STRIDE, RegionKind::kSemaphore, fmt::format("semaphore {}", semaphore.id), semaphore.id});
+    l1.add({address, address + ATTNSIM_SEMAPHORE_STRIDE, RegionKind::kSemaphore,
+            fmt::format("semaphore {}", semaphore.id), semaphore.id});
     l1.bytes.refer(address, ATTNSIM_SEMAPHORE_STRIDE, &zeros, 0);
     l1.bytes.store(address, 4, {semaphore.initial});
   }
@@ -65,7 +69,8 @@ std::vector<std::unique_ptr<Content>> load_memories(World& world, const Program&
     const std::uint32_t stride = page_stride(chip, buffer);
     for (const Share& share : shares_of(chip, buffer)) {
       ChipMemory& memory = *memories.at(share.memory);
-      memory.add({buffer.address, buffer.address + share.pages * stride, RegionKind::kBuffer, buffer.name, 0, buffer.read_only});
+      memory.add({buffer.address, buffer.address + share.pages * stride, RegionKind::kBuffer, buffer.name, 0,
+                  buffer.read_only});
       if (!buffer.content) continue;
       const Content* content = contents.emplace_back(std::make_unique<ShareContent>(buffer, share, stride)).get();
       memory.bytes.refer(buffer.address, share.pages * stride, content, 0);

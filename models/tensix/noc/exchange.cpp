@@ -51,9 +51,8 @@ void Exchange::on_start() {
 void Exchange::on_sent(Cycle cycle) {
   const Transfer& transfer = *piece_.transfer;
   if (!replying_ && transfer.kind == trace::TransferKind::kWrite) {
-    noc_.world_.queue.call(cycle, [interface = transfer.interface, barrier = transfer.sent_barrier(), tag = transfer.tag] {
-      interface->count(barrier, tag);
-    });
+    noc_.world_.queue.call(cycle, [interface = transfer.interface, barrier = transfer.sent_barrier(),
+                                   tag = transfer.tag] { interface->count(barrier, tag); });
   } else if (replying_ && is_read()) {
     noc_.world_.queue.call(cycle, [this] {
       Noc::Responder& responder = noc_.responder_at(remote_.node);
@@ -101,7 +100,8 @@ void Exchange::accept_write() {
   if (DramChannel* dram = noc_.dram_of(remote_.memory)) {
     const Cycle stored = dram->write(noc_.world_.now(), piece_.bytes).last_data;
     const auto buffered = static_cast<Cycle>(spec.buffer_bytes / spec.bytes_per_cycle);
-    landed = std::max(stored, noc_.network_.consume(*this, stored - std::min(stored, buffered))) + spec.write_latency_cycles;
+    landed =
+        std::max(stored, noc_.network_.consume(*this, stored - std::min(stored, buffered))) + spec.write_latency_cycles;
   } else {
     landed = noc_.network_.consume(*this, 0);
   }

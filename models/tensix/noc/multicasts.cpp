@@ -83,13 +83,15 @@ void Multicasts::transmit(Sender& sender) {
   const Piece& piece = sender.pieces.front();
   const Transfer& transfer = *piece.transfer;
   auto payload = std::make_shared<Payload>();
-  MemoryRequest read = {.address = transfer.local_address + piece.offset, .bytes = piece.bytes, .payload = payload.get()};
+  MemoryRequest read = {
+      .address = transfer.local_address + piece.offset, .bytes = piece.bytes, .payload = payload.get()};
   noc_.port_.transport(transfer.local.memory, read);
   transfer.interface->free(transfer.slot);
 
   const std::uint32_t flits = noc_.network_.flits_for(piece.bytes);
   Cycle sent = world_.now() + static_cast<Cycle>(std::lround(flits * spec.multicast_cycles_per_flit));
-  for (const std::uint32_t link : sender.tree.links) sent = std::max(sent, noc_.network_.occupy(link, flits, world_.now()));
+  for (const std::uint32_t link : sender.tree.links)
+    sent = std::max(sent, noc_.network_.occupy(link, flits, world_.now()));
   for (std::size_t i = 0; i < transfer.receivers.size(); ++i) {
     Exchange& exchange = noc_.new_exchange(piece, transfer.receivers[i]);
     const Cycle arrival = sent + 2 * spec.edge_cycles + sender.tree.receiver_hops[i] * spec.hop_cycles;

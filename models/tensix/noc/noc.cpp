@@ -47,7 +47,8 @@ DramChannel* Noc::dram_of(MemoryId memory) {
 }
 
 Exchange& Noc::new_exchange(Piece piece, Endpoint remote) {
-  if (spare_exchanges_.empty()) spare_exchanges_.push_back(exchanges_.emplace_back(std::make_unique<Exchange>(*this)).get());
+  if (spare_exchanges_.empty())
+    spare_exchanges_.push_back(exchanges_.emplace_back(std::make_unique<Exchange>(*this)).get());
   Exchange& exchange = *spare_exchanges_.back();
   spare_exchanges_.pop_back();
   exchange.reset(std::move(piece), remote);

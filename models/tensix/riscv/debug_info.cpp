@@ -42,12 +42,14 @@ std::vector<Frame> frames_in_unit(Dwarf_Die& unit, Dwarf_Addr pc) {
   Dwarf_Files* files = nullptr;
   std::size_t file_count = 0;
   int number = 0;
-  if (line == nullptr || dwarf_lineno(line, &number) != 0 || dwarf_getsrcfiles(&unit, &files, &file_count) != 0) return {};
+  if (line == nullptr || dwarf_lineno(line, &number) != 0 || dwarf_getsrcfiles(&unit, &files, &file_count) != 0)
+    return {};
 
   std::vector<Dwarf_Die> functions;
   int budget = kMaxEntries;
   find_functions(unit, pc, 0, budget, functions);
-  std::vector<Frame> frames = {{"", text_or_empty(dwarf_linesrc(line, nullptr, nullptr)), static_cast<std::uint32_t>(number)}};
+  std::vector<Frame> frames = {
+      {"", text_or_empty(dwarf_linesrc(line, nullptr, nullptr)), static_cast<std::uint32_t>(number)}};
   for (auto function = functions.rbegin(); function != functions.rend(); ++function) {
     frames.back().function = text_or_empty(dwarf_diename(&*function));
     if (dwarf_tag(&*function) != DW_TAG_inlined_subroutine) break;
@@ -91,7 +93,8 @@ std::vector<Frame> DebugInfo::frames_at(std::uint32_t pc) const {
   for (Dwarf_Off offset = 0; dwarf_nextcu(dwarf_, offset, &next, &header_bytes, nullptr, nullptr, nullptr) == 0;
        offset = next) {
     Dwarf_Die unit;
-    if (dwarf_offdie(dwarf_, offset + header_bytes, &unit) == nullptr || dwarf_tag(&unit) != DW_TAG_compile_unit) continue;
+    if (dwarf_offdie(dwarf_, offset + header_bytes, &unit) == nullptr || dwarf_tag(&unit) != DW_TAG_compile_unit)
+      continue;
     if (dwarf_haspc(&unit, pc) == 1) return frames_in_unit(unit, pc);
   }
   return {};

@@ -284,7 +284,8 @@ void Hart::finish_store() {
   const std::uint32_t target = address();
   const std::uint32_t end = target + access_bytes(instruction().op);
   // Stores in a row merge; whichever breaks the row pays for writing out the partial block.
-  const bool merges = target == next_merging_store_ || (target % kLineBytes == 0 && next_merging_store_ % kLineBytes == 0);
+  const bool merges =
+      target == next_merging_store_ || (target % kLineBytes == 0 && next_merging_store_ % kLineBytes == 0);
   stall_until(store_port_free_);
   store_port_free_ = time_ + (merges ? spec_.l1_merged_store_cycles : spec_.l1_store_cycles);
   next_merging_store_ = end;

@@ -17,12 +17,12 @@ class Hart {
   /// Why `run` returned. The instruction at pc() has not been executed.
   enum class Stop : std::uint8_t {
     kBudget,
-    kTrap,              ///< Complete it with `finish`.
-    kLoad,              ///< Of `address()`, which is not private. Complete it with `finish_load`.
-    kStore,             ///< Likewise; complete it with `finish_store`.
-    kUndefinedUse,      ///< Undefined bits decide a branch or an address. Running again goes on as if they were not.
-    kMisaligned,        ///< Running again rounds the address down, as silicon does.
-    kStackOverflow,     ///< This and the following cannot be resumed.
+    kTrap,           ///< Complete it with `finish`.
+    kLoad,           ///< Of `address()`, which is not private. Complete it with `finish_load`.
+    kStore,          ///< Likewise; complete it with `finish_store`.
+    kUndefinedUse,   ///< Undefined bits decide a branch or an address. Running again goes on as if they were not.
+    kMisaligned,     ///< Running again rounds the address down, as silicon does.
+    kStackOverflow,  ///< This and the following cannot be resumed.
     kIllegalInstruction,
     kWildJump,
     kJumpToSelf,

@@ -42,7 +42,8 @@ std::optional<std::uint32_t> constant_first_argument(const std::vector<Instructi
   while (index-- > 0) {
     const Instruction& before = code[index];
     if (before.rd == kFirstArgument && before.op == Op::kAdd && before.rs1 == 0 && before.rs2 == 0) return before.imm;
-    if (before.rd == kFirstArgument || before.op <= Op::kTrap || (before.op >= Op::kJal && before.op <= Op::kBgeu)) break;
+    if (before.rd == kFirstArgument || before.op <= Op::kTrap || (before.op >= Op::kJal && before.op <= Op::kBgeu))
+      break;
   }
   return std::nullopt;
 }
@@ -80,7 +81,8 @@ Image::~Image() = default;
 LoadRole Image::role_of_load_at(std::uint32_t pc) const { return load_roles_.at((pc - ATTNSIM_CODE_BASE) / 4); }
 
 bool Image::may_call(std::uint32_t service) const {
-  return std::ranges::any_of(code_, [&](const Instruction& at) { return at.op == Op::kTrap && at.service() == service; });
+  return std::ranges::any_of(code_,
+                             [&](const Instruction& at) { return at.op == Op::kTrap && at.service() == service; });
 }
 
 bool Image::may_call(std::uint32_t service, std::uint32_t first_argument) const {

@@ -15,7 +15,9 @@ constexpr ByFunct3 kArithmetic = {kAdd, kSll, kSlt, kSltu, kXor, kSrl, kOr, kAnd
 constexpr ByFunct3 kAlternates = {kSub, kIllegal, kIllegal, kIllegal, kIllegal, kSra, kIllegal, kIllegal};
 constexpr ByFunct3 kMultiplies = {kMul, kMulh, kMulhsu, kMulhu, kDiv, kDivu, kRem, kRemu};
 
-constexpr std::uint32_t bits(std::uint32_t word, int high, int low) { return (word >> low) & ((2U << (high - low)) - 1); }
+constexpr std::uint32_t bits(std::uint32_t word, int high, int low) {
+  return (word >> low) & ((2U << (high - low)) - 1);
+}
 
 constexpr std::int32_t sign_extended(std::uint32_t value, int width) {
   return static_cast<std::int32_t>(value << (32 - width)) >> (32 - width);

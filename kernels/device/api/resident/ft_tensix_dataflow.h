@@ -24,7 +24,9 @@ ATTNSIM_INLINE uint32_t ft_tensix_runtime_arg(uint32_t index) {
 ATTNSIM_INLINE struct attnsim_cb_record* ft_tensix_cb(uint32_t cb) { return &ATTNSIM_FIRMWARE->cb[cb]; }
 ATTNSIM_INLINE uint32_t ft_tensix_cb_write_pointer(uint32_t cb) { return ft_tensix_cb(cb)->fifo_wr_ptr; }
 ATTNSIM_INLINE uint32_t ft_tensix_cb_read_pointer(uint32_t cb) { return ft_tensix_cb(cb)->fifo_rd_ptr; }
-ATTNSIM_INLINE void ft_tensix_cb_reserve_back(uint32_t cb, uint32_t pages) { ATTNSIM_ASK2(ATTNSIM_CB_RESERVE, cb, pages); }
+ATTNSIM_INLINE void ft_tensix_cb_reserve_back(uint32_t cb, uint32_t pages) {
+  ATTNSIM_ASK2(ATTNSIM_CB_RESERVE, cb, pages);
+}
 ATTNSIM_INLINE void ft_tensix_cb_push_back(uint32_t cb, uint32_t pages) { ATTNSIM_TRAP2(ATTNSIM_CB_PUSH, cb, pages); }
 ATTNSIM_INLINE void ft_tensix_cb_wait_front(uint32_t cb, uint32_t pages) { ATTNSIM_ASK2(ATTNSIM_CB_WAIT, cb, pages); }
 ATTNSIM_INLINE void ft_tensix_cb_pop_front(uint32_t cb, uint32_t pages) { ATTNSIM_TRAP2(ATTNSIM_CB_POP, cb, pages); }
@@ -41,5 +43,9 @@ ATTNSIM_INLINE void ft_tensix_noc_write(uint32_t local, uint64_t target, uint32_
   ATTNSIM_TRAP5(ATTNSIM_NOC_WRITE, kFtNocFlags, (uint32_t)target, (uint32_t)(target >> 32), local, bytes);
 }
 
-ATTNSIM_INLINE void ft_tensix_noc_read_barrier(void) { ATTNSIM_TRAP2(ATTNSIM_NOC_BARRIER, kFtNocFlags, ATTNSIM_READS_LANDED); }
-ATTNSIM_INLINE void ft_tensix_noc_write_barrier(void) { ATTNSIM_TRAP2(ATTNSIM_NOC_BARRIER, kFtNocFlags, ATTNSIM_WRITES_ACKED); }
+ATTNSIM_INLINE void ft_tensix_noc_read_barrier(void) {
+  ATTNSIM_TRAP2(ATTNSIM_NOC_BARRIER, kFtNocFlags, ATTNSIM_READS_LANDED);
+}
+ATTNSIM_INLINE void ft_tensix_noc_write_barrier(void) {
+  ATTNSIM_TRAP2(ATTNSIM_NOC_BARRIER, kFtNocFlags, ATTNSIM_WRITES_ACKED);
+}

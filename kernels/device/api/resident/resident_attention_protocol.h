@@ -37,13 +37,15 @@ ATTNSIM_INLINE bool fta_length_is_issuable(uint32_t bytes) { return bytes != 0; 
 ATTNSIM_INLINE bool fta_shape_valid(const fta_shape* shape) {
   const bool rows_fit = shape->q_rows - 1 < 32 && shape->positions - 1 < 32 && shape->q_rows * shape->positions <= 32 &&
                         shape->query_row + shape->positions <= 32;
-  return rows_fit && shape->dim_tiles != 0 && shape->kv_positions != 0 && (shape->kv_positions - 1) / 32 < shape->padded_tiles;
+  return rows_fit && shape->dim_tiles != 0 && shape->kv_positions != 0 &&
+         (shape->kv_positions - 1) / 32 < shape->padded_tiles;
 }
 
 /* A block must land exactly on the buffer's limit, and the descriptor must leave the pointer where it found it. */
 ATTNSIM_INLINE bool fta_laps_exactly(uint32_t cb, const fta_shape* shape) {
   const uint32_t pages = ft_tensix_cb(cb)->fifo_num_pages;
-  return pages != 0 && pages % (shape->block_tiles * shape->dim_tiles) == 0 && shape->padded_tiles * shape->dim_tiles % pages == 0;
+  return pages != 0 && pages % (shape->block_tiles * shape->dim_tiles) == 0 &&
+         shape->padded_tiles * shape->dim_tiles % pages == 0;
 }
 
 /* Whether the staged buffers can serve the shape. Every processor comes to the same answer. */
@@ -56,7 +58,8 @@ ATTNSIM_INLINE bool fta_can_be_served(const fta_shape* shape) {
 
 /* The constant tile that masks the last live tile of keys. */
 ATTNSIM_INLINE uint32_t fta_tail_slot_source_tile(const fta_shape* shape) {
-  return (shape->flags & kAttnFlagCausal) != 0 ? (uint32_t)kAttnConstCausalTile : kAttnConstTailTiles + shape->kv_positions % 32;
+  return (shape->flags & kAttnFlagCausal) != 0 ? (uint32_t)kAttnConstCausalTile
+                                               : kAttnConstTailTiles + shape->kv_positions % 32;
 }
 
 /* A tile's row is two face rows: its left half and its right half. */

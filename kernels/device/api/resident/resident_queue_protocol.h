@@ -36,7 +36,9 @@ ATTNSIM_INLINE void ftq_context_init(ftq_context* context) {
 }
 
 ATTNSIM_INLINE void ftq_status_set(ftq_context* context, uint32_t state) { context->control[kFtqStatus] = state; }
-ATTNSIM_INLINE void ftq_status_opcode(ftq_context* context, uint32_t opcode) { context->control[kFtqStatus + 1] = opcode; }
+ATTNSIM_INLINE void ftq_status_opcode(ftq_context* context, uint32_t opcode) {
+  context->control[kFtqStatus + 1] = opcode;
+}
 
 ATTNSIM_INLINE bool ftq_check_control(ftq_context* context) {
   if (context->control[kFieldMagic] != kQueueMagic) context->error = kErrBadControl;
@@ -89,7 +91,8 @@ ATTNSIM_INLINE bool ftq_cb_reserve_back_stoppable(ftq_context* context, int32_t 
   if (mode == kWaitPlain) {
     ft_tensix_cb_reserve_back(cb, pages);
   } else if (!context->aborting) {
-    ftq_note_wait(context, ATTNSIM_ASK4(ATTNSIM_CB_RESERVE, cb, pages, ftq_stop_word(context, mode), context->idle_cycles));
+    ftq_note_wait(context,
+                  ATTNSIM_ASK4(ATTNSIM_CB_RESERVE, cb, pages, ftq_stop_word(context, mode), context->idle_cycles));
   }
   return true;
 }
@@ -98,7 +101,8 @@ ATTNSIM_INLINE bool ftq_cb_wait_front_stoppable(ftq_context* context, int32_t cb
   if (mode == kWaitPlain) {
     ft_tensix_cb_wait_front(cb, pages);
   } else if (!context->aborting) {
-    ftq_note_wait(context, ATTNSIM_ASK4(ATTNSIM_CB_WAIT, cb, pages, ftq_stop_word(context, mode), context->idle_cycles));
+    ftq_note_wait(context,
+                  ATTNSIM_ASK4(ATTNSIM_CB_WAIT, cb, pages, ftq_stop_word(context, mode), context->idle_cycles));
   }
   return true;
 }
