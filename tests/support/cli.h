@@ -1,0 +1,42 @@
+// Runs the built attnsim program, as a user would.
+#pragma once
+
+#include <filesystem>
+#include <nlohmann/json.hpp>
+#include <string>
+#include <vector>
+
+namespace attnsim::test {
+
+struct CliResult {
+  int status = -1;  ///< 128 plus the signal, if one ended it.
+  std::string out;
+  std::string err;
+
+  /// Throws, with both streams in the message, if the output is not JSON.
+  nlohmann::json json() const;
+};
+
+CliResult run_cli(const std::vector<std::string>& arguments);
+/// `attnsim run ARGUMENTS --json`.
+nlohmann::json run_json(std::vector<std::string> arguments);
+
+/// A path in the repository.
+std::string source_path(const std::string& relative);
+
+class TempDir {
+ public:
+  TempDir();
+  TempDir(const TempDir&) = delete;
+  TempDir& operator=(const TempDir&) = delete;
+  ~TempDir();
+
+  std::string path(const std::string& name = "") const { return folder_ / name; }
+  /// Returns the file's path.
+  std::string write(const std::string& name, const std::string& text) const;
+
+ private:
+  std::filesystem::path folder_;
+};
+
+}  // namespace attnsim::test
