@@ -36,7 +36,7 @@ std::vector<Key> general_keys() {
           {"kernel", "resident_decode", "See `attnsim list kernels`"},
           {"jitter", "0", "Non-zero: a seed for legal random delays, to try another schedule"},
           {"silence", "", "Findings to hide: a list of KIND or KIND@FILE:LINE"},
-          {"check_ordering", "true", "Look for races and missing barriers"},
+          {"check_ordering", "true", "Look for races and missing barriers; off for benchmarks that reuse addresses"},
           {"max_idle_instructions", "100000000", "A processor that runs this long without progress is a livelock"},
           {"max_cycles", "", "A run this long is a livelock; 1000000000 with kernels of your own, else no limit"}};
 }
@@ -83,7 +83,8 @@ std::vector<std::string> check_keys(const Scenario& scenario, const Kernel& kern
 
 tensix::RunOptions run_options(const Settings& settings, const Kernel& kernel) {
   tensix::RunOptions options;
-  options.check_ordering = settings.flag("check_ordering");
+  options.check_ordering =
+      settings.is_given("check_ordering") ? settings.flag("check_ordering") : !kernel.reuses_addresses;
   options.jitter_seed = settings.wide_integer("jitter", 0, INT64_MAX);
   options.max_idle_instructions = settings.wide_integer("max_idle_instructions", 1000, std::uint64_t{1} << 50);
   const bool own_code = kernel.name == "program" || settings.is_given("reader") || settings.is_given("compute") ||

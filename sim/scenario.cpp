@@ -25,7 +25,7 @@ constexpr int kMaxNodes = 2'000'000;
 bool names_a_file(std::string_view field, const std::string& value) {
   constexpr std::array<std::string_view, 8> kAlways = {"query",   "key",    "value",  "reader",
                                                        "compute", "writer", "source", "include_dirs"};
-  constexpr std::array<std::string_view, 5> kSometimes = {"chip", "model", "mask", "init", "expect"};
+  constexpr std::array<std::string_view, 6> kSometimes = {"chip", "model", "mask", "init", "expect", "calls"};
   const std::string extension = lowercase(fs::path(value).extension().string());
   const bool looks_like_one =
       extension == ".yaml" || extension == ".yml" || extension == ".json" || extension == ".npy";

@@ -51,6 +51,8 @@ struct Kernel {
   std::vector<Key> keys;
   /// Throws InputError for a request that cannot run on the chip, and NotModelled for what the kernel lacks.
   std::unique_ptr<Plan> (*plan)(const PlanContext& context);
+  /// It lets transfers overwrite each other on purpose, so `check_ordering` is off unless it is asked for.
+  bool reuses_addresses = false;
 };
 
 template <typename ConcretePlan>

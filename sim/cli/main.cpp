@@ -65,6 +65,19 @@ void define(CLI::App& app, Action& action, ExportCommand& exporter) {
   command.add_option("--sources", exporter.sources, "Write the kernels' sources into this new folder");
 }
 
+void define(CLI::App& app, Action& action, ValidateCommand& validate) {
+  CLI::App& command = add_command(app, action, validate, "validate", "Compare the model with measurements on silicon",
+                                  "  attnsim validate tests/measured/dram_one_core.csv\n"
+                                  "  attnsim validate my_times.csv --json");
+  command.add_option("tables", validate.tables, "Published tables, or your own of scenario keys and time_us (.csv)")
+      ->required();
+  command.add_option("--part", validate.part, "Only the rows open to fitting, or only every third, which is held out")
+      ->check(CLI::IsMember({"fit", "held-out"}));
+  command.add_option("--jobs", validate.jobs, "Simulations at once; one for each core by default")
+      ->check(CLI::Range(1, 1024));
+  command.add_flag("--json", validate.json, "Print every row as JSON");
+}
+
 void define(CLI::App& app, Action& action, ListCommand& list) {
   CLI::App& command = add_command(app, action, list, "list", "Show the chips, kernels, models, keys or device API",
                                   "  attnsim list keys flash_decode\n  attnsim list chips wormhole > my_chip.yaml");
@@ -78,7 +91,7 @@ ExitStatus run_command_line(int argc, char** argv) {
   app.set_version_flag("--version", "attnsim " ATTNSIM_VERSION);
   app.require_subcommand(1);
   Action action;
-  std::tuple<RunCommand, ReplayCommand, ExportCommand, ListCommand> commands;
+  std::tuple<RunCommand, ReplayCommand, ExportCommand, ValidateCommand, ListCommand> commands;
   std::apply([&](auto&... command) { (define(app, action, command), ...); }, commands);
   app.add_subcommand("sweep")->allow_extras()->group("")->callback(
       [] { throw NotModelled("this release has no sweep command"); });

@@ -40,6 +40,15 @@ struct ExportCommand {
   ExitStatus operator()() const;
 };
 
+struct ValidateCommand {
+  std::vector<std::string> tables;
+  std::string part;  ///< "fit", "held-out", or empty for all rows.
+  unsigned jobs = 0;
+  bool json = false;
+
+  ExitStatus operator()() const;
+};
+
 struct ListCommand {
   std::string topic;
   std::string subject;

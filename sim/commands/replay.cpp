@@ -7,6 +7,7 @@
 #include "sim/commands/commands.h"
 #include "sim/replay/dump.h"
 #include "sim/replay/moment.h"
+#include "sim/replay/noc_replay.h"
 #include "sim/replay/recorded_run.h"
 #include "sim/replay/recording.h"
 #include "sim/replay/snapshot.h"
@@ -129,6 +130,8 @@ class Replay {
 
 }  // namespace
 
-ExitStatus ReplayCommand::operator()() const { return Replay(*this).run(); }
+ExitStatus ReplayCommand::operator()() const {
+  return is_noc_trace(trace) ? replay_noc_trace(*this) : Replay(*this).run();
+}
 
 }  // namespace attnsim

@@ -1,0 +1,27 @@
+// Simulates the rows of a table.
+#pragma once
+
+#include "sim/validate/table.h"
+#include "sim/workers.h"
+
+namespace attnsim {
+
+struct Prediction {
+  const Measurement* measurement = nullptr;
+  Arguments arguments;
+  std::optional<double> predicted;
+  std::string reason;  ///< Why there is none.
+  ExitStatus status = kExitOk;
+
+  /// Signed; positive if the model is the slower.
+  std::optional<double> error_pct() const {
+    if (!predicted) return std::nullopt;
+    return 100 * (*predicted - measurement->measured) / measurement->measured;
+  }
+};
+
+/// One for each measurement, in order. Equal rows share a simulation. `progress` gets the number done and to do.
+std::vector<Prediction> predict(const Table& table, unsigned workers,
+                                const std::function<void(std::size_t, std::size_t)>& progress);
+
+}  // namespace attnsim

@@ -1,0 +1,45 @@
+#include "sim/validate/scenario_table.h"
+
+#include <nlohmann/json.hpp>
+
+#include "sim/keys.h"
+
+namespace attnsim {
+namespace {
+
+bool is_remark(std::string_view column) {
+  constexpr std::array<std::string_view, 8> kRemarks = {"",     "name",  "label",   "group",
+                                                        "note", "notes", "comment", "source"};
+  return std::ranges::count(kRemarks, column) != 0;
+}
+
+/// By way of a scenario file's text, so that paths start from the table's folder.
+Arguments arguments_of(const Row& row) {
+  Json keys = Json::object();
+  for (const auto& [column, text] : row.cells) {
+    if (!text.empty() && !is_remark(column)) keys[column] = text;
+  }
+  const Scenario scenario = Scenario::parse(json_text(keys), row.folder, "the row");
+  Arguments arguments;
+  for (const auto& [key, value] : scenario.values()) arguments.emplace_back(key).append("=").append(value);
+  return arguments;
+}
+
+}  // namespace
+
+const TableKind& scenario_table() {
+  static const TableKind kind = {"scenario", {}, "time_us", arguments_of, [](const Row& /*row*/, const Result& result) {
+                                   return result.time_us();
+                                 }};
+  return kind;
+}
+
+void check_scenario_columns(const std::vector<std::string>& columns) {
+  Scenario scenario;
+  for (const std::string& column : columns) {
+    if (!is_remark(column) && !is_outcome(column)) scenario.set(column + "=0");
+  }
+  check_keys(scenario, kernel_of({}));
+}
+
+}  // namespace attnsim

@@ -1,0 +1,97 @@
+#include "sim/validate/table_kind.h"
+
+#include <fmt/format.h>
+
+#include "models/common/error.h"
+#include "models/common/text.h"
+#include "sim/validate/data_movement_tables.h"
+#include "sim/validate/scenario_table.h"
+
+namespace attnsim {
+namespace {
+
+const std::vector<TableKind>& published_kinds() {
+  static const std::vector<TableKind> kinds = [] {
+    std::vector<TableKind> all;
+    for (const std::vector<TableKind>& group : {data_movement_tables()}) {
+      all.insert(all.end(), group.begin(), group.end());
+    }
+    return all;
+  }();
+  return kinds;
+}
+
+struct UnmodelledTable {
+  std::string_view telling_column;
+  std::string_view subject;
+};
+
+constexpr auto kUnmodelledTables = std::to_array<UnmodelledTable>({
+    {"derived_math_thread_cycles", "matmuls over the grid"},
+    {"measured_cycles_per_tile", "compute routines timed alone"},
+    {"measured_ns_per_tile_pair", "Foundry's matmul reader"},
+    {"vc_allocation", "DRAM bandwidth with unpublished placements"},
+    {"known_shape", "runs whose shapes are partly unknown"},
+    {"measured_fpu_busy_cycles", "hardware counters"},
+    {"load_path", "GPU kernels"},
+    {"smem_bytes", "GPU kernels"},
+    {"warp_insts", "GPU kernels"},
+    {"sm_mhz", "GPU kernels"},
+    {"sm_clock_mhz", "GPU kernels"},
+    {"cooperative", "GPU kernels"},
+    {"thread_row", "GPU kernels"},
+    {"faulty_thread_rows", "GPU kernels"},
+});
+
+}  // namespace
+
+const std::string& Row::text(const std::string& column) const {
+  const auto cell = cells.find(column);
+  if (cell == cells.end() || cell->second.empty()) throw InputError(fmt::format("the row has no {}", column));
+  return cell->second;
+}
+
+std::uint32_t Row::integer(const std::string& column) const {
+  return integer_within(text(column), 0, INT32_MAX, column);
+}
+
+std::string Row::choice(const std::string& column, const std::vector<std::string>& options) const {
+  return Settings({{column, text(column)}}, {{column, "", ""}}).choice(column, options);
+}
+
+const TableKind& kind_of_table(const std::vector<std::string>& columns) {
+  const auto has = [&](std::string_view column) { return std::ranges::count(columns, column) != 0; };
+  for (const TableKind& kind : published_kinds()) {
+    if (has(kind.measured) && std::ranges::all_of(kind.columns, has)) return kind;
+  }
+  for (const UnmodelledTable& table : kUnmodelledTables) {
+    if (has(table.telling_column)) throw NotModelled(fmt::format("this release cannot validate {}", table.subject));
+  }
+  if (has(scenario_table().measured)) {
+    check_scenario_columns(columns);
+    return scenario_table();
+  }
+  for (const TableKind& kind : published_kinds()) {
+    std::vector<std::string> missing = kind.columns;
+    missing.push_back(kind.measured);
+    std::erase_if(missing, has);
+    if (2 * missing.size() < kind.columns.size())
+      throw InputError(fmt::format("it is like a {} table, but has no {}", kind.name, fmt::join(missing, ", ")));
+  }
+  throw InputError("the columns are those of no published table; one of your own has scenario keys and time_us");
+}
+
+bool is_outcome(std::string_view column) {
+  constexpr std::array<std::string_view, 8> kOthers = {"time_us",       "repeat_time_us",    "spread_pct", "device_us",
+                                                       "golden_cycles", "last_issue_cycles", "graph_us",   "rel_err"};
+  return column.starts_with("measured_") || column.starts_with("derived_") || column.starts_with("loop_") ||
+         std::ranges::count(kOthers, column) != 0;
+}
+
+std::string chip_argument(const Row& row) {
+  const std::string chip = lowercase(row.text("chip"));
+  if (chip == "blackhole") return "chip=blackhole_p100";
+  return chip == "wormhole_b0" ? "chip=wormhole" : "chip=" + row.text("chip");
+}
+
+}  // namespace attnsim

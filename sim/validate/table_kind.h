@@ -1,0 +1,44 @@
+// The kinds of measured table that `attnsim validate` knows, and how a row of each becomes a run.
+#pragma once
+
+#include <filesystem>
+#include <map>
+
+#include "sim/result/result.h"
+
+namespace attnsim {
+
+/// What a row says about its experiment. The outcome is not here, so it cannot reach a simulation.
+/// The getters throw an InputError that names the column.
+struct Row {
+  std::map<std::string, std::string> cells;  ///< By lower-case column name.
+  std::filesystem::path folder;              ///< The table's; paths in cells start there.
+
+  const std::string& text(const std::string& column) const;
+  std::uint32_t integer(const std::string& column) const;
+  /// The cell, as it is spelled among `options`.
+  std::string choice(const std::string& column, const std::vector<std::string>& options) const;
+};
+
+using Arguments = std::vector<std::string>;
+
+struct TableKind {
+  std::string_view name;
+  std::vector<std::string> columns;  ///< A table with all of these, and with `measured`, is of this kind.
+  std::string measured;
+  /// For `attnsim run`. Throws InputError or NotModelled for a row that cannot run.
+  Arguments (*arguments)(const Row& row);
+  /// In the unit of `measured`.
+  double (*predicted)(const Row& row, const Result& result);
+};
+
+/// Throws NotModelled for a published table that has no model here, and InputError for columns that fit no kind.
+const TableKind& kind_of_table(const std::vector<std::string>& columns);
+
+/// Whether a column records what came of an experiment, and not what went into it.
+bool is_outcome(std::string_view column);
+
+/// `chip=...` for the column `chip` of a published Tensix table, in which "blackhole" is a p100.
+std::string chip_argument(const Row& row);
+
+}  // namespace attnsim
