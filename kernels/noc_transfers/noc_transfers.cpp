@@ -31,7 +31,7 @@ class NocTransfers final : public Plan {
     std::ranges::stable_sort(peers_, {}, &CoreCoord::x);
     const std::uint32_t bytes = settings.integer("bytes", 1, chip_.l1_bytes);
     const bool stateful = settings.flag("stateful");
-    check_request(stateful, bytes);
+    check_request(stateful);
 
     add_zeros(program, "source", operation_ == kRead ? peers_ : initiators, bytes);
     add_zeros(program, "target", operation_ == kRead ? initiators : peers_, bytes);
@@ -59,10 +59,8 @@ class NocTransfers final : public Plan {
  private:
   bool is_multicast() const { return operation_ >= kMulticast; }
 
-  void check_request(bool stateful, std::uint32_t bytes) const {
+  void check_request(bool stateful) const {
     if (stateful && is_multicast()) throw InputError("a multicast has no stateful call");
-    if (stateful && operation_ == kWrite && bytes > chip_.noc.packet_bytes)
-      throw InputError(fmt::format("a stateful write is one packet, of up to {} bytes", chip_.noc.packet_bytes));
     const CoreCoord first = peers_.front();
     const CoreCoord last = peers_.back();
     const auto is_inside = [&](CoreCoord core) { return core.y >= first.y && core.y <= last.y; };

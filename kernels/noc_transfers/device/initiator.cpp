@@ -43,7 +43,8 @@ template <uint8_t kNocIndex, bool kWithState>
     if (kWithState) noc_async_write_one_packet_set_state(remote, job.bytes, kNocIndex);
     for (uint32_t left = job.transactions; left != 0; --left) {
       if (kWithState) {
-        noc_async_write_one_packet_with_state(job.source, job.target, kNocIndex);
+        // The free functions have no stateful write of any length.
+        attnsim::start_write(attnsim::route(kNocIndex) | ATTNSIM_NOC_STATE_NODE, job.source, job.target, job.bytes);
       } else {
         noc_async_write(job.source, remote, job.bytes, kNocIndex, 0);
       }
