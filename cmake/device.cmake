@@ -31,7 +31,7 @@ function(attnsim_device_flags kit)
 
   attnsim_write_flags(${kit}/code.flags
     -O2 -ffast-math -mstrict-align -msmall-data-limit=0 -ffunction-sections -fdata-sections -pipe
-    -g -fno-var-tracking -gno-statement-frontiers -fdiagnostics-color=never
+    -g -fno-var-tracking -fdiagnostics-color=never
     # L1 starts at address 0 and is read as any type; an endless loop or a division by zero must stay as written.
     -fno-strict-aliasing -fno-delete-null-pointer-checks --param=min-pagesize=0 -fno-finite-loops
     -fno-isolate-erroneous-paths-dereference -fno-tree-loop-distribute-patterns

@@ -19,6 +19,8 @@ namespace fs = std::filesystem;
 std::vector<EmbeddedFile> kit_files() {
   std::vector<EmbeddedFile> files(embedded_device_api().begin(), embedded_device_api().end());
   files.insert(files.end(), embedded_device_kit().begin(), embedded_device_kit().end());
+  // A user's copy of a built-in kernel includes the headers that the built-in ones share.
+  files.insert(files.end(), embedded_builtin_sources().begin(), embedded_builtin_sources().end());
   return files;
 }
 

@@ -139,7 +139,10 @@ RunReport Chip::run(trace::EventSink* sink) {
     report.ending = report.hang.is_hang() ? Ending::kHung : Ending::kFinished;
     parts_->for_each_processor(
         [&](const Processor& processor) { processor.noc().report_unawaited(report.hang.is_hang()); });
-    if (report.hang.is_hang()) parts_->report_hang(report.hang);
+    if (report.hang.is_hang()) {
+      parts_->report_hang(report.hang);
+      report.cycles = world.now();
+    }
     for (const CoreStatistics& core : parts_->statistics(0).cores) report.cycles = std::max(report.cycles, core.end);
   }
   report.statistics = parts_->statistics(report.cycles);

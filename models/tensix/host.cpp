@@ -27,7 +27,7 @@ void Host::start() {
   for (const auto& core : cores_) {
     if (core) core->launch(at_launch);
   }
-  world_.queue.schedule(*this, world_.spec.host_access_cycles);
+  world_.queue.schedule(*this, program_.script.empty() ? 0 : world_.spec.host_access_cycles);
 }
 
 bool Host::can_take(const HostStep& step) const {

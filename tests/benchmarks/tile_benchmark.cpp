@@ -1,0 +1,53 @@
+// The tile arithmetic and format conversions, a tile at a time.
+#include <benchmark/benchmark.h>
+
+#include "models/common/numbers/codec.h"
+#include "models/common/numbers/tile_math.h"
+#include "models/common/numbers/vector_math.h"
+#include "models/common/random.h"
+
+namespace attnsim {
+namespace {
+
+template <typename Operation>
+void time_tiles(benchmark::State& state, Operation operation) {
+  Tile input;
+  Tile output;
+  fill_normal(1, 0, input.values);
+  while (state.KeepRunning()) {
+    operation(input, output);
+    benchmark::DoNotOptimize(output);
+  }
+}
+
+void tile_matmul(benchmark::State& state) {
+  time_tiles(state, [](const Tile& input, Tile& output) { matmul_accumulate(input, input, Fidelity::kHiFi4, output); });
+  state.counters["FLOP"] = {2.0 * kTileValues * kTileSide, benchmark::Counter::kIsIterationInvariantRate};
+}
+
+void tile_transpose(benchmark::State& state) {
+  time_tiles(state, [](const Tile& /*input*/, Tile& output) { transpose(output); });
+}
+
+void tile_exp(benchmark::State& state) {
+  time_tiles(state,
+             [](const Tile& input, Tile& output) { apply({.function = VectorFunction::kExp}, input, input, output); });
+}
+
+void tile_round_trip(benchmark::State& state, DataFormat format) {
+  std::array<std::uint8_t, kMaxTileBytes> bytes{};
+  time_tiles(state, [&](const Tile& input, Tile& output) {
+    encode_tile({format}, Rounding::kPacker, input, bytes.data());
+    decode_tile({format}, bytes.data(), output);
+  });
+}
+
+BENCHMARK(tile_matmul);
+BENCHMARK(tile_transpose);
+BENCHMARK(tile_exp);
+BENCHMARK_CAPTURE(tile_round_trip, bf16, DataFormat::kBf16);
+BENCHMARK_CAPTURE(tile_round_trip, bfp8_b, DataFormat::kBfp8);
+BENCHMARK_CAPTURE(tile_round_trip, bfp4_b, DataFormat::kBfp4);
+
+}  // namespace
+}  // namespace attnsim

@@ -1,0 +1,159 @@
+// Scenarios, chip files and arrays as people write and save them.
+#include <gmock/gmock.h>
+
+#include "kernels/plan/files.h"
+#include "kernels/plan/npy.h"
+#include "models/common/error.h"
+#include "models/common/text.h"
+#include "tests/support/rig.h"
+
+namespace attnsim::test {
+namespace {
+
+using namespace std::string_literals;
+using testing::ElementsAre;
+using testing::HasSubstr;
+
+void expect_refusal(const CliResult& run, int status, const std::string& text) {
+  EXPECT_EQ(run.status, status) << text;
+  EXPECT_THAT(run.err, HasSubstr(text));
+  EXPECT_EQ(run.out, "");
+}
+
+TEST(InputTest, BadKeysExitTwoAndNameTheCause) {
+  const std::vector<std::pair<std::string, std::string>> cases = {
+      {"kv_lenn=5", "did you mean 'kv_len'"},
+      {"chip.clock_mz=800", "did you mean 'clock_mhz'"},
+      {"chip=blackhol", "did you mean 'blackhole'"},
+      {"model=lama-3-8b", "did you mean 'llama-3-8b'"},
+      {"block_tiles=256", "circular buffer 'k'  <- past the end of L1"},
+      {"kv_len=0", "kv_len must be a whole number from 1"},
+      {"kv_len=99999999999", "kv_len must be a whole number from 1"},
+      {"kv_len=8,192", "ambiguous"},
+      {"batch=3 kv_len=[1,2]", "lists 2 lengths"},
+      {"batch=4096 kv_len=16m", "does not fit in DRAM"},
+      {"heads=30", "multiple of kv_heads"},
+      {"page_size=48", "multiple of 32"},
+      {"q_len=40", "up to 32"},
+      {"grid=20x20", "columns on blackhole"},
+      {"chip.dram_banks=0", "chip.dram_banks"},
+      {"query=absent.npy", "cannot read 'absent.npy'"},
+      {"kv_len=1 --output /absent/out.npy", "cannot write '/absent/out.npy'"}};
+  for (const auto& [keys, text] : cases) expect_refusal(run_cli(split("run " + keys, " ")), 2, text);
+}
+
+TEST(InputTest, WhatIsNotModelledExitsThree) {
+  for (const char* keys : {"chip=h100", "kernel=layer", "mask=random", "left_pad=3", "window=64"}) {
+    expect_refusal(run_cli({"run", keys}), 3, "not modelled");
+  }
+}
+
+TEST(InputTest, AKeyOfAnotherKernelIsSaid) {
+  const CliResult run = run_cli({"run", "kv_len=1", "block_m=64"});
+  EXPECT_EQ(run.status, 0);
+  EXPECT_THAT(run.err, HasSubstr("does not use the key block_m"));
+}
+
+TEST(InputTest, AScenarioSavedOnWindowsGivesTheCleanResult) {
+  const TempDir folder;
+  const std::string file =
+      folder.write("s.yaml", "\xEF\xBB\xBF# note\r\n\r\nKV_Len: \"1k\"\r\nFidelity: hifi2\r\nchip.clock_mhz: 800\r\n");
+  EXPECT_EQ(run_json({file}), run_json({"kv_len=1024", "fidelity=HiFi2", "chip.clock_mhz=800"}));
+  EXPECT_EQ(run_json({file, "kv_len=64", "fidelity="}), run_json({"kv_len=64", "chip.clock_mhz=800"}));
+}
+
+TEST(InputTest, ABrokenScenarioIsNamedWithItsLine) {
+  const TempDir folder;
+  expect_refusal(run_cli({"run", folder.write("a.yaml", "batch: 1\nkv_len: [1,\n")}), 2, "a.yaml:3");
+  expect_refusal(run_cli({"run", folder.write("b.yaml", "batch: 1\nbatch: 2\n")}), 2, "b.yaml:2: batch is given twice");
+  expect_refusal(run_cli({"run", folder.write("c.yaml", "format: 2\n")}), 2, "newer");
+  expect_refusal(run_cli({"run", folder.write("d.yaml", "program: &a [*a]\n")}), 2, "nest");
+}
+
+TEST(InputTest, StoredFilesOfFormatOneStillOpen) {
+  const nlohmann::json result = run_json({source_path("tests/sim/samples/scenario-v1.yaml")});
+  EXPECT_EQ(result["status"], "ok");
+  EXPECT_EQ(result["chip"], "stored");
+  EXPECT_EQ(result["time_us"], result["cycles"].get<double>() / 900);
+}
+
+TEST(InputTest, AListedChipIsAChipFile) {
+  const TempDir folder;
+  const std::string file = folder.write("own.yaml", run_cli({"list", "chips", "wormhole"}).out);
+  EXPECT_EQ(run_json({"kv_len=64", "chip=" + file}), run_json({"kv_len=64", "chip=wormhole"}));
+  expect_refusal(run_cli({"run", "chip=" + folder.write("loop.yaml", "base: loop.yaml")}), 2, "circle");
+}
+
+TEST(InputTest, AHuggingFaceConfigSetsTheShape) {
+  const TempDir folder;
+  const std::string config =
+      folder.write("config.json", R"({"text_config": {"num_attention_heads": 6, "hidden_size": 384,
+    "head_dim": null, "num_key_value_heads": 2, "sliding_window": 8, "use_sliding_window": false}})");
+  EXPECT_THAT(run_cli({"run", "kv_len=64", "model=" + config}).out, HasSubstr("6 heads on 2, dim 64, 64 bf16 keys\n"));
+}
+
+std::string npy(const std::string& header, const std::string& data) {
+  return "\x93NUMPY\1\0"s + static_cast<char>(header.size()) + '\0' + header + data;
+}
+
+TEST(NpyTest, ReadsOtherTypesAndOrders) {
+  const auto values = [](const std::string& bytes) { return NpyView(bytes, "x").to_array().values; };
+  EXPECT_THAT(values(npy("{'descr': '<f2', 'fortran_order': False, 'shape': (2,), }", "\0\x3C\0\xC1"s)),
+              ElementsAre(1, -2.5));
+  EXPECT_THAT(values(npy("{'descr': '>i2', 'fortran_order': False, 'shape': (1,), }", "\xFF\xFE")), ElementsAre(-2));
+  EXPECT_THAT(values(npy("{'descr': '|u1', 'fortran_order': True, 'shape': (2, 3), }", "\1\4\2\5\3\6")),
+              ElementsAre(1, 2, 3, 4, 5, 6));
+  EXPECT_THROW(values(npy("{'descr': '<f8', 'fortran_order': False, 'shape': (9999999999, 9999999999), }", "12345678")),
+               InputError);
+  EXPECT_THROW(values(npy("{'descr': '<c8', 'fortran_order': False, 'shape': (1,), }", "12345678")), InputError);
+}
+
+TEST(ProgramTest, MistakesAreNamedByTheirPath) {
+  const auto refuses = [](const std::string& assignment, const std::string& text) {
+    expect_refusal(Rig{.reader = "return;", .overrides = {assignment}}.run(), 2, text);
+  };
+  refuses("program.circular_buffers.0.page=4",
+          "program.circular_buffers.0 has the unknown field 'page'; did you mean 'pages'");
+  refuses("program.circular_buffers.9.pages=4", "the index in program.circular_buffers.9.pages");
+  refuses("program.circular_buffers.1.index=0", "circular buffer 0 of core 0,0 is already taken");
+  refuses("program.kernels.0.runtime_args=[$scr]", "no buffer is named 'scr'");
+  refuses("program.kernels.0.cores=0,10", "each y in program.kernels.0.cores");
+  refuses("program.kernels.0.compile_args=[$core_index]", "belongs in runtime_args");
+  expect_refusal(Rig{.reader = "int x = ;"}.run(), 2, "error: expected primary-expression");
+}
+
+TEST(ProgramTest, ArgumentsMayDifferFromCoreToCore) {
+  const Rig rig = {
+      .reader =
+          R"(DPRINT << get_arg_val<uint32_t>(0) << " " << get_common_arg_val<uint32_t>(0) << " " << get_compile_time_arg_val(0) << ENDL();)",
+      .overrides = {"program.kernels.0.cores=0,0-2,0", "program.kernels.0.runtime_args=[$core_index * 4 + 1]",
+                    R"(program.kernels.0.core_args={"2,0": [77]})", "program.kernels.0.common_args=[1.0]",
+                    "program.kernels.0.compile_args=[$accessor(src)]"}};
+  const std::string printed = rig.run().err;
+  EXPECT_THAT(printed, HasSubstr("] 5 1065353216 2\n"));
+  EXPECT_THAT(printed, HasSubstr("] 77 1065353216 2\n"));
+}
+
+TEST(ProgramTest, AnIdleResidentKernelIsNoHangButAWaitingHostIs) {
+  Rig rig = {
+      .reader = "for (uint32_t done = 0;; *sem(1) = ++done) { while (*sem(0) == done) {} }",
+      .overrides = {
+          R"yaml(program.host=[{cores: "0,0", write: $semaphore(0), words: [1]}, {cores: "0,0", wait: $semaphore(1), equals: 1}])yaml"}};
+  EXPECT_EQ(rig.run().json()["status"], "ok");
+  rig.overrides.emplace_back("program.host.1.equals=2");
+  EXPECT_EQ(rig.run().json()["status"], "deadlock");
+}
+
+TEST(ProgramTest, OneWrongPageAmongManyIsAMismatch) {
+  const Rig rig = {.reader =
+                       "for (int t = 0; t < 4000; ++t) { load_tile(t == 9 ? 8 : t, get_write_ptr(0)); store_tile(t, "
+                       "get_write_ptr(0)); }",
+                   .overrides = {kExpectCopy, "program.buffers.src.pages=4000", "program.buffers.dst.pages=4000",
+                                 "program.buffers.dst.tolerance=0.05"}};
+  const nlohmann::json result = rig.run().json();
+  EXPECT_EQ(result["status"], "mismatch");
+  EXPECT_THAT(result["check"]["detail"], HasSubstr("page 9 of 'dst'"));
+}
+
+}  // namespace
+}  // namespace attnsim::test

@@ -1,0 +1,180 @@
+#include <gmock/gmock.h>
+
+#include "kernels/plan/files.h"
+#include "tests/support/rig.h"
+#include "traces/trace_reader.h"
+#include "traces/trace_writer.h"
+
+namespace attnsim::test {
+namespace {
+
+namespace fs = std::filesystem;
+using testing::HasSubstr;
+
+class ReplayTest : public testing::Test {
+ protected:
+  /// Records a copy of the case, and deletes the copy.
+  nlohmann::json record(const std::string& name) const {
+    const TempDir sources;
+    fs::copy(source_path("tests/cases/" + name), sources.path());
+    return run_json({sources.path("scenario.yaml"), "--trace", trace_});
+  }
+
+  CliResult replay(std::vector<std::string> arguments = {"--json"}) const {
+    arguments.insert(arguments.begin(), {"replay", trace_});
+    return run_cli(arguments);
+  }
+
+  /// Writes the trace again, with one attachment changed.
+  void tamper(const std::string& name, const std::string& from, const std::string& to) const {
+    const auto original = trace::TraceReader::from_bytes(read_file(trace_));
+    trace::TraceWriter writer(trace_, original);
+    for (auto attachment : original.attachments()) {
+      if (attachment.first == name) attachment.second.replace(attachment.second.find(from), from.size(), to);
+      writer.attach(attachment.first, attachment.second);
+    }
+    original.play(writer);
+    writer.finish();
+  }
+
+  TempDir folder_;
+  std::string trace_ = folder_.path("run.trace");
+};
+
+TEST_F(ReplayTest, EachDeadlockReplaysToTheSameCycleAndRoot) {
+  const std::vector<std::array<std::string, 3>> cases = {
+      {"block_exceeds_buffer", "request_exceeds_buffer", "reader.cpp:8"},
+      {"starved_consumer", "supplier_finished", "writer.cpp:8"},
+      {"multicast_counts_sender", "missing_acknowledgements", "sender.cpp:14"}};
+  for (const auto& [name, cause, root] : cases) {
+    const nlohmann::json live = record(name);
+    nlohmann::json again = replay().json();
+    EXPECT_EQ(again["replay"]["verified"], true);
+    EXPECT_EQ(again["hang"][0]["cause"], cause);
+    EXPECT_EQ(again["blocked"][0]["source"], root);
+    again.erase("replay");
+    EXPECT_EQ(again, live);
+  }
+}
+
+TEST_F(ReplayTest, AnOverrideTriesACure) {
+  record("block_exceeds_buffer");
+  const CliResult cured = replay({"program.circular_buffers.0.pages=4", "--json"});
+  EXPECT_EQ(cured.status, 0);
+  EXPECT_EQ(cured.json()["check"]["passed"], true);
+}
+
+TEST_F(ReplayTest, OnlyAFileThatTheUserNamesIsCompiled) {
+  record("starved_consumer");
+  const CliResult refused = replay({"program.kernels.0.defines.X=1"});
+  EXPECT_EQ(refused.status, 2);
+  EXPECT_THAT(refused.err, HasSubstr("never compiles what a trace brings"));
+  ASSERT_EQ(run_cli({"export", trace_, "--sources", folder_.path("sources")}).status, 0);
+  std::string reader = read_file(folder_.path("sources/reader.cpp"));
+  reader.replace(reader.find("first < 7"), 9, "first < 8");
+  EXPECT_EQ(replay({"program.kernels.0.source=" + folder_.write("mended.cpp", reader)}).status, 0);
+}
+
+TEST_F(ReplayTest, ATraceCannotNameAFileOnThisMachine) {
+  record("starved_consumer");
+  tamper("scenario.yaml", "init: random", "init: " + folder_.write("private.npy", "not to be read"));
+  EXPECT_THAT(replay({"jitter=1"}).err, HasSubstr("the trace does not hold"));
+}
+
+TEST_F(ReplayTest, ARunThatTodaysModelTimesDifferentlyIsExplainedFromItsEvents) {
+  const nlohmann::json live = record("starved_consumer");
+  tamper("file/recorded-chip.yaml", "noc_hop_cycles: {value: 9", "noc_hop_cycles: {value: 20");
+  const CliResult again = replay();
+  EXPECT_EQ(again.status, 1);
+  EXPECT_EQ(again.json()["replay"]["verified"], false);
+  EXPECT_EQ(again.json()["cycles"], live["cycles"]);
+  EXPECT_EQ(again.json()["blocked"], live["blocked"]);
+}
+
+TEST_F(ReplayTest, ATraceOfFormatOneIsStillExplained) {
+  const CliResult run = run_cli({"replay", source_path("tests/sim/samples/block_exceeds_buffer-v1.trace")});
+  EXPECT_EQ(run.status, 1);
+  EXPECT_THAT(run.out, HasSubstr("request exceeds buffer at reader.cpp:8"));
+  EXPECT_EQ(run_cli({"replay", source_path("tests/sim/samples/block_exceeds_buffer-v1.trace"),
+                     "program.circular_buffers.0.pages=4"})
+                .status,
+            0);
+}
+
+TEST_F(ReplayTest, UntilShowsTheStateAtAnEvent) {
+  record("starved_consumer");
+  const nlohmann::json at =
+      replay({"--until", "push:data#1", "--dump", "0,0:data[0]", "--dump", "0,0:data[1]", "--json"}).json();
+  EXPECT_EQ(at["status"], "stopped");
+  EXPECT_EQ(at["replay"]["verified"], true);
+  EXPECT_EQ(at["state"]["buffers"][0]["pushed"], 1);
+  EXPECT_EQ(at["state"]["processors"][1]["call_stack"][0], "writer.cpp:8 in kernel_main");
+  EXPECT_TRUE(at["dumps"][0]["tile"][31][31].is_number());
+  EXPECT_TRUE(at["dumps"][1]["tile"][0][0].is_null());
+  EXPECT_EQ(replay({"--until", "pop:data", "--json"}).json()["state"]["buffers"][0]["popped"], 7);
+  const nlohmann::json early = replay({"--until", "200", "--json"}).json();
+  EXPECT_EQ(early["cycles"], 200);
+  EXPECT_EQ(early["state"]["transfers"][0]["source"], "reader.cpp:9");
+  EXPECT_EQ(replay({"--until", "pop:absent"}).status, 2);
+}
+
+TEST_F(ReplayTest, ATraceCutShortIsVerifiedUpToTheCut) {
+  run_json({"--timing-only", "kv_len=32k", "--trace", trace_});
+  fs::resize_file(trace_, fs::file_size(trace_) / 2);
+  const CliResult run = replay();
+  EXPECT_THAT(run.err, HasSubstr("cut short"));
+  EXPECT_EQ(run.json()["replay"]["verified"], true);
+  EXPECT_EQ(run.json()["replay"]["complete"], false);
+}
+
+TEST_F(ReplayTest, ExportsNameTheSourceLinesAndKeepTheTrace) {
+  record("loopback");
+  ASSERT_EQ(run_cli({"export", trace_, "--jsonl", folder_.path("j"), "--vcd", folder_.path("v"), "--perfetto",
+                     folder_.path("p")})
+                .status,
+            0);
+  EXPECT_THAT(read_file(folder_.path("j")), HasSubstr("writer.cpp:11"));
+  EXPECT_THAT(read_file(folder_.path("v")), HasSubstr("data"));
+  EXPECT_THAT(read_file(folder_.path("p")), HasSubstr("ncrisc"));
+  EXPECT_EQ(run_cli({"export", trace_, "--vcd", trace_}).status, 2);
+  EXPECT_EQ(replay().status, 0);
+}
+
+TEST(HangTest, OneBadCoreOfSixtyFourFitsOneScreen) {
+  const CliResult text = run_cli({"run", source_path("examples/hang_in_a_chain")});
+  EXPECT_LE(std::ranges::count(text.out, '\n'), 30);
+  const nlohmann::json result = run_json({source_path("examples/hang_in_a_chain")});
+  ASSERT_EQ(result["hang"].size(), 1);
+  EXPECT_EQ(result["hang"][0]["cores"].dump(), R"(["3,1"])");
+  EXPECT_GT(result["blocked"].size(), 50);
+}
+
+TEST(HangTest, TheModelNamesWhoCouldHaveSupplied) {
+  const auto cause = [](const Rig& rig) { return rig.run().json()["hang"].at(0)["cause"]; };
+  EXPECT_EQ(cause({.reader = "cb_wait_front(1, 1); cb_push_back(0, 1);",
+                   .writer = "cb_wait_front(0, 1); cb_push_back(1, 1);"}),
+            "circular_wait");
+  EXPECT_EQ(cause({.reader = "noc_semaphore_wait(sem(0), 1); signal(1, 0);",
+                   .second = "noc_semaphore_wait(sem(0), 1); signal(0, 0);"}),
+            "circular_wait");
+  EXPECT_EQ(cause({.reader = "cb_push_back(0, 1);",
+                   .writer = "dawdle(); cb_wait_front(0, 1);",
+                   .compute = "cb_wait_front(0, 1); cb_pop_front(0, 1);"}),
+            "taken_by_another_consumer");
+  EXPECT_EQ(cause({.reader = "dawdle(); noc_semaphore_wait(sem(0), 1);", .second = "signal(0, 0); signal(0, 0);"}),
+            "semaphore_overshoot");
+}
+
+TEST(ExamplesTest, EachEndsAsItsCommentSays) {
+  const auto first_finding = [](const std::string& name) {
+    return run_json({source_path("examples/" + name)})["findings"].at(0);
+  };
+  EXPECT_EQ(first_finding("block_larger_than_buffer")["kind"], "deadlock");
+  EXPECT_EQ(first_finding("block_steps_over_limit")["kind"], "cb_overrun");
+  EXPECT_THAT(run_cli({"run", source_path("examples/block_steps_over_limit")}).out,
+              HasSubstr("lands on buffer 'queue_control'"));
+  EXPECT_EQ(first_finding("first_kernel")["kind"], "missing_barrier");
+}
+
+}  // namespace
+}  // namespace attnsim::test
