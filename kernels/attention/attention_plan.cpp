@@ -19,7 +19,7 @@ AttentionPlan::AttentionPlan(const PlanContext& context)
 Array AttentionPlan::read_output(const OutputAudit& audit) const {
   Array result = empty_output(work_);
   std::vector<Tile> tiles(ceil_div(work_.v_head_dim, kTileSide));
-  OutputRow loaded{};
+  std::optional<OutputRow> loaded;
   for (std::uint32_t unit = 0; unit < work_.batch * work_.heads; ++unit) {
     const std::uint32_t sequence = unit / work_.heads;
     for (std::uint32_t query = 0; query < work_.q_len[sequence]; ++query) {
@@ -27,7 +27,7 @@ Array AttentionPlan::read_output(const OutputAudit& audit) const {
       const auto row =
           std::span(result.values).subspan((unit * result.shape[2] + query) * work_.v_head_dim, work_.v_head_dim);
       for (std::size_t i = 0; i < tiles.size(); ++i) {
-        if (at.buffer != loaded.buffer || at.first_page != loaded.first_page)
+        if (!loaded || at.buffer != loaded->buffer || at.first_page != loaded->first_page)
           tiles[i] = audit.read_tile(*at.buffer, at.first_page + i, at.format);
         const auto rest = row.subspan(i * kTileSide);
         audit.take_row(*at.buffer, at.first_page + i, tiles[i], at.row,

@@ -53,10 +53,14 @@ std::vector<Binary> Inputs::build(const std::vector<BuildRequest>& requests) {
   std::ranges::copy_if(requests, std::back_inserter(to_compile),
                        [&](const auto& request) { return from_disk(request.source); });
   std::vector<Binary> compiled = to_compile.empty() ? std::vector<Binary>{} : build_kernels(to_compile);
+  // A file that the user has mended in place replaces the trace's text of it.
+  std::map<std::string, std::string> fresh;
+  for (const Binary& binary : compiled) fresh.insert(binary.sources.begin(), binary.sources.end());
   auto next = compiled.begin();
   std::vector<Binary> binaries;
   for (const BuildRequest& request : requests) {
-    const Binary& binary = binaries.emplace_back(from_disk(request.source) ? std::move(*next++) : archived(request));
+    Binary& binary = binaries.emplace_back(from_disk(request.source) ? std::move(*next++) : archived(request));
+    for (const auto& source : fresh) binary.sources[source.first] = source.second;
     used_[binary_name(request)] = binary.elf;
     for (const auto& source : binary.sources) used_[std::string(kSourcePrefix) + source.first] = source.second;
   }
