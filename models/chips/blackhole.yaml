@@ -113,6 +113,7 @@ unpack_overhead_cycles: {value: 5, unit: cycles, origin: "measured: 37.3 cycles 
 matmul_phase_cycles: {value: 16, unit: cycles, origin: documented}
 elementwise_phase_cycles: {value: 8, unit: cycles, origin: derived}
 reduce_cycles: {value: 98, unit: cycles, origin: "measured: tt-metal PR 55053"}
+block_reduce_cycles: {value: 5, unit: cycles, origin: "fitted: sdpa_prefill_counters"}
 # From the last write of Dst until it can be read.
 math_latency_cycles: {value: 9, unit: cycles, origin: documented}
 pack_bytes_per_cycle: {value: 64, unit: B/cycle, origin: "assumed: as documented for Wormhole"}
@@ -125,7 +126,10 @@ exp_fast_cycles: {value: 68.6, unit: cycles, origin: "measured: tt-llk PR 1190"}
 exp_approximate_cycles: {value: 266, unit: cycles, origin: "measured: tt-metal PR 33563"}
 exp_bf16_cycles: {value: 672, unit: cycles, origin: "measured: tt-metal PR 29495"}
 exp_fp32_cycles: {value: 2548, unit: cycles, origin: "measured: tt-metal PR 33563"}
-exp_polynomial_cycles: {value: 1248, unit: cycles, origin: "derived: Foundry's 39 instructions for 32 values"}
+exp_polynomial_cycles: {value: 1664, unit: cycles, origin: "derived: Foundry's 39 instructions and 13 stalls, 32 times"}
+# SDPA's exp for its corrections, as if over a whole tile; it visits a quarter. The accurate bf16 form is the one above.
+column_exp_approximate_cycles: {value: 900, unit: cycles, origin: "fitted: sdpa_prefill_counters"}
+column_exp_fp32_cycles: {value: 1150, unit: cycles, origin: "fitted: sdpa_prefill_counters"}
 reciprocal_cycles: {value: 192, unit: cycles, origin: "assumed: 6 cycles for 32 values (tt-metal issue 31804)"}
 # A routine that loads, does one operation and stores.
 simple_vector_cycles: {value: 124, unit: cycles, origin: "measured: tt-metal PR 54317"}

@@ -164,7 +164,8 @@ enum attnsim_op_flags {
   ATTNSIM_OP_AXIS_SHIFT = 2, /* two bits: the broadcast (none, column, row, scalar) or axis (row, column, scalar) */
   ATTNSIM_OP_TRANSPOSE = 1 << 4,
   ATTNSIM_OP_ACCUMULATE = 1 << 5,
-  ATTNSIM_OP_WHOLE_SRC_A = 1 << 6 /* multiply at HiFi2 or better, whatever the kernel's fidelity */
+  ATTNSIM_OP_WHOLE_SRC_A = 1 << 6, /* multiply at HiFi2 or better, whatever the kernel's fidelity */
+  ATTNSIM_OP_BLOCK = 1 << 7        /* a tile of a block reduction, which folds the faces only once for a whole row */
 };
 
 enum attnsim_vector_flags {
@@ -174,7 +175,8 @@ enum attnsim_vector_flags {
   ATTNSIM_VECTOR_POLYNOMIAL = 1 << 10, /* the resident kernel's accurate exp */
   ATTNSIM_VECTOR_TOP_FACES = 1 << 11,
   ATTNSIM_VECTOR_LEFT_FACES = 1 << 12,
-  ATTNSIM_VECTOR_FIRST_COLUMN = 1 << 13 /* with LEFT_FACES: visits only the vectors that hold column 0 */
+  ATTNSIM_VECTOR_FIRST_COLUMN = 1 << 13, /* with LEFT_FACES: visits only the vectors that hold column 0 */
+  ATTNSIM_VECTOR_COLUMN_EXP = 1 << 14    /* the exp that SDPA has for its corrections */
 };
 
 enum attnsim_format_port { ATTNSIM_SRC_A, ATTNSIM_SRC_B, ATTNSIM_PACKER };

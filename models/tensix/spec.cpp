@@ -148,6 +148,7 @@ EngineSpec engine_spec(const ChipFile& file) {
           .matmul_phase_cycles = cycles(file, "matmul_phase_cycles", 1),
           .elementwise_phase_cycles = cycles(file, "elementwise_phase_cycles", 1),
           .reduce_cycles = cycles(file, "reduce_cycles", 1),
+          .block_reduce_cycles = cycles(file, "block_reduce_cycles", 1),
           .math_latency_cycles = cycles(file, "math_latency_cycles"),
           .pack_bytes_per_cycle = rate("pack_bytes_per_cycle"),
           .pack_min_cycles = cycles(file, "pack_min_cycles", 1),
@@ -159,6 +160,8 @@ EngineSpec engine_spec(const ChipFile& file) {
           .exp_bf16_cycles = rate("exp_bf16_cycles"),
           .exp_fp32_cycles = rate("exp_fp32_cycles"),
           .exp_polynomial_cycles = rate("exp_polynomial_cycles"),
+          .column_exp_approximate_cycles = rate("column_exp_approximate_cycles"),
+          .column_exp_fp32_cycles = rate("column_exp_fp32_cycles"),
           .reciprocal_cycles = rate("reciprocal_cycles"),
           .simple_vector_cycles = rate("simple_vector_cycles")};
 }

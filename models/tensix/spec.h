@@ -107,6 +107,7 @@ struct EngineSpec {
   Cycle matmul_phase_cycles;
   Cycle elementwise_phase_cycles;
   Cycle reduce_cycles;
+  Cycle block_reduce_cycles;
   Cycle math_latency_cycles;
   double pack_bytes_per_cycle;
   Cycle pack_min_cycles;
@@ -118,6 +119,8 @@ struct EngineSpec {
   double exp_bf16_cycles;
   double exp_fp32_cycles;
   double exp_polynomial_cycles;
+  double column_exp_approximate_cycles;
+  double column_exp_fp32_cycles;
   double reciprocal_cycles;
   double simple_vector_cycles;
 };

@@ -21,6 +21,10 @@ double whole_tile_cycles(const EngineSpec& spec, std::uint32_t flags, bool fp32)
   switch (function) {
     case kExp:
       if ((flags & ATTNSIM_VECTOR_POLYNOMIAL) != 0) return spec.exp_polynomial_cycles;
+      if ((flags & ATTNSIM_VECTOR_COLUMN_EXP) != 0) {
+        if ((flags & ATTNSIM_VECTOR_APPROXIMATE) != 0) return spec.column_exp_approximate_cycles;
+        return fp32 ? spec.column_exp_fp32_cycles : spec.exp_bf16_cycles;
+      }
       if ((flags & ATTNSIM_VECTOR_APPROXIMATE) == 0) return accurate_exp;
       return (flags & ATTNSIM_VECTOR_FAST) != 0 ? spec.exp_fast_cycles : spec.exp_approximate_cycles;
     case kReciprocal: return spec.reciprocal_cycles;
@@ -211,6 +215,7 @@ void ComputeCalls::reduce() {
   }
   MatrixOp op = matrix_op(MatrixOp::Kind::kReduce, argument(1), argument(5));
   op.pool = (argument(0) & ATTNSIM_OP_MASK) == ATTNSIM_OP_MAX ? Pool::kMax : Pool::kSum;
+  op.in_block = (argument(0) & ATTNSIM_OP_BLOCK) != 0;
   op.axis = static_cast<ReduceAxis>(axis_in(argument(0)) % 3);
   enqueue(op);
 }

@@ -28,7 +28,7 @@ Cycle matrix_cycles(const EngineSpec& spec, const MatrixOp& step) {
   const auto phases = static_cast<Cycle>(step.fidelity);
   Cycle whole_tile = spec.elementwise_phase_cycles;
   if (step.kind == MatrixOp::Kind::kMatmul) whole_tile = phases * spec.matmul_phase_cycles;
-  if (step.kind == MatrixOp::Kind::kReduce) whole_tile = spec.reduce_cycles;
+  if (step.kind == MatrixOp::Kind::kReduce) whole_tile = step.in_block ? spec.block_reduce_cycles : spec.reduce_cycles;
   if (step.kind == MatrixOp::Kind::kElementwise && step.binary == BinaryOp::kMultiply) whole_tile *= phases;
   return std::max<Cycle>(1, whole_tile * step.rows / kTileSide);
 }

@@ -39,7 +39,8 @@ struct MatrixOp {
   bool accumulate = false;
   Pool pool = Pool::kSum;
   ReduceAxis axis = ReduceAxis::kRow;
-  bool keeps_a = false;  ///< The next operation uses the same bank.
+  bool in_block = false;  ///< Part of a block reduction.
+  bool keeps_a = false;   ///< The next operation uses the same bank.
   bool keeps_b = false;
 };
 

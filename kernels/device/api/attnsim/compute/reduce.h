@@ -33,6 +33,11 @@ ATTNSIM_INLINE void begin_reduction(PoolType pool, ReduceDim axis) {
   set_packer(ATTNSIM_PACKER_REDUCE_MASK, axis + 1);
 }
 
+ATTNSIM_INLINE void reduce(uint32_t op_flags, uint32_t in, uint32_t scaler, uint32_t tile, uint32_t scaler_tile,
+                           uint32_t slot) {
+  if constexpr (kFeedsMatrixUnit) ATTNSIM_TRAP6(ATTNSIM_REDUCE, op_flags, in, scaler, tile, scaler_tile, slot);
+}
+
 }  // namespace attnsim
 
 namespace ckernel {
@@ -56,9 +61,7 @@ ATTNSIM_INLINE void reduce_init_delta(Buffers... /*buffers*/) {
 
 template <PoolType kPool ATTNSIM_DEFAULT_POOL, ReduceDim kAxis ATTNSIM_DEFAULT_AXIS, bool kFp32 = false>
 ATTNSIM_INLINE void reduce_tile(uint32_t in, uint32_t scaler, uint32_t tile, uint32_t scaler_tile, uint32_t slot) {
-  if constexpr (attnsim::kFeedsMatrixUnit) {
-    ATTNSIM_TRAP6(ATTNSIM_REDUCE, attnsim::reduce_flags(kPool, kAxis), in, scaler, tile, scaler_tile, slot);
-  }
+  attnsim::reduce(attnsim::reduce_flags(kPool, kAxis), in, scaler, tile, scaler_tile, slot);
 }
 
 template <bool kFp32 = false>
@@ -78,7 +81,8 @@ ATTNSIM_INLINE void reduce_block_max_row_init() {
 
 template <uint32_t kTiles>
 ATTNSIM_INLINE void reduce_block_max_row(uint32_t in, uint32_t scaler, uint32_t first_tile, uint32_t slot) {
-  for (uint32_t i = 0; i < kTiles; ++i) reduce_tile<MAX, REDUCE_ROW>(in, scaler, first_tile + i, 0, slot);
+  constexpr uint32_t kFlags = attnsim::reduce_flags(MAX, REDUCE_ROW) | ATTNSIM_OP_BLOCK;
+  for (uint32_t i = 0; i < kTiles; ++i) attnsim::reduce(kFlags, in, scaler, first_tile + i, 0, slot);
 }
 
 template <bool kFp32 = false>
