@@ -13,7 +13,8 @@ namespace attnsim::test {
 
 nlohmann::json CliResult::json() const {
   nlohmann::json parsed = nlohmann::json::parse(out, nullptr, false);
-  if (parsed.is_discarded()) throw std::runtime_error("exit " + std::to_string(status) + " with no JSON:\n" + out + err);
+  if (parsed.is_discarded())
+    throw std::runtime_error("exit " + std::to_string(status) + " with no JSON:\n" + out + err);
   return parsed;
 }
 
