@@ -28,7 +28,7 @@ noc_hop_cycles: {value: 9, unit: cycles, origin: documented}
 # Into the network, and again out of it.
 noc_edge_cycles: {value: 5, unit: cycles, origin: documented}
 # What one virtual channel can hold at a router's input.
-noc_buffer_flits: {value: 16, unit: flits, origin: "assumed: as documented for Wormhole"}
+noc_buffer_flits: {value: 8, unit: flits, origin: "fitted: dram_all_cores, noc_unicast_many"}
 # Virtual channels among which a reply may choose at each hop.
 noc_reply_channels: {value: 2, unit: channels, origin: documented}
 # The pace at which a core's L1 feeds a packet.
@@ -36,8 +36,10 @@ noc_write_cycles_per_flit: {value: 1.025, unit: cycles, origin: "fitted: noc_poi
 noc_reply_cycles_per_flit: {value: 1.035, unit: cycles, origin: "fitted: noc_point_to_point"}
 noc_multicast_cycles_per_flit: {value: 1.04, unit: cycles, origin: "fitted: noc_multicast"}
 # From a request's arrival at a core to its reply or acknowledgement.
-noc_read_service_cycles: {value: 30, unit: cycles, origin: "fitted: noc_point_to_point"}
-noc_write_service_cycles: {value: 16, unit: cycles, origin: "fitted: noc_point_to_point"}
+noc_read_service_cycles: {value: 42, unit: cycles, origin: "fitted: noc_point_to_point"}
+noc_write_service_cycles: {value: 26, unit: cycles, origin: "fitted: noc_point_to_point"}
+# The least time between two read requests that a core begins on.
+noc_read_interval_cycles: {value: 11, unit: cycles, origin: "fitted: dram_all_cores, whose cores meet by polling"}
 # Read requests that a core works on at once; more wait in the network.
 noc_read_queue_requests: {value: 4, unit: requests, origin: assumed}
 # Reserving a multicast's path, out and back, for each hop to the farthest receiver.
@@ -64,8 +66,11 @@ dram_efficiency: {value: 1.0, unit: of peak, origin: "fitted: dram_one_core"}
 dram_request_overhead_ns: {value: 4.5, unit: ns, origin: "fitted: dram_one_core"}
 dram_read_interval_ns: {value: 14, unit: ns, origin: "fitted: dram_all_cores"}
 dram_write_interval_ns: {value: 5.5, unit: ns, origin: "fitted: dram_all_cores"}
-dram_read_latency_ns: {value: 92, unit: ns, origin: "fitted: dram_one_core"}
-dram_write_latency_ns: {value: 20, unit: ns, origin: "fitted: dram_one_core"}
+# A shorter write must read, modify and write back, and has its own interval.
+dram_whole_write_bytes: {value: 0, unit: B, origin: "measured: dram_one_core shows no such cost"}
+dram_partial_write_interval_ns: {value: 0, unit: ns, origin: "measured: dram_one_core shows no such cost"}
+dram_read_latency_ns: {value: 118, unit: ns, origin: "fitted: dram_one_core"}
+dram_write_latency_ns: {value: 22, unit: ns, origin: "fitted: dram_one_core"}
 # Data that an endpoint holds between the bank and the NoC, and read requests that it works on at once.
 dram_buffer_bytes: {value: 16384, unit: B, origin: assumed}
 dram_queue_requests: {value: 16, unit: requests, origin: assumed}
@@ -86,14 +91,14 @@ l1_store_cycles: {value: 5, unit: cycles, origin: documented}
 l1_merged_store_cycles: {value: 1, unit: cycles, origin: documented}
 
 # Library routines, beyond the instructions that set up their arguments. Transfers pay for each packet.
-read_call_cycles: {value: 28, unit: cycles, origin: "fitted: noc_point_to_point"}
-read_packet_call_cycles: {value: 16, unit: cycles, origin: "fitted: dram_one_core"}
-read_with_state_call_cycles: {value: 27, unit: cycles, origin: "fitted: noc_point_to_point"}
-write_call_cycles: {value: 17, unit: cycles, origin: "fitted: noc_point_to_point"}
-write_packet_call_cycles: {value: 17, unit: cycles, origin: "fitted: dram_one_core"}
+read_call_cycles: {value: 30, unit: cycles, origin: "fitted: noc_point_to_point"}
+read_packet_call_cycles: {value: 17, unit: cycles, origin: "fitted: dram_one_core"}
+read_with_state_call_cycles: {value: 28, unit: cycles, origin: "fitted: noc_point_to_point"}
+write_call_cycles: {value: 18, unit: cycles, origin: "fitted: noc_point_to_point"}
+write_packet_call_cycles: {value: 21, unit: cycles, origin: "fitted: dram_one_core"}
 write_with_state_call_cycles: {value: 14, unit: cycles, origin: "fitted: noc_point_to_point"}
 multicast_call_cycles: {value: 18, unit: cycles, origin: "fitted: noc_multicast"}
-set_state_call_cycles: {value: 12, unit: cycles, origin: "fitted: noc_unicast_many"}
+set_state_call_cycles: {value: 4, unit: cycles, origin: "fitted: noc_unicast_many"}
 barrier_call_cycles: {value: 10, unit: cycles, origin: "derived: one register load and a branch"}
 # From the change that ends a spin to the instruction after it.
 poll_cycles: {value: 12, unit: cycles, origin: "derived: one register load and a mispredicted branch"}

@@ -3,5 +3,5 @@
 format: 1
 base: blackhole
 name: {value: blackhole_p100, origin: documented}
-tensix_columns: {value: 1-5 10-15, origin: "fitted: noc_multicast"}
+tensix_columns: {value: 1-5 7 10-14, origin: "fitted: noc_multicast"}
 dram_banks: {value: 7, origin: documented}

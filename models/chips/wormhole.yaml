@@ -8,17 +8,19 @@ clock_mhz: {value: 1000, origin: documented}
 
 noc_columns: {value: 10, origin: documented}
 tensix_columns: {value: 1-4 6-9, origin: documented}
-tensix_rows: {value: 1-5 7-9, origin: "measured: the card of tt-npe's NoC traces"}
+tensix_rows: {value: 1-4 7-10, origin: "fitted: noc_multicast"}
 l1_bytes: {value: 1499136, origin: documented}
 circular_buffers: {value: 32, origin: documented}
 
 noc_flit_bytes: {value: 32, origin: documented}
 noc_packet_bytes: {value: 8192, origin: documented}
-noc_buffer_flits: {value: 16, origin: documented}
+noc_buffer_flits: {value: 8, origin: "fitted: dram_all_cores; documented as at most 16, from a shared pool"}
 noc_write_cycles_per_flit: {value: 1.022, origin: "fitted: noc_point_to_point"}
 noc_reply_cycles_per_flit: {value: 1.12, origin: "fitted: noc_point_to_point"}
 noc_multicast_cycles_per_flit: {value: 1.025, origin: "fitted: noc_multicast"}
-noc_read_service_cycles: {value: 16, origin: "fitted: noc_point_to_point"}
+noc_read_service_cycles: {value: 21, origin: "fitted: noc_point_to_point"}
+noc_write_service_cycles: {value: 24, origin: "fitted: noc_point_to_point"}
+noc_read_interval_cycles: {value: 12, origin: "fitted: dram_all_cores, whose cores meet by polling"}
 
 dram_banks: {value: 12, origin: documented}
 dram_bank_mib: {value: 1024, origin: documented}
@@ -33,8 +35,11 @@ dram_bank_gb_per_s: {value: 24, origin: documented}
 dram_efficiency: {value: 0.928, origin: "fitted: dram_one_core"}
 dram_request_overhead_ns: {value: 0, origin: "fitted: dram_one_core"}
 dram_read_interval_ns: {value: 5, origin: "fitted: dram_all_cores"}
-dram_read_latency_ns: {value: 110, origin: "fitted: dram_one_core"}
-dram_write_latency_ns: {value: 130, origin: "fitted: dram_one_core"}
+dram_write_interval_ns: {value: 5.5, origin: "fitted: dram_all_cores"}
+dram_whole_write_bytes: {value: 128, origin: "fitted: dram_one_core"}
+dram_partial_write_interval_ns: {value: 64, origin: "fitted: dram_one_core"}
+dram_read_latency_ns: {value: 122, origin: "fitted: dram_one_core"}
+dram_write_latency_ns: {value: 124, origin: "fitted: dram_one_core"}
 
 mover_ram_bytes: {value: 4096, origin: documented}
 trisc_ram_bytes: {value: 2048, origin: documented}
@@ -43,11 +48,12 @@ mispredict_cycles: {value: 3, origin: documented}
 l1_cache_lines: {value: 0, origin: documented}
 l1_merged_store_cycles: {value: 5, origin: documented}
 
-read_call_cycles: {value: 18, origin: "fitted: noc_point_to_point"}
-read_packet_call_cycles: {value: 14, origin: "fitted: dram_one_core"}
+read_call_cycles: {value: 20, origin: "fitted: noc_point_to_point"}
+read_packet_call_cycles: {value: 16, origin: "fitted: dram_one_core"}
 read_with_state_call_cycles: {value: 11, origin: "fitted: noc_point_to_point"}
-write_call_cycles: {value: 15, origin: "fitted: noc_point_to_point"}
-write_with_state_call_cycles: {value: 13, origin: "fitted: noc_point_to_point"}
+write_call_cycles: {value: 17, origin: "fitted: noc_point_to_point"}
+write_packet_call_cycles: {value: 20, origin: "fitted: dram_one_core"}
+write_with_state_call_cycles: {value: 14, origin: "fitted: noc_point_to_point"}
 
 unpack_bytes_per_cycle: {value: 64, origin: documented}
 unpack_pair_bytes_per_cycle: {value: 80, origin: documented}

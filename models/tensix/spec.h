@@ -40,6 +40,7 @@ struct NocSpec {
   double multicast_cycles_per_flit;
   Cycle read_service_cycles;
   Cycle write_service_cycles;
+  Cycle read_interval_cycles;
   std::uint32_t read_queue_requests;
   double multicast_reserve_hop_cycles;
   Cycle multicast_backoff_cycles;
@@ -57,6 +58,8 @@ struct DramSpec {
   double request_overhead_cycles;
   double read_interval_cycles;
   double write_interval_cycles;
+  std::uint32_t whole_write_bytes;
+  double partial_write_interval_cycles;
   Cycle read_latency_cycles;
   Cycle write_latency_cycles;
   std::uint32_t buffer_bytes;

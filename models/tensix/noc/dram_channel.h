@@ -27,7 +27,8 @@ class DramChannel {
   /// When the bank takes the data. It may be acknowledged `write_latency_cycles` after that.
   Service write(Cycle now, std::uint32_t bytes) {
     write_bytes_ += bytes;
-    return take_turn(now, bytes, spec_.write_interval_cycles);
+    const bool is_partial = bytes < spec_.whole_write_bytes;
+    return take_turn(now, bytes, is_partial ? spec_.partial_write_interval_cycles : spec_.write_interval_cycles);
   }
 
   std::uint64_t read_bytes() const { return read_bytes_; }

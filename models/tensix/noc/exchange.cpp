@@ -90,7 +90,10 @@ void Exchange::serve_read() {
     const DramChannel::Service service = dram->read(arrival, piece_.bytes);
     reply(service.first_data, piece_.bytes, service.last_data);
   } else {
-    reply(arrival + noc_.world_.spec.noc.read_service_cycles, piece_.bytes, 0);
+    const NocSpec& spec = noc_.world_.spec.noc;
+    const Cycle start = std::max(arrival, responder.next_start);
+    responder.next_start = start + spec.read_interval_cycles;
+    reply(start + spec.read_service_cycles, piece_.bytes, 0);
   }
 }
 

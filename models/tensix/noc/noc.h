@@ -37,6 +37,7 @@ class Noc {
   struct Responder {
     std::uint32_t requests = 0;
     std::uint64_t bytes = 0;
+    Cycle next_start = 0;  ///< Of a core: when it can begin on another.
     std::deque<Exchange*> blocked;
   };
 
