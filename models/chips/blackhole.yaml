@@ -1,7 +1,7 @@
 # Tenstorrent Blackhole p150. Cycles are those of the core clock, which the NoC shares.
 #
 # Origins: `documented` and `derived` come from tenstorrent/tt-isa-documentation or tt-metal's SoC descriptors;
-# `measured` is a published figure from silicon; `fitted` names the table in tests/measured that it was fitted to;
+# `measured` is a published figure from silicon; `fitted` names the table that it was fitted to (docs/accuracy.md);
 # `assumed` has no source.
 format: 1
 name: {value: blackhole, origin: documented}
@@ -27,9 +27,10 @@ noc_packet_bytes: {value: 16384, unit: B, origin: documented}
 noc_hop_cycles: {value: 9, unit: cycles, origin: documented}
 # Into the network, and again out of it.
 noc_edge_cycles: {value: 5, unit: cycles, origin: documented}
-# What one virtual channel can hold at a router's input.
-noc_buffer_flits: {value: 8, unit: flits, origin: "fitted: dram_all_cores, noc_unicast_many"}
-# Virtual channels among which a reply may choose at each hop.
+# What one virtual channel can hold at a router's input. With fewer flits than a hop has cycles, even a lone stream
+# slows down with distance.
+noc_buffer_flits: {value: 9, unit: flits, origin: "fitted: dram_all_cores, noc_unicast_many"}
+# Virtual channels among which a reply may choose at each hop between routers.
 noc_reply_channels: {value: 2, unit: channels, origin: documented}
 # The pace at which a core's L1 feeds a packet.
 noc_write_cycles_per_flit: {value: 1.025, unit: cycles, origin: "fitted: noc_point_to_point"}
@@ -41,7 +42,7 @@ noc_write_service_cycles: {value: 26, unit: cycles, origin: "fitted: noc_point_t
 # The least time between two read requests that a core begins on.
 noc_read_interval_cycles: {value: 11, unit: cycles, origin: "fitted: dram_all_cores, whose cores meet by polling"}
 # Read requests that a core works on at once; more wait in the network.
-noc_read_queue_requests: {value: 4, unit: requests, origin: assumed}
+noc_read_queue_requests: {value: 4, unit: requests, origin: "fitted: noc_unicast_many"}
 # Reserving a multicast's path, out and back, for each hop to the farthest receiver.
 noc_multicast_reserve_hop_cycles: {value: 16.2, unit: cycles, origin: "fitted: noc_multicast"}
 # The random wait after a failed reservation is below this, doubled for each failure up to a limit.
@@ -65,7 +66,7 @@ dram_efficiency: {value: 1.0, unit: of peak, origin: "fitted: dram_one_core"}
 # A request holds its bank for its bytes plus the overhead, and for no less than the interval.
 dram_request_overhead_ns: {value: 4.5, unit: ns, origin: "fitted: dram_one_core"}
 dram_read_interval_ns: {value: 14, unit: ns, origin: "fitted: dram_all_cores"}
-dram_write_interval_ns: {value: 5.5, unit: ns, origin: "fitted: dram_all_cores"}
+dram_write_interval_ns: {value: 5.5, unit: ns, origin: "assumed: no measured row is bound by it"}
 # A shorter write must read, modify and write back, and has its own interval.
 dram_whole_write_bytes: {value: 0, unit: B, origin: "measured: dram_one_core shows no such cost"}
 dram_partial_write_interval_ns: {value: 0, unit: ns, origin: "measured: dram_one_core shows no such cost"}
@@ -97,13 +98,13 @@ read_with_state_call_cycles: {value: 28, unit: cycles, origin: "fitted: noc_poin
 write_call_cycles: {value: 18, unit: cycles, origin: "fitted: noc_point_to_point"}
 write_packet_call_cycles: {value: 21, unit: cycles, origin: "fitted: dram_one_core"}
 write_with_state_call_cycles: {value: 14, unit: cycles, origin: "fitted: noc_point_to_point"}
-multicast_call_cycles: {value: 18, unit: cycles, origin: "fitted: noc_multicast"}
-set_state_call_cycles: {value: 4, unit: cycles, origin: "fitted: noc_unicast_many"}
+multicast_call_cycles: {value: 18, unit: cycles, origin: "assumed: as a write"}
+set_state_call_cycles: {value: 4, unit: cycles, origin: "fitted: noc_point_to_point"}
 barrier_call_cycles: {value: 10, unit: cycles, origin: "derived: one register load and a branch"}
 # From the change that ends a spin to the instruction after it.
 poll_cycles: {value: 12, unit: cycles, origin: "derived: one register load and a mispredicted branch"}
 cb_call_cycles: {value: 14, unit: cycles, origin: "derived: two register loads and a comparison"}
-zone_call_cycles: {value: 14, unit: cycles, origin: "fitted: noc_point_to_point"}
+zone_call_cycles: {value: 14, unit: cycles, origin: "assumed: the tables show only its sum with the service times"}
 compute_call_cycles: {value: 12, unit: cycles, origin: assumed}
 init_call_cycles: {value: 30, unit: cycles, origin: assumed}
 

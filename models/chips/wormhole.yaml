@@ -14,7 +14,7 @@ circular_buffers: {value: 32, origin: documented}
 
 noc_flit_bytes: {value: 32, origin: documented}
 noc_packet_bytes: {value: 8192, origin: documented}
-noc_buffer_flits: {value: 8, origin: "fitted: dram_all_cores; documented as at most 16, from a shared pool"}
+noc_buffer_flits: {value: 9, origin: "fitted: dram_all_cores; documented as at most 16, from a shared pool"}
 noc_write_cycles_per_flit: {value: 1.022, origin: "fitted: noc_point_to_point"}
 noc_reply_cycles_per_flit: {value: 1.12, origin: "fitted: noc_point_to_point"}
 noc_multicast_cycles_per_flit: {value: 1.025, origin: "fitted: noc_multicast"}
@@ -34,8 +34,7 @@ dram_read_alignment: {value: 32, origin: documented}
 dram_bank_gb_per_s: {value: 24, origin: documented}
 dram_efficiency: {value: 0.928, origin: "fitted: dram_one_core"}
 dram_request_overhead_ns: {value: 0, origin: "fitted: dram_one_core"}
-dram_read_interval_ns: {value: 5, origin: "fitted: dram_all_cores"}
-dram_write_interval_ns: {value: 5.5, origin: "fitted: dram_all_cores"}
+dram_read_interval_ns: {value: 5, origin: "assumed: dram_all_cores shows only that it is short"}
 dram_whole_write_bytes: {value: 128, origin: "fitted: dram_one_core"}
 dram_partial_write_interval_ns: {value: 64, origin: "fitted: dram_one_core"}
 dram_read_latency_ns: {value: 122, origin: "fitted: dram_one_core"}

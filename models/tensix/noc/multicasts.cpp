@@ -10,7 +10,7 @@ Multicasts::Multicasts(Noc& noc, std::uint32_t noc_index)
     : noc_(noc),
       world_(noc.world_),
       random_(2 * noc.world_.options.jitter_seed + noc_index),
-      holders_(noc.network_.link_count()) {}
+      claims_(noc.network_.link_count()) {}
 
 /// To the first corner as a unicast would go, along the rectangle's first edge, and from there across it.
 Multicasts::Tree Multicasts::tree_for(const Transfer& transfer) const {
@@ -63,10 +63,11 @@ void Multicasts::start_next(Sender& sender) {
 
 void Multicasts::reserve(Sender& sender) {
   for (const std::uint32_t link : sender.tree.links) {
-    if (holders_[link] == nullptr) continue;
-    return holders_[link]->active ? back_off(sender) : parked_.push_back(&sender);
+    const Claim& claim = claims_[link];
+    if (claim.holder == &sender || claim.until <= world_.now()) continue;
+    return claim.until == kUntilReleased && !claim.holder->active ? parked_.push_back(&sender) : back_off(sender);
   }
-  for (const std::uint32_t link : sender.tree.links) holders_[link] = &sender;
+  for (const std::uint32_t link : sender.tree.links) claims_[link] = {&sender, kUntilReleased};
   sender.holds_tree = true;
   const auto round_trip = static_cast<Cycle>(sender.tree.depth * world_.spec.noc.multicast_reserve_hop_cycles);
   world_.queue.call(world_.now() + round_trip, [this, &sender] { transmit(sender); });
@@ -107,7 +108,10 @@ void Multicasts::transmit(Sender& sender) {
 }
 
 void Multicasts::release(Sender& sender) {
-  for (const std::uint32_t link : sender.tree.links) holders_[link] = nullptr;
+  // Its own next packet can follow the tail at once, but others wait until that has left the first router. So a
+  // sender that keeps sending keeps winning.
+  const Cycle clear = world_.now() + world_.spec.noc.edge_cycles + world_.spec.noc.hop_cycles;
+  for (const std::uint32_t link : sender.tree.links) claims_[link].until = clear;
   sender.holds_tree = false;
   for (Sender* other : std::exchange(parked_, {})) back_off(*other);
 }

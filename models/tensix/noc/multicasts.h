@@ -29,6 +29,11 @@ class Multicasts {
     bool holds_tree = false;
     std::uint32_t failures = 0;
   };
+  struct Claim {
+    const Sender* holder = nullptr;
+    Cycle until = 0;
+  };
+  static constexpr Cycle kUntilReleased = std::numeric_limits<Cycle>::max();
 
   Tree tree_for(const Transfer& transfer) const;
   void start_next(Sender& sender);
@@ -41,8 +46,8 @@ class Multicasts {
   World& world_;
   Random random_;
   std::map<MemoryId, Sender> senders_;
-  std::vector<const Sender*> holders_;  ///< Of each link.
-  std::vector<Sender*> parked_;         ///< Behind a tree whose holder has nothing to send: no use retrying yet.
+  std::vector<Claim> claims_;    ///< On each link.
+  std::vector<Sender*> parked_;  ///< Behind a tree whose holder has nothing to send: no use retrying yet.
 };
 
 }  // namespace attnsim::tensix

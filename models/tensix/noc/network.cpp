@@ -118,7 +118,8 @@ void Network::request_link(Packet& packet) {
     return !entry.held && entry.first == nullptr && entry.free_at <= queue_.now() &&
            channel.buffered < spec_.buffer_flits;
   };
-  const bool may_choose = packet.channel == kReplyChannel && packet.granted_ > 0 && spec_.reply_channels > 1;
+  const bool between_routers = packet.granted_ > 0 && packet.granted_ + 1 < packet.path_.size();
+  const bool may_choose = packet.channel == kReplyChannel && between_routers && spec_.reply_channels > 1;
   if (may_choose && !is_free(channels_[id]) && is_free(channels_[id + 1])) ++id;
 
   Channel& channel = channels_[id];
