@@ -1,0 +1,182 @@
+#include <gmock/gmock.h>
+
+#include "tests/support/cli.h"
+
+namespace attnsim::test {
+namespace {
+
+using nlohmann::json;
+using testing::AllOf;
+using testing::Contains;
+using testing::HasSubstr;
+
+CliResult validate(const std::string& table, const std::vector<std::string>& options = {"--json"}) {
+  const TempDir folder;
+  std::vector<std::string> arguments = {"validate", folder.write("table.csv", table)};
+  arguments.insert(arguments.end(), options.begin(), options.end());
+  return run_cli(arguments);
+}
+
+const std::string kOwnTable = "kernel,bytes,time_us\nnoc_transfers,64,0.25\nnoc_transfers,,0.5\nnoc_transfers,8192,1\n";
+
+TEST(Validate, ARowIsTheRunThatItsArgumentsGive) {
+  const json report = validate(kOwnTable).json();
+  ASSERT_EQ(report["rows"].size(), 3);
+  double sum = 0;
+  for (const json& row : report["rows"]) {
+    EXPECT_EQ(row["predicted"], run_json(row["args"])["time_us"]);
+    sum += std::abs(row["predicted"].get<double>() / row["measured"].get<double>() - 1);
+  }
+  EXPECT_NEAR(report["mean_error_pct"], 100 * sum / 3, 1e-9);
+}
+
+TEST(Validate, TheMeasurementDoesNotReachThePrediction) {
+  const json rows = validate("kernel,time_us\nnoc_transfers,1\nnoc_transfers,1000\n").json()["rows"];
+  EXPECT_EQ(rows[0]["args"], json::array({"kernel=noc_transfers"}));
+  EXPECT_EQ(rows[0]["predicted"], rows[1]["predicted"]);
+}
+
+TEST(Validate, EveryThirdRowIsHeldOut) {
+  const json held_out = validate(kOwnTable, {"--json", "--part", "held-out"}).json()["rows"];
+  ASSERT_EQ(held_out.size(), 1);
+  EXPECT_EQ(held_out[0]["line"], 4);
+  EXPECT_EQ(validate(kOwnTable, {"--json", "--part", "fit"}).json()["rows"].size(), 2);
+  EXPECT_THAT(validate(kOwnTable, {}).out, AllOf(HasSubstr("median"), HasSubstr("held out"), HasSubstr("worst rows")));
+}
+
+TEST(Validate, ReadsTablesAsSpreadsheetsSaveThem) {
+  const json expected = validate("kernel,peers,time_us\nnoc_transfers,\"2,3\",0.25\n").json()["rows"][0];
+  for (const char* table : {
+           "\xEF\xBB\xBFKernel,Peers,Time_us\r\nnoc_transfers, \"2,3\" ,0.25\r\n",
+           "My runs;;\n;;\nkernel;peers;time_us\n\n\"noc_transfers\";\"2,3\";0,25\n;;\n",
+           "\"kernel\";\"peers\";\"time_us\"\rnoc_transfers;2,3;0,25",
+           "kernel\tpeers\ttime_us\tnote\nnoc_transfers\t2,3\t0.25\t\"two \"\"short\"\"\nlines\"\n",
+       }) {
+    const json row = validate(table).json()["rows"][0];
+    for (const char* field : {"args", "measured", "predicted"}) EXPECT_EQ(row[field], expected[field]) << table;
+  }
+}
+
+TEST(Validate, ARowThatCannotRunHasAReason) {
+  const CliResult result = validate("kernel,noc,time_us\nnoc_transfers,2,1\nnoc_transfers,1,1\n");
+  EXPECT_EQ(result.status, 0);
+  const json rows = result.json()["rows"];
+  EXPECT_TRUE(rows[0]["predicted"].is_null());
+  EXPECT_THAT(rows[0]["reason"].get<std::string>(), HasSubstr("noc"));
+  EXPECT_TRUE(rows[1]["predicted"].is_number());
+  EXPECT_EQ(validate("kernel,noc,time_us\nnoc_transfers,2,1\n").status, 2);
+}
+
+TEST(Validate, SaysWhatIsWrongWithATable) {
+  const std::vector<std::pair<std::string, std::string>> mistakes = {
+      {"", "empty"},
+      {"kv_len,time_us\n", "no rows"},
+      {"a,b\n1,2\n", "time_us"},
+      {"kv_lne,time_us\n1,2\n", "kv_len"},
+      {"kv_len,kv_len,time_us\n1,1,2\n", "twice"},
+      {"kv_len,time_us\n\n32,fast\n", "line 3"},
+      {"kv_len,time_us\n32,0\n", "line 2"},
+      {"kv_len,time_us\n32,64,1\n", "line 2"},
+      {"kv_len,time_us\n\"32,1\n", "line 2"},
+      {"chip,placement,processor,noc,increments,timed,measured_cycles\n", "increment_value"},
+  };
+  for (const auto& [table, message] : mistakes) {
+    const CliResult result = validate(table);
+    EXPECT_EQ(result.status, 2) << table;
+    EXPECT_THAT(result.err, AllOf(HasSubstr("table.csv"), HasSubstr(message)));
+  }
+}
+
+TEST(Validate, PublishedTablesWithoutAModelSaySo) {
+  EXPECT_EQ(validate("chip,m,k,n,derived_math_thread_cycles\nblackhole,1,1,1,9\n").status, 3);
+  EXPECT_EQ(validate("batch,smem_bytes,time_us\n1,1,9\n").status, 3);
+}
+
+/// The mean error of each sample is within a point of this. After a change to the model, run the full tables and
+/// bring docs/accuracy.md and sim/accuracy.yaml up to date as well.
+TEST(Drift, DataMovementKeepsItsError) {
+  const std::map<std::string, double> errors = {{"noc_point_to_point", 1.8}, {"noc_unicast_many", 3.9},
+                                                {"noc_multicast", 4.1},      {"dram_one_core", 3.5},
+                                                {"dram_all_cores", 5.8},     {"noc_atomic_barrier_each", 2.0}};
+  for (const auto& [table, error] : errors) {
+    const json report = run_cli({"validate", source_path("tests/measured/" + table + ".csv"), "--json"}).json();
+    EXPECT_EQ(report["simulated"], report["rows"].size()) << table;
+    EXPECT_NEAR(report["mean_error_pct"], error, 1) << table;
+  }
+}
+
+/// A recording of one processor, on NoC 0.
+class Recording {
+ public:
+  explicit Recording(int row = 1) : row_(row) {
+    events_.push_back({{"proc", "BRISC"}, {"sx", 1}, {"sy", row}, {"zone", "BRISC-KERNEL"}, {"timestamp", 0}});
+  }
+
+  Recording& add(int cycle, const std::string& type, const json& fields = json::object()) {
+    events_.push_back(
+        {{"proc", "BRISC"}, {"sx", 1}, {"sy", row_}, {"noc", "NOC_0"}, {"type", type}, {"timestamp", cycle}});
+    events_.back().update(fields);
+    return *this;
+  }
+  Recording& read_dram(int cycle, int stall) {
+    add(cycle, "READ", {{"dx", 0}, {"dy", 11}, {"num_bytes", 2048}});
+    return add(cycle + 100, "READ_BARRIER_START").add(cycle + 100 + stall, "READ_BARRIER_END");
+  }
+
+  std::string text() const { return events_.dump(); }
+  CliResult replay(const std::string& option = "--json") const {
+    const TempDir folder;
+    return run_cli({"replay", folder.write("calls.json", text()), option});
+  }
+
+ private:
+  int row_;
+  json events_ = json::array();
+};
+
+TEST(NocReplay, KeepsTheGapsAndDecidesTheStalls) {
+  const json quick = Recording().read_dram(200, 400).read_dram(900, 400).replay().json();
+  const json stalled = Recording().read_dram(200, 5400).read_dram(5900, 400).replay().json();
+  const json paused = Recording().read_dram(200, 400).read_dram(5900, 400).replay().json();
+  EXPECT_EQ(quick["replay"]["recorded_cycles"], 1400);
+  EXPECT_EQ(quick["traffic"]["dram_read_bytes"], 4096);
+  EXPECT_EQ(stalled["cycles"], quick["cycles"]);
+  EXPECT_EQ(paused["cycles"], quick["cycles"].get<int>() + 5000);
+}
+
+TEST(NocReplay, PlaysWritesMulticastsAndAtomicsAndNamesWhatItCannot) {
+  const json corners = {
+      {"mcast_start_x", 1}, {"mcast_start_y", 1}, {"mcast_end_x", 3}, {"mcast_end_y", 3}, {"num_bytes", 64}};
+  Recording recording;
+  recording.add(100, "WRITE_", {{"dx", 5}, {"dy", 2}, {"num_bytes", 1024}}).add(200, "WRITE_MULTICAST", corners);
+  recording.add(300, "WRITE_BARRIER_START").add(900, "WRITE_BARRIER_END");
+  recording.add(1000, "SEMAPHORE_INC", {{"dx", 2}, {"dy", 2}}).add(1100, "ATOMIC_BARRIER").add(1500, "SEMAPHORE_WAIT");
+  const json result = recording.replay().json();
+  EXPECT_EQ(result["status"], "ok");
+  EXPECT_EQ(result["traffic"]["noc_transactions"], 3);
+  EXPECT_EQ(result["traffic"]["dram_write_bytes"], 1024);
+  EXPECT_THAT(
+      recording.replay("chip=wormhole").out,
+      AllOf(HasSubstr("recorded  1500"), HasSubstr("semaphore wait: not modelled"), HasSubstr("busiest links")));
+  EXPECT_EQ(Recording().add(1, "FABRIC_UNICAST_WRITE").replay().status, 3);
+}
+
+TEST(NocReplay, SwitchesOnRowsThatTheChipFileHasFusedOff) {
+  const json result = Recording(11).read_dram(200, 400).replay().json();
+  EXPECT_EQ(result["status"], "ok");
+  EXPECT_THAT(result["replay"]["args"].get<std::vector<std::string>>(), Contains(HasSubstr("chip.tensix_rows")));
+  EXPECT_EQ(Recording(40).read_dram(200, 400).replay().status, 2);
+}
+
+TEST(NocReplay, ValidateFindsTracesBesideTheirTable) {
+  const TempDir folder;
+  const Recording recording = Recording().read_dram(200, 400);
+  folder.write("one.json", recording.text());
+  const std::string table = folder.write("spans.csv", "file,chip,measured_span_cycles\none.json,wormhole_b0,700\n");
+  const json row = run_cli({"validate", table, "--json"}).json()["rows"][0];
+  EXPECT_EQ(row["predicted"], recording.replay().json()["cycles"]);
+  EXPECT_EQ(row["predicted"], run_json(row["args"])["cycles"]);
+}
+
+}  // namespace
+}  // namespace attnsim::test
