@@ -148,8 +148,9 @@ void FlashPlan::add_circular_buffers(std::uint32_t buffered_jobs, bool adds_by_p
   add_tile_buffer(program, cores_, flash::kValues, "v", positions * shape_.value_tiles, {work_.kv_format});
   add_tile_buffer(program, cores_, flash::kOnes, "ones", 1);
   add_scratch(flash::kMasks, "masks", flash::kMaskTiles);
-  add_scratch(flash::kScores, "scores", two_groups * shape_.block_tiles);
-  add_scratch(flash::kWeights, "weights", rows * shape_.block_tiles);
+  const TileFormat scores = {shape_.wide_scores != 0 ? DataFormat::kFp32 : DataFormat::kBf16, query_format_.rows};
+  add_tile_buffer(program, cores_, flash::kScores, "scores", two_groups * shape_.block_tiles, scores);
+  add_tile_buffer(program, cores_, flash::kWeights, "weights", rows * shape_.block_tiles, scores);
   add_scratch(flash::kMaximumA, "maximum_a", rows);
   add_scratch(flash::kMaximumB, "maximum_b", rows);
   add_scratch(flash::kSumA, "sum_a", rows);

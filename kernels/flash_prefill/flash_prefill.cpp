@@ -23,6 +23,7 @@ class FlashPrefill final : public FlashPlan {
     query_format_.data = work_.q_format;
     choose_chunk(settings);
     shape_.exp_on_pack = compute_.fp32_dst ? 0 : 1;
+    shape_.wide_scores = compute_.fp32_dst ? 1 : 0;
     shape_.start_slope = 1;
     shape_.end_slope = work_.causal ? 1 : 0;
 

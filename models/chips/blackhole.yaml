@@ -105,7 +105,7 @@ barrier_call_cycles: {value: 10, unit: cycles, origin: "derived: one register lo
 poll_cycles: {value: 12, unit: cycles, origin: "derived: one register load and a mispredicted branch"}
 cb_call_cycles: {value: 14, unit: cycles, origin: "derived: two register loads and a comparison"}
 zone_call_cycles: {value: 14, unit: cycles, origin: "assumed: the tables show only its sum with the service times"}
-compute_call_cycles: {value: 12, unit: cycles, origin: assumed}
+compute_call_cycles: {value: 22, unit: cycles, origin: "fitted: sdpa_decode, sdpa_prefill"}
 init_call_cycles: {value: 30, unit: cycles, origin: assumed}
 
 # The unpack, math and pack engines. Costs are for one 32x32 tile.
@@ -122,11 +122,12 @@ reduce_cycles: {value: 98, unit: cycles, origin: "measured: tt-metal PR 55053"}
 block_reduce_cycles: {value: 5, unit: cycles, origin: "fitted: sdpa_prefill_counters"}
 # From the last write of Dst until it can be read.
 math_latency_cycles: {value: 9, unit: cycles, origin: documented}
-pack_bytes_per_cycle: {value: 64, unit: B/cycle, origin: "assumed: as documented for Wormhole"}
-pack_min_cycles: {value: 32, unit: cycles, origin: assumed}
-pack_overhead_cycles: {value: 5, unit: cycles, origin: assumed}
+pack_bytes_per_cycle: {value: 128, unit: B/cycle, origin: "fitted: sdpa_prefill"}
+# From a 16-bit Dst; twice as long from a 32-bit one.
+pack_min_cycles: {value: 16, unit: cycles, origin: "fitted: sdpa_prefill"}
+pack_overhead_cycles: {value: 1, unit: cycles, origin: "fitted: sdpa_prefill"}
 # A push, a pop or a hand-over of Dst; and a change of mode or format.
-engine_sync_cycles: {value: 8, unit: cycles, origin: assumed}
+engine_sync_cycles: {value: 32, unit: cycles, origin: "fitted: sdpa_decode, sdpa_prefill, foundry_attention"}
 engine_reconfigure_cycles: {value: 16, unit: cycles, origin: assumed}
 exp_fast_cycles: {value: 68.6, unit: cycles, origin: "measured: tt-llk PR 1190"}
 exp_approximate_cycles: {value: 266, unit: cycles, origin: "measured: tt-metal PR 33563"}

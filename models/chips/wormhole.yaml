@@ -57,6 +57,7 @@ write_with_state_call_cycles: {value: 14, origin: "fitted: noc_point_to_point"}
 unpack_bytes_per_cycle: {value: 64, origin: documented}
 unpack_pair_bytes_per_cycle: {value: 80, origin: documented}
 pack_bytes_per_cycle: {value: 64, origin: documented}
+pack_min_cycles: {value: 32, origin: "derived: four packers of 16 B/cycle"}
 exp_fast_cycles: {value: 70.7, origin: "measured: tt-llk PR 1190"}
 exp_approximate_cycles: {value: 311, origin: "measured: tt-metal PR 33563"}
 exp_bf16_cycles: {value: 1344, origin: "measured: tt-metal PR 29495"}

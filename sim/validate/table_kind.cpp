@@ -4,6 +4,7 @@
 
 #include "models/common/error.h"
 #include "models/common/text.h"
+#include "sim/validate/attention_tables.h"
 #include "sim/validate/data_movement_tables.h"
 #include "sim/validate/scenario_table.h"
 
@@ -13,7 +14,7 @@ namespace {
 const std::vector<TableKind>& published_kinds() {
   static const std::vector<TableKind> kinds = [] {
     std::vector<TableKind> all;
-    for (const std::vector<TableKind>& group : {data_movement_tables()}) {
+    for (const std::vector<TableKind>& group : {data_movement_tables(), attention_tables()}) {
       all.insert(all.end(), group.begin(), group.end());
     }
     return all;
@@ -32,7 +33,6 @@ constexpr auto kUnmodelledTables = std::to_array<UnmodelledTable>({
     {"measured_ns_per_tile_pair", "Foundry's matmul reader"},
     {"vc_allocation", "DRAM bandwidth with unpublished placements"},
     {"known_shape", "runs whose shapes are partly unknown"},
-    {"measured_fpu_busy_cycles", "hardware counters"},
     {"load_path", "GPU kernels"},
     {"smem_bytes", "GPU kernels"},
     {"warp_insts", "GPU kernels"},

@@ -52,6 +52,7 @@ struct Shape {
   uint32_t scale_bits;  ///< 1 / sqrt(head_dim), as a float.
   uint32_t exp_approx;
   uint32_t exp_on_pack;
+  uint32_t wide_scores;  ///< Scores and weights are fp32. All else between the passes is bf16.
   uint32_t start_slope;  ///< 1 if each query's first key is one later than that of the query before.
   uint32_t end_slope;
   uint32_t windowed;

@@ -44,10 +44,10 @@ class Passes {
           matmul_tiles(kQueries, kKeys, (row + down) * dims + dim, (column + across) * dims + dim, slot);
       });
     }
-    reconfig_data_format(kScores, kScores);
+    reconfig_data_format(kPartial, kPartial);
     add_masks(job, row, block_start + column, columns);
     hand_over();
-    pack_block({kScores, column}, columns, shape_.block_tiles);
+    pack_scores({kScores, column}, columns);
     tile_regs_release();
   }
 
@@ -59,8 +59,10 @@ class Passes {
       for (uint32_t row = 0; row < height_; ++row) copy_tile(previous->cb, previous->first + row, row);
     }
     reduce_init<PoolType::MAX, ReduceDim::REDUCE_ROW>(kScores, kOnes, maxima.cb);
-    for_each_slot(columns, [&](uint32_t /*slot*/, uint32_t row, uint32_t column) {
-      attnsim::reduce(reduce_, kScores, kOnes, row * shape_.block_tiles + column, 0, row);
+    with_score_format<ATTNSIM_SRC_A>([&] {
+      for_each_slot(columns, [&](uint32_t /*slot*/, uint32_t row, uint32_t column) {
+        attnsim::reduce(reduce_, kScores, kOnes, row * shape_.block_tiles + column, 0, row);
+      });
     });
     hand_over();
     pack_block(maxima, 1, 1);
@@ -85,12 +87,14 @@ class Passes {
     constexpr uint32_t kFastExp = attnsim::exp_variant(true, true);
     attnsim::elementwise_init(kSubtract);
     tile_regs_acquire();
-    for_each_slot(columns, [&](uint32_t slot, uint32_t down, uint32_t across) {
-      attnsim::elementwise(kSubtract, kScores, maxima.cb, down * shape_.block_tiles + column + across,
-                           maxima.first + down, slot);
+    with_score_format<ATTNSIM_SRC_A>([&] {
+      for_each_slot(columns, [&](uint32_t slot, uint32_t down, uint32_t across) {
+        attnsim::elementwise(kSubtract, kScores, maxima.cb, down * shape_.block_tiles + column + across,
+                             maxima.first + down, slot);
+      });
     });
     apply_and_hand_over(kFastExp, height_ * columns, shape_.scale_bits, attnsim::kOneBits);
-    pack_block({kWeights, column}, columns, shape_.block_tiles);
+    pack_scores({kWeights, column}, columns);
     for (uint32_t across = 0; across < columns; ++across) {
       if (column + across == 1 || (across == 0 && column != 0)) pack_reconfig_l1_acc(1);
       for (uint32_t down = 0; down < height_; ++down)
@@ -105,16 +109,18 @@ class Passes {
     const uint32_t tiles = shape_.value_tiles;
     reconfig_data_format_srca(kValues);
     mm_block_init_short(kWeights, kValues);
-    for (uint32_t column = 0; column < tiles; column += width()) {
-      const uint32_t columns = std::min(width(), tiles - column);
-      tile_regs_acquire();
-      for (uint32_t step = 0; step < inner; ++step)
-        matmul_block(kWeights, kValues, step, step * tiles + column, 0, false, columns, height_, shape_.block_tiles);
-      hand_over();
-      pack_block({target, column}, columns, tiles);
-      tile_regs_release();
-    }
-    reconfig_data_format_srca(kScores);
+    with_score_format<ATTNSIM_SRC_B>([&] {
+      for (uint32_t column = 0; column < tiles; column += width()) {
+        const uint32_t columns = std::min(width(), tiles - column);
+        tile_regs_acquire();
+        for (uint32_t step = 0; step < inner; ++step)
+          matmul_block(kWeights, kValues, step, step * tiles + column, 0, false, columns, height_, shape_.block_tiles);
+        hand_over();
+        pack_block({target, column}, columns, tiles);
+        tile_regs_release();
+      }
+    });
+    reconfig_data_format_srca(kPartial);
   }
 
   /// Pushes exp(before - after) to kCorrection.
@@ -201,6 +207,18 @@ class Passes {
     for_each_slot(columns, [&](uint32_t slot, uint32_t down, uint32_t across) {
       pack_tile<true>(slot, target.cb, target.first + down * stride + across);
     });
+  }
+
+  /// Between passes every port is set up for bf16.
+  template <attnsim_format_port kPort, typename Action>
+  ATTNSIM_INLINE void with_score_format(Action action) const {
+    if (shape_.wide_scores != 0) attnsim::set_format<kPort>(kScores);
+    action();
+    if (shape_.wide_scores != 0) attnsim::set_format<kPort>(kPartial);
+  }
+
+  void pack_scores(Tiles target, uint32_t columns) const {
+    with_score_format<ATTNSIM_PACKER>([&] { pack_block(target, columns, shape_.block_tiles); });
   }
 
   /// On the pack thread the vector unit works while the matrix unit fills the other half of Dst.

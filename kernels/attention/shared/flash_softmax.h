@@ -20,7 +20,7 @@ class Softmax {
         passes_(shape, kStyle == Style::kBlocked, kStyle == Style::kBlocked ? shape.dst_tiles : 1),
         height_(shape.group_rows),
         group_values_(shape.group_rows * shape.value_tiles) {
-    compute_kernel_hw_startup(kScores, kScores, kScores);
+    compute_kernel_hw_startup(kPartial, kPartial);
   }
 
   /// Leaves the job's result, to be merged into and then saved or finished.
@@ -82,9 +82,9 @@ class Softmax {
     wait_for_running();
     for (uint32_t row = 0; row < shape_.rows; row += height_) {
       passes_.push_reciprocals({running_.sum, row});
-      pack_reconfig_data_format(kScores, kOut);
+      pack_reconfig_data_format(kPartial, kOut);
       consume(kPartial, [&] { produce(kOut, [&] { passes_.rescale({kPartial}, shape_.value_tiles, {kOut}); }); });
-      pack_reconfig_data_format(kOut, kScores);
+      pack_reconfig_data_format(kOut, kPartial);
       cb_pop_front(kCorrection, height_);
     }
     drop_running();

@@ -18,10 +18,8 @@ inline volatile uint32_t* reserved_tile(Cb cb, uint32_t tile) {
 
 inline void fill_reserved_tile(Cb cb, uint32_t tile, uint32_t value) {
   volatile uint32_t* words = reserved_tile(cb, tile);
-  for (const volatile uint32_t* end = words + get_tile_size(cb) / 4; words != end; words += kFaceRowWords) {
-#pragma GCC unroll 8
-    for (uint32_t word = 0; word < kFaceRowWords; ++word) words[word] = value << 16 | value;
-  }
+  for (const volatile uint32_t* end = words + get_tile_size(cb) / 4; words != end; ++words)
+    *words = value << 16 | value;
 }
 
 inline void draw_edge(const Edge& edge) {
@@ -33,7 +31,6 @@ inline void draw_edge(const Edge& edge) {
       const auto before = static_cast<int32_t>(edge.phase() + edge.slope * row - 32 * tile - (line & 16));
       const uint32_t after_bits = ~0U << std::min<int32_t>(std::max<int32_t>(before, 0), 16);
       const uint32_t hidden_bits = edge.after == kHidden ? after_bits : ~after_bits;
-#pragma GCC unroll 8
       for (uint32_t word = 0; word < kFaceRowWords; ++word) words[word] = kPairs[hidden_bits >> 2 * word & 3];
     }
   }

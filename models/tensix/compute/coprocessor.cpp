@@ -1,6 +1,7 @@
 #include "models/tensix/compute/coprocessor.h"
 
 #include <cmath>
+#include <limits>
 
 #include "models/tensix/compute/tile_io.h"
 
@@ -33,10 +34,12 @@ Cycle matrix_cycles(const EngineSpec& spec, const MatrixOp& step) {
   return std::max<Cycle>(1, whole_tile * step.rows / kTileSide);
 }
 
+constexpr Cycle kNever = std::numeric_limits<Cycle>::max();
+
 /// Folds the time at which a unit is in the wanted state into `ready`.
 template <typename HandoverUnit>
-void require(std::optional<Cycle>& ready, const HandoverUnit& unit, bool full) {
-  ready = ready && unit.full == full ? std::optional(std::max(*ready, unit.since)) : std::nullopt;
+void require(Cycle& ready, const HandoverUnit& unit, bool full) {
+  ready = std::max(ready, unit.full == full ? unit.since : kNever);
 }
 
 }  // namespace
@@ -70,7 +73,7 @@ void Coprocessor::wake_engines() {
 }
 
 std::optional<Cycle> Coprocessor::ready_at(const Operation& operation) {
-  std::optional<Cycle> ready = 0;
+  Cycle ready = 0;
   if (const auto* unpack = std::get_if<Unpack>(&operation)) {
     if (unpack->src_a) require(ready, src_a_.producer_side(), false);
     if (unpack->src_b) require(ready, src_b_.producer_side(), false);
@@ -83,7 +86,7 @@ std::optional<Cycle> Coprocessor::ready_at(const Operation& operation) {
   } else if (std::holds_alternative<VectorStep>(operation)) {
     ready = vector_unit_free_at_;
   }
-  return ready;
+  return ready == kNever ? std::nullopt : std::optional(ready);
 }
 
 std::pair<std::string, Unit> Coprocessor::describe_wait(const Operation& operation) {
@@ -192,7 +195,8 @@ Cycle Coprocessor::perform(const Pack& step, Engine& engine, Origin origin) {
   const Tile* tile = world().options.timing_only ? nullptr : &dst_.consumer_side().contents.at(step.slot);
   pack_tile(core_, step, engine.clock(), origin.site, tile);
   const EngineSpec& spec = world().spec.engines;
-  const Cycle least = spec.pack_min_cycles * step.target.format.rows / kTileSide;
+  // Reading Dst sets the least time, and a 32-bit Dst has twice the bytes.
+  const Cycle least = spec.pack_min_cycles * (config_.fp32_dst ? 2 : 1) * step.target.format.rows / kTileSide;
   return spec.pack_overhead_cycles +
          std::max(least, streaming_cycles(step.target.format.bytes(), spec.pack_bytes_per_cycle));
 }
