@@ -64,7 +64,10 @@ std::optional<Conflict> AccessLog::record(std::uint64_t begin, std::uint64_t end
   });
   // Scalar loops would otherwise leave a range for every word.
   if (end - begin <= sizeof(std::uint32_t)) histories_.merge_at(begin);
-  if (ranges > 1 && access.kind == AccessKind::kWrite) histories_.assign(begin, end, {access, {}});
+  // Ranges as large as tiles stay apart, since the next reader would split them again.
+  constexpr std::uint64_t kSmallRange = 512;
+  if (ranges > 1 && ranges * kSmallRange > end - begin && access.kind == AccessKind::kWrite)
+    histories_.assign(begin, end, {access, {}});
   return conflict;
 }
 

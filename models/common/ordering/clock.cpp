@@ -9,22 +9,30 @@ void raise_to(std::uint32_t* ticks, const std::uint32_t* floor, std::size_t coun
   for (std::size_t i = 0; i < count; ++i) ticks[i] = std::max(ticks[i], floor[i]);
 }
 
-bool covers(const std::vector<std::uint32_t>& ticks, const std::vector<std::uint32_t>& other) {
-  return ticks.size() >= other.size() && std::equal(other.begin(), other.end(), ticks.begin(), std::less_equal<>());
-}
-
 }  // namespace
 
+Clock::Ticks::Ticks(std::vector<std::uint32_t> entries) : of(std::move(entries)) {
+  static std::uint64_t made = 0;
+  serial = ++made;
+}
+
+bool Clock::Ticks::covers(const Ticks& other) const {
+  if (of.size() < other.of.size() || !std::equal(other.of.begin(), other.of.end(), of.begin(), std::less_equal<>()))
+    return false;
+  covered[other.serial % covered.size()] = other.serial;
+  return true;
+}
+
 void Clock::join_remote(const std::shared_ptr<const Ticks>& other) {
-  if (!other || other == remote_) return;
+  if (!other || other == remote_ || (remote_ && remote_->is_known_to_cover(*other))) return;
   // Adopting the other's vector where possible lets later joins stop at the pointer comparison.
-  if (!remote_ || covers(*other, *remote_)) {
+  if (!remote_ || other->is_known_to_cover(*remote_) || other->covers(*remote_)) {
     remote_ = other;
-  } else if (!covers(*remote_, *other)) {
-    auto merged = std::make_shared<Ticks>(*remote_);
-    merged->resize(std::max(merged->size(), other->size()));
-    raise_to(merged->data(), other->data(), other->size());
-    remote_ = std::move(merged);
+  } else if (!remote_->covers(*other)) {
+    std::vector<std::uint32_t> merged = remote_->of;
+    merged.resize(std::max(merged.size(), other->of.size()));
+    raise_to(merged.data(), other->of.data(), other->of.size());
+    remote_ = std::make_shared<Ticks>(std::move(merged));
   }
 }
 
@@ -36,11 +44,11 @@ void Clock::join(const Clock& other) {
     join_remote(other.remote_);
     return;
   }
-  auto known = other.remote_ ? std::make_shared<Ticks>(*other.remote_) : std::make_shared<Ticks>();
-  known->resize(std::max({known->size(), own_first + kAgentsPerGroup, other_first + kAgentsPerGroup}));
-  raise_to(&(*known)[other_first], other.local_.data(), kAgentsPerGroup);
-  raise_to(local_.data(), &(*known)[own_first], kAgentsPerGroup);
-  join_remote(known);
+  std::vector<std::uint32_t> known = other.remote_ ? other.remote_->of : std::vector<std::uint32_t>{};
+  known.resize(std::max({known.size(), own_first + kAgentsPerGroup, other_first + kAgentsPerGroup}));
+  raise_to(&known[other_first], other.local_.data(), kAgentsPerGroup);
+  raise_to(local_.data(), &known[own_first], kAgentsPerGroup);
+  join_remote(std::make_shared<Ticks>(std::move(known)));
 }
 
 }  // namespace attnsim

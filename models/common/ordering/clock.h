@@ -25,7 +25,7 @@ class Clock {
 
   bool knows(AgentId agent, std::uint32_t tick) const {
     if (group_of(agent) == group_of(owner_)) return local_[agent % kAgentsPerGroup] >= tick;
-    return remote_ && agent < remote_->size() && (*remote_)[agent] >= tick;
+    return remote_ && agent < remote_->of.size() && remote_->of[agent] >= tick;
   }
 
   /// A copy for others to join. What the owner does from now on is not covered by it.
@@ -38,7 +38,16 @@ class Clock {
   void join(const Clock& other);
 
  private:
-  using Ticks = std::vector<std::uint32_t>;
+  struct Ticks {
+    explicit Ticks(std::vector<std::uint32_t> entries);
+    bool covers(const Ticks& other) const;
+    bool is_known_to_cover(const Ticks& other) const { return covered[other.serial % covered.size()] == other.serial; }
+
+    std::vector<std::uint32_t> of;
+    std::uint64_t serial;
+    /// The serials of some that it was found to cover: an agent that lags behind is joined again and again.
+    mutable std::array<std::uint64_t, 8> covered{};
+  };
 
   void join_remote(const std::shared_ptr<const Ticks>& other);
 
