@@ -14,8 +14,12 @@ constexpr std::array<std::string_view, 14> kKeysOfUnmodelledKernels = {
     "block_m",  "block_n", "warps", "stages", "splits",      "load_path",     "pack_gqa",
     "k_layout", "m",       "n",     "k",      "weight_bits", "weight_layout", "mlp"};
 
-/// 0.74 s of a Blackhole, which no test of a hand-written kernel needs, and which an endless one reaches soon.
-constexpr Cycle kUserKernelCycles = 1'000'000'000;
+/// More than a test of a hand-written kernel needs, and soon reached by an endless one. Each core costs host time.
+Cycle patience_with(const tensix::Program& program) {
+  std::size_t cores = 1;
+  for (const tensix::KernelSpec& kernel : program.kernels) cores = std::max(cores, kernel.cores.size());
+  return std::max<Cycle>(500'000'000 / cores, 50'000'000);
+}
 
 bool declares(const std::vector<Key>& keys, std::string_view name) {
   return std::ranges::count(keys, name, &Key::name) != 0;
@@ -38,7 +42,7 @@ std::vector<Key> general_keys() {
           {"silence", "", "Findings to hide: a list of KIND or KIND@FILE:LINE"},
           {"check_ordering", "true", "Look for races and missing barriers; off for benchmarks that reuse addresses"},
           {"max_idle_instructions", "100000000", "A processor that runs this long without progress is a livelock"},
-          {"max_cycles", "", "A run this long is a livelock; 1000000000 with kernels of your own, else no limit"}};
+          {"max_cycles", "", "A run this long is a livelock; by default a limit only for kernels of your own"}};
 }
 
 const Kernel& kernel_named(const std::string& name) {
@@ -81,7 +85,7 @@ std::vector<std::string> check_keys(const Scenario& scenario, const Kernel& kern
   return warnings;
 }
 
-tensix::RunOptions run_options(const Settings& settings, const Kernel& kernel) {
+tensix::RunOptions run_options(const Settings& settings, const Kernel& kernel, const tensix::Program& program) {
   tensix::RunOptions options;
   options.check_ordering =
       settings.is_given("check_ordering") ? settings.flag("check_ordering") : !kernel.reuses_addresses;
@@ -89,7 +93,7 @@ tensix::RunOptions run_options(const Settings& settings, const Kernel& kernel) {
   options.max_idle_instructions = settings.wide_integer("max_idle_instructions", 1000, std::uint64_t{1} << 50);
   const bool own_code = kernel.name == "program" || settings.is_given("reader") || settings.is_given("compute") ||
                         settings.is_given("writer");
-  if (own_code) options.max_cycles = kUserKernelCycles;
+  if (own_code) options.max_cycles = patience_with(program);
   if (settings.has("max_cycles")) options.max_cycles = settings.wide_integer("max_cycles", 1, std::uint64_t{1} << 50);
   for (const std::string& text : settings.list("silence")) options.silences.push_back(parse_silence(text));
   return options;

@@ -17,6 +17,6 @@ const Kernel& kernel_of(const Scenario& scenario);
 /// that this kernel does not use.
 std::vector<std::string> check_keys(const Scenario& scenario, const Kernel& kernel);
 
-tensix::RunOptions run_options(const Settings& settings, const Kernel& kernel);
+tensix::RunOptions run_options(const Settings& settings, const Kernel& kernel, const tensix::Program& program);
 
 }  // namespace attnsim

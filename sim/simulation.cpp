@@ -23,11 +23,11 @@ Simulation::Simulation(const Scenario& scenario, Inputs& inputs, const RunReques
     if (request.print) request.print("attnsim: warning: " + warning);
   }
   const Settings settings(scenario.values(), joined({general_keys(), kernel_.keys}));
-  options_ = run_options(settings, kernel_);
+  plan_ = kernel_.plan({settings, spec_, inputs});
+  options_ = run_options(settings, kernel_, plan_->program);
   options_.timing_only = request.timing_only;
   options_.stop_at = request.stop_at;
   options_.print = request.print;
-  plan_ = kernel_.plan({settings, spec_, inputs});
   chip_ = std::make_unique<tensix::Chip>(spec_, plan_->program, options_);
 }
 

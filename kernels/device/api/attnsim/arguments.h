@@ -14,7 +14,7 @@ namespace attnsim {
 
 template <uint32_t... kWords>
 struct WordList {
-  static constexpr uint32_t kValues[] = {kWords..., 0};
+  static constexpr uint32_t kValues[sizeof...(kWords) + 1] = {kWords..., 0};
 
   ATTNSIM_INLINE constexpr std::size_t size() const { return sizeof...(kWords); }
   ATTNSIM_INLINE constexpr uint32_t operator[](std::size_t index) const { return kValues[index]; }
