@@ -14,13 +14,6 @@ constexpr std::array<std::string_view, 14> kKeysOfUnmodelledKernels = {
     "block_m",  "block_n", "warps", "stages", "splits",      "load_path",     "pack_gqa",
     "k_layout", "m",       "n",     "k",      "weight_bits", "weight_layout", "mlp"};
 
-/// More than a test of a hand-written kernel needs, and soon reached by an endless one. Each core costs host time.
-Cycle patience_with(const tensix::Program& program) {
-  std::size_t cores = 1;
-  for (const tensix::KernelSpec& kernel : program.kernels) cores = std::max(cores, kernel.cores.size());
-  return std::max<Cycle>(500'000'000 / cores, 50'000'000);
-}
-
 bool declares(const std::vector<Key>& keys, std::string_view name) {
   return std::ranges::count(keys, name, &Key::name) != 0;
 }
@@ -65,35 +58,34 @@ const Kernel& kernel_of(const Scenario& scenario) {
   return kernel_named("program");
 }
 
-std::vector<std::string> check_keys(const Scenario& scenario, const Kernel& kernel) {
-  const std::vector<Key> own = joined({general_keys(), kernel.keys});
+Settings checked_settings(const Scenario& scenario, std::string_view kernel, const std::vector<Key>& keys,
+                          const RunRequest& request) {
+  const std::vector<Key> own = joined({general_keys(), keys});
   std::vector<std::string> existing;
+  existing.reserve(own.size());
   for (const Key& key : own) existing.emplace_back(key.name);
   for (const Kernel& other : all_kernels()) {
     for (const Key& key : other.keys) existing.emplace_back(key.name);
   }
-  std::vector<std::string> warnings;
   for (const auto& entry : scenario.values()) {
     const std::string& key = entry.first;
     if (key.starts_with("chip.") || declares(own, key)) continue;
     if (std::ranges::count(existing, key) + std::ranges::count(kKeysOfUnmodelledKernels, key) == 0) {
       throw InputError(fmt::format("unknown key '{}'{} (`attnsim list keys {}` names them)", key,
-                                   suggestion(key, existing), kernel.name));
+                                   suggestion(key, existing), kernel));
     }
-    warnings.push_back(fmt::format("{} does not use the key {}", kernel.name, key));
+    if (request.print) request.print(fmt::format("attnsim: warning: {} does not use the key {}", kernel, key));
   }
-  return warnings;
+  return {scenario.values(), own};
 }
 
-tensix::RunOptions run_options(const Settings& settings, const Kernel& kernel, const tensix::Program& program) {
-  tensix::RunOptions options;
-  options.check_ordering =
-      settings.is_given("check_ordering") ? settings.flag("check_ordering") : !kernel.reuses_addresses;
+RunOptions run_options(const Settings& settings, const RunRequest& request) {
+  RunOptions options = {.timing_only = request.timing_only,
+                        .check_ordering = settings.flag("check_ordering"),
+                        .stop_at = request.stop_at,
+                        .print = request.print};
   options.jitter_seed = settings.wide_integer("jitter", 0, INT64_MAX);
   options.max_idle_instructions = settings.wide_integer("max_idle_instructions", 1000, std::uint64_t{1} << 50);
-  const bool own_code = kernel.name == "program" || settings.is_given("reader") || settings.is_given("compute") ||
-                        settings.is_given("writer");
-  if (own_code) options.max_cycles = patience_with(program);
   if (settings.has("max_cycles")) options.max_cycles = settings.wide_integer("max_cycles", 1, std::uint64_t{1} << 50);
   for (const std::string& text : settings.list("silence")) options.silences.push_back(parse_silence(text));
   return options;

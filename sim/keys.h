@@ -2,8 +2,7 @@
 #pragma once
 
 #include "kernels/plan/kernel.h"
-#include "models/tensix/world.h"
-#include "sim/scenario.h"
+#include "sim/machine.h"
 
 namespace attnsim {
 
@@ -13,10 +12,11 @@ std::vector<Key> general_keys();
 const Kernel& kernel_named(const std::string& name);
 const Kernel& kernel_of(const Scenario& scenario);
 
-/// Throws an InputError, with a suggestion, for a key that does not exist. Returns a warning for each that exists but
-/// that this kernel does not use.
-std::vector<std::string> check_keys(const Scenario& scenario, const Kernel& kernel);
+/// Throws an InputError, with a suggestion, for a key that does not exist. Warns of each that exists but that this
+/// kernel does not use.
+Settings checked_settings(const Scenario& scenario, std::string_view kernel, const std::vector<Key>& keys,
+                          const RunRequest& request);
 
-tensix::RunOptions run_options(const Settings& settings, const Kernel& kernel, const tensix::Program& program);
+RunOptions run_options(const Settings& settings, const RunRequest& request);
 
 }  // namespace attnsim

@@ -14,6 +14,10 @@ namespace attnsim {
 AttentionPlan::AttentionPlan(const PlanContext& context)
     : work_(Workload::from(context.settings, context.inputs)), compute_(compute_config(context.settings)) {
   if (work_.left_pad != 0) throw NotModelled("the Tensix kernels do not model left_pad");
+  if (context.settings.has("mask"))
+    throw NotModelled("the Tensix kernels take no mask; use causal, window or a list of lengths");
+  if (work_.page_size % kTileSide != 0)
+    throw InputError(fmt::format("page_size must be a multiple of 32, not {}", work_.page_size));
 }
 
 Array AttentionPlan::read_output(const OutputAudit& audit) const {

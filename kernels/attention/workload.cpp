@@ -93,8 +93,6 @@ void check(const Workload& work) {
   if (work.heads % work.kv_heads != 0) {
     throw InputError(fmt::format("heads ({}) must be a multiple of kv_heads ({})", work.heads, work.kv_heads));
   }
-  if (work.page_size % kTileSide != 0)
-    throw InputError(fmt::format("page_size must be a multiple of 32, not {}", work.page_size));
   for (std::uint32_t sequence = 0; sequence < work.batch; ++sequence) {
     if (work.causal && work.q_len[sequence] > work.kv_len[sequence]) {
       throw InputError(fmt::format("q_len ({}) exceeds kv_len ({}), so a causal query would see no key",
@@ -123,17 +121,15 @@ std::vector<Key> attention_keys() {
           {"window", "", "Keys that a query sees, its own included; 0 is all"},
           {"left_pad", "0", "Cache positions to skip at the start"},
           {"kv_format", "bf16", "bf16, bfp8_b or bfp4_b"},
-          {"page_size", "0", "Tokens in a page of the cache, a multiple of 32; 0 is contiguous"},
+          {"page_size", "0", "Tokens in a page of the cache, on Tensix a multiple of 32; 0 is contiguous"},
           {"seed", "0", "For the random tensors and the page table"},
           {"query", "", "A .npy file, [batch, heads, q_len, head_dim]"},
           {"key", "", "A .npy file, [batch, kv_heads, kv_len, head_dim]"},
           {"value", "", "A .npy file, [batch, kv_heads, kv_len, v_head_dim]"},
-          {"mask", "", "Not modelled by the Tensix kernels"}};
+          {"mask", "", "triton_sdpa only: a .npy file, [batch, 1, q_len, kv_len], or random"}};
 }
 
 Workload Workload::from(const Settings& settings, Inputs& inputs) {
-  if (settings.has("mask"))
-    throw NotModelled("the Tensix kernels take no mask; use causal, window or a list of lengths");
   const ModelShape model = model_named(settings.text("model"), inputs);
   const ArrayRef q = load_tensor(settings, inputs, "query");
   const ArrayRef k = load_tensor(settings, inputs, "key");

@@ -2,7 +2,8 @@
 #pragma once
 
 #include "kernels/attention/tensor.h"
-#include "kernels/plan/kernel.h"
+#include "kernels/plan/inputs.h"
+#include "kernels/plan/settings.h"
 
 namespace attnsim {
 
@@ -26,7 +27,7 @@ struct Workload {
   Tensor key;
   Tensor value;
 
-  /// Throws InputError, or NotModelled for a mask.
+  /// Throws InputError.
   static Workload from(const Settings& settings, Inputs& inputs);
 
   std::uint32_t group() const { return heads / kv_heads; }

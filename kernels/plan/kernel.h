@@ -1,9 +1,10 @@
-// A kernel as the simulator sees it: keys in, a plan out. Each folder kernels/NAME with a NAME.cpp defines
+// A Tensix kernel as the simulator sees it: keys in, a plan out. Each folder kernels/NAME with a NAME.cpp defines
 // `Kernel NAME_kernel()`, and the build registers it.
 #pragma once
 
 #include <memory>
 
+#include "kernels/plan/check.h"
 #include "kernels/plan/inputs.h"
 #include "kernels/plan/npy.h"
 #include "kernels/plan/settings.h"
@@ -14,14 +15,6 @@ namespace attnsim {
 namespace tensix {
 class Chip;
 }
-
-/// The output against the reference.
-struct Check {
-  bool passed = false;
-  double rel_error = 0;
-  double tolerance = 0;
-  std::string detail;  ///< Where it is worst, if it failed.
-};
 
 class Plan {
  public:

@@ -9,12 +9,6 @@ namespace attnsim::tensix {
 class Core;
 class Noc;
 
-enum class Ending : std::uint8_t {
-  kFinished,  ///< Everything returned, or idles waiting for the host.
-  kHung,
-  kStopped,  ///< At `stop_at`, or by the sink.
-};
-
 struct RunReport {
   Ending ending = Ending::kFinished;
   Cycle cycles = 0;

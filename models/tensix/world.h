@@ -9,28 +9,11 @@
 #include "models/common/findings.h"
 #include "models/common/ordering/completions.h"
 #include "models/common/random.h"
+#include "models/common/run.h"
 #include "models/tensix/names.h"
 #include "traces/hang.h"
 
 namespace attnsim::tensix {
-
-struct RunOptions {
-  bool timing_only = false;
-  bool check_ordering = true;  ///< The other checks cost next to nothing, and are always made.
-  std::uint64_t jitter_seed = 0;
-  std::uint64_t max_idle_instructions = 100'000'000;
-  Cycle max_cycles = std::numeric_limits<Cycle>::max();  ///< Past this the run is a livelock.
-  Cycle stop_at = std::numeric_limits<Cycle>::max();     ///< Past this the run is merely stopped.
-  std::vector<Silence> silences;
-  std::function<void(const std::string&)> print;  ///< Takes each line of DPRINT.
-};
-
-struct Zone {
-  std::string name;
-  trace::Actor actor;
-  Cycle start = 0;
-  Cycle end = 0;
-};
 
 /// Something that is only a fault if it reaches an output.
 struct Suspect {

@@ -5,12 +5,11 @@
 #include "models/common/error.h"
 #include "models/common/text.h"
 #include "sim/commands/commands.h"
-#include "sim/replay/dump.h"
+#include "sim/replay/dump_text.h"
 #include "sim/replay/moment.h"
 #include "sim/replay/noc_replay.h"
 #include "sim/replay/recorded_run.h"
 #include "sim/replay/recording.h"
-#include "sim/replay/snapshot.h"
 #include "traces/event_hash.h"
 
 namespace attnsim {
@@ -98,13 +97,13 @@ class Replay {
     Json json = to_json(result);
     std::string text = summary_text(result);
     if (!command_.until.empty() || !command_.core.empty()) {
-      json["state"] = snapshot_json(simulation_->chip(), command_.core);
+      json["state"] = simulation_->machine().snapshot(command_.core);
       if (json["state"]["processors"].empty())
         throw InputError(fmt::format("--core: no kernel runs on core '{}'", command_.core));
-      text += snapshot_text(json["state"]);
+      text += simulation_->machine().snapshot_text(json["state"]);
     }
     for (const std::string& request : command_.dumps)
-      text += dump_text(json["dumps"].emplace_back(dump_json(simulation_->chip(), request)));
+      text += dump_text(json["dumps"].emplace_back(simulation_->machine().dump(request)));
     json["replay"] = replay_json(verified, note);
     print_result(command_.json ? json_text(json) : fmt::format("{}\nreplay    {}\n", text, printable(note)));
     return is_failure(result.status) ? kExitProgramFault : kExitOk;

@@ -72,7 +72,7 @@ ExitStatus RunCommand::operator()() const {
   if (output_file && result.status == Status::kDeadlock) {
     print_aside("attnsim: the run hung, so " + output + " is not written");
   } else if (output_file) {
-    const std::optional<Array> array = simulation.plan().output(simulation.chip());
+    const std::optional<Array> array = simulation.machine().output();
     if (!array) throw InputError("--output needs a buffer with an `expect`");
     output_file->stream() << to_npy(*array);
     output_file->commit();

@@ -9,8 +9,8 @@
 #include "models/common/text.h"
 #include "sim/replay/noc_scenario.h"
 #include "sim/result/accuracy.h"
-#include "sim/result/bound.h"
 #include "sim/simulation.h"
+#include "sim/tensix/bound.h"
 
 namespace attnsim {
 namespace {

@@ -25,13 +25,12 @@ Json object_in(const trace::TraceReader& trace, const char* name) {
 }  // namespace
 
 Result run_recorded(Simulation& simulation, const Scenario& scenario, const Inputs& inputs, const std::string& path) {
-  const tensix::World& world = simulation.chip().world();
   Scenario resolved = scenario;
   resolved.set(std::string("chip=") + kChipPath);
-  trace::TraceWriter writer(path, world.names);
+  trace::TraceWriter writer(path, simulation.machine().catalog());
   writer.attach(kManifest, json_text({{"attnsim", ATTNSIM_VERSION},
-                                      {"timing_only", world.options.timing_only},
-                                      {"clock_mhz", world.spec.clock_mhz}}));
+                                      {"timing_only", simulation.timing_only()},
+                                      {"clock_mhz", simulation.machine().clock_mhz()}}));
   writer.attach(kScenario, resolved.to_yaml());
   for (const auto& input : inputs.used()) writer.attach(input.first, input.second);
   writer.attach(Inputs::name_of_file(resolved.values().at("chip")), simulation.chip_file().to_yaml());

@@ -1,20 +1,11 @@
 // The result as JSON. Scripts rely on these fields: add, but never rename or remove.
-#include <nlohmann/json.hpp>
-
 #include "sim/result/accuracy.h"
-#include "sim/result/result.h"
+#include "sim/result/json_array.h"
 
 namespace attnsim {
 namespace {
 
 constexpr int kResultFormatVersion = 1;
-
-template <typename Range, typename Convert>
-Json array_of(const Range& items, Convert convert) {
-  Json array = Json::array();
-  for (const auto& item : items) array.push_back(convert(item));
-  return array;
-}
 
 Json finding_json(const trace::Finding& finding) {
   Json related = Json::array();
@@ -49,35 +40,12 @@ Json root_json(const trace::HangRoot& root) {
           {"last_operations", root.last_operations}};
 }
 
-Json processor_json(const tensix::ProcessorStatistics& processor) {
-  constexpr std::array kActivities = {"busy", "buffer_wait", "noc_wait", "signal_wait", "engine_wait"};
-  Json json = {{"processor", name_of(processor.unit)}};
-  for (std::size_t i = 0; i < kActivities.size(); ++i) json[kActivities[i]] = processor.cycles[i];
-  return json;
-}
-
-Json math_json(const Result& result) {
-  const auto mean = [&](Cycle tensix::MathCounters::*counter) {
-    double sum = 0;
-    for (const tensix::CoreStatistics& core : result.statistics.cores) sum += static_cast<double>(core.math.*counter);
-    return sum / static_cast<double>(result.statistics.cores.size());
-  };
-  using tensix::MathCounters;
-  return {{"matrix_cycles", mean(&MathCounters::matrix)},
-          {"vector_cycles", mean(&MathCounters::vector)},
-          {"either_cycles", mean(&MathCounters::either)}};
-}
-
-Json zone_json(const tensix::Zone& zone) {
+Json zone_json(const Zone& zone) {
   return {{"name", zone.name},
           {"core", zone.actor.core},
           {"processor", zone.actor.name},
           {"start", zone.start},
           {"end", zone.end}};
-}
-
-Json region_json(const tensix::Region& region) {
-  return {{"name", region.name}, {"address", region.begin}, {"bytes", region.end - region.begin}};
 }
 
 }  // namespace
@@ -107,16 +75,12 @@ Json to_json(const Result& result) {
   json["accuracy"] = nullptr;
   if (const auto accuracy = accuracy_of(result.family))
     json["accuracy"] = {{"table", result.family}, {"mean_error_pct", accuracy->mean_error_pct}};
-  const tensix::BankStatistics dram = result.dram_total();
-  json["traffic"] = {{"dram_read_bytes", dram.read_bytes},
-                     {"dram_write_bytes", dram.write_bytes},
-                     {"noc_transactions", result.statistics.transfers},
+  json["traffic"] = {{"dram_read_bytes", result.traffic.dram_read_bytes},
+                     {"dram_write_bytes", result.traffic.dram_write_bytes},
+                     {"noc_transactions", result.traffic.transactions},
                      {"dram_utilisation", result.dram_utilisation()}};
-  json["math"] = math_json(result);
-  json["slowest_core"] = {{"core", result.slowest_core().core.name()},
-                          {"processors", array_of(result.slowest_core().processors, processor_json)},
-                          {"l1", array_of(result.l1_map, region_json)}};
   json["stages"] = Json::array();
+  result.profile->add_json(result, json);
   json["zones"] = array_of(result.zones, zone_json);
   add_faults(json, result.findings, result.hang);
   return json;

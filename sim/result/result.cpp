@@ -1,5 +1,8 @@
 #include "sim/result/result.h"
 
+#include <algorithm>
+#include <array>
+
 namespace attnsim {
 
 std::string_view name_of(Status status) {
@@ -7,23 +10,20 @@ std::string_view name_of(Status status) {
   return kNames.at(static_cast<std::size_t>(status));
 }
 
-tensix::BankStatistics Result::dram_total() const {
-  tensix::BankStatistics total;
-  for (const tensix::BankStatistics& bank : statistics.banks) {
-    total.read_bytes += bank.read_bytes;
-    total.write_bytes += bank.write_bytes;
-    total.busy += bank.busy;
-  }
-  return total;
-}
-
 double Result::dram_utilisation() const {
-  const tensix::BankStatistics total = dram_total();
-  return share(total.read_bytes + total.write_bytes) / dram_peak_bytes_per_cycle;
+  return share(traffic.dram_read_bytes + traffic.dram_write_bytes) / dram_peak_bytes_per_cycle;
 }
 
-const tensix::CoreStatistics& Result::slowest_core() const {
-  return *std::ranges::max_element(statistics.cores, {}, &tensix::CoreStatistics::end);
+void Result::settle_status(Ending ending) {
+  if (ending == Ending::kHung) {
+    status = Status::kDeadlock;
+  } else if (std::ranges::count(findings, trace::Severity::kError, &trace::Finding::severity) != 0) {
+    status = Status::kFault;
+  } else if (check && !check->passed) {
+    status = Status::kMismatch;
+  } else {
+    status = ending == Ending::kStopped ? Status::kStopped : Status::kOk;
+  }
 }
 
 }  // namespace attnsim

@@ -3,20 +3,40 @@
 
 #include <nlohmann/json_fwd.hpp>
 
-#include "kernels/plan/kernel.h"
-#include "models/tensix/layout.h"
-#include "models/tensix/statistics.h"
-#include "models/tensix/world.h"
+#include "kernels/plan/check.h"
+#include "models/common/run.h"
+#include "traces/hang.h"
 
 namespace attnsim {
+
+using Json = nlohmann::ordered_json;
 
 enum class Status : std::uint8_t { kOk, kStopped, kMismatch, kFault, kDeadlock };
 std::string_view name_of(Status status);
 constexpr bool is_failure(Status status) { return status > Status::kStopped; }
 
 struct Bound {
-  std::string name;  ///< compute, dram, noc, latency, issue or sync.
+  std::string name;  ///< compute, dram, noc, l2, latency, issue, launch or sync.
   std::string reason;
+};
+
+struct Traffic {
+  std::uint64_t dram_read_bytes = 0;
+  std::uint64_t dram_write_bytes = 0;
+  std::uint64_t transactions = 0;  ///< Calls that move data, not packets.
+};
+
+struct Result;
+
+/// Where the time went, in the terms of one family of chips.
+class Profile {
+ public:
+  virtual ~Profile() = default;
+  virtual void add_json(const Result& result, Json& json) const = 0;
+  /// The end of the summary.
+  virtual std::string text(const Result& result) const = 0;
+  /// Ends the summary's line on DRAM.
+  virtual std::string traffic_text(const Result& result) const = 0;
 };
 
 struct Result {
@@ -31,23 +51,20 @@ struct Result {
   Cycle cycles = 0;
   std::optional<Check> check;
   Bound bound;
+  Traffic traffic;
   std::vector<trace::Finding> findings;
   trace::HangReport hang;
-  std::vector<tensix::Zone> zones;
-  tensix::Statistics statistics;
-  std::vector<tensix::Region> l1_map;  ///< Of the slowest core.
-  std::string l1_map_text;
+  std::vector<Zone> zones;
+  std::shared_ptr<const Profile> profile;
 
   double time_us() const { return static_cast<double>(cycles) / clock_mhz; }
   /// The part of the run that so many cycles are, from 0 to 1.
   double share(Cycle part) const { return cycles == 0 ? 0 : static_cast<double>(part) / static_cast<double>(cycles); }
-  tensix::BankStatistics dram_total() const;
   /// Of the peak rate of all banks, from 0 to 1.
   double dram_utilisation() const;
-  const tensix::CoreStatistics& slowest_core() const;
+  /// From the ending, the findings and the check.
+  void settle_status(Ending ending);
 };
-
-using Json = nlohmann::ordered_json;
 
 Json to_json(const Result& result);
 /// The fields `findings`, `blocked` and `hang`.
@@ -56,5 +73,7 @@ void add_faults(Json& json, const std::vector<trace::Finding>& findings, const t
 std::string json_text(const Json& json);
 
 std::string summary_text(const Result& result);
+/// "32.0 MiB"
+std::string bytes_text(std::uint64_t bytes);
 
 }  // namespace attnsim

@@ -13,12 +13,6 @@ std::string row(std::string_view label, const std::string& text) {
   return fmt::format("{:<9} {}\n", label, printable(text));
 }
 
-std::string bytes_text(std::uint64_t bytes) {
-  if (bytes < 1U << 10) return fmt::format("{} B", bytes);
-  if (bytes < 1U << 20) return fmt::format("{:.1f} KiB", static_cast<double>(bytes) / (1U << 10));
-  return fmt::format("{:.1f} MiB", static_cast<double>(bytes) / (1U << 20));
-}
-
 std::string output_text(const Result& result) {
   if (result.timing_only) return "not computed (--timing-only)";
   if (!result.check) return "not checked: no buffer has an `expect`";
@@ -30,11 +24,9 @@ std::string output_text(const Result& result) {
 
 std::string dram_text(const Result& result) {
   const double peak = result.dram_peak_bytes_per_cycle * result.clock_mhz / 1000;
-  const tensix::BankStatistics total = result.dram_total();
-  return fmt::format("{:.1f} GB/s of {:.0f} ({:.0f}%): {} read, {} written; {} on the NoC",
-                     result.dram_utilisation() * peak, peak, 100 * result.dram_utilisation(),
-                     bytes_text(total.read_bytes), bytes_text(total.write_bytes),
-                     counted(static_cast<std::int64_t>(result.statistics.transfers), "transaction"));
+  return fmt::format("{:.1f} GB/s of {:.0f} ({:.0f}%): {} read, {} written; {}", result.dram_utilisation() * peak, peak,
+                     100 * result.dram_utilisation(), bytes_text(result.traffic.dram_read_bytes),
+                     bytes_text(result.traffic.dram_write_bytes), result.profile->traffic_text(result));
 }
 
 std::string accuracy_text(const Result& result) {
@@ -44,27 +36,10 @@ std::string accuracy_text(const Result& result) {
                      accuracy->rows);
 }
 
-std::string processors_text(const Result& result) {
-  const tensix::CoreStatistics& core = result.slowest_core();
-  std::string text = fmt::format("{:<22}{:>6}{:>13}{:>10}{:>13}{:>13}\n", "slowest core (" + core.core.name() + ")",
-                                 "busy", "buffer wait", "NoC wait", "signal wait", "engine wait");
-  constexpr std::array kWidths = {5, 12, 9, 12, 12};
-  for (const tensix::ProcessorStatistics& processor : core.processors) {
-    text += fmt::format("  {:<20}", name_of(processor.unit));
-    for (std::size_t i = 0; i < kWidths.size(); ++i)
-      text += fmt::format("{:>{}.1f}%", 100 * result.share(processor.cycles[i]), kWidths[i]);
-    text += '\n';
-  }
-  if (std::ranges::max(core.engine_busy) == 0) return text;
-  return text + fmt::format("  engines busy: unpack {:.1f}%, math {:.1f}%, pack {:.1f}%\n",
-                            100 * result.share(core.engine_busy[0]), 100 * result.share(core.engine_busy[1]),
-                            100 * result.share(core.engine_busy[2]));
-}
-
 std::string zones_text(const Result& result) {
   constexpr std::size_t kMostNames = 12;
   std::map<std::string, std::pair<std::uint64_t, Cycle>> totals;
-  for (const tensix::Zone& zone : result.zones) {
+  for (const Zone& zone : result.zones) {
     ++totals[zone.name].first;
     totals[zone.name].second += zone.end - zone.start;
   }
@@ -80,6 +55,12 @@ std::string zones_text(const Result& result) {
 
 }  // namespace
 
+std::string bytes_text(std::uint64_t bytes) {
+  if (bytes < 1U << 10) return fmt::format("{} B", bytes);
+  if (bytes < 1U << 20) return fmt::format("{:.1f} KiB", static_cast<double>(bytes) / (1U << 10));
+  return fmt::format("{:.1f} MiB", static_cast<double>(bytes) / (1U << 20));
+}
+
 std::string summary_text(const Result& result) {
   std::string text = fmt::format("{} on {} at {} MHz\n", result.kernel, printable(result.chip), result.clock_mhz);
   for (const std::string& line : split(result.description, "\n")) text += printable(line) + "\n";
@@ -93,7 +74,7 @@ std::string summary_text(const Result& result) {
   text += row("DRAM", dram_text(result));
   text += row("bound", result.bound.name + ": " + result.bound.reason);
   text += row("accuracy", accuracy_text(result)) + zones_text(result);
-  return text + "\n" + processors_text(result) + "\nits L1\n" + result.l1_map_text + "\n";
+  return text + "\n" + result.profile->text(result);
 }
 
 }  // namespace attnsim

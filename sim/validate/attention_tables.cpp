@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include "models/common/error.h"
+#include "sim/tensix/profile.h"
 
 namespace attnsim {
 namespace {
@@ -87,7 +88,8 @@ double cycles(const Row& /*row*/, const Result& result) { return static_cast<dou
 /// Cycles in which the matrix unit or the vector unit worked, averaged over the row's cores.
 double busy_cycles(const Row& row, const Result& result) {
   double sum = 0;
-  for (const tensix::CoreStatistics& core : result.statistics.cores) sum += static_cast<double>(core.math.either);
+  for (const tensix::CoreStatistics& core : TensixProfile::of(result).statistics.cores)
+    sum += static_cast<double>(core.math.either);
   return sum / row.integer("cores");
 }
 

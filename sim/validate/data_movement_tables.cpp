@@ -73,11 +73,11 @@ Arguments trace_arguments(const Row& row) {
 
 double zone_cycles(const Row& row, const Result& result) {
   if (row.choice("timed", {"one_core", "median_core", "mean_of_sender_and_receiver", "whole_grid"}) == "whole_grid") {
-    return static_cast<double>(std::ranges::max(result.zones, {}, &tensix::Zone::end).end -
-                               std::ranges::min(result.zones, {}, &tensix::Zone::start).start);
+    return static_cast<double>(std::ranges::max(result.zones, {}, &Zone::end).end -
+                               std::ranges::min(result.zones, {}, &Zone::start).start);
   }
   std::vector<double> lengths(result.zones.size());
-  std::ranges::transform(result.zones, lengths.begin(), [](const tensix::Zone& zone) { return zone.end - zone.start; });
+  std::ranges::transform(result.zones, lengths.begin(), [](const Zone& zone) { return zone.end - zone.start; });
   return median(lengths);
 }
 

@@ -39,7 +39,7 @@ void check_scenario_columns(const std::vector<std::string>& columns) {
   for (const std::string& column : columns) {
     if (!is_remark(column) && !is_outcome(column)) scenario.set(column + "=0");
   }
-  check_keys(scenario, kernel_of({}));
+  checked_settings(scenario, "resident_decode", {}, {});
 }
 
 }  // namespace attnsim

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "kernels/plan/settings.h"
 #include "models/common/error.h"
 #include "models/common/text.h"
 #include "sim/validate/attention_tables.h"

@@ -1,6 +1,8 @@
-#include "sim/result/bound.h"
+#include "sim/tensix/bound.h"
 
 #include <fmt/core.h>
+
+#include "sim/tensix/profile.h"
 
 namespace attnsim {
 namespace {
@@ -19,7 +21,7 @@ Cycle spent(const ProcessorStatistics& processor, Activity activity) {
 }
 
 std::optional<Bound> compute_bound(const Result& result) {
-  const tensix::CoreStatistics& core = result.slowest_core();
+  const tensix::CoreStatistics& core = TensixProfile::of(result).slowest_core();
   const auto unpack = std::ranges::find(core.processors, Unit::kTrisc0, &ProcessorStatistics::unit);
   if (unpack == core.processors.end()) return std::nullopt;
   const double starved = result.share(unpack->input_wait);
@@ -34,7 +36,8 @@ std::optional<Bound> compute_bound(const Result& result) {
 }
 
 std::optional<Bound> bandwidth_bound(const Result& result) {
-  const auto bank = std::ranges::max_element(result.statistics.banks, {}, &tensix::BankStatistics::busy);
+  const tensix::Statistics& statistics = TensixProfile::of(result).statistics;
+  const auto bank = std::ranges::max_element(statistics.banks, {}, &tensix::BankStatistics::busy);
   const double bank_use = result.share(bank->busy);
   const std::vector<BusyLink> links = busiest_links(result, 1);
   const double link_use = links.empty() ? 0 : links.front().utilisation;
@@ -44,14 +47,15 @@ std::optional<Bound> bandwidth_bound(const Result& result) {
                                     100 * link_use, 100 * bank_use)};
   }
   return Bound{"dram", fmt::format("bank {} is busy {:.0f}% of the time, the busiest link {:.0f}%",
-                                   bank - result.statistics.banks.begin(), 100 * bank_use, 100 * link_use)};
+                                   bank - statistics.banks.begin(), 100 * bank_use, 100 * link_use)};
 }
 
 Bound processor_bound(const Result& result) {
   const auto working = [](const ProcessorStatistics& processor) {
     return spent(processor, Activity::kBusy) + spent(processor, Activity::kNocWait);
   };
-  const ProcessorStatistics& processor = *std::ranges::max_element(result.slowest_core().processors, {}, working);
+  const ProcessorStatistics& processor =
+      *std::ranges::max_element(TensixProfile::of(result).slowest_core().processors, {}, working);
   const std::string_view name = name_of(processor.unit);
   const double busy = result.share(spent(processor, Activity::kBusy));
   const double noc = result.share(spent(processor, Activity::kNocWait));
@@ -66,9 +70,10 @@ Bound processor_bound(const Result& result) {
 
 std::vector<BusyLink> busiest_links(const Result& result, std::size_t count) {
   constexpr std::array<std::string_view, 4> kWays = {"into the network", "along x", "along y", "out of the network"};
+  const tensix::Statistics& statistics = TensixProfile::of(result).statistics;
   std::vector<BusyLink> links;
-  for (std::size_t noc = 0; noc < result.statistics.links.size(); ++noc) {
-    for (const tensix::LinkLoad& link : result.statistics.links[noc]) {
+  for (std::size_t noc = 0; noc < statistics.links.size(); ++noc) {
+    for (const tensix::LinkLoad& link : statistics.links[noc]) {
       links.push_back({fmt::format("NoC {} at node {},{} {}", noc, link.from.x, link.from.y,
                                    kWays.at(static_cast<std::size_t>(link.port))),
                        result.share(link.flits)});

@@ -9,6 +9,5 @@ namespace attnsim {
 /// `request` is "x,y:NAME" for a whole buffer as bytes, "x,y:NAME[PAGE]" for a page of a circular buffer as a tile,
 /// or "x,y:ADDRESS+BYTES". Undefined bytes are "??" and undefined values null. Throws InputError.
 Json dump_json(tensix::Chip& chip, const std::string& request);
-std::string dump_text(const Json& dump);
 
 }  // namespace attnsim

@@ -1,4 +1,4 @@
-#include "sim/replay/snapshot.h"
+#include "sim/tensix/snapshot.h"
 
 #include <fmt/core.h>
 

@@ -1,0 +1,94 @@
+#include "sim/machine.h"
+
+#include <nlohmann/json.hpp>
+
+#include "sim/keys.h"
+#include "sim/tensix/bound.h"
+#include "sim/tensix/dump.h"
+#include "sim/tensix/profile.h"
+#include "sim/tensix/snapshot.h"
+
+namespace attnsim {
+namespace {
+
+/// More than a test of a hand-written kernel needs, and soon reached by an endless one. Each core costs host time.
+Cycle patience_with(const tensix::Program& program) {
+  std::size_t cores = 1;
+  for (const tensix::KernelSpec& kernel : program.kernels) cores = std::max(cores, kernel.cores.size());
+  return std::max<Cycle>(500'000'000 / cores, 50'000'000);
+}
+
+Traffic traffic_of(const tensix::Statistics& statistics) {
+  Traffic traffic = {.transactions = statistics.transfers};
+  for (const tensix::BankStatistics& bank : statistics.banks) {
+    traffic.dram_read_bytes += bank.read_bytes;
+    traffic.dram_write_bytes += bank.write_bytes;
+  }
+  return traffic;
+}
+
+class TensixMachine final : public Machine {
+ public:
+  TensixMachine(const ChipFile& chip, const Scenario& scenario, Inputs& inputs, const RunRequest& request)
+      : spec_(tensix::ChipSpec::from(chip)), kernel_(kernel_of(scenario)) {
+    const Settings settings = checked_settings(scenario, kernel_.name, kernel_.keys, request);
+    plan_ = kernel_.plan({settings, spec_, inputs});
+    options_ = run_options(settings, request);
+    if (kernel_.reuses_addresses && !settings.is_given("check_ordering")) options_.check_ordering = false;
+    const bool own_code = kernel_.name == "program" || settings.is_given("reader") || settings.is_given("compute") ||
+                          settings.is_given("writer");
+    if (own_code && !settings.has("max_cycles")) options_.max_cycles = patience_with(plan_->program);
+    chip_ = std::make_unique<tensix::Chip>(spec_, plan_->program, options_);
+  }
+
+  Result run(trace::EventSink* sink) override {
+    tensix::RunReport report = chip_->run(sink);
+    const auto profile = std::make_shared<TensixProfile>();
+    profile->statistics = std::move(report.statistics);
+    profile->l1_map = l1_map(spec_, plan_->program, profile->slowest_core().core);
+    profile->l1_map_text = l1_map_text(spec_, profile->l1_map);
+    Result result = {.kernel = std::string(kernel_.name),
+                     .chip = spec_.name,
+                     .description = plan_->description,
+                     .family = plan_->family,
+                     .clock_mhz = spec_.clock_mhz,
+                     .dram_peak_bytes_per_cycle = spec_.dram.peak_bytes_per_cycle * spec_.dram.banks,
+                     .timing_only = options_.timing_only,
+                     .cycles = report.cycles,
+                     .traffic = traffic_of(profile->statistics),
+                     .hang = std::move(report.hang),
+                     .profile = profile};
+    if (report.ending != Ending::kStopped) {
+      plan_->inspect(*chip_);
+      if (!options_.timing_only) result.check = plan_->check(*chip_);
+    }
+    result.findings = chip_->world().findings.sorted();
+    result.zones = std::move(chip_->world().zones);
+    result.settle_status(report.ending);
+    result.bound = find_bound(result);
+    return result;
+  }
+
+  const trace::Catalog& catalog() const override { return chip_->world().names; }
+  double clock_mhz() const override { return spec_.clock_mhz; }
+  std::optional<Array> output() override { return plan_->output(*chip_); }
+  Json snapshot(const std::string& only_core) override { return snapshot_json(*chip_, only_core); }
+  std::string snapshot_text(const Json& snapshot) const override { return attnsim::snapshot_text(snapshot); }
+  Json dump(const std::string& request) override { return dump_json(*chip_, request); }
+
+ private:
+  tensix::ChipSpec spec_;
+  const Kernel& kernel_;
+  std::unique_ptr<Plan> plan_;
+  RunOptions options_;
+  std::unique_ptr<tensix::Chip> chip_;
+};
+
+}  // namespace
+
+std::unique_ptr<Machine> make_tensix_machine(const ChipFile& chip, const Scenario& scenario, Inputs& inputs,
+                                             const RunRequest& request) {
+  return std::make_unique<TensixMachine>(chip, scenario, inputs, request);
+}
+
+}  // namespace attnsim
