@@ -79,6 +79,7 @@ Json to_json(const Result& result) {
                      {"dram_write_bytes", result.traffic.dram_write_bytes},
                      {"noc_transactions", result.traffic.transactions},
                      {"dram_utilisation", result.dram_utilisation()}};
+  json["flops"] = result.flops > 0 ? Json(result.flops) : Json();
   json["stages"] = Json::array();
   result.profile->add_json(result, json);
   json["zones"] = array_of(result.zones, zone_json);
