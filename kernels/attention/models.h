@@ -1,4 +1,4 @@
-// The attention shapes of well-known models.
+// The shapes of well-known models, and of any Hugging Face config.json.
 #pragma once
 
 #include "kernels/plan/inputs.h"
@@ -10,7 +10,17 @@ struct ModelShape {
   std::uint32_t heads = 0;
   std::uint32_t kv_heads = 0;
   std::uint32_t head_dim = 0;
-  std::uint32_t window = 0;  ///< 0 for none.
+  /// This and the next three are 0 if a config does not say.
+  std::uint32_t hidden_size = 0;
+  std::uint32_t mlp_size = 0;
+  std::uint32_t layers = 0;
+  std::uint32_t vocabulary = 0;
+  double rope_theta = 1e4;
+  double norm_epsilon = 1e-5;
+  /// What the real model has and a Llama-style layer lacks, such as "biases in the projections".
+  std::vector<std::string> unmodelled;
+  std::uint32_t v_head_dim = 0;  ///< 0 if it is `head_dim`.
+  std::uint32_t window = 0;      ///< 0 for none.
 };
 
 const std::vector<ModelShape>& model_presets();

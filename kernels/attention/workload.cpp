@@ -147,7 +147,9 @@ Workload Workload::from(const Settings& settings, Inputs& inputs) {
   work.kv_heads =
       extents.get("kv_heads", std::min(model.kv_heads, work.heads), kMaxHeads, 1, {{k, "key"}, {v, "value"}});
   work.head_dim = extents.get("head_dim", model.head_dim, kMaxHeadDim, 3, {{q, "query"}, {k, "key"}});
-  work.v_head_dim = extents.get("v_head_dim", work.head_dim, kMaxHeadDim, 3, {{v, "value"}});
+  const bool is_latent = model.v_head_dim != 0 && work.head_dim == model.head_dim;
+  work.v_head_dim =
+      extents.get("v_head_dim", is_latent ? model.v_head_dim : work.head_dim, kMaxHeadDim, 3, {{v, "value"}});
   if (work.heads > kMaxHeads || work.head_dim > kMaxHeadDim)
     throw InputError(model.name + " is past the limits on heads or head_dim");
   if (work.heads == model.heads && work.kv_heads == model.kv_heads && work.head_dim == model.head_dim)
@@ -177,17 +179,6 @@ std::pair<std::uint32_t, std::uint32_t> Workload::visible_keys(std::uint32_t seq
   const std::int64_t own_end = std::int64_t{kv_len[sequence]} - q_len[sequence] + query_index + 1;
   const std::int64_t first = std::max<std::int64_t>(window == 0 ? 0 : own_end - window, left_pad);
   return {first, causal ? own_end : kv_len[sequence]};
-}
-
-double Workload::flops() const {
-  double pairs = 0;
-  for (std::uint32_t sequence = 0; sequence < batch; ++sequence) {
-    for (std::uint32_t index = 0; index < q_len[sequence]; ++index) {
-      const auto [first, end] = visible_keys(sequence, index);
-      pairs += end - std::min(first, end);
-    }
-  }
-  return 2 * pairs * heads * (head_dim + v_head_dim);
 }
 
 std::string Workload::describe() const {

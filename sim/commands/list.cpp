@@ -32,7 +32,8 @@ std::string kernels_text() {
 std::string models_text() {
   std::string text;
   for (const ModelShape& model : model_presets())
-    text += fmt::format("{:<18}{} heads on {}, dim {}\n", model.name, model.heads, model.kv_heads, model.head_dim);
+    text += fmt::format("{:<18}{} heads on {}, dim {}; hidden size {}, MLP {}, {} layers\n", model.name, model.heads,
+                        model.kv_heads, model.head_dim, model.hidden_size, model.mlp_size, model.layers);
   return text;
 }
 

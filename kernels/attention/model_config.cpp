@@ -1,0 +1,207 @@
+#include "kernels/attention/model_config.h"
+
+#include <fmt/core.h>
+
+#include <cmath>
+#include <nlohmann/json.hpp>
+
+#include "models/common/error.h"
+#include "models/common/text.h"
+
+namespace attnsim {
+namespace {
+
+using Aliases = std::initializer_list<std::string_view>;
+
+/// Python's json module writes these, and JSON has no such words.
+std::string without_non_finite(std::string_view text) {
+  std::string clean(text);
+  for (const std::string_view word : {": -Infinity", ": Infinity", ": NaN"}) {
+    for (std::size_t at = clean.find(word); at != std::string::npos; at = clean.find(word, at))
+      clean.replace(at, word.size(), fmt::format("{:<{}}", ": 0", word.size()));
+  }
+  return clean;
+}
+
+nlohmann::json parse_config(const std::string& path, std::string_view text) {
+  constexpr int kMostDepth = 32;
+  const auto limit_depth = [&](int depth, nlohmann::json::parse_event_t /*event*/, nlohmann::json& /*value*/) {
+    if (depth > kMostDepth) throw InputError(fmt::format("{} is nested more than {} deep", path, kMostDepth));
+    return true;
+  };
+  try {
+    nlohmann::json root = nlohmann::json::parse(without_non_finite(text), limit_depth, true, true);
+    if (!root.is_object()) throw InputError(path + " is not a JSON object");
+    return root;
+  } catch (const nlohmann::json::exception& error) {
+    const std::string_view what = error.what();
+    throw InputError(fmt::format("{} is not JSON: {}", path, printable(what.substr(what.find("] ") + 2))));
+  }
+}
+
+/// The fields of the language model, whatever the file wraps it in. Null counts as absent.
+class ConfigFields {
+ public:
+  ConfigFields(const std::string& path, std::string_view text) : path_(path), fields_(parse_config(path, text)) {
+    for (const char* wrapper : {"thinker_config", "text_config", "llm_config", "language_config"}) {
+      if (fields_.contains(wrapper) && fields_[wrapper].is_object()) fields_ = nlohmann::json(fields_[wrapper]);
+    }
+    for (const char* group : {"attn_config", "ffn_config", "rope_parameters"}) {
+      if (!fields_.contains(group) || !fields_[group].is_object()) continue;
+      const nlohmann::json members = fields_[group];
+      fields_.insert(members.begin(), members.end());
+    }
+  }
+
+  const nlohmann::json* find(std::string_view name) const {
+    const auto field = fields_.find(name);
+    return field == fields_.end() || field->is_null() ? nullptr : &*field;
+  }
+
+  /// The first of these that is there and not 0; else 0.
+  std::uint32_t count(Aliases names) const {
+    for (const std::string_view name : names) {
+      if (find(name) == nullptr) continue;
+      std::string digits = text({name});
+      if (digits.ends_with(".0")) digits.resize(digits.size() - 2);
+      if (const auto value = integer_within(digits, 0, INT32_MAX, fmt::format("{} in {}", name, path_))) return value;
+    }
+    return 0;
+  }
+
+  double positive(Aliases names, double otherwise) const {
+    const std::string digits = text(names);
+    if (digits.empty()) return otherwise;
+    const double value = parse_number(digits).value_or(0);
+    if (value > 0 && std::isfinite(value)) return value;
+    throw InputError(fmt::format("{} in {} must be a positive number, not '{}'", *names.begin(), path_, digits));
+  }
+
+  /// In lower case. A list with a value for each layer gives its first.
+  std::string text(Aliases names) const {
+    for (const std::string_view name : names) {
+      const nlohmann::json* field = find(name);
+      if (field == nullptr) continue;
+      if (field->is_array() && !field->empty()) field = &field->front();
+      return lowercase(field->is_string() ? field->get<std::string>() : field->dump());
+    }
+    return "";
+  }
+
+  bool is_false(std::string_view name) const { return parse_flag(text({name})) == false; }
+
+  bool any_set(Aliases names) const {
+    return std::ranges::any_of(names, [&](std::string_view name) {
+      return find(name) != nullptr && !is_false(name) && parse_number(text({name})) != 0.0;
+    });
+  }
+
+  bool is_type(Aliases prefixes) const {
+    const std::string type = text({"model_type"});
+    return std::ranges::any_of(prefixes, [&](std::string_view prefix) { return type.starts_with(prefix); });
+  }
+
+ private:
+  const std::string& path_;
+  nlohmann::json fields_;
+};
+
+std::uint32_t kv_heads_in(const ConfigFields& config, std::uint32_t heads) {
+  // Falcon's older layout ignores num_kv_heads.
+  if (config.any_set({"multi_query"}) && !config.any_set({"new_decoder_architecture"})) return 1;
+  if (config.is_false("multi_query_attention")) return heads;
+  const std::uint32_t given = config.count({"num_key_value_heads", "num_kv_heads", "n_kv_heads", "n_head_kv",
+                                            "kv_n_heads", "multi_query_group_num", "num_query_groups"});
+  return given != 0 ? given : heads;
+}
+
+/// A dense MLP as wide as the experts that one token visits.
+std::uint32_t mlp_size_in(const ConfigFields& config, std::uint32_t hidden_size) {
+  const std::uint64_t dense =
+      config.count({"intermediate_size", "ffn_hidden_size", "ffn_dim", "n_inner", "d_ff", "hidden_dim"});
+  const std::uint64_t visited = config.count({"num_experts_per_tok", "experts_per_token", "moe_top_k"});
+  std::uint64_t size = dense != 0 ? dense : std::uint64_t{4} * hidden_size;
+  if (visited != 0) {
+    const std::uint64_t expert = config.count({"moe_intermediate_size"});
+    size = std::min<std::uint64_t>(visited + config.count({"n_shared_experts"}), INT32_MAX) *
+               (expert != 0 ? expert : size) +
+           config.count({"shared_expert_intermediate_size"});
+  }
+  return std::min<std::uint64_t>(size, INT32_MAX);
+}
+
+bool mixes_layer_kinds(const ConfigFields& config) {
+  const nlohmann::json* kinds = config.find("layer_types");
+  if (kinds != nullptr && kinds->is_array())
+    return std::ranges::any_of(*kinds, [&](const nlohmann::json& kind) { return kind != kinds->front(); });
+  return config.is_type({"gemma2", "gemma3", "llama4", "jamba"}) || config.any_set({"sliding_window_pattern"});
+}
+
+std::vector<std::string> unmodelled_in(const ConfigFields& config) {
+  const std::string activation = config.text({"hidden_activation", "hidden_act", "activation_function"});
+  const bool is_silu = activation.empty() || activation == "silu" || activation == "swish" || activation == "swiglu";
+  const bool has_layer_norm =
+      config.any_set({"layer_norm_eps", "layer_norm_epsilon"}) && !config.any_set({"rms_norm_eps", "rmsnorm"});
+  const std::string rope_type = config.text({"rope_type"});
+  const std::vector<std::pair<bool, std::string>> features = {
+      {config.any_set({"num_local_experts", "num_experts", "n_routed_experts", "moe_num_experts"}),
+       "experts and their router (the MLP is dense, and as wide as one token's experts)"},
+      {config.any_set({"kv_lora_rank"}), "latent projections (plain ones make the queries, keys and values)"},
+      {config.any_set({"attention_bias", "mlp_bias", "qkv_bias", "add_qkv_bias", "use_qkv_bias", "use_bias", "bias",
+                       "add_bias_linear", "enable_bias"}) ||
+           config.is_type({"qwen2", "gpt2", "gpt_neox", "gpt_bigcode", "gptj", "bloom", "opt"}),
+       "biases in the projections"},
+      {config.any_set({"qk_norm", "use_qk_norm", "qk_layernorm"}) || config.is_type({"qwen3", "gemma3", "olmo2"}),
+       "extra norms of the queries and keys"},
+      {config.is_type({"gemma2", "gemma3", "glm4"}), "extra norms after attention and after the MLP"},
+      {has_layer_norm, "LayerNorm (RMSNorm takes its place)"},
+      {!is_silu, fmt::format("the activation {} (a SiLU gate takes its place)", printable(activation))},
+      {config.any_set({"attn_logit_softcapping"}), "soft-capping of the scores"},
+      {config.is_type({"gpt_oss"}), "attention sinks"},
+      {config.any_set({"alibi", "n_positions"}) || config.is_type({"bloom", "opt"}),
+       "ALiBi or learned positions (RoPE takes their place)"},
+      {config.positive({"partial_rotary_factor", "rotary_pct"}, 1) < 1, "RoPE on part of a head (all of it turns)"},
+      {config.any_set({"rope_scaling"}) || (!rope_type.empty() && rope_type != "default"),
+       "scaling of RoPE's frequencies"},
+      {config.any_set({"parallel_attn", "use_parallel_residual"}), "attention and the MLP in parallel"},
+      {mixes_layer_kinds(config), "layers of several kinds (all are taken to be alike)"},
+      {config.any_set({"quantization_config"}), "the checkpoint's quantisation (weight_bits sets the weights)"}};
+  std::vector<std::string> present;
+  for (const auto& [is_present, name] : features) {
+    if (is_present) present.push_back(name);
+  }
+  return present;
+}
+
+}  // namespace
+
+ModelShape model_from_config(const std::string& path, std::string_view text) {
+  const ConfigFields config(path, text);
+  ModelShape shape = {path, config.count({"num_attention_heads", "n_head", "n_heads", "num_heads"})};
+  if (shape.heads == 0) throw InputError(path + " has no num_attention_heads");
+  shape.kv_heads = kv_heads_in(config, shape.heads);
+  shape.hidden_size = config.count({"hidden_size", "n_embd", "n_embed", "d_model", "dim"});
+  shape.head_dim = config.count({"head_dim", "kv_channels"});
+  if (shape.head_dim == 0) shape.head_dim = shape.hidden_size / shape.heads;
+  if (const std::uint32_t latent = config.count({"kv_lora_rank"})) {
+    // As latent attention decodes: all heads share one compressed key, whose front part is also the value.
+    shape.kv_heads = 1;
+    shape.head_dim = latent + config.count({"qk_rope_head_dim"});
+    shape.v_head_dim = latent;
+  }
+  if (shape.head_dim == 0) throw InputError(path + " has neither head_dim nor hidden_size");
+  const bool slides = !config.is_false("use_sliding_window") && config.text({"layer_types"}) != "full_attention";
+  if (slides) shape.window = config.count({"sliding_window", "sliding_window_size"});
+
+  shape.mlp_size = mlp_size_in(config, shape.hidden_size);
+  shape.layers = config.count({"num_hidden_layers", "n_layer", "n_layers", "num_layers"});
+  shape.vocabulary = config.count({"vocab_size", "padded_vocab_size"});
+  shape.rope_theta = config.positive({"rope_theta", "rotary_emb_base"}, shape.rope_theta);
+  shape.norm_epsilon = config.positive(
+      {"rms_norm_eps", "layer_norm_eps", "layer_norm_epsilon", "layernorm_epsilon", "norm_eps", "norm_epsilon"},
+      shape.norm_epsilon);
+  shape.unmodelled = unmodelled_in(config);
+  return shape;
+}
+
+}  // namespace attnsim
