@@ -1,9 +1,8 @@
 #include "kernels/attention/reference.h"
 
 #include <Eigen/Core>
-#include <atomic>
-#include <thread>
 
+#include "kernels/plan/parallel.h"
 #include "models/common/arithmetic.h"
 #include "models/common/numbers/codec.h"
 
@@ -65,16 +64,8 @@ Array empty_output(const Workload& work) {
 
 Array reference_attention(const Workload& work) {
   Array output = empty_output(work);
-  const std::uint32_t jobs = work.batch * work.kv_heads;
-  std::atomic<std::uint32_t> next = 0;
-  std::vector<std::jthread> workers;
-  while (workers.size() < std::clamp(std::thread::hardware_concurrency(), 1U, jobs)) {
-    workers.emplace_back([&] {
-      for (std::uint32_t job = next++; job < jobs; job = next++)
-        attend(work, job / work.kv_heads, job % work.kv_heads, output);
-    });
-  }
-  workers.clear();
+  for_each_in_parallel(std::size_t{work.batch} * work.kv_heads,
+                       [&](std::size_t job) { attend(work, job / work.kv_heads, job % work.kv_heads, output); });
   return output;
 }
 

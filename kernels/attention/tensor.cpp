@@ -15,11 +15,22 @@ Tensor Tensor::narrowed(std::uint32_t width) const {
   return view;
 }
 
+Tensor Tensor::with_last_rows(std::shared_ptr<const Array> rows, std::vector<std::uint32_t> lengths) const {
+  Tensor view = *this;
+  view.last_rows_ = std::move(rows);
+  view.lengths_ = std::move(lengths);
+  return view;
+}
+
 void Tensor::read(std::uint32_t batch, std::uint32_t head, std::uint64_t position, std::uint32_t first_column,
                   std::span<float> values) const {
   const auto live = values.first(std::min<std::size_t>(values.size(), width_ - std::min(width_, first_column)));
   std::ranges::fill(values.subspan(live.size()), 0.0F);
-  if (array_ && position < array_->shape[2] && !live.empty()) {
+  if (live.empty()) return;
+  if (last_rows_ && position + 1 == lengths_[batch]) {
+    const std::size_t row = std::size_t{batch} * last_rows_->shape[1] + head;
+    std::copy_n(&last_rows_->values[row * width_ + first_column], live.size(), live.begin());
+  } else if (array_ && position < array_->shape[2]) {
     const std::size_t row = (std::size_t{batch} * array_->shape[1] + head) * array_->shape[2] + position;
     std::copy_n(&array_->values[row * stride_ + first_column], live.size(), live.begin());
   } else {

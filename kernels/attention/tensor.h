@@ -17,6 +17,8 @@ class Tensor {
 
   /// The same values, cut to the first `width` of each row.
   Tensor narrowed(std::uint32_t width) const;
+  /// The same, but row `lengths[b] - 1` of each sequence b comes from `rows`, which is [batch, heads, 1, width].
+  Tensor with_last_rows(std::shared_ptr<const Array> rows, std::vector<std::uint32_t> lengths) const;
   std::uint32_t width() const { return width_; }
 
   /// Values from `first_column` on. Past the width they are zero. Rows past an array's end are random, like the stale
@@ -32,6 +34,8 @@ class Tensor {
   std::uint32_t width_ = 0;
   std::uint32_t stride_ = 0;
   std::shared_ptr<const Array> array_;
+  std::shared_ptr<const Array> last_rows_;
+  std::vector<std::uint32_t> lengths_;
 };
 
 }  // namespace attnsim

@@ -1,0 +1,19 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <vector>
+
+namespace attnsim {
+
+/// What turns the time of one layer into a model's tokens per second.
+struct Throughput {
+  std::uint32_t tokens = 0;             ///< Made by one pass through the layers.
+  std::uint32_t layers = 0;             ///< 0 if the model does not say.
+  std::vector<std::string> left_out;    ///< Work in a step that the figure does not count.
+  std::vector<std::string> unmodelled;  ///< What the model's layers have and the simulated one lacks.
+
+  double tokens_per_second(double layer_us) const { return 1e6 * tokens / (layer_us * layers); }
+};
+
+}  // namespace attnsim
