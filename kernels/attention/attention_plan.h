@@ -10,7 +10,7 @@ class AttentionPlan : public Plan {
  public:
   std::optional<Check> check(tensix::Chip& chip) const final;
   std::optional<Array> output(tensix::Chip& chip) const final;
-  double flops() const final { return work_.flops(); }
+  double tolerance() const;
 
  protected:
   /// Where the kernel leaves one query's result: in that row of consecutive tiles of a buffer.
@@ -32,7 +32,6 @@ class AttentionPlan : public Plan {
 
  private:
   Array read_output(const OutputAudit& audit) const;
-  double tolerance() const;
 };
 
 }  // namespace attnsim

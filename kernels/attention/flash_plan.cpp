@@ -9,20 +9,12 @@
 #include "kernels/plan/parts.h"
 #include "models/common/arithmetic.h"
 #include "models/common/error.h"
-#include "models/tensix/abi.h"
 #include "models/tensix/layout.h"
 
 namespace attnsim {
 namespace {
 
 using tensix::Placement;
-using tensix::Unit;
-
-template <typename Record>
-void append_words(std::vector<std::uint32_t>& words, const Record& record) {
-  const auto fields = std::bit_cast<std::array<std::uint32_t, sizeof(Record) / 4>>(record);
-  words.insert(words.end(), fields.begin(), fields.end());
-}
 
 /// 128 keys; fewer if the cache is shorter, or if K and V would take over half of L1.
 std::uint32_t default_block_tiles(const Workload& work, const PlanContext& context) {
@@ -102,10 +94,7 @@ flash::Job FlashPlan::job_for(std::uint32_t sequence, std::uint32_t kv_head, std
           .to = flash::kNoCore};
 }
 
-std::uint32_t FlashPlan::node_of(std::size_t core) const {
-  const tensix::Node node = chip_.node_of(cores_[core]);
-  return node.x | node.y << ATTNSIM_NOC_NODE_BITS;
-}
+std::uint32_t FlashPlan::node_of(std::size_t core) const { return packed_node(chip_, cores_[core]); }
 
 void FlashPlan::settle_jobs(std::uint32_t readers) {
   // tt-metal's rule: all readers together keep about 512 tiles of 1,152 bytes in flight.
@@ -226,8 +215,7 @@ void FlashPlan::build(const PlanContext& context, std::string_view folder, Queri
   append_words(kernel.common_arguments, shape_);
   for (const tensix::Buffer& list : std::span(program.buffers).subspan(first_list))
     kernel.arguments.push_back({list.address, static_cast<std::uint32_t>(list.pages)});
-  for (const auto& [part, unit] :
-       {std::pair("reader", Unit::kNcrisc), std::pair("compute", Unit::kTrisc0), std::pair("writer", Unit::kBrisc)}) {
+  for (const auto& [part, unit] : kUsualParts) {
     kernel.first_unit = unit;
     add_part(context, program, folder, part, kernel);
   }

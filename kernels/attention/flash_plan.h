@@ -8,6 +8,12 @@
 namespace attnsim {
 
 class FlashPlan : public AttentionPlan {
+ public:
+  /// "queries", "keys", "values", "page_tables" or "output"; null if the program has none.
+  const tensix::Buffer* find_buffer(std::string_view name) const;
+  const KvCache& cache() const { return cache_; }
+  TileFormat query_format() const { return query_format_; }
+
  protected:
   /// The queries, as rows of tiles. The output has the same rows and format.
   struct Queries {
@@ -44,7 +50,6 @@ class FlashPlan : public AttentionPlan {
   void add_circular_buffers(std::uint32_t buffered_jobs, bool adds_by_passes);
   void add_operands(Queries queries);
   void add_job_lists();
-  const tensix::Buffer* find_buffer(std::string_view name) const;
 
   std::uint32_t cb_blocks_;
   std::uint32_t most_blocks_ = 0;

@@ -32,9 +32,14 @@ KvCache::KvCache(const Workload& work, const tensix::ChipSpec& chip, std::uint32
   owners_->resize(pages);
   auto place = places.begin();
   for (std::uint32_t sequence = 0; sequence < batch_; ++sequence) {
-    for (std::uint32_t index = 0; index < pages_of(work.kv_len[sequence]); ++index)
-      (*owners_)[*place++] = {sequence, index};
+    pages_.emplace_back(place, place + pages_of(work.kv_len[sequence]));
+    for (std::uint32_t index = 0; index < pages_.back().size(); ++index) (*owners_)[*place++] = {sequence, index};
   }
+}
+
+std::uint64_t KvCache::tile_row_of(std::uint32_t sequence, std::uint32_t kv_head, std::uint32_t position) const {
+  const std::uint64_t page = pages_[sequence][position / kTileSide / page_tiles_];
+  return (page * kv_heads_ + kv_head) * page_tiles_ + position / kTileSide % page_tiles_;
 }
 
 std::uint32_t KvCache::head_key(std::uint32_t sequence, std::uint32_t kv_head) const {
@@ -47,12 +52,13 @@ tensix::Buffer KvCache::buffer(std::string name, const Tensor& tensor) const {
   const std::uint64_t page_bytes = tiles_together * TileFormat{format_}.bytes();
   if (page_bytes > INT32_MAX)
     throw InputError("kv_read=block keeps a page in one bank, and this page_size is too large");
-  const auto fill = [cache = *this, tensor, width](std::uint64_t index, Tile& tile) {
+  const auto fill = [owners = owners_, page_tiles = page_tiles_, kv_heads = kv_heads_, tensor, width](
+                        std::uint64_t index, Tile& tile) {
     const std::uint64_t row = index / width;
-    const std::uint64_t head_page = row / cache.page_tiles_;
-    const PageOwner owner = (*cache.owners_)[head_page / cache.kv_heads_];
-    const std::uint64_t position = std::uint64_t{owner.index} * cache.page_tiles_ + row % cache.page_tiles_;
-    tensor.read_tile(owner.sequence, head_page % cache.kv_heads_, position * kTileSide, index % width, tile);
+    const std::uint64_t head_page = row / page_tiles;
+    const PageOwner owner = (*owners)[head_page / kv_heads];
+    const std::uint64_t position = std::uint64_t{owner.index} * page_tiles + row % page_tiles;
+    tensor.read_tile(owner.sequence, head_page % kv_heads, position * kTileSide, index % width, tile);
   };
   return {.name = std::move(name),
           .pages = owners_->size() * kv_heads_ * page_tiles_ * width / tiles_together,
@@ -64,10 +70,8 @@ tensix::Buffer KvCache::buffer(std::string name, const Tensor& tensor) const {
 tensix::Buffer KvCache::page_tables() const {
   const std::uint32_t entries = round_up(most_pages_, 16U);
   std::vector<std::uint32_t> tables(std::size_t{batch_} * entries);
-  for (std::uint32_t page = 0; page < owners_->size(); ++page) {
-    const PageOwner owner = (*owners_)[page];
-    tables[std::size_t{owner.sequence} * entries + owner.index] = page;
-  }
+  for (std::size_t sequence = 0; sequence < batch_; ++sequence)
+    std::ranges::copy(pages_[sequence], &tables[sequence * entries]);
   return {.name = "page_tables",
           .pages = batch_,
           .page_bytes = entries * 4,

@@ -12,6 +12,9 @@ class KvCache {
 
   /// Rows that lie together in one bank; 0 if single tiles are interleaved.
   std::uint32_t run_tiles() const { return run_tiles_; }
+  std::uint32_t page_tiles() const { return page_tiles_; }
+  /// The row of tiles that holds a position.
+  std::uint64_t tile_row_of(std::uint32_t sequence, std::uint32_t kv_head, std::uint32_t position) const;
   /// What a job gives the reader to find a head by.
   std::uint32_t head_key(std::uint32_t sequence, std::uint32_t kv_head) const;
   tensix::Buffer buffer(std::string name, const Tensor& tensor) const;
@@ -31,6 +34,7 @@ class KvCache {
   std::uint32_t page_tiles_;  ///< A flat cache is one page for each sequence.
   std::uint32_t run_tiles_ = 0;
   std::uint32_t most_pages_ = 0;
+  std::vector<std::vector<std::uint32_t>> pages_;  ///< Of each sequence.
   std::shared_ptr<std::vector<PageOwner>> owners_ = std::make_shared<std::vector<PageOwner>>();
 };
 

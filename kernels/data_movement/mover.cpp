@@ -1,7 +1,6 @@
 #include "kernels/data_movement/mover.h"
 
 #include "kernels/plan/parts.h"
-#include "kernels/toolchain/builtin.h"
 #include "models/tensix/abi.h"
 
 namespace attnsim::data_movement {
@@ -30,9 +29,7 @@ std::size_t add_zeros(tensix::Program& program, std::string name, tensix::Cores 
 
 void add_mover(tensix::Program& program, std::string_view name, tensix::Unit unit, tensix::Cores cores,
                std::vector<Words> arguments) {
-  tensix::KernelSpec kernel = {.first_unit = unit, .cores = std::move(cores), .arguments = std::move(arguments)};
-  install(program, kernel, builtin_kernel(name));
-  program.kernels.push_back(std::move(kernel));
+  add_builtin(program, name, {.first_unit = unit, .cores = std::move(cores), .arguments = std::move(arguments)});
 }
 
 }  // namespace attnsim::data_movement

@@ -8,6 +8,7 @@
 #include "kernels/plan/inputs.h"
 #include "kernels/plan/npy.h"
 #include "kernels/plan/settings.h"
+#include "kernels/plan/throughput.h"
 #include "models/tensix/program.h"
 
 namespace attnsim {
@@ -26,12 +27,11 @@ class Plan {
   virtual std::optional<Check> check(tensix::Chip& /*chip*/) const { return std::nullopt; }
   /// Nothing if the kernel has no output.
   virtual std::optional<Array> output(tensix::Chip& /*chip*/) const { return std::nullopt; }
-  /// That the problem needs, without padding; 0 if unknown.
-  virtual double flops() const { return 0; }
 
   tensix::Program program;
   std::string description;
-  std::string family;  ///< The measured table that is most like this run; empty if none is.
+  std::string family;                    ///< The measured table that is most like this run; empty if none is.
+  std::optional<Throughput> throughput;  ///< Of a layer.
 };
 
 struct PlanContext {

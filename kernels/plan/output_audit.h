@@ -11,6 +11,7 @@ class OutputAudit {
   /// With `report` false it only reads.
   OutputAudit(tensix::Chip& chip, bool report) : chip_(chip), report_(report) {}
 
+  const tensix::ChipSpec& spec() const { return chip_.world().spec; }
   void read_page(const tensix::Buffer& buffer, std::uint64_t page, std::span<std::uint8_t> bytes,
                  std::span<std::uint8_t> undefined) const;
   Tile read_tile(const tensix::Buffer& buffer, std::uint64_t page, TileFormat format = {}) const;

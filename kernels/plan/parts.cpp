@@ -7,6 +7,7 @@
 #include "kernels/toolchain/builtin.h"
 #include "models/common/error.h"
 #include "models/common/text.h"
+#include "models/tensix/abi.h"
 
 namespace attnsim {
 
@@ -43,17 +44,24 @@ std::vector<BuildRequest> requests_for(const tensix::ChipSpec& chip, const tensi
   return requests;
 }
 
+void add_builtin(tensix::Program& program, std::string_view name, tensix::KernelSpec kernel) {
+  install(program, kernel, builtin_kernel(name));
+  program.kernels.push_back(std::move(kernel));
+}
+
 void add_part(const PlanContext& context, tensix::Program& program, std::string_view folder, std::string_view part,
               tensix::KernelSpec kernel, std::vector<std::uint32_t> compile_args) {
-  if (context.settings.has(part)) {
-    BuildRequest base = {.source = context.settings.text(part)};
-    base.noc = part == "writer" ? 1 : 0;
-    base.compile_args = std::move(compile_args);
-    install(program, kernel, context.inputs.build(requests_for(context.chip, program, kernel, std::move(base))));
-  } else {
-    install(program, kernel, builtin_kernel(fmt::format("{}/{}", folder, part)));
-  }
+  if (!context.settings.has(part)) return add_builtin(program, fmt::format("{}/{}", folder, part), std::move(kernel));
+  BuildRequest base = {.source = context.settings.text(part)};
+  base.noc = part == "writer" ? 1 : 0;
+  base.compile_args = std::move(compile_args);
+  install(program, kernel, context.inputs.build(requests_for(context.chip, program, kernel, std::move(base))));
   program.kernels.push_back(std::move(kernel));
+}
+
+std::uint32_t packed_node(const tensix::ChipSpec& chip, tensix::CoreCoord core) {
+  const tensix::Node node = chip.node_of(core);
+  return node.x | node.y << ATTNSIM_NOC_NODE_BITS;
 }
 
 std::vector<Key> tensix_keys(std::string_view fidelity, std::string_view fp32_dst) {

@@ -1,6 +1,8 @@
 // Helpers for a plan's device code and cores.
 #pragma once
 
+#include <bit>
+
 #include "kernels/plan/kernel.h"
 
 namespace attnsim {
@@ -12,6 +14,12 @@ void install(tensix::Program& program, tensix::KernelSpec& kernel, std::vector<B
 std::vector<BuildRequest> requests_for(const tensix::ChipSpec& chip, const tensix::Program& program,
                                        const tensix::KernelSpec& kernel, BuildRequest base);
 
+inline constexpr std::array<std::pair<std::string_view, tensix::Unit>, 3> kUsualParts = {
+    {{"reader", tensix::Unit::kNcrisc}, {"compute", tensix::Unit::kTrisc0}, {"writer", tensix::Unit::kBrisc}}};
+
+/// `name` is `<folder>/<file>`.
+void add_builtin(tensix::Program& program, std::string_view name, tensix::KernelSpec kernel);
+
 /// Adds the built-in `<folder>/<part>`, or the user's file if the key `part` ("reader", "compute" or "writer")
 /// names one. The program's circular buffers must be complete.
 void add_part(const PlanContext& context, tensix::Program& program, std::string_view folder, std::string_view part,
@@ -22,6 +30,16 @@ std::vector<Key> tensix_keys(std::string_view fidelity, std::string_view fp32_ds
 tensix::ComputeConfig compute_config(const Settings& settings);
 /// The cores of `grid`, row by row.
 tensix::Cores grid_cores(const PlanContext& context);
+
+/// How device code names a core.
+std::uint32_t packed_node(const tensix::ChipSpec& chip, tensix::CoreCoord core);
+
+/// For a struct of words that device code reads from its arguments.
+template <typename Record>
+void append_words(std::vector<std::uint32_t>& words, const Record& record) {
+  const auto fields = std::bit_cast<std::array<std::uint32_t, sizeof(Record) / 4>>(record);
+  words.insert(words.end(), fields.begin(), fields.end());
+}
 
 /// Adds a circular buffer of whole tiles.
 void add_tile_buffer(tensix::Program& program, const tensix::Cores& cores, std::uint32_t index, std::string name,

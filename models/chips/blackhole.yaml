@@ -21,6 +21,8 @@ l1_alignment: {value: 16, unit: B, origin: documented}
 circular_buffers: {value: 64, unit: ids, origin: documented}
 # One host read or write of L1 over PCIe.
 host_access_ns: {value: 500, unit: ns, origin: assumed}
+# From the end of one stage of a program to the start of the next.
+launch_ns: {value: 391, unit: ns, origin: "measured: between two operations on Foundry's p150"}
 
 noc_flit_bytes: {value: 64, unit: B, origin: documented}
 noc_packet_bytes: {value: 16384, unit: B, origin: documented}
@@ -117,6 +119,8 @@ unpack_pair_bytes_per_cycle: {value: 128, unit: B/cycle, origin: "derived: tile 
 unpack_min_cycles: {value: 16, unit: cycles, origin: assumed}
 unpack_overhead_cycles: {value: 5, unit: cycles, origin: "measured: 37.3 cycles a tile (tt-metal PR 55053)"}
 matmul_phase_cycles: {value: 16, unit: cycles, origin: documented}
+# After each tile product, while the matrix unit changes Src banks.
+matmul_overhead_cycles: {value: 0, unit: cycles, origin: "fitted: matmul_grid"}
 elementwise_phase_cycles: {value: 8, unit: cycles, origin: derived}
 reduce_cycles: {value: 98, unit: cycles, origin: "measured: tt-metal PR 55053"}
 block_reduce_cycles: {value: 5, unit: cycles, origin: "fitted: sdpa_prefill_counters"}

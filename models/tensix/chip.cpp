@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include <utility>
+
 #include "models/tensix/compute/coprocessor.h"
 #include "models/tensix/core/buffer_calls.h"
 #include "models/tensix/core/noc_calls.h"
@@ -32,24 +34,69 @@ CoreStatistics statistics_of(const Core& core, Cycle run_end) {
 
 }  // namespace
 
-class Chip::Parts {
+/// As a sleeper and a task, it launches each stage once the one before has returned.
+class Chip::Parts final : public Sleeper, public Task {
  public:
   Parts(const ChipSpec& spec, const Program& loaded, const RunOptions& options)
-      : program(loaded),
+      : launches(loaded.launches()),
         world(spec, loaded, options),
-        contents(load_memories(world, loaded, surroundings.memories)),
+        loader(world, loaded, surroundings.memories),
         dram(spec.dram.banks, DramChannel(spec.dram)),
         modules(world, surroundings.memories),
         nocs{Noc(world, 0, dram, modules.port_of_noc(0)), Noc(world, 1, dram, modules.port_of_noc(1))},
         cores(spec.core_count()),
-        host(world, surroundings, loaded, cores) {
+        host(world, surroundings, cores) {
     surroundings.nocs = {&nocs.front(), &nocs.back()};
-    for (const KernelSpec& kernel : program.kernels) {
+    load();
+  }
+
+  const Program& program() const { return launches[stages.size()]; }
+  bool has_next_stage() const { return stages.size() + 1 < launches.size(); }
+
+  void load() {
+    loader.load(program());
+    for (const KernelSpec& kernel : program().kernels) {
       for (const CoreCoord coord : kernel.cores) {
-        std::unique_ptr<Core>& core = cores.at(spec.index_of(coord));
-        if (!core) core = std::make_unique<Core>(world, surroundings, program, coord);
+        std::unique_ptr<Core>& core = cores.at(world.spec.index_of(coord));
+        if (!core) core = std::make_unique<Core>(world, surroundings, coord);
       }
     }
+    for (const auto& core : cores) {
+      if (!core) continue;
+      core->load(program());
+      if (has_next_stage()) core->exit_sleepers.add(*this);
+    }
+    first_running = 0;
+  }
+
+  void poke() override {
+    while (first_running < cores.size() && (!cores[first_running] || cores[first_running]->exited())) ++first_running;
+    if (first_running == cores.size() && has_next_stage())
+      world.queue.schedule(*this, last_end() + world.spec.launch_cycles);
+  }
+
+  void run() override {
+    for_each_processor([](const Processor& processor) { processor.noc().report_unawaited(false); });
+    stages.push_back(end_stage(last_end()));
+    host.learn_from_exits();
+    load();
+    host.start(program());
+  }
+
+  StageStatistics end_stage(Cycle end) {
+    StageStatistics stage = {program().name, end - std::min(end, stage_start), statistics(end)};
+    stage.statistics.subtract(std::exchange(before_stage, stage.statistics));
+    stage_start = end;
+    return stage;
+  }
+
+  /// When the last processor or engine to work had done.
+  Cycle last_end() const {
+    Cycle end = 0;
+    for (const auto& core : cores) {
+      if (core) end = std::max(end, statistics_of(*core, 0).end);
+    }
+    return end;
   }
 
   template <typename Action>
@@ -72,7 +119,7 @@ class Chip::Parts {
 
   void report_cycle_limit() {
     for_each_processor([&](const Processor& processor) {
-      if (processor.state() == Processor::State::kFinished || world.findings.has_error()) return;
+      if ((processor.state() == Processor::State::kFinished && !scheduled()) || world.findings.has_error()) return;
       world.raise(FindingKind::kLivelock, processor.origin(), [&] {
         return Diagnosis{.message = fmt::format("still running at max_cycles ({}). That it never ends is unproved",
                                                 world.options.max_cycles),
@@ -93,15 +140,20 @@ class Chip::Parts {
     }
   }
 
-  const Program& program;
+  std::span<const Program> launches;
   World world;
   Surroundings surroundings;
-  std::vector<std::unique_ptr<Content>> contents;
+  Loader loader;
   std::vector<DramChannel> dram;
   Modules modules;
   std::array<Noc, 2> nocs;
   std::vector<std::unique_ptr<Core>> cores;
   Host host;
+
+  std::vector<StageStatistics> stages;  ///< Those before the present one.
+  Statistics before_stage;
+  Cycle stage_start = 0;
+  std::size_t first_running = 0;  ///< The cores before this one have returned.
 };
 
 Chip::Chip(const ChipSpec& spec, const Program& program, const RunOptions& options)
@@ -110,7 +162,7 @@ Chip::Chip(const ChipSpec& spec, const Program& program, const RunOptions& optio
 Chip::~Chip() = default;
 
 World& Chip::world() const { return parts_->world; }
-const Program& Chip::program() const { return parts_->program; }
+const Program& Chip::program() const { return parts_->program(); }
 ChipMemory& Chip::memory(MemoryId id) const { return *parts_->surroundings.memories.at(id); }
 const std::vector<std::unique_ptr<Core>>& Chip::cores() const { return parts_->cores; }
 const Noc& Chip::noc(std::uint32_t index) const { return parts_->nocs.at(index); }
@@ -119,11 +171,11 @@ RunReport Chip::run(trace::EventSink* sink) {
   World& world = parts_->world;
   const RunOptions& options = world.options;
   world.sink = sink;
-  parts_->host.start();
+  parts_->host.start(program());
   parts_->modules.run(std::min(options.stop_at, options.max_cycles));
 
   RunReport report;
-  bool running = false;
+  bool running = parts_->has_next_stage();
   parts_->for_each_processor(
       [&](const Processor& processor) { running |= processor.state() != Processor::State::kFinished; });
   const bool cut_short = world.queue.stopped() || (running && world.queue.next_cycle());
@@ -134,7 +186,7 @@ RunReport Chip::run(trace::EventSink* sink) {
     parts_->report_cycle_limit();
     report.cycles = options.max_cycles;
   } else {
-    emit_stuck_actors(world, parts_->program, parts_->cores, parts_->host);
+    emit_stuck_actors(world, program(), parts_->cores, parts_->host);
     report.hang = world.hang.explain(world.names);
     report.ending = report.hang.is_hang() ? Ending::kHung : Ending::kFinished;
     parts_->for_each_processor(
@@ -143,9 +195,11 @@ RunReport Chip::run(trace::EventSink* sink) {
       parts_->report_hang(report.hang);
       report.cycles = world.now();
     }
-    for (const CoreStatistics& core : parts_->statistics(0).cores) report.cycles = std::max(report.cycles, core.end);
+    report.cycles = std::max(report.cycles, parts_->last_end());
   }
   report.statistics = parts_->statistics(report.cycles);
+  report.stages = parts_->stages;
+  if (!program().name.empty()) report.stages.push_back(parts_->end_stage(report.cycles));
   return report;
 }
 

@@ -14,6 +14,7 @@ struct RunReport {
   Cycle cycles = 0;
   trace::HangReport hang;
   Statistics statistics;
+  std::vector<StageStatistics> stages;  ///< Those that began, if the program has stages.
 };
 
 class Chip {
@@ -26,6 +27,7 @@ class Chip {
   RunReport run(trace::EventSink* sink);
 
   World& world() const;
+  /// Of a program with stages, the one that began last.
   const Program& program() const;
   ChipMemory& memory(MemoryId id) const;
   /// Indexed as the grid; null where no kernel runs.

@@ -16,18 +16,19 @@ bool satisfies(const HostStep& step, std::uint32_t value) {
 
 }  // namespace
 
-Host::Host(World& world, Surroundings& surroundings, const Program& program,
-           const std::vector<std::unique_ptr<Core>>& cores)
-    : world_(world), surroundings_(surroundings), program_(program), cores_(cores), clock_(world.names.host()) {}
+Host::Host(World& world, Surroundings& surroundings, const std::vector<std::unique_ptr<Core>>& cores)
+    : world_(world), surroundings_(surroundings), cores_(cores), clock_(world.names.host()) {}
 
-void Host::start() {
+void Host::start(const Program& program) {
+  program_ = &program;
+  next_ = 0;
   world_.emit({.kind = trace::EventKind::kStart, .actor = clock_.owner()});
-  for (const HostStep& step : program_.setup) write(step);
+  for (const HostStep& step : program_->setup) write(step);
   const Clock at_launch = clock_.release();
   for (const auto& core : cores_) {
     if (core) core->launch(at_launch);
   }
-  world_.queue.schedule(*this, program_.script.empty() ? 0 : world_.spec.host_access_cycles);
+  world_.queue.schedule(*this, world_.now() + (program.script.empty() ? 0 : world_.spec.host_access_cycles));
 }
 
 bool Host::can_take(const HostStep& step) const {
@@ -89,6 +90,12 @@ void Host::take(const HostStep& step) {
   if (step.kind == kRelaunch) core_of(step)->launch(clock_.release());
 }
 
+void Host::learn_from_exits() {
+  for (const auto& core : cores_) {
+    if (core) learn_from_exit(*core);
+  }
+}
+
 void Host::learn_from_exit(const Core& core) {
   for (const auto& processor : core.processors()) clock_.join(processor->clock().release());
   if (core.coprocessor() == nullptr) return;
@@ -117,7 +124,7 @@ bool Host::writes(CoreCoord core, std::uint32_t address) const {
     return step.kind == kWrite && step.core == core &&
            address - step.address < step.words.size() * sizeof(std::uint32_t);
   };
-  return std::ranges::any_of(program_.script, covers) || std::ranges::any_of(program_.setup, covers);
+  return std::ranges::any_of(program_->script, covers) || std::ranges::any_of(program_->setup, covers);
 }
 
 }  // namespace attnsim::tensix

@@ -8,16 +8,17 @@ namespace attnsim::tensix {
 class Host final : public Task, public Sleeper {
  public:
   /// `cores` is indexed as the chip's grid, and null where no kernel runs.
-  Host(World& world, Surroundings& surroundings, const Program& program,
-       const std::vector<std::unique_ptr<Core>>& cores);
+  Host(World& world, Surroundings& surroundings, const std::vector<std::unique_ptr<Core>>& cores);
 
   /// Makes the set-up writes, launches every core, and begins the script.
-  void start();
+  void start(const Program& program);
+  /// All kernels have returned, and whatever is launched next is ordered after them.
+  void learn_from_exits();
   void run() override;
   void poke() override;
 
   /// The step at which it waits; null once the script is over.
-  const HostStep* waiting_at() const { return next_ < program_.script.size() ? &program_.script[next_] : nullptr; }
+  const HostStep* waiting_at() const { return next_ < program_->script.size() ? &program_->script[next_] : nullptr; }
   /// Whether it writes, or would write, that word. Then a kernel that waits on it is resident, not stuck.
   bool writes(CoreCoord core, std::uint32_t address) const;
   trace::Event describe_wait(trace::EventKind kind);
@@ -32,7 +33,7 @@ class Host final : public Task, public Sleeper {
 
   World& world_;
   Surroundings& surroundings_;
-  const Program& program_;
+  const Program* program_ = nullptr;
   const std::vector<std::unique_ptr<Core>>& cores_;
   Clock clock_;
   std::size_t next_ = 0;

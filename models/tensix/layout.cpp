@@ -21,11 +21,12 @@ std::uint64_t bytes_of(const ChipSpec& chip, const Buffer& buffer, const Share& 
 }
 
 /// The gap shrinks when there are so many buffers that the gaps alone would fill a bank.
-void assign_dram(const ChipSpec& chip, std::vector<Buffer>& buffers) {
+void assign_dram(const ChipSpec& chip, Program& program) {
+  std::vector<Buffer>& buffers = program.buffers;
   const std::uint64_t gap = std::min(kDramGap, round_up(chip.dram.bank_bytes / 64 / (buffers.size() + 1), kAlignment));
-  std::vector<std::uint64_t> next(chip.core_count() + chip.dram.banks, kDramGap);
+  std::vector<std::uint64_t> next(chip.core_count() + chip.dram.banks, program.dram_start + kDramGap);
   for (Buffer& buffer : buffers) {
-    if (!buffer.in_dram()) continue;
+    if (!buffer.in_dram() || buffer.fixed_address) continue;
     const std::vector<Share> shares = shares_of(chip, buffer);
     std::uint64_t address = 0;
     for (const Share& share : shares) address = std::max(address, next[share.memory]);
@@ -77,7 +78,8 @@ std::pair<CoreCoord, std::uint64_t> assign_l1(const ChipSpec& chip, Program& pro
 }
 
 void check_fixed_addresses(const ChipSpec& chip, const Program& program) {
-  if (std::ranges::none_of(program.buffers, &Buffer::fixed_address)) return;
+  const auto is_fixed_in_l1 = [](const Buffer& buffer) { return buffer.fixed_address && !buffer.in_dram(); };
+  if (std::ranges::none_of(program.buffers, is_fixed_in_l1)) return;
   for (std::uint32_t index = 0; index < chip.core_count(); ++index) {
     const std::vector<Region> map = l1_map(chip, program, chip.core_at(index));
     std::uint64_t end = chip.l1_reserved_bytes;
@@ -133,7 +135,7 @@ std::pair<MemoryId, std::uint64_t> locate_page(const ChipSpec& chip, const Buffe
 }
 
 void assign_addresses(const ChipSpec& chip, Program& program) {
-  assign_dram(chip, program.buffers);
+  assign_dram(chip, program);
   for (const std::uint64_t gap : {8192, 2048, 256, 64, 0}) {
     const auto [core, end] = assign_l1(chip, program, gap);
     if (end <= chip.l1_bytes) break;
@@ -142,6 +144,14 @@ void assign_addresses(const ChipSpec& chip, Program& program) {
                                  end, chip.l1_bytes, l1_map_text(chip, l1_map(chip, program, core))));
   }
   check_fixed_addresses(chip, program);
+}
+
+std::uint64_t dram_end(const ChipSpec& chip, const Program& program) {
+  std::uint64_t end = program.dram_start;
+  for (const Buffer& buffer : program.buffers) {
+    if (buffer.in_dram()) end = std::max(end, buffer.address + bytes_of(chip, buffer, shares_of(chip, buffer).front()));
+  }
+  return round_up(end, kAlignment);
 }
 
 std::vector<Region> l1_map(const ChipSpec& chip, const Program& program, CoreCoord core) {

@@ -40,6 +40,8 @@ std::pair<MemoryId, std::uint64_t> locate_page(const ChipSpec& chip, const Buffe
 /// Gives every buffer and circular buffer its address, with gaps between them in which stray accesses are caught.
 /// Throws InputError if they do not fit; for L1 the message has the map.
 void assign_addresses(const ChipSpec& chip, Program& program);
+/// The `dram_start` for a stage whose buffers must not overlap those of `program`.
+std::uint64_t dram_end(const ChipSpec& chip, const Program& program);
 
 /// The circular buffers and buffers in a core's L1, in order of address.
 std::vector<Region> l1_map(const ChipSpec& chip, const Program& program, CoreCoord core);

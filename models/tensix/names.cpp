@@ -35,9 +35,11 @@ std::string_view name_of(Unit unit) {
 }
 
 Names::Names(const ChipSpec& chip, const Program& program) : chip_(chip), program_(program) {
-  for (const KernelSpec& kernel : program.kernels) {
-    for (const auto& image : kernel.images) {
-      if (std::ranges::find(images_, image.get()) == images_.end()) images_.push_back(image.get());
+  for (const Program& launch : program.launches()) {
+    for (const KernelSpec& kernel : launch.kernels) {
+      for (const auto& image : kernel.images) {
+        if (std::ranges::find(images_, image.get()) == images_.end()) images_.push_back(image.get());
+      }
     }
   }
 }

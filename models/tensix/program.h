@@ -4,6 +4,7 @@
 #include <map>
 #include <memory>
 #include <optional>
+#include <span>
 #include <string>
 #include <vector>
 
@@ -95,6 +96,7 @@ struct HostStep {
 };
 
 struct Program {
+  std::string name;  ///< Of a stage.
   std::vector<Buffer> buffers;
   std::vector<CircularBufferSpec> circular_buffers;
   std::vector<SemaphoreSpec> semaphores;
@@ -103,6 +105,12 @@ struct Program {
   std::vector<HostStep> script;
   /// The kernels' own source files, by the paths in their debug information. Findings point into these alone.
   std::map<std::string, std::string> sources;
+  std::uint64_t dram_start = 0;  ///< The part of each bank below this belongs to other stages.
+  /// If there are any, they run one after another and this program gives only its `sources`. A stage starts with
+  /// a fresh L1 and may touch only the buffers that it lists. DRAM is filled once, before the first.
+  std::vector<Program> stages;
+
+  std::span<const Program> launches() const { return stages.empty() ? std::span(this, 1) : std::span(stages); }
 };
 
 }  // namespace attnsim::tensix

@@ -149,6 +149,7 @@ EngineSpec engine_spec(const ChipFile& file) {
           .unpack_min_cycles = cycles(file, "unpack_min_cycles", 1),
           .unpack_overhead_cycles = cycles(file, "unpack_overhead_cycles"),
           .matmul_phase_cycles = cycles(file, "matmul_phase_cycles", 1),
+          .matmul_overhead_cycles = cycles(file, "matmul_overhead_cycles"),
           .elementwise_phase_cycles = cycles(file, "elementwise_phase_cycles", 1),
           .reduce_cycles = cycles(file, "reduce_cycles", 1),
           .block_reduce_cycles = cycles(file, "block_reduce_cycles", 1),
@@ -189,6 +190,7 @@ ChipSpec ChipSpec::from(const ChipFile& file) {
   chip.l1_reserved_bytes = file.integer("l1_reserved_bytes", 1U << 15, chip.l1_bytes);
   chip.circular_buffers = file.integer("circular_buffers", 1, ATTNSIM_MAX_CBS);
   chip.host_access_cycles = std::lround(file.number("host_access_ns", 0, kMaxCycles) * chip.clock_mhz / 1000);
+  chip.launch_cycles = std::lround(file.number("launch_ns", 0, kMaxCycles) * chip.clock_mhz / 1000);
   chip.dram = dram_spec(file, chip);
   chip.riscv = riscv_spec(file);
   chip.library = library_spec(file);

@@ -108,6 +108,7 @@ struct EngineSpec {
   Cycle unpack_min_cycles;
   Cycle unpack_overhead_cycles;
   Cycle matmul_phase_cycles;
+  Cycle matmul_overhead_cycles;
   Cycle elementwise_phase_cycles;
   Cycle reduce_cycles;
   Cycle block_reduce_cycles;
@@ -138,6 +139,7 @@ struct ChipSpec {
   std::uint32_t l1_reserved_bytes;
   std::uint32_t circular_buffers;
   Cycle host_access_cycles;
+  Cycle launch_cycles;
   NocSpec noc;
   DramSpec dram;
   RiscvSpec riscv;

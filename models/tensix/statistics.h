@@ -32,6 +32,15 @@ struct Statistics {
   std::vector<CoreStatistics> cores;
   std::vector<BankStatistics> banks;
   std::array<std::vector<LinkLoad>, 2> links;
+
+  /// Leaves what has been added since `earlier`.
+  void subtract(const Statistics& earlier);
+};
+
+struct StageStatistics {
+  std::string name;
+  Cycle cycles = 0;  ///< From the end of the stage before, so with its launch.
+  Statistics statistics;
 };
 
 }  // namespace attnsim::tensix

@@ -4,11 +4,8 @@
 
 #include "kernels/plan/files.h"
 #include "models/common/error.h"
-#include "models/common/heartbeat.h"
 #include "sim/commands/commands.h"
-#include "sim/progress.h"
 #include "sim/replay/recording.h"
-#include "sim/report/run_page.h"
 
 namespace attnsim {
 namespace {
@@ -40,9 +37,8 @@ Search search_schedules(const Scenario& scenario, unsigned count, bool timing_on
         Simulation(with_jitter(scenario, search.first_seed + index), inputs, {.timing_only = timing_only}).run().status;
     return std::string(is_failure(status) ? name_of(status) : "");
   };
-  ProgressBar bar("schedules", count);
   run_jobs(count, 0, try_seed, [&](std::size_t index, const JobOutcome& outcome) {
-    bar.update(++search.tried);
+    ++search.tried;
     if (outcome.status != kExitOk || !outcome.text.empty()) search.failing_seed = search.first_seed + index;
     return !search.failing_seed;
   });
@@ -54,25 +50,15 @@ Search search_schedules(const Scenario& scenario, unsigned count, bool timing_on
 ExitStatus RunCommand::operator()() const {
   if (timing_only && !output.empty()) throw InputError("--output needs the values that --timing-only skips");
   Scenario scenario = Scenario::from_arguments(arguments);
-  check_outputs({trace, output, report}, scenario.paths());
-  if (!output.empty()) check_writable(output);
-  RunPage page(report);
+  std::optional<OutputFile> output_file;
+  if (!output.empty()) output_file.emplace(output);
   std::optional<Search> search;
   if (schedules > 0) search = search_schedules(scenario, schedules, timing_only);
   if (search && search->failing_seed) scenario = with_jitter(scenario, *search->failing_seed);
 
   Inputs inputs;
   Simulation simulation(scenario, inputs, {.timing_only = timing_only, .print = print_aside});
-  const Result result = [&] {
-    const RunWatch watch;
-    try {
-      return trace.empty() ? simulation.run(page.sink())
-                           : run_recorded(simulation, scenario, inputs, trace, page.sink());
-    } catch (const Interrupted&) {
-      throw Interrupted(trace.empty() ? ""
-                                      : fmt::format("{} holds the run up to cycle {}", trace, Heartbeat::cycle.load()));
-    }
-  }();
+  const Result result = trace.empty() ? simulation.run() : run_recorded(simulation, scenario, inputs, trace);
   if (json) {
     Json all = to_json(result);
     if (search)
@@ -83,15 +69,13 @@ ExitStatus RunCommand::operator()() const {
     print_result(summary_text(result) + (search ? search->text() : ""));
   }
 
-  page.write(simulation, result, inputs);
-  if (!output.empty() && result.status == Status::kDeadlock) {
+  if (output_file && result.status == Status::kDeadlock) {
     print_aside("attnsim: the run hung, so " + output + " is not written");
-  } else if (!output.empty()) {
+  } else if (output_file) {
     const std::optional<Array> array = simulation.machine().output();
     if (!array) throw InputError("--output needs a buffer with an `expect`");
-    OutputFile file(output);
-    file.stream() << to_npy(*array);
-    file.commit();
+    output_file->stream() << to_npy(*array);
+    output_file->commit();
   }
   return is_failure(result.status) ? kExitProgramFault : kExitOk;
 }

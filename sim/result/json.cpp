@@ -1,6 +1,7 @@
 // The result as JSON. Scripts rely on these fields: add, but never rename or remove.
 #include "sim/result/accuracy.h"
 #include "sim/result/json_array.h"
+#include "sim/result/stages.h"
 
 namespace attnsim {
 namespace {
@@ -79,8 +80,7 @@ Json to_json(const Result& result) {
                      {"dram_write_bytes", result.traffic.dram_write_bytes},
                      {"noc_transactions", result.traffic.transactions},
                      {"dram_utilisation", result.dram_utilisation()}};
-  json["flops"] = result.flops > 0 ? Json(result.flops) : Json();
-  json["stages"] = Json::array();
+  add_stages(json, result);
   result.profile->add_json(result, json);
   json["zones"] = array_of(result.zones, zone_json);
   add_faults(json, result.findings, result.hang);

@@ -4,6 +4,7 @@
 #include <nlohmann/json_fwd.hpp>
 
 #include "kernels/plan/check.h"
+#include "kernels/plan/throughput.h"
 #include "models/common/run.h"
 #include "traces/hang.h"
 
@@ -25,6 +26,17 @@ struct Traffic {
   std::uint64_t dram_write_bytes = 0;
   std::uint64_t transactions = 0;  ///< Calls that move data, not packets.
 };
+
+/// One launch of a run that has several.
+struct Stage {
+  std::string name;
+  Cycle cycles = 0;  ///< With the gap before it, so that the stages add up to the run.
+  Traffic traffic;
+  Bound bound;
+};
+
+/// The bound of the stages that take the most time together.
+Bound bound_of_stages(const std::vector<Stage>& stages);
 
 struct Result;
 
@@ -56,7 +68,8 @@ struct Result {
   trace::HangReport hang;
   std::vector<Zone> zones;
   std::shared_ptr<const Profile> profile;
-  double flops = 0;  ///< That the problem needs, without padding; 0 if unknown.
+  std::vector<Stage> stages;
+  std::optional<Throughput> throughput;  ///< Of a layer.
 
   double time_us() const { return static_cast<double>(cycles) / clock_mhz; }
   /// The part of the run that so many cycles are, from 0 to 1.

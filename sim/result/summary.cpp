@@ -3,7 +3,7 @@
 
 #include "models/common/text.h"
 #include "sim/result/accuracy.h"
-#include "sim/result/result.h"
+#include "sim/result/stages.h"
 #include "viz/finding_text.h"
 
 namespace attnsim {
@@ -74,7 +74,7 @@ std::string summary_text(const Result& result) {
   text += row("DRAM", dram_text(result));
   text += row("bound", result.bound.name + ": " + result.bound.reason);
   text += row("accuracy", accuracy_text(result)) + zones_text(result);
-  return text + "\n" + result.profile->text(result);
+  return text + "\n" + (result.throughput ? stages_text(result) : stages_text(result) + result.profile->text(result));
 }
 
 }  // namespace attnsim

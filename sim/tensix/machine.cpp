@@ -5,7 +5,6 @@
 #include "sim/keys.h"
 #include "sim/tensix/bound.h"
 #include "sim/tensix/dump.h"
-#include "sim/tensix/hardware.h"
 #include "sim/tensix/profile.h"
 #include "sim/tensix/snapshot.h"
 
@@ -15,7 +14,9 @@ namespace {
 /// More than a test of a hand-written kernel needs, and soon reached by an endless one. Each core costs host time.
 Cycle patience_with(const tensix::Program& program) {
   std::size_t cores = 1;
-  for (const tensix::KernelSpec& kernel : program.kernels) cores = std::max(cores, kernel.cores.size());
+  for (const tensix::Program& launch : program.launches()) {
+    for (const tensix::KernelSpec& kernel : launch.kernels) cores = std::max(cores, kernel.cores.size());
+  }
   return std::max<Cycle>(500'000'000 / cores, 50'000'000);
 }
 
@@ -26,6 +27,13 @@ Traffic traffic_of(const tensix::Statistics& statistics) {
     traffic.dram_write_bytes += bank.write_bytes;
   }
   return traffic;
+}
+
+Stage stage_of(tensix::StageStatistics stage) {
+  const auto profile = std::make_shared<TensixProfile>();
+  profile->statistics = std::move(stage.statistics);
+  return {std::move(stage.name), stage.cycles, traffic_of(profile->statistics),
+          find_bound({.cycles = stage.cycles, .profile = profile})};
 }
 
 class TensixMachine final : public Machine {
@@ -46,7 +54,7 @@ class TensixMachine final : public Machine {
     tensix::RunReport report = chip_->run(sink);
     const auto profile = std::make_shared<TensixProfile>();
     profile->statistics = std::move(report.statistics);
-    profile->l1_map = l1_map(spec_, plan_->program, profile->slowest_core().core);
+    profile->l1_map = l1_map(spec_, chip_->program(), profile->slowest_core().core);
     profile->l1_map_text = l1_map_text(spec_, profile->l1_map);
     Result result = {.kernel = std::string(kernel_.name),
                      .chip = spec_.name,
@@ -58,16 +66,17 @@ class TensixMachine final : public Machine {
                      .cycles = report.cycles,
                      .traffic = traffic_of(profile->statistics),
                      .hang = std::move(report.hang),
-                     .profile = profile};
+                     .profile = profile,
+                     .throughput = plan_->throughput};
     if (report.ending != Ending::kStopped) {
       plan_->inspect(*chip_);
       if (!options_.timing_only) result.check = plan_->check(*chip_);
     }
-    result.flops = plan_->flops();
     result.findings = chip_->world().findings.sorted();
     result.zones = std::move(chip_->world().zones);
     result.settle_status(report.ending);
-    result.bound = find_bound(result);
+    for (tensix::StageStatistics& stage : report.stages) result.stages.push_back(stage_of(std::move(stage)));
+    result.bound = result.stages.empty() ? find_bound(result) : bound_of_stages(result.stages);
     return result;
   }
 
@@ -77,9 +86,6 @@ class TensixMachine final : public Machine {
   Json snapshot(const std::string& only_core) override { return snapshot_json(*chip_, only_core); }
   std::string snapshot_text(const Json& snapshot) const override { return attnsim::snapshot_text(snapshot); }
   Json dump(const std::string& request) override { return dump_json(*chip_, request); }
-  void add_hardware(const Result& result, Json& json) const override {
-    add_tensix_hardware(spec_, plan_->program, result, json);
-  }
 
  private:
   tensix::ChipSpec spec_;

@@ -27,7 +27,7 @@ Arguments sdpa_arguments(const Row& row, const std::string& kernel) {
              {"head_dim", "head_dim"},
              {"kv_format", "kv_format"},
              {"fidelity", "fidelity"}});
-  if (!row.cells.at("fp32_dst").empty()) add_cells(arguments, row, {{"fp32_dst", "fp32_dst"}});
+  if (row.has("fp32_dst")) add_cells(arguments, row, {{"fp32_dst", "fp32_dst"}});
   return arguments;
 }
 

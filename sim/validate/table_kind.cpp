@@ -7,6 +7,7 @@
 #include "models/common/text.h"
 #include "sim/validate/attention_tables.h"
 #include "sim/validate/data_movement_tables.h"
+#include "sim/validate/matmul_tables.h"
 #include "sim/validate/scenario_table.h"
 
 namespace attnsim {
@@ -15,7 +16,7 @@ namespace {
 const std::vector<TableKind>& published_kinds() {
   static const std::vector<TableKind> kinds = [] {
     std::vector<TableKind> all;
-    for (const std::vector<TableKind>& group : {data_movement_tables(), attention_tables()}) {
+    for (const std::vector<TableKind>& group : {data_movement_tables(), attention_tables(), matmul_tables()}) {
       all.insert(all.end(), group.begin(), group.end());
     }
     return all;
@@ -29,7 +30,6 @@ struct UnmodelledTable {
 };
 
 constexpr auto kUnmodelledTables = std::to_array<UnmodelledTable>({
-    {"derived_math_thread_cycles", "matmuls over the grid"},
     {"measured_cycles_per_tile", "compute routines timed alone"},
     {"measured_ns_per_tile_pair", "Foundry's matmul reader"},
     {"vc_allocation", "DRAM bandwidth with unpublished placements"},

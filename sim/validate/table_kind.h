@@ -14,6 +14,7 @@ struct Row {
   std::map<std::string, std::string> cells;  ///< By lower-case column name.
   std::filesystem::path folder;              ///< The table's; paths in cells start there.
 
+  bool has(const std::string& column) const { return cells.contains(column) && !cells.at(column).empty(); }
   const std::string& text(const std::string& column) const;
   std::uint32_t integer(const std::string& column) const;
   /// The cell, as it is spelled among `options`.

@@ -88,7 +88,7 @@ TEST(Validate, SaysWhatIsWrongWithATable) {
 }
 
 TEST(Validate, PublishedTablesWithoutAModelSaySo) {
-  EXPECT_EQ(validate("chip,m,k,n,derived_math_thread_cycles\nblackhole,1,1,1,9\n").status, 3);
+  EXPECT_EQ(validate("chip,op,measured_cycles_per_tile\nblackhole,exp,9\n").status, 3);
   EXPECT_EQ(validate("batch,smem_bytes,time_us\n1,1,9\n").status, 3);
 }
 

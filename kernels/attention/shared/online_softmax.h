@@ -6,6 +6,7 @@
 #include "compute_kernel_api/matmul.h"
 #include "compute_kernel_api/reduce.h"
 #include "compute_kernel_api/tile_move_copy.h"
+#include "kernels/attention/shared/sections.h"
 
 namespace attention {
 
@@ -14,20 +15,6 @@ enum Spread : uint32_t { kWhole, kColumn, kRow, kScalar };
 /// Rescaling happens again and again, so it must not drop low bits even in a LoFi kernel.
 constexpr uint32_t multiply_flags(Spread spread) {
   return ATTNSIM_OP_MULTIPLY | ATTNSIM_OP_WHOLE_SRC_A | spread << ATTNSIM_OP_AXIS_SHIFT;
-}
-
-/// Hands over the Dst section, and packs its first `tiles` slots into pages already reserved.
-inline void pack_reserved(uint32_t cb, uint32_t tiles) {
-  tile_regs_commit();
-  tile_regs_wait();
-  for (uint32_t slot = 0; slot < tiles; ++slot) pack_tile(slot, cb);
-  tile_regs_release();
-  cb_push_back(cb, tiles);
-}
-
-inline void pack_section(uint32_t cb, uint32_t tiles) {
-  cb_reserve_back(cb, tiles);
-  pack_reserved(cb, tiles);
 }
 
 /// All bf16. `maximum`, `sum` and `partial` hold two generations: the new one is packed behind the old.

@@ -42,6 +42,7 @@ class AccessLog {
   std::optional<Conflict> record(std::uint64_t begin, std::uint64_t end, const Access& access, const Clock& clock);
 
   const Access* last_write(std::uint64_t address) const;
+  void clear() { histories_.clear(); }
 
  private:
   struct History {

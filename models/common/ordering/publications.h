@@ -29,6 +29,7 @@ class Publications {
   void write(std::uint64_t begin, std::uint64_t end, Ref publication);
   void add(std::uint64_t address, const Publication& atomic, std::uint32_t value_before, std::uint32_t value);
   Ref at(std::uint64_t address) const;
+  void clear() { published_.clear(); }
 
   /// `clock` learns what was published in the word. With `enough`, it learns only of the atomics that the wait
   /// needed: any that happen to have arrived since are luck, not order.

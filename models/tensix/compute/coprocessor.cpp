@@ -44,9 +44,8 @@ void require(Cycle& ready, const HandoverUnit& unit, bool full) {
 
 }  // namespace
 
-Coprocessor::Coprocessor(Core& core, const ComputeConfig& config)
+Coprocessor::Coprocessor(Core& core)
     : core_(core),
-      config_(config),
       engines_{Engine(*this, agent_of(core.index(), Unit::kUnpack)), Engine(*this, agent_of(core.index(), Unit::kMath)),
                Engine(*this, agent_of(core.index(), Unit::kPack))},
       dst_(1) {}
@@ -173,10 +172,12 @@ Cycle Coprocessor::perform(const MatrixOp& step, Engine& engine, Origin origin) 
   engine.clock().join(src_a_.consumer_side().clock);
   if (uses_b) engine.clock().join(src_b_.consumer_side().clock);
   if (!world().options.timing_only) multiply_or_move(step, origin);
-  const Cycle cycles = matrix_cycles(world().spec.engines, step);
+  const EngineSpec& spec = world().spec.engines;
+  const Cycle working = matrix_cycles(spec, step);
+  const Cycle cycles = working + (step.kind == MatrixOp::Kind::kMatmul ? spec.matmul_overhead_cycles : 0);
   if (!step.keeps_a) src_a_.free(world().now() + cycles);
   if (uses_b && !step.keeps_b) src_b_.free(world().now() + cycles);
-  count_math(&MathCounters::matrix, cycles);
+  count_math(&MathCounters::matrix, working);
   return cycles;
 }
 

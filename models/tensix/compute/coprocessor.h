@@ -16,8 +16,10 @@ class Coprocessor {
     Clock clock;
   };
 
-  Coprocessor(Core& core, const ComputeConfig& config);
+  explicit Coprocessor(Core& core);
 
+  /// Takes effect at the next `reset`.
+  void configure(const ComputeConfig& config) { config_ = config; }
   void reset();
   bool idle() const;
   World& world() const { return core_.world(); }

@@ -35,19 +35,30 @@ attnsim_cb_record record_of(const CircularBufferSpec& buffer, std::uint32_t unit
 
 }  // namespace
 
-Core::Core(World& world, Surroundings& surroundings, const Program& program, CoreCoord coord)
+Core::Core(World& world, Surroundings& surroundings, CoreCoord coord)
     : world_(world),
       surroundings_(surroundings),
       coord_(coord),
-      l1_(*surroundings.memories.at(world.spec.index_of(coord))),
-      next_arguments_(ATTNSIM_ARGUMENTS_BASE),
-      buffers_(world.spec.circular_buffers) {
+      l1_(*surroundings.memories.at(world.spec.index_of(coord))) {}
+
+Core::~Core() = default;
+
+Processor& Core::processor_for(Unit unit) {
+  const auto found = std::ranges::find(processors_, unit, &Processor::unit);
+  return found != processors_.end() ? **found : *processors_.emplace_back(std::make_unique<Processor>(*this, unit));
+}
+
+void Core::load(const Program& program) {
+  next_arguments_ = ATTNSIM_ARGUMENTS_BASE;
+  launches_.clear();
+  buffers_.clear();
+  buffers_.resize(world_.spec.circular_buffers);
   for (const CircularBufferSpec& spec : program.circular_buffers) {
-    if (std::ranges::count(spec.cores, coord) == 0) continue;
-    buffers_.at(spec.index) = std::make_unique<CircularBuffer>(world, l1_, spec);
+    if (std::ranges::count(spec.cores, coord_) == 0) continue;
+    buffers_.at(spec.index) = std::make_unique<CircularBuffer>(world_, l1_, spec);
   }
   for (const KernelSpec& kernel : program.kernels) {
-    const std::size_t position = std::ranges::find(kernel.cores, coord) - kernel.cores.begin();
+    const std::size_t position = std::ranges::find(kernel.cores, coord_) - kernel.cores.begin();
     if (position == kernel.cores.size()) continue;
     const bool is_compute = kernel.first_unit == Unit::kTrisc0;
     const std::string_view owner = is_compute ? "the compute kernel" : name_of(kernel.first_unit);
@@ -56,16 +67,14 @@ Core::Core(World& world, Surroundings& surroundings, const Program& program, Cor
                         fmt::format("the run-time arguments of {}", owner));
     const std::uint32_t common =
         place_arguments(kernel.common_arguments, fmt::format("the common arguments of {}", owner));
-    if (is_compute) coprocessor_ = std::make_unique<Coprocessor>(*this, kernel.compute);
+    if (is_compute && !coprocessor_) coprocessor_ = std::make_unique<Coprocessor>(*this);
+    if (is_compute) coprocessor_->configure(kernel.compute);
     for (std::size_t i = 0; i < kernel.images.size(); ++i) {
       const auto unit = static_cast<Unit>(static_cast<std::size_t>(kernel.first_unit) + i);
-      processors_.push_back(std::make_unique<Processor>(*this, unit, *kernel.images[i]));
-      argument_addresses_.emplace_back(own, common);
+      launches_.push_back({&processor_for(unit), kernel.images[i].get(), own, common});
     }
   }
 }
-
-Core::~Core() = default;
 
 std::uint32_t Core::place_arguments(const std::vector<std::uint32_t>& words, std::string name) {
   const std::uint32_t address = next_arguments_;
@@ -111,9 +120,9 @@ void Core::launch(const Clock& host) {
     if (buffer) buffer->reset();
   }
   if (coprocessor_) coprocessor_->reset();
-  for (std::size_t i = 0; i < processors_.size(); ++i) {
-    processors_[i]->start(host);
-    fill_firmware(*processors_[i], argument_addresses_[i].first, argument_addresses_[i].second);
+  for (const Launch& launch : launches_) {
+    launch.processor->start(*launch.image, host);
+    fill_firmware(*launch.processor, launch.arguments, launch.common_arguments);
   }
 }
 

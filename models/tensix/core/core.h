@@ -17,9 +17,11 @@ struct Surroundings {
 
 class Core {
  public:
-  Core(World& world, Surroundings& surroundings, const Program& program, CoreCoord coord);
+  Core(World& world, Surroundings& surroundings, CoreCoord coord);
   ~Core();
 
+  /// Takes its circular buffers, kernels and arguments from the program. The processors carry on from any earlier one.
+  void load(const Program& program);
   /// Starts every kernel afresh, knowing what `host` knows.
   void launch(const Clock& host);
   /// Whether every processor has returned and the engines are idle.
@@ -41,6 +43,14 @@ class Core {
   Sleepers exit_sleepers;
 
  private:
+  struct Launch {
+    Processor* processor;
+    const Image* image;
+    std::uint32_t arguments;
+    std::uint32_t common_arguments;
+  };
+
+  Processor& processor_for(Unit unit);
   std::uint32_t place_arguments(const std::vector<std::uint32_t>& words, std::string name);
   void fill_firmware(Processor& processor, std::uint32_t arguments, std::uint32_t common_arguments) const;
 
@@ -48,11 +58,11 @@ class Core {
   Surroundings& surroundings_;
   CoreCoord coord_;
   ChipMemory& l1_;
-  std::uint32_t next_arguments_;
+  std::uint32_t next_arguments_ = 0;
   std::vector<std::unique_ptr<CircularBuffer>> buffers_;
   std::unique_ptr<Coprocessor> coprocessor_;
   std::vector<std::unique_ptr<Processor>> processors_;
-  std::vector<std::pair<std::uint32_t, std::uint32_t>> argument_addresses_;  ///< Own and common, for each processor.
+  std::vector<Launch> launches_;
 };
 
 }  // namespace attnsim::tensix

@@ -28,24 +28,20 @@ struct Processor::Calls {
   ComputeCalls compute;
 };
 
-Processor::Processor(Core& core, Unit unit, const Image& image)
-    : core_(core),
-      unit_(unit),
-      image_(image),
-      first_site_(core.world().names.first_site_of(image)),
-      clock_(agent_of(core.index(), unit)),
-      calls_(std::make_unique<Calls>(*this)) {}
+Processor::Processor(Core& core, Unit unit)
+    : core_(core), unit_(unit), clock_(agent_of(core.index(), unit)), calls_(std::make_unique<Calls>(*this)) {}
 
 Processor::~Processor() = default;
 
 BufferCalls& Processor::buffers() const { return calls_->buffers; }
 NocCalls& Processor::noc() const { return calls_->noc; }
 
-void Processor::start(const Clock& host) {
+void Processor::start(const Image& image, const Clock& host) {
+  first_site_ = world().names.first_site_of(image);
   if (hart_) earlier_launches_ += hart_->time() - started_at_;
   const RiscvSpec& spec = world().spec.riscv;
   started_at_ = world().now() + world().jitter.start_delay();
-  hart_.emplace(image_, spec, is_trisc() ? spec.trisc_ram_bytes : spec.mover_ram_bytes, started_at_);
+  hart_.emplace(image, spec, is_trisc() ? spec.trisc_ram_bytes : spec.mover_ram_bytes, started_at_);
   clock_.join(host);
   calls_->buffers.reset();
   calls_->compute.reset();
@@ -236,14 +232,15 @@ Processor::Outcome Processor::conclude_stoppable(bool ready) {
 
 Origin Processor::origin() const {
   std::uint32_t pc = hart_->pc();
-  for (auto call = hart_->calls().rbegin(); image_.is_runtime(pc) && call != hart_->calls().rend(); ++call) pc = *call;
-  const bool in_code = (pc - ATTNSIM_CODE_BASE) / 4 < image_.code().size();
+  for (auto call = hart_->calls().rbegin(); hart_->image().is_runtime(pc) && call != hart_->calls().rend(); ++call)
+    pc = *call;
+  const bool in_code = (pc - ATTNSIM_CODE_BASE) / 4 < hart_->image().code().size();
   return {agent(), in_code ? site_of(pc) : last_call_};
 }
 
 std::vector<trace::SiteId> Processor::call_stack() const {
   std::vector<trace::SiteId> sites;
-  if (!image_.is_runtime(hart_->pc())) sites.push_back(origin().site);
+  if (!hart_->image().is_runtime(hart_->pc())) sites.push_back(origin().site);
   for (auto call = hart_->calls().rbegin(); call != hart_->calls().rend(); ++call) sites.push_back(site_of(*call));
   return sites;
 }

@@ -16,10 +16,10 @@ class Processor final : public Task, public Sleeper {
   enum class State : std::uint8_t { kRunning, kWaiting, kFinished, kHalted };
   enum class Outcome : std::uint8_t { kBlocked, kReady, kAbandoned };
 
-  Processor(Core& core, Unit unit, const Image& image);
+  Processor(Core& core, Unit unit);
   ~Processor() override;
 
-  void start(const Clock& host);
+  void start(const Image& image, const Clock& host);
   void run() override;
   void poke() override;
 
@@ -95,8 +95,7 @@ class Processor final : public Task, public Sleeper {
 
   Core& core_;
   Unit unit_;
-  const Image& image_;
-  trace::SiteId first_site_;
+  trace::SiteId first_site_ = 0;
   std::optional<Hart> hart_;
   Clock clock_;
   PollDetector polls_;

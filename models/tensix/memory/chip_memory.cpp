@@ -17,6 +17,15 @@ std::string ChipMemory::name() const {
                  : fmt::format("DRAM bank {}", id_ - world_.spec.core_count());
 }
 
+void ChipMemory::vacate() {
+  regions_.clear();
+  if (!is_l1()) return;
+  bytes = {};
+  log.clear();
+  publications.clear();
+  words_.clear();
+}
+
 void ChipMemory::add(Region region) {
   const auto after = std::ranges::upper_bound(regions_, region.begin, {}, &Region::begin);
   regions_.insert(after, std::move(region));

@@ -57,26 +57,39 @@ void load_l1(const ChipSpec& chip, const Program& program, ChipMemory& l1) {
 
 }  // namespace
 
-std::vector<std::unique_ptr<Content>> load_memories(World& world, const Program& program,
-                                                    std::vector<std::unique_ptr<ChipMemory>>& memories) {
-  const ChipSpec& chip = world.spec;
-  for (MemoryId id = 0; id < chip.core_count() + chip.dram.banks; ++id) {
-    ChipMemory& memory = *memories.emplace_back(std::make_unique<ChipMemory>(world, id));
-    if (memory.is_l1()) load_l1(chip, program, memory);
-  }
-  std::vector<std::unique_ptr<Content>> contents;
-  for (const Buffer& buffer : program.buffers) {
-    const std::uint32_t stride = page_stride(chip, buffer);
-    for (const Share& share : shares_of(chip, buffer)) {
-      ChipMemory& memory = *memories.at(share.memory);
-      memory.add({buffer.address, buffer.address + share.pages * stride, RegionKind::kBuffer, buffer.name, 0,
-                  buffer.read_only});
-      if (!buffer.content) continue;
-      const Content* content = contents.emplace_back(std::make_unique<ShareContent>(buffer, share, stride)).get();
-      memory.bytes.refer(buffer.address, share.pages * stride, content, 0);
+Loader::Loader(World& world, const Program& program, std::vector<std::unique_ptr<ChipMemory>>& memories)
+    : chip_(world.spec), memories_(memories) {
+  for (MemoryId id = 0; id < chip_.core_count() + chip_.dram.banks; ++id)
+    memories.push_back(std::make_unique<ChipMemory>(world, id));
+  for (const Program& launch : program.launches()) {
+    for (const Buffer& buffer : launch.buffers) {
+      if (buffer.in_dram()) fill(buffer);
     }
   }
-  return contents;
+}
+
+void Loader::load(const Program& launch) {
+  for (const auto& memory : memories_) {
+    memory->vacate();
+    if (memory->is_l1()) load_l1(chip_, launch, *memory);
+  }
+  for (const Buffer& buffer : launch.buffers) {
+    for (const Share& share : shares_of(chip_, buffer)) {
+      memories_.at(share.memory)
+          ->add({buffer.address, buffer.address + share.pages * page_stride(chip_, buffer), RegionKind::kBuffer,
+                 buffer.name, 0, buffer.read_only});
+    }
+    if (!buffer.in_dram()) fill(buffer);
+  }
+}
+
+void Loader::fill(const Buffer& buffer) {
+  if (!buffer.content) return;
+  const std::uint32_t stride = page_stride(chip_, buffer);
+  for (const Share& share : shares_of(chip_, buffer)) {
+    const Content* content = contents_.emplace_back(std::make_unique<ShareContent>(buffer, share, stride)).get();
+    memories_.at(share.memory)->bytes.refer(buffer.address, share.pages * stride, content, 0);
+  }
 }
 
 }  // namespace attnsim::tensix

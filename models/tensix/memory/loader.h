@@ -4,9 +4,21 @@
 
 namespace attnsim::tensix {
 
-/// Makes the chip's memories, with the program's regions and initial contents.
-/// Returns objects that the memories refer to.
-std::vector<std::unique_ptr<Content>> load_memories(World& world, const Program& program,
-                                                    std::vector<std::unique_ptr<ChipMemory>>& memories);
+/// Puts a program's regions and initial contents into the chip's memories, which it must outlive.
+class Loader {
+ public:
+  /// Makes the memories, and fills DRAM for all the stages.
+  Loader(World& world, const Program& program, std::vector<std::unique_ptr<ChipMemory>>& memories);
+
+  /// Replaces the regions, and the contents of L1, with those of one launch.
+  void load(const Program& launch);
+
+ private:
+  void fill(const Buffer& buffer);
+
+  const ChipSpec& chip_;
+  std::vector<std::unique_ptr<ChipMemory>>& memories_;
+  std::vector<std::unique_ptr<Content>> contents_;
+};
 
 }  // namespace attnsim::tensix

@@ -1,0 +1,18 @@
+// Comma-separated text, as spreadsheets and people save it.
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace attnsim {
+
+struct CsvRecord {
+  std::size_t line = 0;  ///< On which it starts, from 1.
+  std::vector<std::string> cells;
+};
+
+/// The records that are not blank, with their cells trimmed. Throws InputError for a quote that is never closed.
+std::vector<CsvRecord> parse_csv(std::string_view text, char separator);
+
+}  // namespace attnsim
