@@ -2,6 +2,18 @@ attnsim_library(sim)
 target_link_libraries(attnsim_sim PUBLIC attnsim_kernels attnsim_viz PRIVATE nlohmann_json::nlohmann_json yaml-cpp)
 target_compile_definitions(attnsim_sim PUBLIC ATTNSIM_VERSION="${PROJECT_VERSION}")
 attnsim_embed(attnsim_sim embedded_accuracy ${CMAKE_CURRENT_SOURCE_DIR} ${CMAKE_CURRENT_SOURCE_DIR}/accuracy.yaml)
+attnsim_embed(attnsim_sim embedded_completion ${CMAKE_CURRENT_SOURCE_DIR} ${CMAKE_CURRENT_SOURCE_DIR}/cli/completion.bash)
+set(starter starter/scenario.yaml starter/reader.cpp first_kernel/compute.cpp first_kernel/writer.cpp)
+list(TRANSFORM starter PREPEND ${PROJECT_SOURCE_DIR}/examples/)
+attnsim_embed(attnsim_sim embedded_starter ${PROJECT_SOURCE_DIR}/examples ${starter})
 
 add_executable(attnsim cli/main.cpp)
 target_link_libraries(attnsim PRIVATE attnsim_sim CLI11::CLI11)
+
+# The public library starts the program, and so needs none of the others.
+add_library(attnsim_api STATIC api/attnsim.cpp)
+target_include_directories(attnsim_api PRIVATE ${PROJECT_SOURCE_DIR})
+target_link_libraries(attnsim_api PRIVATE $<BUILD_INTERFACE:nlohmann_json::nlohmann_json>)
+target_compile_features(attnsim_api INTERFACE cxx_std_17)
+set_target_properties(attnsim_api PROPERTIES OUTPUT_NAME attnsim EXPORT_NAME attnsim POSITION_INDEPENDENT_CODE ON)
+set_target_properties(attnsim PROPERTIES EXPORT_NAME program)

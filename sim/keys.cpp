@@ -38,6 +38,15 @@ std::vector<Key> general_keys() {
           {"max_cycles", "", "A run this long is a livelock; by default a limit only for kernels of your own"}};
 }
 
+std::vector<std::string> all_key_names() {
+  std::vector<std::string> names(kKeysOfUnmodelledKernels.begin(), kKeysOfUnmodelledKernels.end());
+  for (const Key& key : general_keys()) names.emplace_back(key.name);
+  for (const Kernel& kernel : all_kernels()) {
+    for (const Key& key : kernel.keys) names.emplace_back(key.name);
+  }
+  return names;
+}
+
 const Kernel& kernel_named(const std::string& name) {
   std::vector<std::string> names;
   for (const Kernel& kernel : all_kernels()) {

@@ -7,6 +7,8 @@
 namespace attnsim {
 
 std::vector<Key> general_keys();
+/// Those of every kernel too.
+std::vector<std::string> all_key_names();
 
 /// Throws InputError, or NotModelled for a kernel that this release lacks.
 const Kernel& kernel_named(const std::string& name);

@@ -31,6 +31,8 @@ class Machine {
   virtual std::string snapshot_text(const Json& snapshot) const = 0;
   /// Chosen bytes or tiles of a core's memory. Throws InputError.
   virtual Json dump(const std::string& request) = 0;
+  /// What the report draws of the chip after `run`: `Hardware` in viz/page/data.d.ts.
+  virtual void add_hardware(const Result& /*result*/, Json& /*json*/) const {}
 };
 
 /// Plans the run. Throws InputError or NotModelled. `inputs` must outlive the machine.

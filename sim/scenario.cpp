@@ -22,16 +22,6 @@ constexpr std::size_t kMaxScenarioBytes = 16U << 20;
 constexpr int kMaxDepth = 16;
 constexpr int kMaxNodes = 2'000'000;
 
-bool names_a_file(std::string_view field, const std::string& value) {
-  constexpr std::array<std::string_view, 8> kAlways = {"query",   "key",    "value",  "reader",
-                                                       "compute", "writer", "source", "include_dirs"};
-  constexpr std::array<std::string_view, 6> kSometimes = {"chip", "model", "mask", "init", "expect", "calls"};
-  const std::string extension = lowercase(fs::path(value).extension().string());
-  const bool looks_like_one =
-      extension == ".yaml" || extension == ".yml" || extension == ".json" || extension == ".npy";
-  return std::ranges::count(kAlways, field) != 0 || (std::ranges::count(kSometimes, field) != 0 && looks_like_one);
-}
-
 /// A copy with its paths located and its aliases expanded, so that an override changes one place only.
 YAML::Node resolved(const YAML::Node& node, const std::string& field, const Locate& locate, int depth, int& budget) {
   if (depth > kMaxDepth || --budget < 0) {
@@ -97,6 +87,16 @@ auto naming_yaml_errors(const std::string& label, Action action) {
 
 }  // namespace
 
+bool names_a_file(std::string_view field, const std::string& value) {
+  constexpr std::array<std::string_view, 8> kAlways = {"query",   "key",    "value",  "reader",
+                                                       "compute", "writer", "source", "include_dirs"};
+  constexpr std::array<std::string_view, 6> kSometimes = {"chip", "model", "mask", "init", "expect", "calls"};
+  const std::string extension = lowercase(fs::path(value).extension().string());
+  const bool looks_like_one =
+      extension == ".yaml" || extension == ".yml" || extension == ".json" || extension == ".npy";
+  return std::ranges::count(kAlways, field) != 0 || (std::ranges::count(kSometimes, field) != 0 && looks_like_one);
+}
+
 Scenario Scenario::from_arguments(const std::vector<std::string>& arguments) {
   const auto is_file = [](const std::string& argument) {
     std::error_code error;
@@ -111,7 +111,8 @@ Scenario Scenario::from_arguments(const std::vector<std::string>& arguments) {
   if (file != arguments.end()) {
     std::error_code error;
     const fs::path path = fs::is_directory(*file, error) ? fs::path(*file) / "scenario.yaml" : fs::path(*file);
-    scenario = parse(read_file(path), path.parent_path(), path);
+    scenario = parse(read_file(path, kMaxScenarioBytes >> 20U), path.parent_path(), path);
+    scenario.paths_.insert(path);
   }
   for (const std::string& argument : arguments) {
     if (!is_file(argument)) scenario.set(argument);
@@ -123,7 +124,9 @@ Scenario Scenario::parse(std::string_view yaml, const std::string& folder, const
   if (yaml.size() > kMaxScenarioBytes) throw InputError(label + " is larger than the limit of 16 MiB");
   Scenario scenario;
   scenario.folder_ = folder;
-  const Locate locate = [&](const std::string& path) { return (fs::path(folder) / path).lexically_normal().string(); };
+  const Locate locate = [&](const std::string& path) {
+    return *scenario.paths_.insert((fs::path(folder) / path).lexically_normal().string()).first;
+  };
   const YAML::Node root = naming_yaml_errors(label, [&] { return YAML::Load(std::string(without_bom(yaml))); });
   if (!root.IsMap() && !root.IsNull()) throw InputError(label + " must be a map of `key: value` lines");
   for (const auto& entry : root) {
@@ -147,6 +150,7 @@ std::string Scenario::locate(const std::string& path) {
   std::error_code error;
   const fs::path beside = fs::path(folder_) / path;
   const fs::path found = !fs::exists(path, error) && fs::exists(beside, error) ? beside : fs::path(path);
+  paths_.insert(found.lexically_normal().string());
   return *overriding_paths_.insert(found.lexically_normal().string()).first;
 }
 

@@ -10,6 +10,9 @@ namespace attnsim {
 
 inline constexpr int kScenarioFormatVersion = 1;
 
+/// Whether the value of that key, or of that field of a program, is a path.
+bool names_a_file(std::string_view field, const std::string& value);
+
 /// Everything here throws InputError.
 class Scenario {
  public:
@@ -25,6 +28,8 @@ class Scenario {
   const std::map<std::string, std::string>& values() const { return values_; }
   /// The files that `set` was given.
   const std::set<std::string>& overriding_paths() const { return overriding_paths_; }
+  /// The scenario's own file, and every file or folder that a value names.
+  const std::set<std::string>& paths() const { return paths_; }
   std::string to_yaml() const;
 
  private:
@@ -33,6 +38,7 @@ class Scenario {
   std::map<std::string, std::string> values_;
   std::string folder_;
   std::set<std::string> overriding_paths_;
+  std::set<std::string> paths_;
 };
 
 }  // namespace attnsim

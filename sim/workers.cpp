@@ -1,8 +1,10 @@
 #include "sim/workers.h"
 
+#include <fcntl.h>
 #include <fmt/core.h>
 #include <poll.h>
 #include <sys/prctl.h>
+#include <sys/resource.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -13,11 +15,12 @@
 #include <list>
 #include <map>
 #include <system_error>
-#include <thread>
 #include <utility>
 #include <vector>
 
 #include "models/common/error.h"
+#include "models/common/heartbeat.h"
+#include "sim/host.h"
 #include "traces/noc_import.h"
 #include "traces/trace_error.h"
 
@@ -29,13 +32,15 @@ namespace {
 /// A forked job. Destroying it before it has ended kills it.
 class Worker {
  public:
-  Worker(std::size_t index, const std::function<std::string(std::size_t)>& job) : index_(index) {
+  Worker(std::size_t index, const std::function<std::string(std::size_t)>& job, unsigned seconds)
+      : index_(index), seconds_(seconds) {
     std::array<int, 2> ends{};
-    if (pipe(ends.data()) != 0) fail("pipe");
+    if (pipe2(ends.data(), O_CLOEXEC) != 0) fail("pipe");
     std::fflush(nullptr);
+    const pid_t parent = getpid();
     process_ = fork();
     if (process_ < 0) fail("fork");
-    if (process_ == 0) work(ends[1], job);
+    if (process_ == 0) work(parent, ends[1], job);
     close(ends[1]);
     pipe_ = ends[0];
   }
@@ -50,6 +55,7 @@ class Worker {
 
   std::size_t index() const { return index_; }
   int descriptor() const { return pipe_; }
+  std::uint64_t peak_bytes() const { return peak_bytes_; }
 
   /// False at the end of its output.
   bool receive() {
@@ -61,14 +67,25 @@ class Worker {
 
   JobOutcome join() {
     int status = 0;
-    waitpid(std::exchange(process_, 0), &status, 0);
+    rusage usage{};
+    while (wait4(process_, &status, 0, &usage) < 0 && errno == EINTR) continue;
+    process_ = 0;
+    peak_bytes_ = static_cast<std::uint64_t>(usage.ru_maxrss) << 10U;
+    if (WIFSIGNALED(status) && WTERMSIG(status) == SIGALRM)
+      return {kExitBadInput, fmt::format("stopped at the time limit of {} s", seconds_)};
     if (WIFSIGNALED(status)) return {kExitInternal, fmt::format("the worker died: {}", strsignal(WTERMSIG(status)))};
     return {static_cast<ExitStatus>(std::min<int>(WEXITSTATUS(status), kExitInternal)), std::move(text_)};
   }
 
  private:
-  [[noreturn]] void work(int output, const std::function<std::string(std::size_t)>& job) const {
+  [[noreturn]] void work(pid_t parent, int output, const std::function<std::string(std::size_t)>& job) const {
     prctl(PR_SET_PDEATHSIG, SIGKILL);
+    if (getppid() != parent) _exit(kExitInternal);
+    // These go to the whole group, and the parent must not take a worker that they ended for one that crashed.
+    std::signal(SIGINT, SIG_IGN);
+    std::signal(SIGTERM, SIG_IGN);
+    Heartbeat::signal = 0;
+    alarm(seconds_);
     const JobOutcome outcome = guarded([&] { return job(index_); });
     for (std::string_view rest = outcome.text; !rest.empty();) {
       const ssize_t written = write(output, rest.data(), rest.size());
@@ -80,6 +97,8 @@ class Worker {
   }
 
   std::size_t index_;
+  unsigned seconds_;
+  std::uint64_t peak_bytes_ = 0;
   pid_t process_ = 0;
   int pipe_ = -1;
   std::string text_;
@@ -90,6 +109,8 @@ class Worker {
 JobOutcome guarded(const std::function<std::string()>& action) {
   try {
     return {kExitOk, action()};
+  } catch (const Interrupted&) {
+    throw;
   } catch (const InputError& error) {
     return {kExitBadInput, error.what()};
   } catch (const trace::TraceError& error) {
@@ -105,26 +126,51 @@ JobOutcome guarded(const std::function<std::string()>& action) {
   }
 }
 
-void run_jobs(std::size_t count, unsigned workers, const std::function<std::string(std::size_t)>& job,
-              const std::function<bool(std::size_t, JobOutcome)>& collect) {
-  if (workers == 0) workers = std::max(1U, std::thread::hardware_concurrency());
+void run_jobs_unordered(const WorkerLimits& limits, const std::function<std::optional<std::size_t>()>& next,
+                        const std::function<std::string(std::size_t)>& job,
+                        const std::function<bool(std::size_t, JobOutcome)>& collect) {
+  constexpr int kPollMilliseconds = 200;
+  const std::uint64_t cores = usable_cores();
+  const std::uint64_t memory = available_memory_bytes();
+  std::uint64_t largest_job = std::uint64_t{512} << 20U;
   std::list<Worker> running;
-  std::map<std::size_t, JobOutcome> early;
-  for (std::size_t started = 0, collected = 0; collected < count;) {
-    while (running.size() < workers && started < count) running.emplace_back(started++, job);
+  while (true) {
+    const std::uint64_t workers =
+        limits.workers != 0 ? limits.workers : std::clamp<std::uint64_t>(memory / largest_job, 1, cores);
+    for (std::optional<std::size_t> index; running.size() < workers && (index = next());)
+      running.emplace_back(*index, job, limits.seconds);
+    if (running.empty()) return;
+
     std::vector<pollfd> pipes;
     for (const Worker& worker : running) pipes.push_back({worker.descriptor(), POLLIN, 0});
-    if (poll(pipes.data(), pipes.size(), -1) < 0 && errno != EINTR) fail("poll");
-    auto state = pipes.begin();
-    running.remove_if([&](Worker& worker) {
-      if ((state++)->revents == 0 || worker.receive()) return false;
-      early.emplace(worker.index(), worker.join());
-      return true;
-    });
-    for (; early.contains(collected); early.erase(collected++)) {
-      if (!collect(collected, std::move(early[collected]))) return;
+    if (poll(pipes.data(), pipes.size(), kPollMilliseconds) < 0 && errno != EINTR) fail("poll");
+    Heartbeat::stop_if_asked();
+    auto worker = running.begin();
+    for (const pollfd& state : pipes) {
+      if (state.revents == 0 || worker->receive()) {
+        ++worker;
+        continue;
+      }
+      if (!collect(worker->index(), worker->join())) return;
+      largest_job = std::max(largest_job, worker->peak_bytes());
+      worker = running.erase(worker);
     }
   }
+}
+
+void run_jobs(std::size_t count, unsigned workers, const std::function<std::string(std::size_t)>& job,
+              const std::function<bool(std::size_t, JobOutcome)>& collect) {
+  std::size_t started = 0;
+  std::size_t collected = 0;
+  std::map<std::size_t, JobOutcome> early;
+  const auto next = [&] { return started < count ? std::optional(started++) : std::nullopt; };
+  run_jobs_unordered({workers}, next, job, [&](std::size_t index, JobOutcome outcome) {
+    early.emplace(index, std::move(outcome));
+    for (; early.contains(collected); early.erase(collected++)) {
+      if (!collect(collected, std::move(early[collected]))) return false;
+    }
+    return true;
+  });
 }
 
 JobOutcome run_job(const std::function<std::string()>& job) {

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <functional>
+#include <optional>
 #include <string>
 
 namespace attnsim {
@@ -14,11 +15,21 @@ struct JobOutcome {
   std::string text;             ///< What it returned, or the error's message.
 };
 
-/// Runs `action`, and turns what it throws into an outcome.
+/// Runs `action`, and turns what it throws into an outcome. Only Interrupted passes.
 JobOutcome guarded(const std::function<std::string()>& action);
 
-/// Runs job(0) to job(count - 1), at most `workers` at once; 0 is one for each core. `collect` gets the outcomes in
-/// order, and returns false to abandon the rest.
+struct WorkerLimits {
+  unsigned workers = 0;  ///< At once; 0 is as many as the cores and the memory allow.
+  unsigned seconds = 0;  ///< For each job, by the clock on the wall; 0 is no limit.
+};
+
+/// Runs the jobs that `next` names, until it names none while none is running. `collect` gets each outcome as soon as
+/// there is one, and returns false to abandon the rest.
+void run_jobs_unordered(const WorkerLimits& limits, const std::function<std::optional<std::size_t>()>& next,
+                        const std::function<std::string(std::size_t)>& job,
+                        const std::function<bool(std::size_t, JobOutcome)>& collect);
+
+/// Runs job(0) to job(count - 1). `collect` gets the outcomes in order, and returns false to abandon the rest.
 void run_jobs(std::size_t count, unsigned workers, const std::function<std::string(std::size_t)>& job,
               const std::function<bool(std::size_t, JobOutcome)>& collect);
 

@@ -18,6 +18,13 @@ target_link_libraries(attnsim_tests PRIVATE attnsim_test_support GTest::gmock_ma
 target_compile_options(attnsim_tests PRIVATE -O0)
 gtest_discover_tests(attnsim_tests DISCOVERY_MODE PRE_TEST PROPERTIES TIMEOUT 300 ENVIRONMENT "RC_PARAMS=seed=1")
 
+add_test(NAME ReportPages COMMAND node --test ${CMAKE_CURRENT_SOURCE_DIR}/viz/pages.test.js)
+set_tests_properties(ReportPages PROPERTIES TIMEOUT 600
+  ENVIRONMENT "ATTNSIM=$<TARGET_FILE:attnsim>;ATTNSIM_CACHE=${PROJECT_BINARY_DIR}/test-cache")
+if(NOT ATTNSIM_SANITIZE)
+  add_test(NAME InstalledPackage COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/install/package_test.sh ${PROJECT_BINARY_DIR})
+endif()
+
 file(GLOB benchmark_sources CONFIGURE_DEPENDS benchmarks/*_benchmark.cpp)
 add_executable(attnsim_benchmarks ${benchmark_sources})
 target_link_libraries(attnsim_benchmarks PRIVATE attnsim_test_support benchmark::benchmark_main)

@@ -11,6 +11,7 @@ class AttentionPlan : public Plan {
   std::optional<Check> check(tensix::Chip& chip) const final;
   std::optional<Array> output(tensix::Chip& chip) const final;
   double tolerance() const;
+  double flops() const final { return work_.flops(); }
 
  protected:
   /// Where the kernel leaves one query's result: in that row of consecutive tiles of a buffer.

@@ -181,6 +181,17 @@ std::pair<std::uint32_t, std::uint32_t> Workload::visible_keys(std::uint32_t seq
   return {first, causal ? own_end : kv_len[sequence]};
 }
 
+double Workload::flops() const {
+  double pairs = 0;
+  for (std::uint32_t sequence = 0; sequence < batch; ++sequence) {
+    for (std::uint32_t index = 0; index < q_len[sequence]; ++index) {
+      const auto [first, end] = visible_keys(sequence, index);
+      pairs += end - std::min(first, end);
+    }
+  }
+  return 2 * pairs * heads * (head_dim + v_head_dim);
+}
+
 std::string Workload::describe() const {
   std::string text = fmt::format("{}batch {}, {} heads on {}, dim {}", model.empty() ? "" : model + ": ", batch, heads,
                                  kv_heads, head_dim);

@@ -35,6 +35,8 @@ struct Workload {
   std::uint32_t longest_kv() const;
   /// The first key that a query sees, and one past the last.
   std::pair<std::uint32_t, std::uint32_t> visible_keys(std::uint32_t sequence, std::uint32_t query_index) const;
+  /// Of the two products, over the keys that each query sees.
+  double flops() const;
   std::string describe() const;
 };
 

@@ -1,6 +1,7 @@
 #include "kernels/plan/files.h"
 
 #include <fmt/core.h>
+#include <iconv.h>
 #include <unistd.h>
 
 #include <cstring>
@@ -11,15 +12,13 @@
 namespace attnsim {
 namespace {
 
-constexpr std::size_t kMaxFileBytes = std::size_t{4} << 30;
-
 [[noreturn]] void cannot_write(const std::string& path) {
   throw InputError(fmt::format("cannot write '{}': {}", path, std::strerror(errno)));
 }
 
 }  // namespace
 
-std::string read_file(const std::string& path) {
+std::string read_file(const std::string& path, std::size_t most_mib) {
   std::error_code error;
   if (std::filesystem::is_directory(path, error))
     throw InputError(fmt::format("cannot read '{}': it is a folder", path));
@@ -27,7 +26,8 @@ std::string read_file(const std::string& path) {
   if (!file) throw InputError(fmt::format("cannot read '{}': {}", path, std::strerror(errno)));
   const std::uintmax_t size = std::filesystem::file_size(path, error);
   const auto check_size = [&](std::uintmax_t bytes) {
-    if (bytes > kMaxFileBytes) throw InputError(fmt::format("'{}' is larger than the limit of 4 GiB", path));
+    if (bytes > most_mib << 20U)
+      throw InputError(fmt::format("'{}' is larger than the limit of {} MiB", path, most_mib));
   };
   std::string bytes;
   if (!error) {
@@ -42,9 +42,50 @@ std::string read_file(const std::string& path) {
   return bytes;
 }
 
+std::string as_utf8(std::string bytes) {
+  if (!bytes.starts_with("\xFF\xFE") && !bytes.starts_with("\xFE\xFF")) return bytes;
+  std::string converted(2 * bytes.size(), '\0');
+  char* from = bytes.data();
+  char* to = converted.data();
+  std::size_t unread = bytes.size();
+  std::size_t room = converted.size();
+  iconv_t converter = iconv_open("UTF-8", "UTF-16");
+  iconv(converter, &from, &unread, &to, &room);
+  iconv_close(converter);
+  return unread == 0 ? converted.substr(0, converted.size() - room) : bytes;
+}
+
+void check_writable(const std::string& path) {
+  std::error_code error;
+  if (std::filesystem::is_directory(path, error))
+    throw InputError(fmt::format("cannot write '{}': it is a folder", path));
+  const auto status = std::filesystem::symlink_status(path, error);
+  // Opening anything else would empty it, or wait for a reader.
+  if (!std::filesystem::exists(status) || std::filesystem::is_regular_file(status)) const OutputFile trial(path);
+}
+
+void check_outputs(const std::vector<std::string>& outputs, const std::set<std::string>& inputs) {
+  const auto identity = [](const std::string& path) {
+    std::error_code error;
+    return std::filesystem::weakly_canonical(std::filesystem::absolute(path, error), error);
+  };
+  std::set<std::filesystem::path> taken;
+  for (const std::string& input : inputs) taken.insert(identity(input));
+  for (const std::string& output : outputs) {
+    std::error_code error;
+    if (output.empty() || std::filesystem::is_other(output, error) || taken.insert(identity(output)).second) continue;
+    throw InputError(
+        fmt::format("cannot write '{}': the command also reads it, or writes something else to it", output));
+  }
+}
+
 OutputFile::OutputFile(std::string path) : path_(std::move(path)) {
   std::error_code error;
-  // A device, pipe or link is written through, not replaced.
+  // A link stays, and leads to the new file. What /dev/stdout leads to is already open.
+  if (std::filesystem::is_symlink(path_, error) && std::filesystem::is_regular_file(path_, error) &&
+      !path_.starts_with("/dev/") && !path_.starts_with("/proc/"))
+    path_ = std::filesystem::canonical(path_);
+  // A device or pipe is written through, not replaced.
   const auto status = std::filesystem::symlink_status(path_, error);
   if (!std::filesystem::exists(status) || std::filesystem::is_regular_file(status)) {
     temporary_ = fmt::format("{}.{}.part", path_, getpid());

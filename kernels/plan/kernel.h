@@ -27,6 +27,8 @@ class Plan {
   virtual std::optional<Check> check(tensix::Chip& /*chip*/) const { return std::nullopt; }
   /// Nothing if the kernel has no output.
   virtual std::optional<Array> output(tensix::Chip& /*chip*/) const { return std::nullopt; }
+  /// That the problem needs, without padding; 0 if unknown.
+  virtual double flops() const { return 0; }
 
   tensix::Program program;
   std::string description;

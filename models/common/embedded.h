@@ -1,23 +1,9 @@
-// Files built into the program by attnsim_embed (cmake/embed.cmake), so that it runs from anywhere.
+// The chip files that are built into the program.
 #pragma once
 
-#include <optional>
-#include <span>
-#include <string_view>
+#include "traces/embedded.h"
 
 namespace attnsim {
-
-struct EmbeddedFile {
-  std::string_view name;
-  std::string_view bytes;
-};
-
-inline std::optional<std::string_view> find_embedded(std::span<const EmbeddedFile> files, std::string_view name) {
-  for (const EmbeddedFile& file : files) {
-    if (file.name == name) return file.bytes;
-  }
-  return std::nullopt;
-}
 
 /// models/chips, as "blackhole.yaml" and so on.
 std::span<const EmbeddedFile> embedded_chips();

@@ -2,6 +2,8 @@
 
 #include <bit>
 
+#include "models/common/heartbeat.h"
+
 namespace attnsim {
 
 void EventQueue::Call::run() {
@@ -30,6 +32,8 @@ std::optional<Cycle> EventQueue::next_cycle() const {
 }
 
 void EventQueue::run_cycle(Cycle cycle) {
+  Heartbeat::stop_if_asked();
+  Heartbeat::cycle.store(cycle, std::memory_order_relaxed);
   now_ = cycle;
   while (!distant_.empty() && distant_.begin()->first < now_ + kHorizon) {
     append(*distant_.begin()->second, distant_.begin()->first);

@@ -1,9 +1,12 @@
 // The command line: parsing only.
 #include <CLI/CLI.hpp>
+#include <csignal>
 #include <sstream>
 
-#include "models/common/error.h"
+#include "models/common/heartbeat.h"
 #include "sim/commands/commands.h"
+#include "sim/commands/completion.h"
+#include "sim/progress.h"
 
 namespace attnsim {
 namespace {
@@ -19,11 +22,19 @@ CLI::App& add_command(CLI::App& app, Action& action, Command& command, const std
   });
 }
 
-void refuse_report(CLI::App& command) {
-  command
-      .add_option_function<std::string>(
-          "--report", [](const std::string& /*path*/) { throw NotModelled("this release has no HTML report"); })
-      ->group("");
+Syntax syntax_of(const CLI::App& app) {
+  Syntax syntax;
+  for (const CLI::App* command : app.get_subcommands({})) {
+    for (const CLI::Option* option : command->get_options()) {
+      if (option->nonpositional() && !option->get_group().empty())
+        syntax[command->get_name()][option->get_name()] = option->get_items_expected_max() > 0;
+    }
+  }
+  return syntax;
+}
+
+void add_report(CLI::App& command, std::string& path) {
+  command.add_option("--report", path, "Write a report that opens in a browser")->type_name("F.html");
 }
 
 void define(CLI::App& app, Action& action, RunCommand& run) {
@@ -37,7 +48,48 @@ void define(CLI::App& app, Action& action, RunCommand& run) {
   command.add_option("--output", run.output, "Write the output to this .npy file");
   command.add_option("--schedules", run.schedules, "Try this many jitter seeds, and show the first that fails")
       ->check(CLI::Range(1, 1'000'000));
-  refuse_report(command);
+  add_report(command, run.report);
+}
+
+void define(CLI::App& app, Action& action, SweepCommand& sweep) {
+  CLI::App& command = add_command(
+      app, action, sweep, "sweep", "Simulate many points, and name the best",
+      "  attnsim sweep --vary block_tiles=1..32*2 --vary page_size=0,32..512*2 --out blocks.csv --timing-only\n"
+      "  attnsim sweep scenario.yaml --points shapes.csv --vary chip.dram_banks=4,8 --out banks.csv --resume\n"
+      "  attnsim sweep --vary kv_len=1k..1m*2 --out long.csv --slurm --sbatch=--partition=short");
+  command.add_option("arguments", sweep.arguments, "A scenario file, and key=value overrides");
+  command.add_option("--vary", sweep.varied, "key=a,b,c, where a value may be a range: 1..8, 0..96+32, 16..1k*2")
+      ->allow_extra_args(false);
+  command.add_option("--points", sweep.points, "A CSV file of points, whose header names keys");
+  command.add_option("--out", sweep.out, "The CSV file to write")->required();
+  command.add_flag("--timing-only", sweep.timing_only, "Skip the arithmetic, and then run the winners with values");
+  command.add_flag("--no-rerun", sweep.no_rerun, "Do not run the winners with values");
+  command.add_option("--jobs", sweep.jobs, "Points at once; by default as many as cores and memory allow")
+      ->check(CLI::Range(1, 1024));
+  command.add_option("--timeout", sweep.timeout, "Give up on a point after this many seconds")
+      ->check(CLI::Range(1, 10'000'000));
+  command.add_flag("--resume", sweep.resume, "Go on with the file of this same sweep");
+  command.add_flag("--overwrite", sweep.overwrite, "Replace the file")->excludes("--resume");
+  command.add_flag("--json", sweep.json, "Print the summary as JSON");
+  add_report(command, sweep.report);
+  command.add_flag("--slurm", sweep.slurm, "Run the points as a Slurm job array, with --jobs cores for each task");
+  command.add_option("--sbatch", sweep.sbatch, "An option for sbatch; may be repeated")
+      ->allow_extra_args(false)
+      ->needs("--slurm");
+  command.add_option("--task-points", sweep.task_points, "Points in each task of the array")
+      ->check(CLI::Range(1, 1'000'000))
+      ->capture_default_str()
+      ->needs("--slurm");
+  command.add_option("--slurm-task", sweep.slurm_task)->group("");
+}
+
+void define(CLI::App& app, Action& action, DiffCommand& diff) {
+  CLI::App& command = add_command(app, action, diff, "diff", "Show what changed between two runs",
+                                  "  attnsim run --json > a.json; attnsim run kv_read=tile --json > b.json\n"
+                                  "  attnsim diff a.json b.json");
+  command.add_option("a", diff.a, "A result of run --json, or a trace")->required();
+  command.add_option("b", diff.b, "Another")->required();
+  command.add_flag("--json", diff.json, "Print every figure as JSON");
 }
 
 void define(CLI::App& app, Action& action, ReplayCommand& replay) {
@@ -52,7 +104,7 @@ void define(CLI::App& app, Action& action, ReplayCommand& replay) {
   command.add_option("--dump", replay.dumps, "Show L1: x,y:NAME, x,y:NAME[PAGE] or x,y:ADDRESS+BYTES")
       ->allow_extra_args(false);
   command.add_flag("--json", replay.json, "Print the result as JSON");
-  refuse_report(command);
+  add_report(command, replay.report);
 }
 
 void define(CLI::App& app, Action& action, ExportCommand& exporter) {
@@ -76,6 +128,7 @@ void define(CLI::App& app, Action& action, ValidateCommand& validate) {
   command.add_option("--jobs", validate.jobs, "Simulations at once; one for each core by default")
       ->check(CLI::Range(1, 1024));
   command.add_flag("--json", validate.json, "Print every row as JSON");
+  add_report(command, validate.report);
 }
 
 void define(CLI::App& app, Action& action, ListCommand& list) {
@@ -85,16 +138,41 @@ void define(CLI::App& app, Action& action, ListCommand& list) {
   command.add_option("name", list.subject, "A kernel for keys, or a chip for its fields");
 }
 
+void define(CLI::App& app, Action& action, InitCommand& init) {
+  CLI::App& command = add_command(app, action, init, "init", "Write a scenario or a kernel to start from",
+                                  "  attnsim init scenario decode.yaml kernel=flash_decode\n"
+                                  "  attnsim init kernel my_kernel");
+  command.add_option("what", init.what, "scenario, the default, or kernel");
+  command.add_option("arguments", init.arguments, "The file or folder to make, and key=value for a scenario");
+}
+
+void define_completion(CLI::App& app, Action& action) {
+  CLI::App* command = app.add_subcommand("completion", "Print the script that completes commands, keys and values");
+  command->footer("Examples:\n  source <(attnsim completion bash)");
+  const CLI::Option* shell =
+      command->add_option("shell", "bash, the default, or zsh")->check(CLI::IsMember({"bash", "zsh"}));
+  const CLI::Option* line = command->add_option("--line")->group("");
+  command->callback([&app, &action, shell, line] {
+    action = [&app, shell, line] {
+      print_result(line->empty() ? completion_script(shell->as<std::string>())
+                                 : completions(syntax_of(app), line->as<std::string>()));
+      return kExitOk;
+    };
+  });
+}
+
 ExitStatus run_command_line(int argc, char** argv) {
-  CLI::App app("attnsim runs attention kernels on modelled Tensix chips, and gives their values and cycles.",
+  CLI::App app("attnsim runs attention kernels on modelled Tensix chips and GPUs, and gives their values and cycles.",
                "attnsim");
   app.set_version_flag("--version", "attnsim " ATTNSIM_VERSION);
   app.require_subcommand(1);
+  app.footer("Examples:\n  attnsim run\n  attnsim sweep --help");
   Action action;
-  std::tuple<RunCommand, ReplayCommand, ExportCommand, ValidateCommand, ListCommand> commands;
+  std::tuple<RunCommand, SweepCommand, DiffCommand, ReplayCommand, ExportCommand, ValidateCommand, ListCommand,
+             InitCommand>
+      commands;
   std::apply([&](auto&... command) { (define(app, action, command), ...); }, commands);
-  app.add_subcommand("sweep")->allow_extras()->group("")->callback(
-      [] { throw NotModelled("this release has no sweep command"); });
+  define_completion(app, action);
   try {
     app.parse(argc, argv);
   } catch (const CLI::ParseError& error) {
@@ -106,8 +184,10 @@ ExitStatus run_command_line(int argc, char** argv) {
 }  // namespace
 }  // namespace attnsim
 
-int main(int argc, char** argv) {
+int main(int argc, char** argv) try {
   using namespace attnsim;
+  // A write past the limit on file size then fails as one to a full disk does.
+  std::signal(SIGXFSZ, SIG_IGN);
   ExitStatus status = kExitOk;
   const JobOutcome outcome = guarded([&] {
     status = run_command_line(argc, argv);
@@ -120,4 +200,8 @@ int main(int argc, char** argv) {
                              ": " + outcome.text);
   for (std::string line; std::getline(message, line);) print_aside(line);
   return outcome.status;
+} catch (const attnsim::Interrupted& interrupted) {
+  const std::string kept = interrupted.what();
+  attnsim::print_aside("attnsim: interrupted" + (kept.empty() ? "" : ": " + kept));
+  attnsim::exit_as_interrupted();
 }

@@ -14,7 +14,37 @@ struct RunCommand {
   bool json = false;
   std::string trace;
   std::string output;
+  std::string report;
   unsigned schedules = 0;
+
+  ExitStatus operator()() const;
+};
+
+struct SweepCommand {
+  std::vector<std::string> arguments;
+  std::vector<std::string> varied;
+  std::string points;
+  std::string out;
+  std::string report;
+  unsigned jobs = 0;
+  unsigned timeout = 0;
+  bool timing_only = false;
+  bool no_rerun = false;
+  bool resume = false;
+  bool overwrite = false;
+  bool json = false;
+  bool slurm = false;
+  std::vector<std::string> sbatch;
+  std::size_t task_points = 100;
+  std::string slurm_task;
+
+  ExitStatus operator()() const;
+};
+
+struct DiffCommand {
+  std::string a;
+  std::string b;
+  bool json = false;
 
   ExitStatus operator()() const;
 };
@@ -25,6 +55,7 @@ struct ReplayCommand {
   std::string until;
   std::string core;
   std::vector<std::string> dumps;
+  std::string report;
   bool json = false;
 
   ExitStatus operator()() const;
@@ -44,6 +75,7 @@ struct ValidateCommand {
   std::vector<std::string> tables;
   std::string part;  ///< "fit", "held-out", or empty for all rows.
   unsigned jobs = 0;
+  std::string report;
   bool json = false;
 
   ExitStatus operator()() const;
@@ -52,6 +84,13 @@ struct ValidateCommand {
 struct ListCommand {
   std::string topic;
   std::string subject;
+
+  ExitStatus operator()() const;
+};
+
+struct InitCommand {
+  std::string what = "scenario";
+  std::vector<std::string> arguments;  ///< At most one path, and key=value.
 
   ExitStatus operator()() const;
 };

@@ -2,15 +2,19 @@
 
 #include <nlohmann/json.hpp>
 
+#include "kernels/plan/files.h"
 #include "models/common/error.h"
 #include "models/common/text.h"
 #include "sim/commands/commands.h"
+#include "sim/progress.h"
 #include "sim/replay/dump_text.h"
 #include "sim/replay/moment.h"
 #include "sim/replay/noc_replay.h"
 #include "sim/replay/recorded_run.h"
 #include "sim/replay/recording.h"
+#include "sim/report/run_page.h"
 #include "traces/event_hash.h"
+#include "traces/tee.h"
 
 namespace attnsim {
 namespace {
@@ -42,7 +46,7 @@ bool matches(const PrefixHash& live, const trace::TraceReader& trace, bool stopp
 class Replay {
  public:
   explicit Replay(const ReplayCommand& command)
-      : command_(command), trace_(command.trace), manifest_(Manifest::of(trace_)) {
+      : command_(command), trace_(command.trace), manifest_(Manifest::of(trace_)), page_(command.report) {
     if (!trace_.complete()) {
       print_aside(fmt::format("attnsim: {} was cut short; it has {} events, up to cycle {}", command.trace,
                               trace_.event_count(), trace_.last_cycle()));
@@ -61,7 +65,10 @@ class Replay {
       Scenario scenario = recorded_scenario(trace_);
       for (const std::string& assignment : command_.overrides) scenario.set(assignment);
       inputs_.emplace(trace_.attachments(), scenario.overriding_paths());
-      result = simulation_.emplace(scenario, *inputs_, request_).run(is_changed() ? nullptr : &hash);
+      simulation_.emplace(scenario, *inputs_, request_);
+      trace::Tee sinks = {is_changed() ? nullptr : &hash, page_.sink()};
+      const RunWatch watch;
+      result = simulation_->run(sinks.if_needed());
       return std::string();
     };
     if (is_changed()) {
@@ -93,7 +100,7 @@ class Replay {
             {"note", note}};
   }
 
-  ExitStatus report(const Result& result, const Json& verified, const std::string& note) const {
+  ExitStatus report(const Result& result, const Json& verified, const std::string& note) {
     Json json = to_json(result);
     std::string text = summary_text(result);
     if (!command_.until.empty() || !command_.core.empty()) {
@@ -106,6 +113,7 @@ class Replay {
       text += dump_text(json["dumps"].emplace_back(simulation_->machine().dump(request)));
     json["replay"] = replay_json(verified, note);
     print_result(command_.json ? json_text(json) : fmt::format("{}\nreplay    {}\n", text, printable(note)));
+    if (simulation_ && inputs_) page_.write(*simulation_, result, *inputs_);
     return is_failure(result.status) ? kExitProgramFault : kExitOk;
   }
 
@@ -116,12 +124,14 @@ class Replay {
     Json json = run.to_json();
     json["replay"] = replay_json(false, note);
     print_result(command_.json ? json_text(json) : fmt::format("{}\nreplay    {}\n", run.text(), printable(note)));
+    page_.write_recorded(trace_, json);
     return run.failed() ? kExitProgramFault : kExitOk;
   }
 
   const ReplayCommand& command_;
   trace::TraceReader trace_;
   Manifest manifest_;
+  RunPage page_;
   RunRequest request_;
   std::optional<Inputs> inputs_;
   std::optional<Simulation> simulation_;
@@ -130,6 +140,7 @@ class Replay {
 }  // namespace
 
 ExitStatus ReplayCommand::operator()() const {
+  check_outputs({report}, {trace});
   return is_noc_trace(trace) ? replay_noc_trace(*this) : Replay(*this).run();
 }
 

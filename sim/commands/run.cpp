@@ -4,8 +4,11 @@
 
 #include "kernels/plan/files.h"
 #include "models/common/error.h"
+#include "models/common/heartbeat.h"
 #include "sim/commands/commands.h"
+#include "sim/progress.h"
 #include "sim/replay/recording.h"
+#include "sim/report/run_page.h"
 
 namespace attnsim {
 namespace {
@@ -37,8 +40,9 @@ Search search_schedules(const Scenario& scenario, unsigned count, bool timing_on
         Simulation(with_jitter(scenario, search.first_seed + index), inputs, {.timing_only = timing_only}).run().status;
     return std::string(is_failure(status) ? name_of(status) : "");
   };
+  ProgressBar bar("schedules", count);
   run_jobs(count, 0, try_seed, [&](std::size_t index, const JobOutcome& outcome) {
-    ++search.tried;
+    bar.update(++search.tried);
     if (outcome.status != kExitOk || !outcome.text.empty()) search.failing_seed = search.first_seed + index;
     return !search.failing_seed;
   });
@@ -50,15 +54,25 @@ Search search_schedules(const Scenario& scenario, unsigned count, bool timing_on
 ExitStatus RunCommand::operator()() const {
   if (timing_only && !output.empty()) throw InputError("--output needs the values that --timing-only skips");
   Scenario scenario = Scenario::from_arguments(arguments);
-  std::optional<OutputFile> output_file;
-  if (!output.empty()) output_file.emplace(output);
+  check_outputs({trace, output, report}, scenario.paths());
+  if (!output.empty()) check_writable(output);
+  RunPage page(report);
   std::optional<Search> search;
   if (schedules > 0) search = search_schedules(scenario, schedules, timing_only);
   if (search && search->failing_seed) scenario = with_jitter(scenario, *search->failing_seed);
 
   Inputs inputs;
   Simulation simulation(scenario, inputs, {.timing_only = timing_only, .print = print_aside});
-  const Result result = trace.empty() ? simulation.run() : run_recorded(simulation, scenario, inputs, trace);
+  const Result result = [&] {
+    const RunWatch watch;
+    try {
+      return trace.empty() ? simulation.run(page.sink())
+                           : run_recorded(simulation, scenario, inputs, trace, page.sink());
+    } catch (const Interrupted&) {
+      throw Interrupted(trace.empty() ? ""
+                                      : fmt::format("{} holds the run up to cycle {}", trace, Heartbeat::cycle.load()));
+    }
+  }();
   if (json) {
     Json all = to_json(result);
     if (search)
@@ -69,13 +83,15 @@ ExitStatus RunCommand::operator()() const {
     print_result(summary_text(result) + (search ? search->text() : ""));
   }
 
-  if (output_file && result.status == Status::kDeadlock) {
+  page.write(simulation, result, inputs);
+  if (!output.empty() && result.status == Status::kDeadlock) {
     print_aside("attnsim: the run hung, so " + output + " is not written");
-  } else if (output_file) {
+  } else if (!output.empty()) {
     const std::optional<Array> array = simulation.machine().output();
     if (!array) throw InputError("--output needs a buffer with an `expect`");
-    output_file->stream() << to_npy(*array);
-    output_file->commit();
+    OutputFile file(output);
+    file.stream() << to_npy(*array);
+    file.commit();
   }
   return is_failure(result.status) ? kExitProgramFault : kExitOk;
 }

@@ -1,24 +1,13 @@
-#include <fmt/core.h>
-
-#include <chrono>
 #include <nlohmann/json.hpp>
 
+#include "kernels/plan/files.h"
 #include "sim/commands/commands.h"
+#include "sim/progress.h"
+#include "sim/report/report_file.h"
 #include "sim/validate/report.h"
 
 namespace attnsim {
 namespace {
-
-/// Says how far a table has come, but only if it takes long.
-auto progress_of(const Table& table) {
-  using Clock = std::chrono::steady_clock;
-  constexpr std::chrono::seconds kInterval(10);
-  return [&table, kInterval, last = Clock::now()](std::size_t done, std::size_t count) mutable {
-    if (Clock::now() - last < kInterval) return;
-    last = Clock::now();
-    print_aside(fmt::format("attnsim: {}: {} of {} simulations", table.path, done, count));
-  };
-}
 
 /// Rows that cannot run are part of the report, unless there is nothing else in it or the fault is attnsim's.
 ExitStatus status_of(const std::vector<Validation>& validations) {
@@ -36,16 +25,24 @@ ExitStatus status_of(const std::vector<Validation>& validations) {
 }  // namespace
 
 ExitStatus ValidateCommand::operator()() const {
+  check_outputs({report}, {tables.begin(), tables.end()});
+  const ReportFile page(report);
   std::vector<Table> loaded(tables.size());
   std::ranges::transform(tables, loaded.begin(), load_table);
   std::vector<Validation> validations;
   for (Table& table : loaded) {
     if (!part.empty())
       std::erase_if(table.measurements, [&](const Measurement& row) { return row.held_out == (part == "fit"); });
-    validations.push_back({&table, predict(table, jobs, progress_of(table))});
+    std::optional<ProgressBar> bar;
+    const auto progress = [&](std::size_t done, std::size_t count) {
+      if (!bar) bar.emplace("simulations", count, done);
+      bar->update(done);
+    };
+    validations.push_back({&table, predict(table, jobs, progress)});
     if (!json) print_result((validations.size() > 1 ? "\n" : "") + validation_text(validations.back()));
   }
   if (json) print_result(json_text(validation_json(validations)));
+  if (page.is_wanted()) page.write("validation", validation_json(validations));
   return status_of(validations);
 }
 

@@ -8,8 +8,8 @@
 #include "models/common/error.h"
 #include "models/common/text.h"
 #include "sim/replay/noc_scenario.h"
+#include "sim/report/run_page.h"
 #include "sim/result/accuracy.h"
-#include "sim/simulation.h"
 #include "sim/tensix/bound.h"
 
 namespace attnsim {
@@ -86,13 +86,15 @@ ExitStatus replay_noc_trace(const ReplayCommand& command) {
   const trace::NocTrace recorded = trace::load_noc_trace(command.trace);
   const std::vector<std::string> arguments = noc_trace_arguments(command.trace, recorded, command.overrides);
   Inputs inputs;
-  const Result result =
-      Simulation(Scenario::from_arguments(arguments), inputs, {.timing_only = true, .print = print_aside}).run();
+  RunPage page(command.report);
+  Simulation simulation(Scenario::from_arguments(arguments), inputs, {.timing_only = true, .print = print_aside});
+  const Result result = simulation.run(page.sink());
   if (command.json) {
     print_result(json_text(json_of(result, recorded, arguments)));
   } else {
     print_result(is_failure(result.status) ? summary_text(result) : text_of(result, recorded));
   }
+  page.write(simulation, result, inputs);
   return is_failure(result.status) ? kExitProgramFault : kExitOk;
 }
 

@@ -3,6 +3,7 @@
 #include <nlohmann/json.hpp>
 
 #include "models/common/error.h"
+#include "traces/tee.h"
 #include "traces/trace_writer.h"
 
 namespace attnsim {
@@ -24,7 +25,8 @@ Json object_in(const trace::TraceReader& trace, const char* name) {
 
 }  // namespace
 
-Result run_recorded(Simulation& simulation, const Scenario& scenario, const Inputs& inputs, const std::string& path) {
+Result run_recorded(Simulation& simulation, const Scenario& scenario, const Inputs& inputs, const std::string& path,
+                    trace::EventSink* also) {
   Scenario resolved = scenario;
   resolved.set(std::string("chip=") + kChipPath);
   trace::TraceWriter writer(path, simulation.machine().catalog());
@@ -34,7 +36,8 @@ Result run_recorded(Simulation& simulation, const Scenario& scenario, const Inpu
   writer.attach(kScenario, resolved.to_yaml());
   for (const auto& input : inputs.used()) writer.attach(input.first, input.second);
   writer.attach(Inputs::name_of_file(resolved.values().at("chip")), simulation.chip_file().to_yaml());
-  Result result = simulation.run(&writer);
+  trace::Tee sinks = {&writer, also};
+  Result result = simulation.run(&sinks);
   Json json = to_json(result);
   json["zones"] = Json::array();  // The events have them.
   writer.attach(kResult, json_text(json));

@@ -6,8 +6,9 @@
 
 namespace attnsim {
 
-/// Runs the simulation, streaming it into a trace at `path`.
-Result run_recorded(Simulation& simulation, const Scenario& scenario, const Inputs& inputs, const std::string& path);
+/// Runs the simulation, streaming it into a trace at `path`, and to `also` unless that is null.
+Result run_recorded(Simulation& simulation, const Scenario& scenario, const Inputs& inputs, const std::string& path,
+                    trace::EventSink* also);
 
 /// A trace's account of itself. Any part may be missing from a file that was cut short.
 struct Manifest {

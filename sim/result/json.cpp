@@ -81,6 +81,7 @@ Json to_json(const Result& result) {
                      {"noc_transactions", result.traffic.transactions},
                      {"dram_utilisation", result.dram_utilisation()}};
   add_stages(json, result);
+  json["flops"] = result.flops > 0 ? Json(result.flops) : Json();
   result.profile->add_json(result, json);
   json["zones"] = array_of(result.zones, zone_json);
   add_faults(json, result.findings, result.hang);

@@ -5,6 +5,7 @@
 #include "sim/keys.h"
 #include "sim/tensix/bound.h"
 #include "sim/tensix/dump.h"
+#include "sim/tensix/hardware.h"
 #include "sim/tensix/profile.h"
 #include "sim/tensix/snapshot.h"
 
@@ -72,6 +73,7 @@ class TensixMachine final : public Machine {
       plan_->inspect(*chip_);
       if (!options_.timing_only) result.check = plan_->check(*chip_);
     }
+    result.flops = plan_->flops();
     result.findings = chip_->world().findings.sorted();
     result.zones = std::move(chip_->world().zones);
     result.settle_status(report.ending);
@@ -86,6 +88,9 @@ class TensixMachine final : public Machine {
   Json snapshot(const std::string& only_core) override { return snapshot_json(*chip_, only_core); }
   std::string snapshot_text(const Json& snapshot) const override { return attnsim::snapshot_text(snapshot); }
   Json dump(const std::string& request) override { return dump_json(*chip_, request); }
+  void add_hardware(const Result& result, Json& json) const override {
+    add_tensix_hardware(spec_, plan_->program, result, json);
+  }
 
  private:
   tensix::ChipSpec spec_;

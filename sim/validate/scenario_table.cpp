@@ -2,16 +2,11 @@
 
 #include <nlohmann/json.hpp>
 
+#include "sim/csv/sheet.h"
 #include "sim/keys.h"
 
 namespace attnsim {
 namespace {
-
-bool is_remark(std::string_view column) {
-  constexpr std::array<std::string_view, 8> kRemarks = {"",     "name",  "label",   "group",
-                                                        "note", "notes", "comment", "source"};
-  return std::ranges::count(kRemarks, column) != 0;
-}
 
 /// By way of a scenario file's text, so that paths start from the table's folder.
 Arguments arguments_of(const Row& row) {

@@ -5,6 +5,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include <csignal>
 #include <fstream>
 
 #include "kernels/plan/files.h"
@@ -18,27 +19,41 @@ nlohmann::json CliResult::json() const {
   return parsed;
 }
 
-CliResult run_cli(const std::vector<std::string>& arguments) {
+RunningCli::RunningCli(const std::vector<std::string>& arguments, const std::string& limit) {
   // Tests keep out of the user's own cache.
   setenv("ATTNSIM_CACHE", ATTNSIM_BINARY_DIR "/test-cache", 0);
-  const TempDir streams;
   posix_spawn_file_actions_t actions;
   posix_spawn_file_actions_init(&actions);
-  posix_spawn_file_actions_addopen(&actions, STDOUT_FILENO, streams.path("out").c_str(), O_WRONLY | O_CREAT, 0600);
-  posix_spawn_file_actions_addopen(&actions, STDERR_FILENO, streams.path("err").c_str(), O_WRONLY | O_CREAT, 0600);
+  posix_spawn_file_actions_addopen(&actions, STDOUT_FILENO, streams_.path("out").c_str(), O_WRONLY | O_CREAT, 0600);
+  posix_spawn_file_actions_addopen(&actions, STDERR_FILENO, streams_.path("err").c_str(), O_WRONLY | O_CREAT, 0600);
   std::vector<std::string> words = {ATTNSIM_BINARY_DIR "/attnsim"};
+  if (!limit.empty()) words.insert(words.begin(), {"/bin/sh", "-c", limit + R"(; exec "$0" "$@")"});
   words.insert(words.end(), arguments.begin(), arguments.end());
   std::vector<char*> argv(words.size() + 1);
   for (std::size_t i = 0; i < words.size(); ++i) argv[i] = words[i].data();
 
-  pid_t process = 0;
-  const int error = posix_spawn(&process, argv[0], &actions, nullptr, argv.data(), environ);
+  // Tests that run in a shell's background would pass on its indifference to Ctrl-C.
+  std::signal(SIGINT, SIG_DFL);
+  const int error = posix_spawn(&process_, argv[0], &actions, nullptr, argv.data(), environ);
   posix_spawn_file_actions_destroy(&actions);
   if (error != 0) throw std::system_error(error, std::generic_category(), words[0]);
+}
+
+CliResult RunningCli::finish(int signal) const {
+  if (signal != 0) kill(process_, signal);
   int status = 0;
-  waitpid(process, &status, 0);
-  return {WIFEXITED(status) ? WEXITSTATUS(status) : 128 + WTERMSIG(status), read_file(streams.path("out")),
-          read_file(streams.path("err"))};
+  waitpid(process_, &status, 0);
+  return {WIFEXITED(status) ? WEXITSTATUS(status) : 128 + WTERMSIG(status), read_file(streams_.path("out")),
+          read_file(streams_.path("err"))};
+}
+
+CliResult run_cli(const std::vector<std::string>& arguments) { return RunningCli(arguments).finish(); }
+
+void wait_until(const std::function<bool()>& condition) {
+  for (int tries = 0; !condition(); ++tries) {
+    if (tries == 6000) throw std::runtime_error("waited in vain");
+    usleep(10'000);
+  }
 }
 
 nlohmann::json run_json(std::vector<std::string> arguments) {

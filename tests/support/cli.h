@@ -2,6 +2,7 @@
 #pragma once
 
 #include <filesystem>
+#include <functional>
 #include <nlohmann/json.hpp>
 #include <string>
 #include <vector>
@@ -38,5 +39,22 @@ class TempDir {
  private:
   std::filesystem::path folder_;
 };
+
+/// The program, started and not yet waited for.
+class RunningCli {
+ public:
+  /// `limit` is a shell's command to run first, such as "ulimit -f 1".
+  explicit RunningCli(const std::vector<std::string>& arguments, const std::string& limit = "");
+
+  /// Sends the signal, if one is given, and waits for the end.
+  CliResult finish(int signal = 0) const;
+
+ private:
+  TempDir streams_;
+  int process_ = 0;
+};
+
+/// Throws if it does not come to hold within a minute.
+void wait_until(const std::function<bool()>& condition);
 
 }  // namespace attnsim::test

@@ -39,6 +39,9 @@ OutputFile::OutputFile(const fs::path& path) : name_(path.string()), target_(pat
 OutputFile::~OutputFile() {
   if (descriptor_ >= 0) ::close(descriptor_);
   if (!draft_.empty()) ::unlink(draft_.c_str());
+  if (earlier_.empty()) return;
+  if (error_ != 0) ::rename(earlier_.c_str(), target_.c_str());
+  ::unlink(earlier_.c_str());
 }
 
 void OutputFile::write(std::string_view bytes) {
@@ -52,7 +55,10 @@ void OutputFile::write(std::string_view bytes) {
 
 void OutputFile::publish() {
   if (error_ != 0) fail(error_);
-  if (!draft_.empty() && ::rename(draft_.c_str(), target_.c_str()) != 0) fail(errno);
+  if (draft_.empty()) return;
+  const fs::path spare = fs::path(draft_).replace_extension(".earlier");
+  if (::link(target_.c_str(), spare.c_str()) == 0) earlier_ = spare;
+  if (::rename(draft_.c_str(), target_.c_str()) != 0) fail(errno);
   draft_.clear();
 }
 

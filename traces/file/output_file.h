@@ -18,7 +18,7 @@ class OutputFile {
 
   /// After one failure every write fails, so that the file never has a gap.
   void write(std::string_view bytes);
-  /// Moves the file to its path. Writing may go on.
+  /// Moves the file to its path. Writing may go on, and if it fails, an earlier file is put back.
   void publish();
   void close();
 
@@ -27,7 +27,8 @@ class OutputFile {
 
   std::string name_;
   std::filesystem::path target_;
-  std::filesystem::path draft_;  ///< Empty once published.
+  std::filesystem::path draft_;    ///< Empty once published.
+  std::filesystem::path earlier_;  ///< A second name for the file that was replaced.
   int descriptor_ = -1;
   int error_ = 0;
 };

@@ -15,4 +15,7 @@ struct CsvRecord {
 /// The records that are not blank, with their cells trimmed. Throws InputError for a quote that is never closed.
 std::vector<CsvRecord> parse_csv(std::string_view text, char separator);
 
+/// The cells as one line, without its end. A cell that a spreadsheet would take for a formula gets a leading `'`.
+std::string csv_line(const std::vector<std::string>& cells);
+
 }  // namespace attnsim

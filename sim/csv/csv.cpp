@@ -1,4 +1,4 @@
-#include "sim/validate/csv.h"
+#include "sim/csv/csv.h"
 
 #include <fmt/core.h>
 
@@ -62,6 +62,16 @@ class CsvParser {
   std::size_t line_ = 1;
 };
 
+std::string written(std::string_view cell) {
+  std::string text = printable(trimmed(cell));
+  if (text.find_first_of("=+-@") == 0 && !parse_number(text)) text.insert(0, "'");
+  // With a semicolon too, since some spreadsheets split there.
+  if (text.find_first_of(",;\"") == std::string::npos) return text;
+  std::string quoted = "\"";
+  for (const char letter : text) quoted.append(letter == '"' ? 2 : 1, letter);
+  return quoted + '"';
+}
+
 }  // namespace
 
 std::vector<CsvRecord> parse_csv(std::string_view text, char separator) {
@@ -71,6 +81,12 @@ std::vector<CsvRecord> parse_csv(std::string_view text, char separator) {
     if (!std::ranges::all_of(record.cells, &std::string::empty)) records.push_back(std::move(record));
   }
   return records;
+}
+
+std::string csv_line(const std::vector<std::string>& cells) {
+  std::string line;
+  for (const std::string& cell : cells) line += (&cell == cells.data() ? "" : ",") + written(cell);
+  return line;
 }
 
 }  // namespace attnsim

@@ -1,0 +1,6 @@
+# find_package(attnsim) gives the library attnsim::attnsim and the executable attnsim::program.
+if(NOT TARGET attnsim::attnsim)
+  include(${CMAKE_CURRENT_LIST_DIR}/attnsim-targets.cmake)
+  set_property(TARGET attnsim::attnsim APPEND PROPERTY
+    INTERFACE_COMPILE_DEFINITIONS ATTNSIM_PROGRAM="$<TARGET_FILE:attnsim::program>")
+endif()

@@ -1,0 +1,91 @@
+#include <fmt/core.h>
+
+#include <filesystem>
+
+#include "kernels/plan/files.h"
+#include "models/common/error.h"
+#include "models/common/text.h"
+#include "sim/commands/commands.h"
+#include "sim/keys.h"
+#include "sim/sweep/sweep.h"
+#include "traces/embedded.h"
+
+namespace attnsim {
+
+std::span<const EmbeddedFile> embedded_starter();
+
+namespace {
+
+using NewFiles = std::map<std::filesystem::path, std::string>;
+
+/// The given keys, and as comments the others that their kernel has.
+std::string scenario_text(const Scenario& scenario) {
+  const Kernel& kernel = kernel_of(scenario);
+  checked_settings(scenario, kernel.name, kernel.keys, {.print = print_aside});
+  std::string text = scenario.to_yaml() + fmt::format("\n# The other keys of {}, with their defaults.\n", kernel.name);
+  for (const Key& key : joined({general_keys(), kernel.keys})) {
+    if (scenario.values().contains(std::string(key.name))) continue;
+    const std::string_view fallback = key.name == "kernel" ? kernel.name : key.fallback;
+    text += fmt::format("# {:<34} # {}\n", fmt::format("{}: {}", key.name, fallback), key.help);
+  }
+  return text;
+}
+
+/// examples/starter, with the files that it borrows from another example beside it.
+NewFiles kernel_files(const std::filesystem::path& folder) {
+  constexpr std::string_view kBorrowed = "../first_kernel/";
+  NewFiles files;
+  for (const EmbeddedFile& file : embedded_starter()) {
+    std::string text(file.bytes);
+    for (std::size_t at = 0; (at = text.find(kBorrowed)) != std::string::npos;) text.erase(at, kBorrowed.size());
+    files[folder / std::filesystem::path(file.name).filename()] = text;
+  }
+  return files;
+}
+
+void create(const NewFiles& files) {
+  std::error_code error;
+  for (const auto& file : files) {
+    if (std::filesystem::exists(std::filesystem::symlink_status(file.first, error)))
+      throw InputError(fmt::format("'{}' exists, and init replaces nothing", file.first.string()));
+  }
+  for (const auto& file : files) {
+    std::filesystem::create_directories(file.first.parent_path(), error);
+    OutputFile output(file.first);
+    output.stream() << file.second;
+    output.commit();
+    print_result(file.first.string() + "\n");
+  }
+}
+
+}  // namespace
+
+ExitStatus InitCommand::operator()() const {
+  const bool is_kernel = lowercase(what) == "kernel";
+  std::vector<std::string> words = arguments;
+  if (!is_kernel && lowercase(what) != "scenario") words.insert(words.begin(), what);
+  Scenario scenario;
+  std::string path;
+  for (const std::string& word : words) {
+    const bool is_assignment = word.find('=') != std::string::npos;
+    if (is_assignment ? is_kernel : !path.empty())
+      throw InputError(
+          fmt::format("init takes `scenario [FILE] [key=value ...]` or `kernel [FOLDER]`, not '{}'", word));
+    if (is_assignment) scenario.set(word);
+    if (!is_assignment) path = word;
+  }
+  if (path.empty()) path = is_kernel ? "my_kernel" : "scenario.yaml";
+  if (!is_kernel && !path.ends_with(".yaml") && !path.ends_with(".yml"))
+    path = std::filesystem::path(path) / "scenario.yaml";
+  // Paths in a scenario lead from its file.
+  const std::map<std::string, std::string> given = scenario.values();
+  for (const auto& entry : given) {
+    if (std::filesystem::path(path).has_parent_path() && names_a_file(entry.first, entry.second))
+      scenario.set(entry.first + "=" + std::filesystem::absolute(entry.second).string());
+  }
+  create(is_kernel ? kernel_files(path) : NewFiles{{path, scenario_text(scenario)}});
+  print_aside("Next: " + shell_words({"attnsim", "run", path}));
+  return kExitOk;
+}
+
+}  // namespace attnsim

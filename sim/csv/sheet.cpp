@@ -1,0 +1,85 @@
+#include "sim/csv/sheet.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <array>
+#include <set>
+
+#include "kernels/plan/files.h"
+#include "models/common/error.h"
+#include "models/common/text.h"
+
+namespace attnsim {
+namespace {
+
+std::vector<std::string> headings_of(const CsvRecord& record) {
+  std::vector<std::string> columns(record.cells.size());
+  std::ranges::transform(record.cells, columns.begin(), lowercase);
+  return columns;
+}
+
+/// The separator is the one that splits the header most.
+std::optional<Sheet> best_sheet(const std::string& text, const std::function<bool(std::string_view)>& is_heading) {
+  std::optional<Sheet> best;
+  for (const char separator : {',', ';', '\t', '|'}) {
+    std::vector<CsvRecord> records = parse_csv(text, separator);
+    const auto header = std::ranges::find_if(
+        records, [&](const CsvRecord& record) { return std::ranges::any_of(headings_of(record), is_heading); });
+    if (header == records.end() || (best && header->cells.size() <= best->columns.size())) continue;
+    best = {separator,
+            headings_of(*header),
+            header->cells,
+            {std::move_iterator(header + 1), std::move_iterator(records.end())}};
+  }
+  return best;
+}
+
+void check_shape(Sheet& sheet) {
+  std::set<std::string> seen;
+  for (const std::string& column : sheet.columns) {
+    if (!column.empty() && !seen.insert(column).second)
+      throw InputError(fmt::format("the header names {} twice", column));
+  }
+  for (CsvRecord& record : sheet.records) {
+    while (record.cells.back().empty()) record.cells.pop_back();
+    if (record.cells.size() <= sheet.columns.size()) continue;
+    throw InputError(fmt::format("line {}: {} cells under a header of {}; put a cell with '{}' in quotes", record.line,
+                                 record.cells.size(), sheet.columns.size(), sheet.separator));
+  }
+}
+
+}  // namespace
+
+std::optional<double> Sheet::number_in(std::string cell) const {
+  if (separator != ',') std::ranges::replace(cell, ',', '.');
+  return parse_number(cell);
+}
+
+std::string Sheet::key_value(const std::string& column, std::string cell) const {
+  // Elsewhere "17,900" is a list.
+  if (column.starts_with("chip.") && number_in(cell)) std::ranges::replace(cell, ',', '.');
+  return cell;
+}
+
+Sheet find_sheet(std::string_view bytes, const std::function<bool(std::string_view)>& is_heading) {
+  const std::string text = as_utf8(std::string(bytes));
+  if (text.find('\0') != std::string::npos) throw InputError("this is not UTF-8 text; save the table as CSV");
+  if (std::optional<Sheet> sheet = best_sheet(text, is_heading)) {
+    check_shape(*sheet);
+    return std::move(*sheet);
+  }
+  const std::vector<CsvRecord> records = parse_csv(text, ',');
+  if (records.empty()) throw InputError("the file is empty");
+  return {',', headings_of(records.front()), records.front().cells, {}};
+}
+
+std::string read_sheet_text(const std::string& path) { return read_file(path, 64); }
+
+bool is_remark(std::string_view column) {
+  constexpr std::array<std::string_view, 8> kRemarks = {"",     "name",  "label",   "group",
+                                                        "note", "notes", "comment", "source"};
+  return std::ranges::count(kRemarks, column) != 0;
+}
+
+}  // namespace attnsim

@@ -1,0 +1,33 @@
+// The table inside a CSV file: below any title, with whichever separator and encoding it was saved in.
+#pragma once
+
+#include <functional>
+#include <optional>
+
+#include "sim/csv/csv.h"
+
+namespace attnsim {
+
+struct Sheet {
+  char separator = ',';
+  std::vector<std::string> columns;    ///< In lower case, and distinct unless empty.
+  std::vector<std::string> spellings;  ///< The columns as they are written.
+  std::vector<CsvRecord> records;      ///< Those below the header. None has more cells than it.
+
+  /// Where commas do not separate cells, they are the decimal mark.
+  std::optional<double> number_in(std::string cell) const;
+  /// The cell as a value for the scenario key `column`.
+  std::string key_value(const std::string& column, std::string cell) const;
+};
+
+/// The header is the first record with a cell for which `is_heading` holds. If there is none it is the first record,
+/// and the sheet has no others. Throws InputError.
+Sheet find_sheet(std::string_view bytes, const std::function<bool(std::string_view)>& is_heading);
+
+/// Throws InputError, also for a file far larger than a table is.
+std::string read_sheet_text(const std::string& path);
+
+/// Whether a column is for people to read, as `note` is.
+bool is_remark(std::string_view column);
+
+}  // namespace attnsim

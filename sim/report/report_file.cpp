@@ -1,0 +1,20 @@
+#include "sim/report/report_file.h"
+
+#include <nlohmann/json.hpp>
+
+#include "kernels/plan/files.h"
+#include "viz/report/page.h"
+
+namespace attnsim {
+
+ReportFile::ReportFile(std::string path) : path_(std::move(path)) {
+  if (is_wanted()) check_writable(path_);
+}
+
+void ReportFile::write(std::string_view kind, const nlohmann::ordered_json& data) const {
+  OutputFile file(path_);
+  viz::write_page(file.stream(), kind, data.dump(-1, ' ', false, nlohmann::ordered_json::error_handler_t::replace));
+  file.commit();
+}
+
+}  // namespace attnsim

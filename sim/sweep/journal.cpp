@@ -1,0 +1,29 @@
+#include "sim/sweep/journal.h"
+
+#include <fstream>
+
+#include "models/common/text.h"
+
+namespace attnsim {
+
+Journal::Journal(const std::string& path) : file_(path) {
+  const std::string cut_short = file_.read([](std::string_view /*line*/) {});
+  file_.truncate(file_.size() - cut_short.size());
+}
+
+void Journal::add(const SweepRow& row) const { file_.append(std::to_string(row.point()) + "," + row.line()); }
+
+std::map<std::size_t, SweepRow> Journal::rows_in(const std::string& path, const Sweep& sweep, std::size_t first) {
+  std::map<std::size_t, SweepRow> rows;
+  std::ifstream file(path);
+  for (std::string line; std::getline(file, line);) {
+    const std::size_t comma = line.find(',');
+    const auto point = static_cast<std::size_t>(parse_integer(line.substr(0, comma)).value_or(-1));
+    if (point < first) continue;
+    if (std::optional<SweepRow> row = SweepRow::parse(sweep, point, line.substr(comma + 1)))
+      rows.emplace(point, std::move(*row));
+  }
+  return rows;
+}
+
+}  // namespace attnsim

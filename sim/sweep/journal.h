@@ -1,0 +1,25 @@
+// Rows in any order, each after its point's number. They wait here for their turn in the table.
+#pragma once
+
+#include <map>
+
+#include "sim/sweep/line_file.h"
+#include "sim/sweep/row.h"
+
+namespace attnsim {
+
+class Journal {
+ public:
+  explicit Journal(const std::string& path);
+
+  void add(const SweepRow& row) const;
+  void clear() const { file_.truncate(0); }
+
+  /// This sweep's rows from point `first` on. There need be no file, and another process may be writing it.
+  static std::map<std::size_t, SweepRow> rows_in(const std::string& path, const Sweep& sweep, std::size_t first);
+
+ private:
+  LineFile file_;
+};
+
+}  // namespace attnsim

@@ -1,0 +1,62 @@
+#include "sim/sweep/points_file.h"
+
+#include <fmt/core.h>
+
+#include <filesystem>
+
+#include "models/common/error.h"
+#include "models/common/text.h"
+#include "sim/csv/sheet.h"
+#include "sim/keys.h"
+#include "sim/sweep/axis.h"
+#include "sim/sweep/row.h"
+
+namespace attnsim {
+
+bool is_key(std::string_view name) {
+  static const std::vector<std::string> names = all_key_names();
+  const bool is_path = name.starts_with("chip.") || name.starts_with("program.");
+  return is_path ? name.find_first_of("=,;\t|") == std::string_view::npos : std::ranges::count(names, name) != 0;
+}
+
+void check_is_key(const std::string& name) {
+  if (is_key(name)) return;
+  throw InputError(fmt::format("unknown key '{}'{} (`attnsim list keys KERNEL` names them)", name,
+                               suggestion(name, all_key_names())));
+}
+
+PointsFile PointsFile::parse(std::string_view bytes, const std::string& folder) {
+  const Sheet sheet = find_sheet(bytes, is_key);
+  PointsFile file;
+  std::vector<std::size_t> columns;
+  for (std::size_t i = 0; i < sheet.columns.size(); ++i) {
+    const std::string& column = sheet.columns[i];
+    if (is_remark(column) || std::ranges::count(kResultColumns, column) != 0) continue;
+    check_is_key(column);
+    file.keys.push_back(canonical_key(sheet.spellings[i]));
+    columns.push_back(i);
+  }
+  if (sheet.records.empty()) throw InputError("there are no points below a header of keys");
+  for (const CsvRecord& record : sheet.records) {
+    if (!record.cells.empty() && record.cells.front().starts_with('#')) continue;
+    std::vector<std::string>& row = file.rows.emplace_back();
+    for (const std::size_t i : columns) {
+      std::string value = sheet.key_value(sheet.columns[i], i < record.cells.size() ? record.cells[i] : "");
+      if (!value.empty() && names_a_file(split(sheet.columns[i], ".").back(), value))
+        value = (std::filesystem::path(folder) / value).lexically_normal();
+      row.push_back(std::move(value));
+    }
+  }
+  return file;
+}
+
+PointsFile PointsFile::load(const std::string& path) {
+  const std::string bytes = read_sheet_text(path);
+  try {
+    return parse(bytes, std::filesystem::path(path).parent_path());
+  } catch (const InputError& error) {
+    throw InputError(fmt::format("{}: {}", path, error.what()));
+  }
+}
+
+}  // namespace attnsim

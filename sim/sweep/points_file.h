@@ -1,0 +1,25 @@
+// A CSV file whose header names keys, and whose rows are points.
+#pragma once
+
+#include <string>
+#include <vector>
+
+namespace attnsim {
+
+struct PointsFile {
+  std::vector<std::string> keys;
+  std::vector<std::vector<std::string>> rows;  ///< A value for each key; empty where the cell is.
+
+  /// Remarks and the results of an earlier sweep are passed over. Paths in cells lead from `folder`.
+  /// Throws InputError.
+  static PointsFile parse(std::string_view bytes, const std::string& folder);
+  static PointsFile load(const std::string& path);
+};
+
+/// Whether some kernel or chip may have this key.
+bool is_key(std::string_view name);
+
+/// Throws an InputError, with a suggestion, unless it is one.
+void check_is_key(const std::string& name);
+
+}  // namespace attnsim

@@ -1,0 +1,49 @@
+// One line of a sweep's table. Scripts rely on these columns: add, but never rename or remove.
+#pragma once
+
+#include <array>
+#include <optional>
+
+#include "sim/sweep/sweep.h"
+
+namespace attnsim {
+
+inline constexpr int kSweepFormatVersion = 1;
+
+/// They follow the varied keys.
+inline constexpr std::array<std::string_view, 13> kResultColumns = {"status",
+                                                                    "cycles",
+                                                                    "time_us",
+                                                                    "bound",
+                                                                    "reason",
+                                                                    "local_bytes",
+                                                                    "dram_read_bytes",
+                                                                    "dram_write_bytes",
+                                                                    "dram_utilisation",
+                                                                    "noc_transactions",
+                                                                    "rel_error",
+                                                                    "model_error_pct",
+                                                                    "sweep"};
+
+class SweepRow {
+ public:
+  /// Nothing unless the line is that point's row in this very sweep.
+  static std::optional<SweepRow> parse(const Sweep& sweep, std::size_t point, std::string_view line);
+  /// From the cells under the first result columns; the rest are empty.
+  SweepRow(const Sweep& sweep, std::size_t point, std::vector<std::string> results);
+
+  std::size_t point() const { return point_; }
+  const std::string& line() const { return line_; }
+  const std::string& text(std::string_view column) const;
+  std::optional<double> number(std::string_view column) const;
+  bool is_ok() const { return text("status") == "ok"; }
+
+ private:
+  std::size_t point_;
+  std::vector<std::string> results_;
+  std::string line_;
+};
+
+std::string header_line(const Sweep& sweep);
+
+}  // namespace attnsim

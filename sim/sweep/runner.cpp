@@ -1,0 +1,94 @@
+#include "sim/sweep/runner.h"
+
+#include <fmt/core.h>
+
+#include <nlohmann/json.hpp>
+
+#include "models/common/text.h"
+#include "sim/simulation.h"
+
+namespace attnsim {
+namespace {
+
+/// The first line, which says what is wrong; a memory map or a compiler's text may follow it.
+std::string brief(const std::string& message) {
+  constexpr std::size_t kMostBytes = 500;
+  std::string line(trimmed(message.substr(0, std::min(message.find('\n'), kMostBytes))));
+  if (line.ends_with(':')) line.pop_back();
+  return printable(line);
+}
+
+std::string cell_of(const Json& result, const char* pointer) {
+  const Json value = result.value(Json::json_pointer(pointer), Json());
+  if (value.is_string()) return value;
+  return value.is_null() ? "" : value.dump();
+}
+
+std::string reason_of(const Json& result) {
+  for (const Json& finding : result["findings"]) {
+    if (finding["severity"] != "error") continue;
+    const std::string source = cell_of(finding, "/source");
+    return brief(fmt::format("{}{}{}: {}", cell_of(finding, "/kind"), source.empty() ? "" : " at ", source,
+                             cell_of(finding, "/message")));
+  }
+  if (result["status"] == "ok") return "";
+  return brief(fmt::format("the output is {} from the reference; {}", cell_of(result, "/check/rel_error"),
+                           cell_of(result, "/check/detail")));
+}
+
+std::vector<std::string> cells_of(const Json& result) {
+  std::uint64_t local_bytes = 0;
+  for (const Json& region : result.value("/slowest_core/l1"_json_pointer, Json::array()))
+    local_bytes += region["bytes"].get<std::uint64_t>();
+  return {cell_of(result, "/status"),
+          cell_of(result, "/cycles"),
+          cell_of(result, "/time_us"),
+          cell_of(result, "/bound"),
+          reason_of(result),
+          std::to_string(local_bytes),
+          cell_of(result, "/traffic/dram_read_bytes"),
+          cell_of(result, "/traffic/dram_write_bytes"),
+          fmt::format("{:.4f}", result.value("/traffic/dram_utilisation"_json_pointer, 0.0)),
+          cell_of(result, "/traffic/noc_transactions"),
+          cell_of(result, "/check/rel_error"),
+          cell_of(result, "/accuracy/mean_error_pct")};
+}
+
+/// Gives the row's line, and then a line for each warning.
+std::string simulate_point(const Sweep& sweep, std::size_t point, bool timing_only) {
+  std::string warnings;
+  const auto keep_warning = [&](const std::string& line) {
+    if (line.starts_with("attnsim: warning: ")) warnings += "\n" + printable(line);
+  };
+  Inputs inputs;
+  Simulation simulation(sweep.scenario(point), inputs, {.timing_only = timing_only, .print = keep_warning});
+  const SweepRow row(sweep, point, cells_of(to_json(simulation.run())));
+  return row.line() + warnings;
+}
+
+SweepRow row_of_failure(const Sweep& sweep, std::size_t point, const JobOutcome& outcome) {
+  const bool was_refused = outcome.status == kExitBadInput || outcome.status == kExitNotModelled;
+  const std::string reason = (outcome.status == kExitNotModelled ? "not modelled: " : "") + brief(outcome.text);
+  return {sweep, point, {was_refused ? "invalid" : "crashed", "", "", "", reason}};
+}
+
+}  // namespace
+
+void PointRunner::run(const std::function<std::optional<std::size_t>()>& next,
+                      const std::function<void(const SweepRow&)>& collect) const {
+  constexpr std::size_t kMostWarnings = 20;
+  std::set<std::string> said;
+  const auto job = [&](std::size_t point) { return simulate_point(sweep, point, timing_only); };
+  run_jobs_unordered(limits, next, job, [&](std::size_t point, const JobOutcome& outcome) {
+    const std::size_t end = std::min(outcome.text.find('\n'), outcome.text.size());
+    const std::optional<SweepRow> row = SweepRow::parse(sweep, point, outcome.text.substr(0, end));
+    collect(row ? *row : row_of_failure(sweep, point, outcome));
+    if (!row || !warn) return true;
+    for (const std::string& warning : split(outcome.text.substr(end), "\n")) {
+      if (said.size() < kMostWarnings && said.insert(warning).second) warn(warning);
+    }
+    return true;
+  });
+}
+
+}  // namespace attnsim

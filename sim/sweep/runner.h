@@ -1,0 +1,21 @@
+// Simulates points, each in a process of its own, so that whatever befalls one becomes its row.
+#pragma once
+
+#include "sim/sweep/row.h"
+#include "sim/workers.h"
+
+namespace attnsim {
+
+struct PointRunner {
+  const Sweep& sweep;
+  bool timing_only = false;
+  WorkerLimits limits;
+  /// Gets each distinct warning once. May be null.
+  std::function<void(const std::string&)> warn;
+
+  /// Runs the points that `next` names, and gives each row to `collect` as soon as it is finished.
+  void run(const std::function<std::optional<std::size_t>()>& next,
+           const std::function<void(const SweepRow&)>& collect) const;
+};
+
+}  // namespace attnsim

@@ -1,0 +1,127 @@
+#include "sim/sweep/sweep.h"
+
+#include <fmt/format.h>
+
+#include <filesystem>
+
+#include "kernels/plan/files.h"
+#include "kernels/toolchain/digest.h"
+#include "models/common/error.h"
+#include "sim/chips.h"
+#include "sim/csv/csv.h"
+#include "sim/sweep/row.h"
+
+namespace attnsim {
+
+std::string shell_words(const std::vector<std::string>& words) {
+  const auto is_plain = [](unsigned char letter) {
+    return std::isalnum(letter) != 0 || std::string_view("_-+=.,/:@%").find(letter) != std::string_view::npos;
+  };
+  std::string line;
+  for (const std::string& word : words) {
+    if (!line.empty()) line += ' ';
+    if (!word.empty() && std::ranges::all_of(word, is_plain)) {
+      line += word;
+      continue;
+    }
+    line += '\'';
+    for (const char letter : word) line += letter == '\'' ? "'\\''" : std::string(1, letter);
+    line += '\'';
+  }
+  return line;
+}
+
+Sweep::Sweep(SweepRequest request) : request_(std::move(request)), base_(Scenario::from_arguments(request_.arguments)) {
+  if (request_.varied.empty() && request_.points.empty()) throw InputError("a sweep needs --vary or --points");
+  if (!request_.points.empty()) file_ = PointsFile::load(request_.points);
+  keys_ = file_.keys;
+  size_ = file_.rows.size();
+  for (const std::string& argument : request_.varied) {
+    const Axis& axis = axes_.emplace_back(argument);
+    if (std::ranges::count(keys_, axis.key()) != 0) throw InputError(axis.key() + " is varied twice");
+    keys_.push_back(axis.key());
+    size_ *= axis.size();
+    if (size_ > kMostSweepPoints) break;
+  }
+  if (size_ > kMostSweepPoints)
+    throw InputError(fmt::format("the sweep is past the limit of {} points", kMostSweepPoints));
+  check_keys_exist();
+  input_paths_ = base_.paths();
+  for (const std::vector<std::string>& row : file_.rows) {
+    for (std::size_t i = 0; i < row.size(); ++i) note_files(keys_[i], row[i]);
+  }
+  for (const Axis& axis : axes_) {
+    for (const std::string& value : axis.listed()) note_files(axis.key(), value);
+  }
+  id_ = fingerprint();
+  // Its points are in the id, so saving it another way changes nothing.
+  if (!request_.points.empty()) input_paths_.insert(request_.points);
+}
+
+void Sweep::check_keys_exist() const {
+  for (const std::string& key : keys_) check_is_key(key);
+  for (const auto& entry : base_.values()) check_is_key(entry.first);
+  // Where the chip varies, a field may be known to only some.
+  if (std::ranges::count(keys_, "chip") != 0) return;
+  std::map<std::string, std::string> values = base_.values();
+  for (const std::string& key : keys_) values[key] = "";
+  Inputs inputs;
+  chip_of(values, inputs);
+}
+
+void Sweep::note_files(const std::string& key, const std::string& value) {
+  if (value.empty() || !names_a_file(key.substr(key.rfind('.') + 1), value)) return;
+  Scenario named = base_;
+  named.set(key + "=" + value);
+  input_paths_.insert(named.paths().begin(), named.paths().end());
+}
+
+std::string Sweep::fingerprint() const {
+  Digest digest;
+  digest.add(ATTNSIM_VERSION, request_.timing_only, base_.to_yaml(), csv_line(keys_));
+  for (const std::vector<std::string>& row : file_.rows) digest.add(csv_line(row));
+  for (const Axis& axis : axes_) {
+    std::string values;
+    for (std::size_t i = 0; i < axis.size(); ++i) {
+      values += axis[i] + '\n';
+      if (values.size() > 4096) values = digest_of(values);
+    }
+    digest.add(values);
+  }
+  for (const std::string& path : input_paths_) {
+    std::error_code error;
+    if (std::filesystem::is_regular_file(path, error)) digest.add(digest_of(read_file(path)));
+  }
+  return fmt::format("v{}-{}", kSweepFormatVersion, digest.hex().substr(0, 10));
+}
+
+std::vector<std::string> Sweep::values(std::size_t point) const {
+  std::vector<std::string> values(keys_.size());
+  auto value = values.rbegin();
+  for (auto axis = axes_.rbegin(); axis != axes_.rend(); point /= (axis++)->size())
+    *value++ = (*axis)[point % axis->size()];
+  std::ranges::copy(file_.rows.at(point), values.begin());
+  return values;
+}
+
+Scenario Sweep::scenario(std::size_t point) const {
+  Scenario scenario = base_;
+  const std::vector<std::string> own = values(point);
+  for (std::size_t i = 0; i < own.size(); ++i) {
+    if (!own[i].empty()) scenario.set(keys_[i] + "=" + own[i]);
+  }
+  return scenario;
+}
+
+std::string Sweep::command(std::size_t point) const {
+  std::vector<std::string> words = {"attnsim", "run"};
+  words.insert(words.end(), request_.arguments.begin(), request_.arguments.end());
+  const std::vector<std::string> own = values(point);
+  for (std::size_t i = 0; i < own.size(); ++i) {
+    if (!own[i].empty()) words.push_back(keys_[i] + "=" + own[i]);
+  }
+  if (request_.timing_only) words.emplace_back("--timing-only");
+  return shell_words(words);
+}
+
+}  // namespace attnsim

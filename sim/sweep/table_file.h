@@ -1,0 +1,43 @@
+// A sweep's CSV file. It always holds the first rows in order; one that finishes early waits in FILE.pending.
+#pragma once
+
+#include "sim/sweep/journal.h"
+
+namespace attnsim {
+
+/// What to do with a file that is already there.
+enum class Existing : std::uint8_t { kRefuse, kResume, kOverwrite };
+
+class TableFile {
+ public:
+  /// Throws InputError, and then leaves the file as it was.
+  TableFile(const Sweep& sweep, const std::string& path, Existing existing);
+  TableFile(const TableFile&) = delete;
+  TableFile& operator=(const TableFile&) = delete;
+  ~TableFile();
+
+  const std::string& path() const { return file_.path(); }
+  /// The first point that has no row.
+  std::size_t in_order() const { return in_order_; }
+  std::size_t finished() const { return in_order_ + early_.size(); }
+  bool has(std::size_t point) const { return point < in_order_ || early_.contains(point); }
+
+  /// It is on disk when this returns. A row that is already there is passed over.
+  void add(const SweepRow& row);
+  /// Those in order, read back from the file. Returns what follows the last whole line.
+  std::string for_each_row(const std::function<void(const SweepRow&)>& take) const;
+
+ private:
+  std::string pending_path() const { return path() + ".pending"; }
+  [[noreturn]] void refuse_as_foreign(std::size_t line) const;
+  void resume();
+  void write_due_rows();
+
+  const Sweep& sweep_;
+  LineFile file_;
+  std::size_t in_order_ = 0;
+  std::map<std::size_t, SweepRow> early_;
+  std::optional<Journal> pending_;
+};
+
+}  // namespace attnsim

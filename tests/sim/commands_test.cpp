@@ -1,0 +1,101 @@
+// diff, init and completion, and what every command promises about its output files.
+#include <gmock/gmock.h>
+
+#include <csignal>
+
+#include "kernels/plan/files.h"
+#include "tests/support/cli.h"
+
+namespace attnsim::test {
+namespace {
+
+using testing::HasSubstr;
+
+TEST(DiffTest, NamesTheCauseOfWaitingThatGrew) {
+  const TempDir folder;
+  const nlohmann::json block = run_json({"kv_len=512", "--trace", folder.path("block.trace")});
+  const nlohmann::json tile = run_json({"kv_len=512", "kv_read=tile"});
+  const std::vector<std::string> files = {folder.path("block.trace"), folder.write("tile.json", tile.dump())};
+  const nlohmann::json diff = run_cli({"diff", files[0], files[1], "--json"}).json();
+  const auto noc_wait = [](const nlohmann::json& result) -> int {
+    return result["slowest_core"]["processors"][0]["noc_wait"];
+  };
+  const nlohmann::json expected = {{"name", "brisc noc_wait"},
+                                   {"a", noc_wait(block)},
+                                   {"b", noc_wait(tile)},
+                                   {"change", noc_wait(tile) - noc_wait(block)}};
+  EXPECT_EQ(std::count(diff["waits"].begin(), diff["waits"].end(), expected), 1);
+  EXPECT_THAT(run_cli({"diff", files[0], files[1]}).out, HasSubstr("brisc noc_wait grows most"));
+}
+
+TEST(DiffTest, ComparesStagesByName) {
+  const TempDir folder;
+  const std::string a = folder.write("a.json", R"({"status": "ok", "cycles": 30, "time_us": 3,
+    "stages": [{"name": "qkv", "cycles": 10}, {"name": "mlp", "cycles": 20}]})");
+  const std::string b = folder.write("b.json",
+                                     "\xEF\xBB\xBF"
+                                     R"({"status": "ok", "cycles": 15, "time_us": 1.5,
+    "stages": [{"name": "qkv", "cycles": 15}]})");
+  const std::string text = run_cli({"diff", a, b}).out;
+  EXPECT_THAT(text, HasSubstr("B is 2.000 times as fast as A. Of the stages, mlp falls most: by 20 cycles."));
+  EXPECT_THAT(text, testing::ContainsRegex("qkv +10 +15 +\\+5 +\\+50.0%"));
+  for (const std::string& bad : {std::string("status ok"), std::string(100'000, '['),
+                                 std::string(R"({"cycles": 1, "time_us": 1, "stages": [3]})")})
+    EXPECT_EQ(run_cli({"diff", a, folder.write("bad.json", bad)}).status, 2);
+}
+
+TEST(InitTest, WritesWhatRunsAndReplacesNothing) {
+  const TempDir folder;
+  const std::string file = folder.path("decode.yaml");
+  EXPECT_EQ(run_cli({"init", "scenario", file, "kernel=flash_decode", "kv_len=64"}).status, 0);
+  const std::string text = read_file(file);
+  EXPECT_THAT(text, HasSubstr("# page_size: 0"));
+  EXPECT_EQ(run_json({file}), run_json({"kernel=flash_decode", "kv_len=64"}));
+  EXPECT_EQ(run_cli({"init", file}).status, 2);
+  EXPECT_EQ(read_file(file), text);
+}
+
+TEST(CompletionTest, KnowsCommandsOptionsKeysAndValues) {
+  const auto offered = [](const std::string& line) { return run_cli({"completion", "--line=attnsim " + line}).out; };
+  EXPECT_EQ(offered("sw"), "sweep\n");
+  EXPECT_EQ(offered("sweep --res"), "--resume\n");
+  EXPECT_EQ(offered("sweep --vary cb_"), "cb_blocks=\n");
+  EXPECT_EQ(offered("run kernel=flash_decode max_cor"), "max_cores_per_head=\n");
+  EXPECT_EQ(offered("run chip.clock"), "chip.clock_mhz=\n");
+  EXPECT_EQ(offered("run kernel=flash_p"), "kernel=flash_prefill\n");
+  EXPECT_EQ(offered("run --trace "), "");
+}
+
+TEST(OutputFilesTest, CtrlCLeavesAReadableTrace) {
+  const TempDir folder;
+  const std::string trace = folder.path("run.trace");
+  const RunningCli running({"run", "kv_len=1m", "--timing-only", "--trace", trace});
+  wait_until([&] { return std::filesystem::exists(trace); });
+  const CliResult run = running.finish(SIGINT);
+  EXPECT_EQ(run.status, 128 + SIGINT);
+  EXPECT_THAT(run.err, HasSubstr("run.trace holds the run up to cycle"));
+  EXPECT_EQ(run_cli({"export", trace, "--jsonl", folder.path("events")}).status, 0);
+  EXPECT_THAT(read_file(folder.path("events")), HasSubstr(R"("kind":"start")"));
+}
+
+TEST(OutputFilesTest, AFullDiskLeavesTheEarlierFile) {
+  for (const char* option : {"--report", "--output", "--trace"}) {
+    const TempDir folder;
+    const std::string file = folder.write("earlier", "kept");
+    const CliResult run = RunningCli({"run", "kv_len=64", option, file}, "ulimit -f 8").finish();
+    EXPECT_EQ(run.status, 2) << option;
+    EXPECT_THAT(run.err, HasSubstr("cannot write"));
+    EXPECT_EQ(read_file(file), "kept") << option;
+    EXPECT_EQ(std::distance(std::filesystem::directory_iterator(folder.path()), {}), 1) << option;
+  }
+}
+
+TEST(OutputFilesTest, NoneReplacesAnInput) {
+  const TempDir folder;
+  const std::string scenario = folder.write("s.yaml", "kv_len: 64\n");
+  EXPECT_EQ(run_cli({"run", scenario, "--report", scenario}).status, 2);
+  EXPECT_EQ(read_file(scenario), "kv_len: 64\n");
+}
+
+}  // namespace
+}  // namespace attnsim::test

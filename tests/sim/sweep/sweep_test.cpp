@@ -1,0 +1,207 @@
+// Sweeps, from the command line to the table.
+#include <gmock/gmock.h>
+
+#include <csignal>
+
+#include "kernels/plan/files.h"
+#include "models/common/error.h"
+#include "models/common/text.h"
+#include "sim/csv/csv.h"
+#include "sim/sweep/winners.h"
+#include "tests/support/cli.h"
+
+namespace attnsim::test {
+namespace {
+
+using testing::ElementsAre;
+using testing::HasSubstr;
+using Texts = std::vector<std::string>;
+
+Texts values_of(const std::string& list) {
+  const Axis axis("key=" + list);
+  Texts values(axis.size());
+  for (std::size_t i = 0; i < values.size(); ++i) values[i] = axis[i];
+  return values;
+}
+
+TEST(AxisTest, TakesListsAndRanges) {
+  EXPECT_THAT(values_of("0,16..1k*4"), ElementsAre("0", "16", "64", "256", "1024"));
+  EXPECT_THAT(values_of("1..3, 0..100+50"), ElementsAre("1", "2", "3", "0", "50", "100"));
+  EXPECT_THAT(values_of("1..1000*10,0.1..0.3+0.1"), ElementsAre("1", "10", "100", "1000", "0.1", "0.2", "0.3"));
+  EXPECT_THAT(values_of("[17,900],'0,0',../chip.yaml,"), ElementsAre("[17,900]", "0,0", "../chip.yaml", ""));
+  for (const char* bad : {"", "8..1", "0..8*2", "1..8*1", "1..8+0", "1..x", "[1,2", "1,024,2,000", "1..1e300"})
+    EXPECT_THROW(values_of(bad), InputError) << bad;
+}
+
+class SweepTest : public testing::Test {
+ protected:
+  /// Of a small decode, into `out_`.
+  Texts command(const std::string& words) const { return split("sweep kv_len=64 --out " + out_ + " " + words, " "); }
+  CliResult sweep(const std::string& words) const { return run_cli(command(words)); }
+
+  Texts column(const std::string& name) const {
+    const std::vector<CsvRecord> records = parse_csv(read_file(out_), ',');
+    const auto index = std::ranges::find(records.front().cells, name) - records.front().cells.begin();
+    Texts cells;
+    for (auto record = records.begin() + 1; record != records.end(); ++record) cells.push_back(record->cells.at(index));
+    return cells;
+  }
+
+  static bool has_lines(const std::string& path, int count) {
+    return std::filesystem::exists(path) && std::ranges::count(read_file(path), '\n') >= count;
+  }
+
+  TempDir folder_;
+  std::string out_ = folder_.path("out.csv");
+};
+
+TEST_F(SweepTest, EachRowEqualsItsSingleRun) {
+  const CliResult run = sweep("--vary chip.dram_banks=4,8 --vary block_tiles=1,2,512 --vary splits=2");
+  EXPECT_EQ(run.status, 0);
+  EXPECT_EQ(run.err, "attnsim: warning: resident_decode does not use the key splits\n");
+  EXPECT_THAT(read_file(out_),
+              testing::StartsWith("chip.dram_banks,block_tiles,splits,status,cycles,time_us,bound,reason,"));
+  EXPECT_THAT(column("block_tiles"), ElementsAre("1", "2", "512", "1", "2", "512"));
+  EXPECT_THAT(column("status"), ElementsAre("ok", "ok", "invalid", "ok", "ok", "invalid"));
+  EXPECT_THAT(column("reason")[2], HasSubstr("L1"));
+  for (const std::size_t row : {0, 1, 3, 4}) {
+    const nlohmann::json single = run_json({"kv_len=64", "chip.dram_banks=" + column("chip.dram_banks")[row],
+                                            "block_tiles=" + column("block_tiles")[row]});
+    EXPECT_EQ(column("cycles")[row], single["cycles"].dump());
+    EXPECT_EQ(column("rel_error")[row], single["check"]["rel_error"].dump());
+  }
+}
+
+TEST_F(SweepTest, AHangKeepsItsReasonAndNamesStayText) {
+  const CliResult run =
+      run_cli({"sweep", source_path("tests/cases/block_exceeds_buffer"), "--out", out_, "--vary",
+               "program.circular_buffers.0.name==1+1", "--vary", "program.circular_buffers.0.pages=2,4"});
+  EXPECT_EQ(run.status, 0);
+  EXPECT_THAT(column("status"), ElementsAre("deadlock", "ok"));
+  EXPECT_THAT(column("reason")[0], testing::ContainsRegex("^deadlock at reader.cpp:[0-9]+: .*'=1\\+1'"));
+  EXPECT_EQ(column("program.circular_buffers.0.name")[0], "'=1+1");
+}
+
+TEST_F(SweepTest, ACrashOrATimeoutCostsNoOtherPoint) {
+  const std::string points = "--timing-only --vary kv_len=1m,64 kv_heads=32 kv_read=tile ";
+  EXPECT_EQ(RunningCli(command(points), "ulimit -c 0; ulimit -t 1").finish().status, 0);
+  EXPECT_THAT(column("status"), ElementsAre("crashed", "ok"));
+  EXPECT_EQ(sweep(points + "--overwrite --timeout 1").status, 0);
+  EXPECT_EQ(column("reason")[0], "stopped at the time limit of 1 s");
+}
+
+TEST_F(SweepTest, AKilledSweepResumesToTheSameTable) {
+  const std::string points = "--timing-only --no-rerun --vary seed=1..4 --vary kv_len=2k,32..256+32 --jobs 3 ";
+  sweep(points);
+  const std::string whole = read_file(out_);
+  for (const int signal : {SIGKILL, SIGINT}) {
+    std::filesystem::remove(out_);
+    const RunningCli running(command(points));
+    wait_until([&] { return has_lines(out_, 2); });
+    const CliResult killed = running.finish(signal);
+    EXPECT_EQ(killed.err.find("add --resume") != std::string::npos, signal == SIGINT);
+    EXPECT_LT(read_file(out_).size(), whole.size());
+    EXPECT_EQ(sweep(points + "--resume").status, 0);
+    EXPECT_EQ(read_file(out_), whole);
+    EXPECT_FALSE(std::filesystem::exists(out_ + ".pending"));
+  }
+}
+
+TEST_F(SweepTest, ARowBehindASlowPointIsOnDiskAtOnce) {
+  const Sweep points({.varied = {"seed=1..3"}});
+  {
+    TableFile table(points, out_, Existing::kRefuse);
+    table.add({points, 1, {"ok", "7"}});
+  }
+  TableFile table(points, out_, Existing::kResume);
+  EXPECT_EQ(table.finished(), 1);
+  table.add({points, 0, {"ok", "5"}});
+  EXPECT_THAT(column("cycles"), ElementsAre("5", "7"));
+}
+
+TEST_F(SweepTest, AFullDiskOrATornLineLosesNoRow) {
+  const std::string points = "--timing-only --vary kv_len=32..384+32 ";
+  const CliResult full = RunningCli(command(points + "--jobs 1"), "ulimit -f 1").finish();
+  EXPECT_EQ(full.status, 2);
+  EXPECT_THAT(full.err, HasSubstr("cannot write"));
+  const std::string kept = read_file(out_);
+  EXPECT_TRUE(has_lines(out_, 3) && kept.ends_with('\n'));
+  sweep(points + "--resume");
+  const std::string whole = read_file(out_);
+  EXPECT_TRUE(whole.starts_with(kept) && has_lines(out_, 13));
+  for (const std::size_t size : {std::size_t{5}, whole.size() - 20}) {
+    folder_.write("out.csv", whole.substr(0, size));
+    sweep(points + "--resume");
+    EXPECT_EQ(read_file(out_), whole);
+  }
+}
+
+TEST_F(SweepTest, AnExistingFileIsKeptUnlessItIsThisSweeps) {
+  const std::string chip = "chip=" + folder_.write("chip.yaml", "base: blackhole\n");
+  sweep(chip + " --vary seed=1,2");
+  const std::string before = read_file(out_);
+  const auto refuses = [&](const std::string& words, const std::string& text) {
+    const CliResult run = sweep(chip + " " + words);
+    EXPECT_EQ(run.status, 2) << words;
+    EXPECT_THAT(run.err, HasSubstr(text));
+    EXPECT_EQ(read_file(out_), before);
+  };
+  refuses("--vary seed=1,2", "exists");
+  refuses("--vary sed=1,2 --overwrite", "did you mean 'seed'");
+  refuses("--vary chip.dram_bank=1 --overwrite", "did you mean 'dram_banks'");
+  refuses("--vary seed=1..9999 --vary batch=1..9999 --overwrite", "limit of 10000000 points");
+  refuses("--vary seed=1,2 --resume --report " + out_, "writes something else to it");
+  for (const char* other :
+       {"--vary seed=1,2,3", "--vary batch=1,2", "--vary seed=1,2 batch=2", "--vary seed=1,2 --timing-only"})
+    refuses(std::string(other) + " --resume", "different sweep");
+  folder_.write("chip.yaml", "base: blackhole\nclock_mhz: 800\n");
+  refuses("--vary seed=1,2 --resume", "different sweep");
+}
+
+TEST_F(SweepTest, PointsAsASpreadsheetSavesThemGiveTheCleanTable) {
+  const std::string options = "--timing-only --no-rerun --overwrite --vary seed=1,2 --points ";
+  sweep(options + folder_.write("clean.csv", "batch,chip.clock_mhz\n2,800.5\n,900\n"));
+  EXPECT_THAT(column("batch"), ElementsAre("2", "2", "", ""));
+  const std::string clean = read_file(out_);
+  const std::string saved = "My points;;\r\n\r\nNote;Batch;Chip.Clock_MHz\r\n\"a; b\";\"2\";800,5\r\n;;\r\nc;;900\r\n";
+  std::string wide = "\xFF\xFE";
+  for (const char letter : saved) wide += {letter, '\0'};
+  for (const std::string& text : {"\xEF\xBB\xBF" + saved, wide}) {
+    EXPECT_EQ(sweep(options + folder_.write("saved.csv", text)).status, 0);
+    EXPECT_EQ(read_file(out_), clean);
+  }
+  EXPECT_THAT(sweep(options + folder_.write("bad.csv", "batch\n1\n1,2\n")).err, HasSubstr("bad.csv: line 3: 2 cells"));
+}
+
+TEST_F(SweepTest, TheWinnersOfATimingSweepAreRunWithValues) {
+  const nlohmann::json summary = sweep("--timing-only --json --vary kv_len=64,128 --vary kv_read=tile,block").json();
+  ASSERT_EQ(summary["shapes"].size(), 2);
+  const nlohmann::json& shape = summary["shapes"][1];
+  EXPECT_EQ(shape["best"]["command"], "attnsim run kv_len=64 kv_len=128 kv_read=block --timing-only");
+  EXPECT_EQ(shape["with_values"]["rel_error"], run_json({"kv_len=128"})["check"]["rel_error"]);
+}
+
+TEST_F(SweepTest, TiesAndTheFrontFollowFromTheRows) {
+  const Sweep points({.varied = {"block_tiles=1..6"}});
+  TableFile table(points, out_, Existing::kRefuse);
+  const std::vector<Texts> rows = {{"ok", "200", "10"}, {"ok", "104", "20"}, {"ok", "106", "30"},
+                                   {"ok", "100", "50"}, {"ok", "100", "40"}, {"mismatch", "1", "1"}};
+  for (std::size_t i = 0; i < rows.size(); ++i)
+    table.add({points, i, {rows[i][0], "", rows[i][1], "", "", rows[i][2], "", "", "", "", "", "5"}});
+  const ShapeWinners shape = Winners::of(points, table).shapes.at(0);
+  const auto point = [](std::size_t number) { return testing::Property(&SweepRow::point, number); };
+  EXPECT_THAT(shape.best, point(4));
+  EXPECT_THAT(shape.ties, ElementsAre(point(3), point(1)));
+  EXPECT_THAT(shape.front, ElementsAre(point(0), point(1), point(4)));
+}
+
+TEST_F(SweepTest, TheColumnsOfFormatOneStayAndItsTableServesAsPoints) {
+  const std::string sample = source_path("tests/sim/samples/sweep-v1.csv");
+  sweep("--points " + sample);
+  EXPECT_THAT(column("status"), ElementsAre("ok", "invalid"));
+  const std::vector<CsvRecord> stored = parse_csv(read_file(sample), ',');
+  for (const std::string& name : stored.front().cells) EXPECT_EQ(column(name).size(), 2) << name;
+}
+
+}  // namespace
+}  // namespace attnsim::test

@@ -1,0 +1,54 @@
+// The page of one run.
+'use strict';
+
+/**
+ * @param {RunData} data
+ * @returns {Tile[]}
+ */
+function verdictTiles({result, clock_mhz: clock, hardware}) {
+  const {check, traffic, accuracy} = result;
+  let note = result.status === 'ok' ? 'the output was not checked' : undefined;
+  if (check && result.status !== 'deadlock') {
+    const distance = check.rel_error === null ? 'far' : `${d3.format('.3~r')(100 * check.rel_error)}%`;
+    note = `the output is ${check.passed ? 'right' : 'wrong'}: ${distance} from the reference`;
+  }
+  const tone = result.status === 'ok' ? 'good' : result.status === 'stopped' ? undefined : 'bad';
+  const finished = result.status !== 'deadlock' && result.status !== 'stopped';
+  const error = accuracy && finished ? `; ${accuracy.mean_error_pct}% mean error on ${accuracy.table}` : '';
+  /** @type {Tile[]} */
+  const tiles = [
+    {label: 'Status', value: result.status, note, tone},
+    {
+      label: finished ? 'Time' : 'Stopped at',
+      value: timeText(result.cycles / clock),
+      note: `${counted(result.cycles, 'cycle')} at ${clock} MHz${error}`,
+    },
+  ];
+  if (finished && result.bound) tiles.push({label: 'Bound', value: result.bound, note: result.bound_reason});
+  if (finished && traffic && hardware) {
+    const peak = (hardware.dram_bytes_per_cycle * clock) / 1000;
+    tiles.push({
+      label: 'DRAM',
+      value: `${numberText(traffic.dram_utilisation * peak)} GB/s`,
+      note: `${percentText(traffic.dram_utilisation)} of ${wholeText(peak)}; ${bytesText(traffic.dram_read_bytes)} read, ${bytesText(traffic.dram_write_bytes)} written`,
+    });
+  }
+  return tiles;
+}
+
+/** @param {RunData} data */
+function showRun(data) {
+  const {result, hardware} = data;
+  startPage(
+    result.kernel ? `${result.kernel} on ${result.chip}` : 'A recorded run',
+    data.description,
+    verdictTiles(data),
+  );
+  showFaults(data);
+  if (result.blocked.length > 0) showWaitGraph(data);
+  if (result.stages?.length) showStages(result.stages, data.clock_mhz);
+  if (data.timeline.actors.length > 0) showTimeline(data);
+  if (hardware?.grid) showGrid(hardware.grid);
+  if (hardware && result.status === 'ok') showRoofline(result, hardware, data.clock_mhz);
+  if (result.slowest_core?.l1?.length) showMemoryMap(result.slowest_core.core, result.slowest_core.l1, hardware);
+}

@@ -1,0 +1,72 @@
+// Wholes and their parts: a core's memory, and a layer's time.
+'use strict';
+
+/** @typedef {{name: string, start: number, size: number, colour: string, detail: string}} Part */
+
+/**
+ * @param {HTMLElement} card
+ * @param {Part[]} parts
+ * @param {number} whole
+ */
+function drawStrip(card, parts, whole) {
+  const strip = element('div', 'parts');
+  const share = (/** @type {number} */ amount) => `${(100 * amount) / whole}%`;
+  const marks = d3
+    .select(strip)
+    .selectAll('div')
+    .data(parts)
+    .join('div')
+    .style('left', (part) => share(part.start))
+    .style('width', (part) => share(part.size))
+    .style('background', (part) => part.colour)
+    .style('color', (part) => inkOn(part.colour))
+    .text((part) => (part.size / whole > 0.012 + 0.007 * part.name.length ? part.name : ''));
+  onHover(marks, (part) => [part.name, part.detail]);
+  card.append(
+    strip,
+    legend(parts.map((part) => [part.colour, `${shortened(part.name, 40)}: ${part.detail.split(',')[0]}`])),
+  );
+}
+
+/**
+ * @param {string} core
+ * @param {Region[]} regions
+ * @param {Hardware} [hardware]
+ */
+function showMemoryMap(core, regions, hardware) {
+  const top = Math.max(...regions.map((region) => region.address + region.bytes));
+  const {name, bytes, reserved} = hardware?.local_memory ?? {name: 'Memory', bytes: top, reserved: 0};
+  const used = d3.sum(regions, (region) => region.bytes);
+  const card = section(
+    'memory',
+    `${name} of core ${core}`,
+    `Buffers take ${bytesText(used)} of ${bytesText(bytes)}, and are drawn by address.`,
+  );
+  const parts = regions.map((region, index) => ({
+    name: region.name,
+    start: region.address,
+    size: region.bytes,
+    colour: seriesColour(index % 9),
+    detail: `${bytesText(region.bytes)}, at 0x${region.address.toString(16)}`,
+  }));
+  if (reserved > 0)
+    parts.unshift({name: 'reserved', start: 0, size: reserved, colour: '#8b929c', detail: bytesText(reserved)});
+  drawStrip(card, parts, bytes);
+}
+
+/**
+ * @param {NonNullable<RunResult['stages']>} stages
+ * @param {number} clock In MHz.
+ */
+function showStages(stages, clock) {
+  const whole = d3.sum(stages, (stage) => stage.cycles);
+  let start = 0;
+  const parts = stages.map(({name, cycles, bound}, index) => ({
+    name,
+    start: (start += cycles) - cycles,
+    size: cycles,
+    colour: seriesColour(index),
+    detail: `${percentText(cycles / whole)}, ${timeText(cycles / clock)}${bound ? `, bound by ${bound}` : ''}`,
+  }));
+  drawStrip(section('stages', 'Stages'), parts, whole);
+}

@@ -1,0 +1,67 @@
+// Gathers, from a run's events, what the report draws of it.
+#pragma once
+
+#include <map>
+#include <nlohmann/json_fwd.hpp>
+
+#include "traces/catalog.h"
+#include "viz/report/track.h"
+
+namespace attnsim::viz {
+
+/// Its memory is bounded: past `most_spans`, short spans are summed by activity, so that totals stay exact. The last
+/// spans of each track, which a hang needs, stay as they are.
+class Timeline final : public trace::EventSink {
+ public:
+  explicit Timeline(std::size_t most_spans = 1'500'000) : most_spans_(most_spans) {}
+
+  void record(const trace::Event& event) override;
+  /// After the last event. viz/page/data.d.ts describes the result.
+  nlohmann::ordered_json finish(const trace::Catalog& catalog, Cycle end);
+
+ private:
+  /// The waits follow, in the order of trace::WaitKind.
+  enum Activity : std::uint8_t { kIdle, kRunning, kWorking, kFirstWait, kActivities = kFirstWait + 7 };
+
+  struct State {
+    std::uint8_t activity = kIdle;
+    std::uint32_t subject = trace::kNone;  ///< The label of the work, or the object waited for.
+    trace::SiteId site = trace::kNone;
+    auto operator<=>(const State&) const = default;
+  };
+  struct Lane {
+    Track track;
+    std::uint32_t value = 0;  ///< From the track's end on.
+  };
+  struct ActorLanes {
+    Lane activity;
+    Cycle work_end = 0;
+    std::uint32_t work = 0;
+    Lane zone;
+    std::vector<std::uint32_t> open_zones;
+    trace::SiteId last_site = trace::kNone;
+    bool stuck = false;
+    std::vector<trace::ActorId> suppliers;
+  };
+
+  std::uint32_t number_of(const State& state);
+  std::uint32_t number_of_wait(const trace::Event& event);
+  void change(Lane& lane, Cycle cycle, std::uint32_t value);
+  void catch_up(ActorLanes& actor, Cycle cycle);
+  void record_actor(ActorLanes& actor, const trace::Event& event);
+  void coarsen();
+  nlohmann::ordered_json states_json(const trace::Catalog& catalog) const;
+
+  std::size_t most_spans_;
+  std::size_t spans_ = 0;
+  std::uint64_t events_ = 0;
+  Cycle resolution_ = 1;
+  Cycle now_ = 0;
+  /// Numbers below kActivities stand for an activity alone, and these follow.
+  std::vector<State> states_;
+  std::map<State, std::uint32_t> numbers_;
+  std::map<trace::ActorId, ActorLanes> actors_;
+  std::map<trace::ObjectId, Lane> buffers_;
+};
+
+}  // namespace attnsim::viz
