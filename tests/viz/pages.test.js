@@ -124,7 +124,7 @@ test('a replayed hang marks its root, quotes its line, and opens at the last pro
     assert.match(await page.locator('#faults .marked').first().innerText(), /6 +cb_wait_front\(0, 1\);/);
     const [from, to] = await shownCycles(page);
     const {since} = result.blocked[0];
-    assert.ok(from < since && since < to && to - since < since - from);
+    assert.ok(since * 0.9 < from && from < since && since < to && to < since * 1.1);
     assert.match(await pointAt(page, 'brisc', 0.95), /brisc on 3,1\nwaits for data: buffer 'data'/);
   });
 });

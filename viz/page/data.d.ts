@@ -45,7 +45,7 @@ interface RunResult {
   traffic?: {dram_read_bytes: number; dram_write_bytes: number; dram_utilisation: number};
   flops?: number | null;
   stages?: {name: string; cycles: number; bound?: string}[];
-  slowest_core?: {core: string; l1?: Region[]};
+  slowest_core?: {core: string; l1?: Region[]; processors?: {engine_wait?: number}[]};
 }
 
 /** A load is the part of the run for which something is busy, from 0 to 1. A core without one runs no kernel. */

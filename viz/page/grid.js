@@ -3,7 +3,7 @@
 
 /** @param {number} load */
 function loadColour(load) {
-  return d3.interpolateYlOrRd(Math.min(1, load));
+  return d3.piecewise(d3.interpolateLab, ['#8fa0b3', '#eec23c', '#e8681a', '#a50f25'])(Math.min(1, load));
 }
 
 /**
@@ -22,6 +22,7 @@ function drawLinks(plot, links, pitch, side) {
     .join('path')
     .attr('class', 'link')
     .attr('d', (link) => `M${point(link, side / 2)}L${point(link, pitch - side / 2)}`)
+    .attr('opacity', (link) => 0.4 + 6 * link.load)
     .attr('stroke', (link) => loadColour(link.load))
     .attr('stroke-width', (link) => 1.5 + 7 * Math.min(1, link.load));
   onHover(marks, ({network, x, y, dx, dy, load}) => [

@@ -22,10 +22,7 @@ function drawStrip(card, parts, whole) {
     .style('color', (part) => inkOn(part.colour))
     .text((part) => (part.size / whole > 0.012 + 0.007 * part.name.length ? part.name : ''));
   onHover(marks, (part) => [part.name, part.detail]);
-  card.append(
-    strip,
-    legend(parts.map((part) => [part.colour, `${shortened(part.name, 40)}: ${part.detail.split(',')[0]}`])),
-  );
+  card.append(strip);
 }
 
 /**
@@ -52,6 +49,7 @@ function showMemoryMap(core, regions, hardware) {
   if (reserved > 0)
     parts.unshift({name: 'reserved', start: 0, size: reserved, colour: '#8b929c', detail: bytesText(reserved)});
   drawStrip(card, parts, bytes);
+  card.append(legend(parts.map((part) => [part.colour, `${shortened(part.name, 40)}: ${bytesText(part.size)}`])));
 }
 
 /**
@@ -68,5 +66,17 @@ function showStages(stages, clock) {
     colour: seriesColour(index),
     detail: `${percentText(cycles / whole)}, ${timeText(cycles / clock)}${bound ? `, bound by ${bound}` : ''}`,
   }));
-  drawStrip(section('stages', 'Stages'), parts, whole);
+  const card = section('stages', 'Stages');
+  drawStrip(card, parts, whole);
+  card.append(
+    sortableTable(
+      [
+        {title: 'Stage', text: (stage) => stage.name},
+        {title: 'Time (µs)', text: (stage) => numberText(stage.cycles / clock), number: (stage) => stage.cycles},
+        {title: 'Share', text: (stage) => percentText(stage.cycles / whole), number: (stage) => stage.cycles},
+        {title: 'Bound', text: (stage) => stage.bound ?? ''},
+      ],
+      stages,
+    ),
+  );
 }

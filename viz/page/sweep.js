@@ -46,7 +46,13 @@ function showWinners({shapes, keys}) {
     if (status !== 'ok') return `${status}: ${rerun?.reason}`;
     return error === null ? 'not compared' : `right (${d3.format('.2~r')(100 * error)}% off)`;
   };
-  section('winners', 'The best point of each shape', "A tie is within the model's measured error of the best.").append(
+  section(
+    'winners',
+    'The best point of each shape',
+    shapes.some(({best}) => best.model_error_pct !== null)
+      ? "A tie is within the model's measured error of the best."
+      : 'No measurement on silicon is like these runs, so only equal times are ties.',
+  ).append(
     sortableTable(
       [
         {title: 'Shape', text: (row) => row.shape || 'all points'},

@@ -35,7 +35,7 @@ function thinned(axis, values) {
  * @param {Slice} slice
  */
 function drawHeatMap(parent, {xKey, yKey, xs, ys, cells, metric}) {
-  const [width, height] = [470, Math.min(330, 56 * ys.length)];
+  const [width, height] = [470, Math.min(330, 110 * ys.length)];
   const x = d3
     .scaleBand()
     .domain(xs)

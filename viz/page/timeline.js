@@ -151,10 +151,10 @@ class TimelineView {
  * @returns {[number, number]}
  */
 function lastProgress(tracks, since, end) {
-  const steps = tracks
-    .flatMap(({spans}) => spans.ends.filter((cycle) => cycle <= since))
-    .sort((one, other) => other - one);
-  const from = Math.max(0, Math.min(steps[60] ?? 0, since - 16));
+  const steps = [...new Set(tracks.flatMap(({spans}) => spans.ends.filter((cycle) => cycle <= since)))].sort(
+    (one, other) => other - one,
+  );
+  const from = Math.max(0, Math.min(steps[24] ?? 0, since - 16));
   return [from, Math.min(end, since + Math.max(since - from, 16) / 4)];
 }
 
@@ -202,6 +202,9 @@ function showTimeline(data) {
   card.append(
     legend(timeline.buffers.length > 0 ? [...meanings, ['var(--buffer)', 'filled part of a buffer']] : meanings),
   );
+  if (result.slowest_core?.processors?.some((processor) => processor.engine_wait)) {
+    card.append(element('p', 'caption', 'A TRISC also counts as running while it waits for its own engine.'));
+  }
   view.choose(cores[first]);
   if (root) view.show(lastProgress(view.tracks, root.since, view.end));
 }

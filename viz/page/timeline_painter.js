@@ -79,7 +79,11 @@ class TimelinePainter {
       const [left, right] = [Math.max(start, from), Math.min(end, to)];
       if (!subject || right - left < least) return;
       context.fillStyle = inks[this.activities[value]];
-      context.fillText(shortened(subject, Math.floor((x(right) - x(left) - 6) / 6.5)), x(left) + 4, y);
+      context.fillText(
+        shortened(subject.replace(/^(buffer|the) /, ''), Math.floor((x(right) - x(left) - 6) / 6.5)),
+        x(left) + 4,
+        y,
+      );
     });
   }
 

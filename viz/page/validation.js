@@ -58,7 +58,7 @@ function drawAgreement(parent, rows, unit) {
     ]);
   };
   chart([logAxis(d3.axisLeft(y)), 'predicted'], (measured, percent) => y(measured * (1 + percent / 100)));
-  chart([d3.axisLeft(error).ticks(7, '+'), 'error (%)'], (_, percent) => error(percent));
+  chart([d3.axisLeft(error).ticks(7), 'error (%)'], (_, percent) => error(percent));
 }
 
 /** @param {ValidationData} data */

@@ -117,7 +117,7 @@ function showWaitGraph(data) {
   onHover(boxes, linesOf);
 
   const hidden = data.result.blocked.length - nodes.filter((node) => node.blocked).length;
-  if (hidden > 0) card.append(element('p', 'caption', `${wholeText(hidden)} more wait behind these, or as these do.`));
+  if (hidden > 0) card.append(element('p', 'caption', `${wholeText(hidden)} more are not drawn.`));
   card.append(
     element(
       'details',
