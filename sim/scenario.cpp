@@ -11,6 +11,7 @@
 #include "kernels/plan/files.h"
 #include "models/common/error.h"
 #include "models/common/text.h"
+#include "models/common/yaml_text.h"
 
 namespace attnsim {
 namespace {
@@ -18,33 +19,21 @@ namespace {
 namespace fs = std::filesystem;
 using Locate = std::function<std::string(const std::string&)>;
 
-constexpr std::size_t kMaxScenarioBytes = 16U << 20;
-constexpr int kMaxDepth = 16;
-constexpr int kMaxNodes = 2'000'000;
-
 /// A copy with its paths located and its aliases expanded, so that an override changes one place only.
-YAML::Node resolved(const YAML::Node& node, const std::string& field, const Locate& locate, int depth, int& budget) {
-  if (depth > kMaxDepth || --budget < 0) {
-    throw InputError(fmt::format("a scenario may nest {} deep and have {} values", kMaxDepth, kMaxNodes));
-  }
+YAML::Node resolved(const YAML::Node& node, const std::string& field, const Locate& locate) {
   if (node.IsScalar()) return YAML::Node(names_a_file(field, node.Scalar()) ? locate(node.Scalar()) : node.Scalar());
   YAML::Node copy(node.Type());
   // The members of these have the user's names, which mean nothing here.
   const bool has_fields = field != "defines" && field != "named_args";
   for (const auto& item : node) {
     if (node.IsSequence()) {
-      copy.push_back(resolved(item, field, locate, depth + 1, budget));
+      copy.push_back(resolved(item, field, locate));
     } else {
       const std::string& name = item.first.Scalar();
-      copy.force_insert(name, resolved(item.second, has_fields ? lowercase(name) : "", locate, depth + 1, budget));
+      copy.force_insert(name, resolved(item.second, has_fields ? lowercase(name) : "", locate));
     }
   }
   return copy;
-}
-
-YAML::Node resolved(const YAML::Node& node, const std::string& field, const Locate& locate) {
-  int budget = kMaxNodes;
-  return resolved(node, field, locate, 0, budget);
 }
 
 std::string flat_text(const YAML::Node& node, const std::string& key) {
@@ -73,6 +62,18 @@ void assign_at(YAML::Node node, std::span<const std::string> path, const YAML::N
     node.remove(step);
   } else {
     node[step] = value;
+  }
+}
+
+void note_lines(const YAML::Node& node, const std::string& path, int depth, std::map<std::string, int>& lines) {
+  constexpr std::size_t kMostLines = 10'000;
+  if (depth == 0 || node.IsScalar()) return;
+  std::size_t index = 0;
+  for (const auto& item : node) {
+    if (lines.size() == kMostLines) return;
+    const std::string inner = path + "." + (node.IsMap() ? item.first.Scalar() : std::to_string(index++));
+    lines[inner] = (node.IsMap() ? item.first : static_cast<const YAML::Node&>(item)).Mark().line + 1;
+    note_lines(node.IsMap() ? item.second : static_cast<const YAML::Node&>(item), inner, depth - 1, lines);
   }
 }
 
@@ -111,7 +112,7 @@ Scenario Scenario::from_arguments(const std::vector<std::string>& arguments) {
   if (file != arguments.end()) {
     std::error_code error;
     const fs::path path = fs::is_directory(*file, error) ? fs::path(*file) / "scenario.yaml" : fs::path(*file);
-    scenario = parse(read_file(path, kMaxScenarioBytes >> 20U), path.parent_path(), path);
+    scenario = parse(read_file(path, kMaxYamlMib), path.parent_path(), path);
     scenario.paths_.insert(path);
   }
   for (const std::string& argument : arguments) {
@@ -121,13 +122,13 @@ Scenario Scenario::from_arguments(const std::vector<std::string>& arguments) {
 }
 
 Scenario Scenario::parse(std::string_view yaml, const std::string& folder, const std::string& label) {
-  if (yaml.size() > kMaxScenarioBytes) throw InputError(label + " is larger than the limit of 16 MiB");
   Scenario scenario;
   scenario.folder_ = folder;
+  scenario.label_ = label;
   const Locate locate = [&](const std::string& path) {
     return *scenario.paths_.insert((fs::path(folder) / path).lexically_normal().string()).first;
   };
-  const YAML::Node root = naming_yaml_errors(label, [&] { return YAML::Load(std::string(without_bom(yaml))); });
+  const YAML::Node root = load_yaml(yaml, label);
   if (!root.IsMap() && !root.IsNull()) throw InputError(label + " must be a map of `key: value` lines");
   for (const auto& entry : root) {
     const std::string key = lowercase(entry.first.Scalar());
@@ -137,6 +138,11 @@ Scenario Scenario::parse(std::string_view yaml, const std::string& folder, const
       if (integer_within(flat_text(value, key), 1, INT32_MAX, "format") <= kScenarioFormatVersion) continue;
       throw InputError(fmt::format("{} has format {}, newer than this attnsim reads ({})", label, value.Scalar(),
                                    kScenarioFormatVersion));
+    }
+    if (key == "program") {
+      note_lines(entry.second, key, 3, scenario.lines_);
+    } else {
+      scenario.lines_[key] = entry.first.Mark().line + 1;
     }
     if (!scenario.values_.emplace(key, key == "program" ? YAML::Dump(value) : flat_text(value, key)).second) {
       throw InputError(fmt::format("{}:{}: {} is given twice", label, entry.first.Mark().line + 1, key));
@@ -160,6 +166,7 @@ void Scenario::set(const std::string& assignment) {
   const std::string key(trimmed(std::string_view(assignment).substr(0, equals)));
   const std::string text(trimmed(std::string_view(assignment).substr(equals + 1)));
   const std::string lower = lowercase(key);
+  lines_.erase(lower);
   if (lower != "program" && !lower.starts_with("program.")) {
     if (text.empty()) {
       values_.erase(lower);
@@ -168,18 +175,34 @@ void Scenario::set(const std::string& assignment) {
     }
     return;
   }
+  std::erase_if(lines_, [](const auto& line) { return line.first.starts_with("program."); });
   const std::vector<std::string> path = split(key, ".");
-  if (path.size() > kMaxDepth) throw InputError(fmt::format("{} nests deeper than {}", key, kMaxDepth));
+  if (path.size() > kMaxYamlDepth) throw InputError(fmt::format("{} nests deeper than {}", key, kMaxYamlDepth));
   if (path.size() > 1 && !values_.contains("program"))
     throw InputError(key + " overrides a program, but the scenario has none");
   naming_yaml_errors(key, [&] {
     const std::string& field = parse_integer(path.back()) ? path[path.size() - 2] : path.back();
     const YAML::Node value =
-        resolved(YAML::Load(text), field, [this](const std::string& file) { return locate(file); });
+        resolved(load_yaml(text, key), field, [this](const std::string& file) { return locate(file); });
     YAML::Node program = path.size() == 1 ? value : YAML::Load(values_["program"]);
     if (path.size() > 1) assign_at(program, std::span(path).subspan(1), value, key);
     values_["program"] = YAML::Dump(program);
   });
+}
+
+std::string Scenario::placed(const std::string& message) const {
+  const std::string first_line = message.substr(0, message.find('\n'));
+  const auto says = [&](const std::string& words) { return first_line.find(words) != std::string::npos; };
+  // In reverse, a path comes before those that it extends.
+  for (auto line = lines_.rbegin(); line != lines_.rend(); ++line) {
+    const std::string& key = line->first;
+    const std::string name = key.starts_with("chip.") ? "field '" + key.substr(5) : "key '" + key;
+    const bool is_named = first_line.starts_with(key + " ") || first_line.starts_with(key + "=") || says(name + "'") ||
+                          says("unknown " + key + " '") || (key.starts_with("program.") && says(key));
+    // A chip file that has the same mistake has said where.
+    if (is_named && !says(".yaml:")) return fmt::format("{}:{}: {}", label_, line->second, message);
+  }
+  return message;
 }
 
 std::string Scenario::to_yaml() const {

@@ -31,6 +31,8 @@ class Scenario {
   /// The scenario's own file, and every file or folder that a value names.
   const std::set<std::string>& paths() const { return paths_; }
   std::string to_yaml() const;
+  /// The message after "FILE:LINE: ", if it is about a key that the file gives.
+  std::string placed(const std::string& message) const;
 
  private:
   std::string locate(const std::string& path);
@@ -39,6 +41,8 @@ class Scenario {
   std::string folder_;
   std::set<std::string> overriding_paths_;
   std::set<std::string> paths_;
+  std::string label_;
+  std::map<std::string, int> lines_;  ///< Of the file's keys, and of the paths into its program.
 };
 
 }  // namespace attnsim

@@ -1,12 +1,16 @@
 #include "sim/simulation.h"
 
+#include "models/common/error.h"
 #include "sim/chips.h"
 
 namespace attnsim {
 
-Simulation::Simulation(const Scenario& scenario, Inputs& inputs, const RunRequest& request)
+Simulation::Simulation(const Scenario& scenario, Inputs& inputs, const RunRequest& request) try
     : chip_file_(chip_of(scenario.values(), inputs)),
       timing_only_(request.timing_only),
-      machine_(make_tensix_machine(chip_file_, scenario, inputs, request)) {}
+      machine_(make_tensix_machine(chip_file_, scenario, inputs, request)) {
+} catch (const InputError& error) {
+  throw InputError(scenario.placed(error.what()));
+}
 
 }  // namespace attnsim

@@ -4,6 +4,7 @@
 
 #include "kernels/attention/model_config.h"
 #include "models/common/error.h"
+#include "models/common/saved_text.h"
 #include "models/common/text.h"
 
 namespace attnsim {
@@ -19,7 +20,7 @@ const std::vector<ModelShape>& model_presets() {
 }
 
 ModelShape model_named(const std::string& name, Inputs& inputs) {
-  if (lowercase(name).ends_with(".json")) return model_from_config(name, without_bom(inputs.file(name)));
+  if (lowercase(name).ends_with(".json")) return model_from_config(name, plain_text(inputs.file(name)));
   std::vector<std::string> names;
   for (const ModelShape& preset : model_presets()) {
     if (preset.name == lowercase(name)) return preset;

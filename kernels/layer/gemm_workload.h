@@ -26,6 +26,8 @@ struct GemmWorkload {
 
   /// Throws InputError.
   static GemmWorkload from(const Settings& settings);
+
+  double flops() const { return 2.0 * m * n * k; }
 };
 
 /// `weight_bits` and `weight_layout`.

@@ -71,6 +71,13 @@ double LayerWorkload::rope_angle(std::uint32_t sequence, std::uint32_t pair) con
   return (attention.kv_len[sequence] - 1) * std::pow(model.rope_theta, -2.0 * pair / attention.head_dim);
 }
 
+double LayerWorkload::flops() const {
+  const auto size = [](const Matrix& matrix) { return static_cast<double>(matrix.rows) * matrix.columns; };
+  double all = size(weights.query) + size(weights.key) + size(weights.value) + size(weights.output);
+  if (has_mlp) all += size(weights.gate) + size(weights.up) + size(weights.down);
+  return 2 * all * attention.batch + attention.flops();
+}
+
 Throughput LayerWorkload::throughput() const {
   Throughput throughput = {.tokens = attention.batch, .layers = model.layers, .unmodelled = model.unmodelled};
   if (!has_mlp) throughput.left_out.emplace_back("the MLP");

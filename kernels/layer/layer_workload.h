@@ -54,6 +54,8 @@ struct LayerWorkload {
   /// RoPE turns columns 2 x `pair` and the next of each head of a sequence by this angle.
   double rope_angle(std::uint32_t sequence, std::uint32_t pair) const;
   Throughput throughput() const;
+  /// Of the projections and the attention.
+  double flops() const;
   /// Its last line names what the model has and the layer lacks, if anything.
   std::string describe() const;
 };

@@ -1,7 +1,6 @@
 #include "kernels/plan/files.h"
 
 #include <fmt/core.h>
-#include <iconv.h>
 #include <unistd.h>
 
 #include <cstring>
@@ -40,19 +39,6 @@ std::string read_file(const std::string& path, std::size_t most_mib) {
     check_size(bytes.size());
   }
   return bytes;
-}
-
-std::string as_utf8(std::string bytes) {
-  if (!bytes.starts_with("\xFF\xFE") && !bytes.starts_with("\xFE\xFF")) return bytes;
-  std::string converted(2 * bytes.size(), '\0');
-  char* from = bytes.data();
-  char* to = converted.data();
-  std::size_t unread = bytes.size();
-  std::size_t room = converted.size();
-  iconv_t converter = iconv_open("UTF-8", "UTF-16");
-  iconv(converter, &from, &unread, &to, &room);
-  iconv_close(converter);
-  return unread == 0 ? converted.substr(0, converted.size() - room) : bytes;
 }
 
 void check_writable(const std::string& path) {

@@ -10,9 +10,6 @@ namespace attnsim {
 
 std::string read_file(const std::string& path, std::size_t most_mib = 4096);
 
-/// Text as UTF-8. Windows tools and spreadsheets also save UTF-16, which is known by its byte order mark.
-std::string as_utf8(std::string bytes);
-
 /// Throws now what OutputFile would throw after a long run.
 void check_writable(const std::string& path);
 /// Throws if two outputs are the same file, or if one is an input. Empty paths are passed over.

@@ -6,6 +6,8 @@
 
 #include "kernels/plan/files.h"
 #include "models/common/error.h"
+#include "models/common/text.h"
+#include "models/common/yaml_text.h"
 
 namespace attnsim {
 namespace {
@@ -13,6 +15,11 @@ namespace {
 constexpr std::string_view kSourcePrefix = "source/";
 
 std::string binary_name(const BuildRequest& request) { return "binary/" + build_key(request); }
+
+std::string read_input(const std::string& path) {
+  const std::string name = lowercase(path);
+  return name.ends_with(".yaml") || name.ends_with(".yml") ? read_file(path, kMaxYamlMib) : read_file(path);
+}
 
 }  // namespace
 
@@ -22,7 +29,7 @@ Inputs::Inputs(const Archive& archive, std::set<std::string> named_by_user)
 const std::string& Inputs::file(const std::string& path) {
   const std::string name = name_of_file(path);
   if (const auto known = used_.find(name); known != used_.end()) return known->second;
-  if (from_disk(path)) return used_.emplace(name, read_file(path)).first->second;
+  if (from_disk(path)) return used_.emplace(name, read_input(path)).first->second;
   const auto stored = archive_->find(name);
   if (stored == archive_->end()) throw InputError(fmt::format("the trace does not hold '{}'", path));
   return used_.insert(*stored).first->second;

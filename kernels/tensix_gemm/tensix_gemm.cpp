@@ -58,6 +58,8 @@ class TensixGemm final : public Plan {
     return compare_matrices(read_result(OutputAudit(chip, true)), reference, tolerance());
   }
 
+  double flops() const override { return work_.flops(); }
+
  private:
   Array read_result(const OutputAudit& audit) const {
     Array result = zeros(work_.m, work_.n);

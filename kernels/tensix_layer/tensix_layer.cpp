@@ -63,6 +63,8 @@ class TensixLayer final : public Plan {
     return check_layer(layer_, layer_.weights.mapped(as_stored), run, tolerances());
   }
 
+  double flops() const override { return layer_.flops(); }
+
  private:
   void add_attention_half(StageList& stages) {
     using namespace layer_stage;

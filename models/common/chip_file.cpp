@@ -8,6 +8,7 @@
 
 #include "models/common/error.h"
 #include "models/common/text.h"
+#include "models/common/yaml_text.h"
 
 namespace attnsim {
 namespace {
@@ -21,8 +22,8 @@ std::string flattened(const YAML::Node& node) {
 }
 
 ChipField field_of(const std::string& name, const YAML::Node& node) {
+  if (node.IsNull() || (node.IsMap() && !node["value"])) throw InputError(fmt::format("'{}' has no value", name));
   if (!node.IsMap()) return {name, flattened(node), "", "user"};
-  if (!node["value"]) throw InputError(fmt::format("'{}' has no value", name));
   return {name, flattened(node["value"]), node["unit"].as<std::string>(""), node["origin"].as<std::string>("user")};
 }
 
@@ -30,8 +31,9 @@ ChipField field_of(const std::string& name, const YAML::Node& node) {
 
 ChipFile ChipFile::parse(std::string_view yaml, const std::string& label, const BaseLoader& load_base,
                          bool stands_alone) {
+  std::string place = label;
+  const YAML::Node root = load_yaml(yaml, label);
   try {
-    const YAML::Node root = YAML::Load(std::string(without_bom(yaml)));
     if (!root.IsMap()) throw InputError("a chip file is a map of fields");
     if (root["format"] && root["format"].as<int>() > kChipFormatVersion) {
       throw InputError(
@@ -45,6 +47,7 @@ ChipFile ChipFile::parse(std::string_view yaml, const std::string& label, const 
     for (const auto& entry : root) {
       const std::string name = lowercase(entry.first.as<std::string>());
       if (name == "base" || name == "format") continue;
+      place = fmt::format("{}:{}", label, entry.first.Mark().line + 1);
       ChipField field = field_of(name, entry.second);
       if (!seen.insert(name).second) throw InputError(fmt::format("'{}' is given twice", name));
       ChipField& slot = has_base ? chip.existing(name) : chip.fields_.emplace_back();
@@ -55,7 +58,7 @@ ChipFile ChipFile::parse(std::string_view yaml, const std::string& label, const 
   } catch (const YAML::Exception& error) {
     throw InputError(fmt::format("{}:{}: {}", label, error.mark.line + 1, error.msg));
   } catch (const InputError& error) {
-    throw InputError(fmt::format("{}: {}", label, error.what()));
+    throw InputError(fmt::format("{}: {}", place, error.what()));
   }
 }
 

@@ -8,6 +8,7 @@
 
 #include "kernels/plan/files.h"
 #include "models/common/error.h"
+#include "models/common/saved_text.h"
 #include "models/common/text.h"
 
 namespace attnsim {
@@ -15,7 +16,11 @@ namespace {
 
 std::vector<std::string> headings_of(const CsvRecord& record) {
   std::vector<std::string> columns(record.cells.size());
-  std::ranges::transform(record.cells, columns.begin(), lowercase);
+  std::ranges::transform(record.cells, columns.begin(), [](const std::string& cell) {
+    std::string heading = lowercase(cell);
+    std::ranges::replace(heading, ' ', '_');
+    return heading;
+  });
   return columns;
 }
 
@@ -35,6 +40,24 @@ std::optional<Sheet> best_sheet(const std::string& text, const std::function<boo
   return best;
 }
 
+/// "1.250" and "1,250" may each be a thousand and more, or one and a quarter.
+bool has_doubtful_mark(std::string_view cell) {
+  const std::size_t mark = cell.find_first_of(".,");
+  return mark <= 3 && cell.size() == mark + 4 && !cell.starts_with('0');
+}
+
+/// Nothing if the numbers use both, or neither shows.
+std::optional<char> decimal_mark_of(const Sheet& sheet) {
+  std::set<char> marks;
+  for (const CsvRecord& record : sheet.records) {
+    for (const std::string& cell : record.cells) {
+      const std::size_t last = cell.find_last_of(".,");
+      if (last != std::string::npos && !has_doubtful_mark(cell) && sheet.number_in(cell)) marks.insert(cell[last]);
+    }
+  }
+  return marks.size() == 1 ? std::optional(*marks.begin()) : std::nullopt;
+}
+
 void check_shape(Sheet& sheet) {
   std::set<std::string> seen;
   for (const std::string& column : sheet.columns) {
@@ -52,21 +75,34 @@ void check_shape(Sheet& sheet) {
 }  // namespace
 
 std::optional<double> Sheet::number_in(std::string cell) const {
-  if (separator != ',') std::ranges::replace(cell, ',', '.');
+  const std::size_t last = cell.find_last_of(".,");
+  if (last == std::string::npos) return parse_number(cell);
+  // Groups of digits are certain only before a decimal mark.
+  const std::string_view grouping = cell[last] == ',' ? ". " : ", ";
+  std::size_t end = last;
+  for (; end > 4 && grouping.find(cell[end - 4]) != std::string_view::npos; end -= 4) cell[end - 4] = '_';
+  const bool is_grouped = end != last;
+  if (!is_grouped && cell[last] == ',' && separator == ',' && has_doubtful_mark(cell)) return std::nullopt;
+  if (!is_grouped && decimal_mark && cell[last] != decimal_mark && has_doubtful_mark(cell)) return std::nullopt;
+  cell[last] = '.';
+  std::erase(cell, '_');
   return parse_number(cell);
 }
 
 std::string Sheet::key_value(const std::string& column, std::string cell) const {
   // Elsewhere "17,900" is a list.
-  if (column.starts_with("chip.") && number_in(cell)) std::ranges::replace(cell, ',', '.');
-  return cell;
+  if (!column.starts_with("chip.")) return cell;
+  if (const std::optional<double> number = number_in(cell)) return fmt::format("{}", *number);
+  if (!parse_number(cell)) return cell;
+  throw InputError(fmt::format("{} is '{}', which is ambiguous among decimal commas; drop the point", column, cell));
 }
 
 Sheet find_sheet(std::string_view bytes, const std::function<bool(std::string_view)>& is_heading) {
-  const std::string text = as_utf8(std::string(bytes));
+  const std::string text = plain_text(bytes);
   if (text.find('\0') != std::string::npos) throw InputError("this is not UTF-8 text; save the table as CSV");
   if (std::optional<Sheet> sheet = best_sheet(text, is_heading)) {
     check_shape(*sheet);
+    sheet->decimal_mark = decimal_mark_of(*sheet);
     return std::move(*sheet);
   }
   const std::vector<CsvRecord> records = parse_csv(text, ',');
@@ -77,8 +113,9 @@ Sheet find_sheet(std::string_view bytes, const std::function<bool(std::string_vi
 std::string read_sheet_text(const std::string& path) { return read_file(path, 64); }
 
 bool is_remark(std::string_view column) {
-  constexpr std::array<std::string_view, 8> kRemarks = {"",     "name",  "label",   "group",
-                                                        "note", "notes", "comment", "source"};
+  constexpr std::array<std::string_view, 12> kRemarks = {"remark", "remarks", "comments", "description",
+                                                         "",       "name",    "label",    "group",
+                                                         "note",   "notes",   "comment",  "source"};
   return std::ranges::count(kRemarks, column) != 0;
 }
 

@@ -10,11 +10,12 @@ namespace attnsim {
 
 struct Sheet {
   char separator = ',';
-  std::vector<std::string> columns;    ///< In lower case, and distinct unless empty.
+  std::vector<std::string> columns;    ///< In lower case with `_` for a space, and distinct unless empty.
   std::vector<std::string> spellings;  ///< The columns as they are written.
   std::vector<CsvRecord> records;      ///< Those below the header. None has more cells than it.
+  std::optional<char> decimal_mark;
 
-  /// Where commas do not separate cells, they are the decimal mark.
+  /// With either decimal mark. Nothing for "1,250" or "1.250" where the mark may be one that groups digits.
   std::optional<double> number_in(std::string cell) const;
   /// The cell as a value for the scenario key `column`.
   std::string key_value(const std::string& column, std::string cell) const;

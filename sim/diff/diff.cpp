@@ -7,6 +7,7 @@
 
 #include "kernels/plan/files.h"
 #include "models/common/error.h"
+#include "models/common/saved_text.h"
 #include "models/common/text.h"
 #include "sim/replay/recording.h"
 
@@ -145,7 +146,7 @@ Json load_result(const std::string& path) {
   if (std::string_view(magic.data(), magic.size()).ends_with("ATTNSIM")) {
     result = recorded_result(trace::TraceReader(path));
   } else {
-    result = parse_shallow(as_utf8(read_file(path, 1024)));
+    result = parse_shallow(plain_text(read_file(path, 1024)));
   }
   if (!result.is_object() || !part_of(result, "/cycles").is_number() || !part_of(result, "/time_us").is_number())
     throw InputError(fmt::format("{} is neither the result of `attnsim run --json` nor a whole trace", path));

@@ -33,12 +33,13 @@ std::vector<std::string> items_of(std::string_view list) {
   return items;
 }
 
-}  // namespace
-
+/// Keys ignore case, but for the user's own names inside a program.
 std::string canonical_key(std::string_view key) {
   const std::string lower = lowercase(trimmed(key));
   return lower.starts_with("program.") ? std::string(trimmed(key)) : lower;
 }
+
+}  // namespace
 
 Axis::Axis(const std::string& argument) : key_(canonical_key(argument.substr(0, argument.find('=')))) {
   const std::size_t equals = argument.find('=');

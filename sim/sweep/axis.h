@@ -38,7 +38,4 @@ class Axis {
   std::size_t size_ = 0;
 };
 
-/// Keys ignore case, but for the user's own names inside a program.
-std::string canonical_key(std::string_view key);
-
 }  // namespace attnsim

@@ -8,7 +8,6 @@
 #include "models/common/text.h"
 #include "sim/csv/sheet.h"
 #include "sim/keys.h"
-#include "sim/sweep/axis.h"
 #include "sim/sweep/row.h"
 
 namespace attnsim {
@@ -33,12 +32,11 @@ PointsFile PointsFile::parse(std::string_view bytes, const std::string& folder) 
     const std::string& column = sheet.columns[i];
     if (is_remark(column) || std::ranges::count(kResultColumns, column) != 0) continue;
     check_is_key(column);
-    file.keys.push_back(canonical_key(sheet.spellings[i]));
+    file.keys.push_back(column.starts_with("program.") ? sheet.spellings[i] : column);
     columns.push_back(i);
   }
-  if (sheet.records.empty()) throw InputError("there are no points below a header of keys");
   for (const CsvRecord& record : sheet.records) {
-    if (!record.cells.empty() && record.cells.front().starts_with('#')) continue;
+    if (record.cells.front().starts_with('#')) continue;
     std::vector<std::string>& row = file.rows.emplace_back();
     for (const std::size_t i : columns) {
       std::string value = sheet.key_value(sheet.columns[i], i < record.cells.size() ? record.cells[i] : "");
@@ -47,6 +45,7 @@ PointsFile PointsFile::parse(std::string_view bytes, const std::string& folder) 
       row.push_back(std::move(value));
     }
   }
+  if (file.rows.empty()) throw InputError("there are no points below a header of keys");
   return file;
 }
 

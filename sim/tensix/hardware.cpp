@@ -51,7 +51,9 @@ Json links_json(const Result& result) {
 double peak_flops_per_cycle(const tensix::ChipSpec& chip, const tensix::Program& program) {
   constexpr double kTileProductFlops = 2.0 * kTileSide * kTileSide * kTileSide;
   Fidelity fidelity = Fidelity::kHiFi4;
-  for (const tensix::KernelSpec& kernel : program.kernels) fidelity = std::min(fidelity, kernel.compute.fidelity);
+  for (const tensix::Program& launch : program.launches()) {
+    for (const tensix::KernelSpec& kernel : launch.kernels) fidelity = std::min(fidelity, kernel.compute.fidelity);
+  }
   return chip.core_count() * kTileProductFlops /
          static_cast<double>(static_cast<Cycle>(fidelity) * chip.engines.matmul_phase_cycles);
 }

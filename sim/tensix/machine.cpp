@@ -3,6 +3,7 @@
 #include <nlohmann/json.hpp>
 
 #include "sim/keys.h"
+#include "sim/memory_limit.h"
 #include "sim/tensix/bound.h"
 #include "sim/tensix/dump.h"
 #include "sim/tensix/hardware.h"
@@ -19,6 +20,14 @@ Cycle patience_with(const tensix::Program& program) {
     for (const tensix::KernelSpec& kernel : launch.kernels) cores = std::max(cores, kernel.cores.size());
   }
   return std::max<Cycle>(500'000'000 / cores, 50'000'000);
+}
+
+std::uint64_t result_bytes(const tensix::Program& program) {
+  std::uint64_t bytes = 0;
+  for (const tensix::Buffer& buffer : program.buffers) {
+    if (!buffer.content) bytes += buffer.pages * buffer.page_bytes;
+  }
+  return bytes;
 }
 
 Traffic traffic_of(const tensix::Statistics& statistics) {
@@ -43,6 +52,8 @@ class TensixMachine final : public Machine {
       : spec_(tensix::ChipSpec::from(chip)), kernel_(kernel_of(scenario)) {
     const Settings settings = checked_settings(scenario, kernel_.name, kernel_.keys, request);
     plan_ = kernel_.plan({settings, spec_, inputs});
+    // A kernel with no arithmetic of its own may touch little of a large buffer.
+    if (!request.timing_only && plan_->flops() > 0) check_result_bytes(result_bytes(plan_->program));
     options_ = run_options(settings, request);
     if (kernel_.reuses_addresses && !settings.is_given("check_ordering")) options_.check_ordering = false;
     const bool own_code = kernel_.name == "program" || settings.is_given("reader") || settings.is_given("compute") ||

@@ -20,8 +20,9 @@ Measurement measurement_of(const Sheet& sheet, const CsvRecord& record, const Ta
   }
   measurement.measured = sheet.number_in(measured).value_or(0);
   if (measurement.measured <= 0) {
-    throw InputError(
-        fmt::format("line {}: {} must be a number above 0, not '{}'", record.line, kind.measured, measured));
+    throw InputError(fmt::format("line {}: {} must be a number above 0{}, not '{}'", record.line, kind.measured,
+                                 measured.find_first_of(".,") == std::string::npos ? "" : " with no grouping of digits",
+                                 measured));
   }
   return measurement;
 }

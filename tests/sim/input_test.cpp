@@ -32,6 +32,7 @@ TEST(InputTest, BadKeysExitTwoAndNameTheCause) {
       {"kv_len=8,192", "ambiguous"},
       {"batch=3 kv_len=[1,2]", "lists 2 lengths"},
       {"batch=4096 kv_len=16m", "does not fit in DRAM"},
+      {"kernel=flash_prefill q_len=512k kv_len=512k", "add --timing-only"},
       {"heads=30", "multiple of kv_heads"},
       {"page_size=48", "multiple of 32"},
       {"q_len=40", "up to 32"},
@@ -66,8 +67,14 @@ TEST(InputTest, ABrokenScenarioIsNamedWithItsLine) {
   const TempDir folder;
   expect_refusal(run_cli({"run", folder.write("a.yaml", "batch: 1\nkv_len: [1,\n")}), 2, "a.yaml:3");
   expect_refusal(run_cli({"run", folder.write("b.yaml", "batch: 1\nbatch: 2\n")}), 2, "b.yaml:2: batch is given twice");
+  for (const char* bad : {"kv_len: none", "kv_lenn: 1", "chip: blackhol", "chip.clock_mz: 1", "chip.clock_mhz: 1,5",
+                          "program: {kernels: [3]}"})
+    expect_refusal(run_cli({"run", folder.write("e.yaml", "jitter: 1\r\r"s + bad)}), 2, "e.yaml:3: ");
+  expect_refusal(run_cli({"run", "chip=" + folder.write("f.yaml", "base: wormhole\nclock: 1\n")}), 2, "f.yaml:2: ");
   expect_refusal(run_cli({"run", folder.write("c.yaml", "format: 2\n")}), 2, "newer");
   expect_refusal(run_cli({"run", folder.write("d.yaml", "program: &a [*a]\n")}), 2, "nest");
+  expect_refusal(run_cli({"run", "chip=" + folder.write("g.yaml", std::string(9999, '['))}), 2, "nest 16 deep");
+  expect_refusal(run_cli({"run", folder.write("h.yaml", std::string(2 << 20, '#'))}), 2, "limit of 1 MiB");
 }
 
 TEST(InputTest, StoredFilesOfFormatOneStillOpen) {

@@ -2,6 +2,7 @@
 
 #include <fcntl.h>
 #include <spawn.h>
+#include <sys/resource.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -42,9 +43,14 @@ RunningCli::RunningCli(const std::vector<std::string>& arguments, const std::str
 CliResult RunningCli::finish(int signal) const {
   if (signal != 0) kill(process_, signal);
   int status = 0;
-  waitpid(process_, &status, 0);
+  rusage usage{};
+  wait4(process_, &status, 0, &usage);
+  const auto seconds = [](timeval time) {
+    return static_cast<double>(time.tv_sec) + 1e-6 * static_cast<double>(time.tv_usec);
+  };
   return {WIFEXITED(status) ? WEXITSTATUS(status) : 128 + WTERMSIG(status), read_file(streams_.path("out")),
-          read_file(streams_.path("err"))};
+          read_file(streams_.path("err")), seconds(usage.ru_utime) + seconds(usage.ru_stime),
+          static_cast<double>(usage.ru_maxrss) / 1024};
 }
 
 CliResult run_cli(const std::vector<std::string>& arguments) { return RunningCli(arguments).finish(); }

@@ -13,6 +13,8 @@ struct CliResult {
   int status = -1;  ///< 128 plus the signal, if one ended it.
   std::string out;
   std::string err;
+  double cpu_seconds = 0;  ///< With its workers'.
+  double peak_mib = 0;     ///< Of its largest process.
 
   /// Throws, with both streams in the message, if the output is not JSON.
   nlohmann::json json() const;

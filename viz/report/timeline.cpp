@@ -115,8 +115,7 @@ void Timeline::coarsen() {
     return sums;
   };
   const std::size_t kept = std::min(kExactTail, most_spans_ / 4 / (2 * actors_.size() + buffers_.size()));
-  while (spans_ > most_spans_ / 2 && resolution_ <= now_ / 2) {
-    resolution_ *= 2;
+  for (resolution_ = std::max<Cycle>(resolution_, 2);; resolution_ *= 2) {
     spans_ = 0;
     const auto coarsen_lane = [&](Lane& lane, const Track::Summarise& summarise) {
       lane.track.coarsen(resolution_, kept, summarise);
@@ -127,6 +126,7 @@ void Timeline::coarsen() {
       coarsen_lane(entry.second.zone, by_activity);
     }
     for (auto& entry : buffers_) coarsen_lane(entry.second, mean_level);
+    if (spans_ <= most_spans_ / 2 || resolution_ > now_ / 2) break;
   }
   most_spans_ = std::max(most_spans_, spans_ + spans_ / 2);
 }

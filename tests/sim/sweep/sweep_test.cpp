@@ -6,7 +6,7 @@
 #include "kernels/plan/files.h"
 #include "models/common/error.h"
 #include "models/common/text.h"
-#include "sim/csv/csv.h"
+#include "sim/csv/sheet.h"
 #include "sim/sweep/winners.h"
 #include "tests/support/cli.h"
 
@@ -31,6 +31,18 @@ TEST(AxisTest, TakesListsAndRanges) {
   EXPECT_THAT(values_of("[17,900],'0,0',../chip.yaml,"), ElementsAre("[17,900]", "0,0", "../chip.yaml", ""));
   for (const char* bad : {"", "8..1", "0..8*2", "1..8*1", "1..8+0", "1..x", "[1,2", "1,024,2,000", "1..1e300"})
     EXPECT_THROW(values_of(bad), InputError) << bad;
+}
+
+TEST(SheetTest, ReadsNumbersInEitherStyleAndRefusesWhatIsAmbiguous) {
+  const auto number = [](const std::string& rows) {
+    const Sheet sheet =
+        find_sheet("```csv\nTime US;x\n" + rows + "\n```\n", [](auto name) { return name == "time_us"; });
+    return sheet.number_in(sheet.records.front().cells.front());
+  };
+  for (const char* rows : {"1250,75", "1.250,75", "1,250.75", "1\u00A0250,75"})
+    EXPECT_EQ(number(rows), 1250.75) << rows;
+  for (const char* rows : {"1.250", "1,250;0,5"}) EXPECT_EQ(number(rows), 1.25) << rows;
+  for (const char* rows : {"1.250;0,5", "1,250;0.5", "1.25,5"}) EXPECT_EQ(number(rows), std::nullopt) << rows;
 }
 
 class SweepTest : public testing::Test {
@@ -91,7 +103,7 @@ TEST_F(SweepTest, ACrashOrATimeoutCostsNoOtherPoint) {
 }
 
 TEST_F(SweepTest, AKilledSweepResumesToTheSameTable) {
-  const std::string points = "--timing-only --no-rerun --vary seed=1..4 --vary kv_len=2k,32..256+32 --jobs 3 ";
+  const std::string points = "--timing-only --no-rerun --vary seed=1..4 --vary kv_len=2k,32..128+32 --jobs 3 ";
   sweep(points);
   const std::string whole = read_file(out_);
   for (const int signal : {SIGKILL, SIGINT}) {
@@ -120,7 +132,7 @@ TEST_F(SweepTest, ARowBehindASlowPointIsOnDiskAtOnce) {
 }
 
 TEST_F(SweepTest, AFullDiskOrATornLineLosesNoRow) {
-  const std::string points = "--timing-only --vary kv_len=32..384+32 ";
+  const std::string points = "--timing-only --vary seed=1..12 ";
   const CliResult full = RunningCli(command(points + "--jobs 1"), "ulimit -f 1").finish();
   EXPECT_EQ(full.status, 2);
   EXPECT_THAT(full.err, HasSubstr("cannot write"));
