@@ -33,7 +33,7 @@ std::vector<Key> general_keys() {
           {"kernel", "resident_decode", "See `attnsim list kernels`"},
           {"jitter", "0", "Non-zero: a seed for legal random delays, to try another schedule"},
           {"silence", "", "Findings to hide: a list of KIND or KIND@FILE:LINE"},
-          {"check_ordering", "true", "Look for races and missing barriers; off for benchmarks that reuse addresses"},
+          {"check_ordering", "true", "Look for races and missing barriers; off for built-in code with --timing-only"},
           {"max_idle_instructions", "100000000", "A processor that runs this long without progress is a livelock"},
           {"max_cycles", "", "A run this long is a livelock; by default a limit only for kernels of your own"}};
 }

@@ -34,6 +34,7 @@ dram_read_alignment: {value: 32, origin: documented}
 dram_bank_gb_per_s: {value: 24, origin: documented}
 dram_efficiency: {value: 0.928, origin: "fitted: dram_one_core"}
 dram_request_overhead_ns: {value: 0, origin: "fitted: dram_one_core"}
+dram_row_change_ns: {value: 0, origin: "measured: one bank streams as fast as it rereads a page"}
 dram_read_interval_ns: {value: 5, origin: "assumed: dram_all_cores shows only that it is short"}
 dram_whole_write_bytes: {value: 128, origin: "fitted: dram_one_core"}
 dram_partial_write_interval_ns: {value: 64, origin: "fitted: dram_one_core"}
@@ -54,7 +55,7 @@ write_call_cycles: {value: 17, origin: "fitted: noc_point_to_point"}
 write_packet_call_cycles: {value: 20, origin: "fitted: dram_one_core"}
 write_with_state_call_cycles: {value: 14, origin: "fitted: noc_point_to_point"}
 
-unpack_bytes_per_cycle: {value: 64, origin: documented}
+unpack_bytes_per_cycle: {value: 46, origin: "fitted: matmul_grid; documented as at most 64"}
 unpack_pair_bytes_per_cycle: {value: 80, origin: documented}
 pack_bytes_per_cycle: {value: 64, origin: documented}
 pack_min_cycles: {value: 32, origin: "derived: four packers of 16 B/cycle"}

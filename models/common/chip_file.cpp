@@ -24,7 +24,8 @@ std::string flattened(const YAML::Node& node) {
 ChipField field_of(const std::string& name, const YAML::Node& node) {
   if (node.IsNull() || (node.IsMap() && !node["value"])) throw InputError(fmt::format("'{}' has no value", name));
   if (!node.IsMap()) return {name, flattened(node), "", "user"};
-  return {name, flattened(node["value"]), node["unit"].as<std::string>(""), node["origin"].as<std::string>("user")};
+  return {name, flattened(node["value"]), node["unit"].as<std::string>(""), node["origin"].as<std::string>("user"),
+          node["earlier"].as<std::string>("")};
 }
 
 }  // namespace
@@ -43,6 +44,10 @@ ChipFile ChipFile::parse(std::string_view yaml, const std::string& label, const 
     if (!base) throw InputError("name the chip to start from, as in `base: blackhole`");
     const bool has_base = root["base"] || !stands_alone;
     ChipFile chip = has_base ? load_base(field_of("base", base).value) : ChipFile{};
+    for (ChipField& field : chip.fields_) {
+      if (!root["base"] && !field.earlier.empty())
+        field = {field.name, field.earlier, field.unit, "an earlier release"};
+    }
     std::set<std::string> seen;
     for (const auto& entry : root) {
       const std::string name = lowercase(entry.first.as<std::string>());

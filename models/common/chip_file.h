@@ -16,6 +16,7 @@ struct ChipField {
   std::string value;
   std::string unit;
   std::string origin;
+  std::string earlier;  ///< If a later release added the field: the value that gives the timing from before.
 };
 
 class ChipFile {

@@ -1,7 +1,5 @@
 #include "models/common/event_queue.h"
 
-#include <bit>
-
 #include "models/common/heartbeat.h"
 
 namespace attnsim {
@@ -21,16 +19,6 @@ void EventQueue::call(Cycle cycle, std::function<void()> action) {
   schedule(task, cycle);
 }
 
-std::optional<Cycle> EventQueue::next_cycle() const {
-  if (stopped_) return std::nullopt;
-  for (Cycle cycle = now_; cycle < now_ + kHorizon; cycle += 64 - cycle % 64) {
-    const std::uint64_t ahead = occupied_[cycle % kHorizon / 64] >> (cycle % 64);
-    if (ahead != 0) return cycle + std::countr_zero(ahead);
-  }
-  if (distant_.empty()) return std::nullopt;
-  return distant_.begin()->first;
-}
-
 void EventQueue::run_cycle(Cycle cycle) {
   Heartbeat::stop_if_asked();
   Heartbeat::cycle.store(cycle, std::memory_order_relaxed);
@@ -44,6 +32,7 @@ void EventQueue::run_cycle(Cycle cycle) {
   while (bucket.first != nullptr && !stopped_) {
     Task& task = *bucket.first;
     bucket.first = task.next_;
+    __builtin_prefetch(task.next_);
     task.scheduled_ = false;
     task.run();
   }

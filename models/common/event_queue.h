@@ -2,6 +2,7 @@
 #pragma once
 
 #include <array>
+#include <bit>
 #include <deque>
 #include <functional>
 #include <map>
@@ -78,5 +79,15 @@ class EventQueue {
   std::deque<Call> calls_;
   std::vector<Call*> spare_calls_;
 };
+
+inline std::optional<Cycle> EventQueue::next_cycle() const {
+  if (stopped_) return std::nullopt;
+  for (Cycle cycle = now_; cycle < now_ + kHorizon; cycle += 64 - cycle % 64) {
+    const std::uint64_t ahead = occupied_[cycle % kHorizon / 64] >> (cycle % 64);
+    if (ahead != 0) return cycle + std::countr_zero(ahead);
+  }
+  if (distant_.empty()) return std::nullopt;
+  return distant_.begin()->first;
+}
 
 }  // namespace attnsim

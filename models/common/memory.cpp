@@ -14,7 +14,19 @@ Payload Payload::of_words(std::span<const std::uint32_t> words) {
 }
 
 void Memory::refer(std::uint64_t address, std::uint64_t size, const Content* content, std::uint64_t offset) {
+  if (size == 0) return;
+  const std::size_t last = (address + size - 1) / kChunkBytes;
+  if (last >= may_defer_.size()) may_defer_.resize(last + 1);
+  for (std::size_t chunk = address / kChunkBytes; chunk <= last; ++chunk) may_defer_[chunk] = 1;
   deferred_.assign(address, address + size, {content, offset - address});
+}
+
+bool Memory::may_defer(std::uint64_t address, std::uint64_t size) const {
+  for (std::size_t chunk = address / kChunkBytes; chunk < may_defer_.size() && chunk * kChunkBytes < address + size;
+       ++chunk) {
+    if (may_defer_[chunk] != 0) return true;
+  }
+  return false;
 }
 
 Memory::Chunk& Memory::chunk_at(std::uint64_t address) {
@@ -29,7 +41,7 @@ Memory::Chunk& Memory::chunk_at(std::uint64_t address) {
 
 void Memory::write(std::uint64_t address, std::span<const std::uint8_t> bytes,
                    std::span<const std::uint8_t> undefined) {
-  deferred_.erase(address, address + bytes.size());
+  if (may_defer(address, bytes.size())) deferred_.erase(address, address + bytes.size());
   for (std::size_t done = 0; done < bytes.size();) {
     Chunk& chunk = chunk_at(address + done);
     const std::size_t offset = (address + done) % kChunkBytes;
@@ -62,6 +74,7 @@ void Memory::read_chunks(std::uint64_t address, std::span<std::uint8_t> bytes,
 }
 
 void Memory::read(std::uint64_t address, std::span<std::uint8_t> bytes, std::span<std::uint8_t> undefined) {
+  if (!may_defer(address, bytes.size())) return read_chunks(address, bytes, undefined);
   std::size_t done = 0;
   const auto read_chunks_until = [&](std::size_t end) {
     read_chunks(address + done, bytes.subspan(done, end - done), undefined.subspan(done, end - done));

@@ -80,11 +80,13 @@ class Memory {
     std::uint64_t shift = 0;  ///< Added to an address, modulo 2^64, it gives the offset in `content`.
   };
 
+  bool may_defer(std::uint64_t address, std::uint64_t size) const;
   Chunk& chunk_at(std::uint64_t address);
   void read_chunks(std::uint64_t address, std::span<std::uint8_t> bytes, std::span<std::uint8_t> undefined) const;
 
   std::vector<std::unique_ptr<Chunk>> chunks_;
-  RangeMap<Deferred> deferred_;  ///< Overrides the chunks.
+  RangeMap<Deferred> deferred_;          ///< Overrides the chunks.
+  std::vector<std::uint8_t> may_defer_;  ///< For each chunk: whether it has ever had a part in `deferred_`.
   bool exposed_skipped_values_ = false;
 };
 

@@ -1,14 +1,16 @@
 #pragma once
 
 #include <algorithm>
+#include <array>
 #include <cstdint>
 #include <map>
+#include <memory>
 #include <utility>
 
 namespace attnsim {
 
 /// Values over disjoint half-open address ranges. Unlike Boost.ICL's maps it edits values in place, so that the
-/// usual access, to exactly the range of the one before, allocates nothing.
+/// usual access, to exactly the range of the one before, allocates nothing and needs no search.
 template <typename Value>
 class RangeMap {
  public:
@@ -16,7 +18,10 @@ class RangeMap {
 
   bool empty() const { return ranges_.empty(); }
   std::size_t size() const { return ranges_.size(); }
-  void clear() { ranges_.clear(); }
+  void clear() {
+    ranges_.clear();
+    recent_.reset();
+  }
 
   const Value* find(Address address) const {
     const auto range = ranges_.upper_bound(address);
@@ -26,6 +31,7 @@ class RangeMap {
   /// Calls `visitor(begin, end, value)` for the stored parts of [begin, end), in order.
   template <typename Visitor>
   void visit(Address begin, Address end, Visitor visitor) const {
+    if (const Node* node = recalled(begin, end)) return visitor(begin, end, node->second.value);
     for (auto range = ranges_.upper_bound(begin); range != ranges_.end() && range->second.begin < end; ++range) {
       visitor(std::max(begin, range->second.begin), std::min(end, range->first), range->second.value);
       if (range->first >= end) break;
@@ -35,6 +41,7 @@ class RangeMap {
   /// As `visit`, but the values may be changed, and gaps are first filled with default values.
   template <typename Visitor>
   void update(Address begin, Address end, Visitor visitor) {
+    if (Node* node = recalled(begin, end)) return visitor(begin, end, node->second.value);
     for (auto range = cut_at(begin); begin < end; ++range) {
       if (range == ranges_.end() || range->second.begin > begin) {
         const Address gap_end = range == ranges_.end() ? end : std::min(end, range->second.begin);
@@ -42,15 +49,21 @@ class RangeMap {
       } else if (range->first > end) {
         range = split(range, end);
       }
+      remember(*range);
       visitor(begin, range->first, range->second.value);
       begin = range->first;
     }
   }
 
   void assign(Address begin, Address end, Value value) {
+    if (Node* node = recalled(begin, end)) {
+      node->second.value = std::move(value);
+      return;
+    }
     auto range = cut_at(begin);
     if (range != ranges_.end() && range->first == end && range->second.begin == begin) {
       range->second.value = std::move(value);
+      remember(*range);
     } else if (begin < end) {
       ranges_.emplace_hint(erase_from(range, end), end, Entry{begin, std::move(value)});
     }
@@ -66,7 +79,7 @@ class RangeMap {
     if (right == ranges_.end() || right->second.begin != address || !(right->second.value == left->second.value))
       return;
     right->second.begin = left->second.begin;
-    ranges_.erase(left);
+    drop(left);
   }
 
  private:
@@ -76,6 +89,27 @@ class RangeMap {
   };
   using Ranges = std::map<Address, Entry>;  // Keyed by the end.
   using Iterator = typename Ranges::iterator;
+
+  using Node = typename Ranges::value_type;
+  static constexpr int kRecentBits = 9;
+  using Recent = std::array<Node*, 1U << kRecentBits>;
+
+  Node*& slot_for(Address end) const { return (*recent_)[end * 0x9E3779B97F4A7C15ULL >> (64 - kRecentBits)]; }
+
+  Node* recalled(Address begin, Address end) const {
+    Node* node = recent_ ? slot_for(end) : nullptr;
+    return node != nullptr && node->first == end && node->second.begin == begin ? node : nullptr;
+  }
+
+  void remember(Node& node) {
+    if (!recent_) recent_ = std::make_unique<Recent>();
+    slot_for(node.first) = &node;
+  }
+
+  Iterator drop(Iterator range) {
+    if (recent_) slot_for(range->first) = nullptr;
+    return ranges_.erase(range);
+  }
 
   /// Returns the left part.
   Iterator split(Iterator range, Address address) {
@@ -92,12 +126,13 @@ class RangeMap {
   }
 
   Iterator erase_from(Iterator range, Address end) {
-    while (range != ranges_.end() && range->first <= end) range = ranges_.erase(range);
+    while (range != ranges_.end() && range->first <= end) range = drop(range);
     if (range != ranges_.end() && range->second.begin < end) range->second.begin = end;
     return range;
   }
 
   Ranges ranges_;
+  std::unique_ptr<Recent> recent_;  ///< Ranges lately written, by a hash of their end.
 };
 
 }  // namespace attnsim

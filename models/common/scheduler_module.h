@@ -26,20 +26,24 @@ class SchedulerModule final : public sc_core::sc_module {
   }
 
  private:
+  /// As in TLM-2.0's temporal decoupling, one activation runs this many cycles ahead of SystemC's time.
+  static constexpr Cycle kQuantum = 1024;
+
   void advance() {
+    const Cycle woken = due_;
+    std::optional<Cycle> next = due_;
     try {
-      queue_.run_cycle(due_);
+      for (; next && *next <= last_ && *next - woken < kQuantum; next = queue_.next_cycle()) queue_.run_cycle(*next);
     } catch (...) {
       // SystemC would turn the exception into a report and lose its type.
       failure_ = std::current_exception();
       return;
     }
-    const std::optional<Cycle> next = queue_.next_cycle();
     if (!next || *next > last_) {
       next_trigger(never_);
       return;
     }
-    next_trigger(sc_core::sc_time::from_value((*next - due_) * ticks_per_cycle_));
+    next_trigger(sc_core::sc_time::from_value((*next - woken) * ticks_per_cycle_));
     due_ = *next;
   }
 

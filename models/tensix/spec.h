@@ -56,6 +56,8 @@ struct DramSpec {
   double peak_bytes_per_cycle;
   double bytes_per_cycle;
   double request_overhead_cycles;
+  std::uint32_t row_bytes = 1;
+  double row_change_cycles;
   double read_interval_cycles;
   double write_interval_cycles;
   std::uint32_t whole_write_bytes;
@@ -107,6 +109,7 @@ struct EngineSpec {
   double unpack_pair_bytes_per_cycle;
   Cycle unpack_min_cycles;
   Cycle unpack_overhead_cycles;
+  Cycle unpack_streamed_overhead_cycles;
   Cycle matmul_phase_cycles;
   Cycle matmul_overhead_cycles;
   Cycle elementwise_phase_cycles;

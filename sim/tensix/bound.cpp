@@ -13,6 +13,8 @@ using tensix::Unit;
 
 /// A shared resource this busy makes its users queue.
 constexpr double kSaturated = 0.6;
+/// With a bank this busy, a faster NoC would gain little.
+constexpr double kExhausted = 0.8;
 /// Compute that waits less than this for its input would not gain much from faster reads.
 constexpr double kStarved = 0.15;
 
@@ -42,7 +44,7 @@ std::optional<Bound> bandwidth_bound(const Result& result) {
   const std::vector<BusyLink> links = busiest_links(result, 1);
   const double link_use = links.empty() ? 0 : links.front().utilisation;
   if (std::max(bank_use, link_use) < kSaturated) return std::nullopt;
-  if (link_use > bank_use) {
+  if (link_use > bank_use && bank_use < kExhausted) {
     return Bound{"noc", fmt::format("{} is busy {:.0f}% of the time, the busiest DRAM bank {:.0f}%", links.front().name,
                                     100 * link_use, 100 * bank_use)};
   }

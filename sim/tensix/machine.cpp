@@ -55,9 +55,11 @@ class TensixMachine final : public Machine {
     // A kernel with no arithmetic of its own may touch little of a large buffer.
     if (!request.timing_only && plan_->flops() > 0) check_result_bytes(result_bytes(plan_->program));
     options_ = run_options(settings, request);
-    if (kernel_.reuses_addresses && !settings.is_given("check_ordering")) options_.check_ordering = false;
     const bool own_code = kernel_.name == "program" || settings.is_given("reader") || settings.is_given("compute") ||
                           settings.is_given("writer");
+    // A run of built-in code for its timing alone has no use for the slowest of the checks.
+    const bool skips_ordering = kernel_.reuses_addresses || (request.timing_only && !own_code);
+    if (skips_ordering && !settings.is_given("check_ordering")) options_.check_ordering = false;
     if (own_code && !settings.has("max_cycles")) options_.max_cycles = patience_with(plan_->program);
     chip_ = std::make_unique<tensix::Chip>(spec_, plan_->program, options_);
   }

@@ -17,8 +17,6 @@ Arguments sdpa_arguments(const Row& row, const std::string& kernel) {
   const std::uint32_t chunk = row.integer("k_chunk");
   if (chunk % kTileSide != 0) throw InputError(fmt::format("k_chunk must be a multiple of 32, not {}", chunk));
   Arguments arguments = {chip_argument(row), "kernel=" + kernel, fmt::format("block_tiles={}", chunk / kTileSide)};
-  // It changes no cycle, and these runs are long.
-  arguments.emplace_back("check_ordering=false");
   add_cells(arguments, row,
             {{"chip.clock_mhz", "clock_mhz"},
              {"batch", "batch"},

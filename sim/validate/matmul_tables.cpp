@@ -17,7 +17,6 @@ Arguments matmul_arguments(const Row& row) {
       lowercase(row.text("chip")) == "blackhole" ? "chip=blackhole" : chip_argument(row),
       "kernel=gemm",
       "gemm_form=block",
-      "check_ordering=false",
       fmt::format("grid={}x{}", row.integer("grid_w"), row.integer("grid_h")),
       "m=" + row.text("m"),
       "k=" + row.text("k"),

@@ -8,19 +8,25 @@ namespace attnsim {
 ATTNSIM_VECTORISED
 void add_exact_product(const std::array<float, kTileValues>& left, const std::array<float, kTileValues>& right,
                        std::uint32_t rows, std::array<float, kTileValues>& sum) {
-  // Enough rows at once to hide the adder's latency while their sums stay in registers.
-  constexpr std::uint32_t kRows = 4;
-  for (std::uint32_t first = 0; first < rows; first += kRows) {
-    std::array<float, kRows * kTileSide> block;
-    for (std::uint32_t i = 0; i < block.size(); ++i) block[i] = sum[first * kTileSide + i];
-    for (std::size_t k = 0; k < kTileSide; ++k) {
-#pragma GCC unroll 4
-      for (std::size_t row = 0; row < kRows; ++row) {
-        const float factor = left[(first + row) * kTileSide + k];
-        for (std::size_t i = 0; i < kTileSide; ++i) block[row * kTileSide + i] += factor * right[k * kTileSide + i];
+  // Eight vectors of sums hide the adder's latency, and leave AVX2 enough registers for the operands.
+  using Lanes = float __attribute__((vector_size(32), aligned(4), may_alias));
+  constexpr std::size_t kRows = 4;
+  constexpr std::size_t kAcross = kTileSide * sizeof(float) / sizeof(Lanes);
+  const auto* factors = reinterpret_cast<const Lanes*>(right.data());
+  for (std::size_t first = 0; first < rows; first += kRows) {
+    for (std::size_t part = 0; part < kAcross; part += 2) {
+      Lanes* sums = reinterpret_cast<Lanes*>(&sum[first * kTileSide]) + part;
+      Lanes block[2 * kRows];  // NOLINT(modernize-avoid-c-arrays): a template argument would lose the attributes.
+#pragma GCC unroll 8
+      for (std::size_t i = 0; i < 2 * kRows; ++i) block[i] = sums[i / 2 * kAcross + i % 2];
+      for (std::size_t k = 0; k < kTileSide; ++k) {
+#pragma GCC unroll 8
+        for (std::size_t i = 0; i < 2 * kRows; ++i)
+          block[i] += left[(first + i / 2) * kTileSide + k] * factors[k * kAcross + part + i % 2];
       }
+#pragma GCC unroll 8
+      for (std::size_t i = 0; i < 2 * kRows; ++i) sums[i / 2 * kAcross + i % 2] = block[i];
     }
-    for (std::uint32_t i = 0; i < block.size(); ++i) sum[first * kTileSide + i] = block[i];
   }
 }
 

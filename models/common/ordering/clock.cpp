@@ -40,8 +40,10 @@ void Clock::join(const Clock& other) {
   const std::size_t own_first = group_of(owner_) * kAgentsPerGroup;
   const std::size_t other_first = group_of(other.owner_) * kAgentsPerGroup;
   if (own_first == other_first) {
-    raise_to(local_.data(), other.local_.data(), kAgentsPerGroup);
-    join_remote(other.remote_);
+    std::array<std::uint32_t, kAgentsPerGroup> raised = other.local_;
+    raise_to(raised.data(), local_.data(), kAgentsPerGroup);
+    local_ = raised;
+    if (other.remote_ != remote_) join_remote(other.remote_);
     return;
   }
   std::vector<std::uint32_t> known = other.remote_ ? other.remote_->of : std::vector<std::uint32_t>{};

@@ -58,7 +58,7 @@ void ComputeCalls::enqueue(const Operation& operation) {
 bool ComputeCalls::serve(std::uint32_t service) {
   require_thread(processor_.is_trisc());
   if (service >= ATTNSIM_MAILBOX_WRITE) return use_mailbox(service);
-  if (!processor_.core().coprocessor()->engine_of(processor_.unit()).await_room(processor_)) return false;
+  if (!processor_.await_room_in(processor_.core().coprocessor()->engine_of(processor_.unit()))) return false;
   dispatch(service);
   const LibrarySpec& library = processor_.world().spec.library;
   const bool sets_up = service == ATTNSIM_SET_MODE || service == ATTNSIM_VECTOR_INIT;
@@ -200,7 +200,7 @@ void ComputeCalls::matmul() {
       continue;
     }
     const bool loads_both = step % streamed == 0;
-    Unpack unpack = {.transpose_a = transpose};
+    Unpack unpack = {.transpose_a = transpose, .streamed = !loads_both};
     if (keeps_left || loads_both) unpack.src_a = locate(ATTNSIM_SRC_A, argument(2), argument(4) + column);
     if (!keeps_left || loads_both) unpack.src_b = locate(ATTNSIM_SRC_B, argument(1), argument(3) + row * left_stride);
     enqueue(unpack);

@@ -1,15 +1,15 @@
 #include "models/tensix/compute/coprocessor.h"
 
-#include <cmath>
-#include <limits>
-
 #include "models/tensix/compute/tile_io.h"
 
 namespace attnsim::tensix {
 namespace {
 
 Cycle streaming_cycles(std::uint32_t bytes, double bytes_per_cycle) {
-  return static_cast<Cycle>(std::ceil(bytes / bytes_per_cycle));
+  // std::ceil is a library call on plain x86-64.
+  const double exact = bytes / bytes_per_cycle;
+  const auto whole = static_cast<std::int64_t>(exact);
+  return whole + (static_cast<double>(whole) < exact ? 1 : 0);
 }
 
 std::string_view name_of(MatrixOp::Kind kind) {
@@ -34,20 +34,14 @@ Cycle matrix_cycles(const EngineSpec& spec, const MatrixOp& step) {
   return std::max<Cycle>(1, whole_tile * step.rows / kTileSide);
 }
 
-constexpr Cycle kNever = std::numeric_limits<Cycle>::max();
-
-/// Folds the time at which a unit is in the wanted state into `ready`.
-template <typename HandoverUnit>
-void require(Cycle& ready, const HandoverUnit& unit, bool full) {
-  ready = std::max(ready, unit.full == full ? unit.since : kNever);
-}
-
 }  // namespace
 
 Coprocessor::Coprocessor(Core& core)
     : core_(core),
-      engines_{Engine(*this, agent_of(core.index(), Unit::kUnpack)), Engine(*this, agent_of(core.index(), Unit::kMath)),
-               Engine(*this, agent_of(core.index(), Unit::kPack))},
+      world_(core.world()),
+      engines_{Engine(*this, world_, agent_of(core.index(), Unit::kUnpack)),
+               Engine(*this, world_, agent_of(core.index(), Unit::kMath)),
+               Engine(*this, world_, agent_of(core.index(), Unit::kPack))},
       dst_(1) {}
 
 std::uint32_t Coprocessor::dst_slots() const {
@@ -68,24 +62,17 @@ bool Coprocessor::idle() const {
 
 void Coprocessor::wake_engines() {
   for (Engine& engine : engines_) engine.wake();
-  core_.exit_sleepers.poke();
+  if (idle()) core_.exit_sleepers.poke();
 }
 
-std::optional<Cycle> Coprocessor::ready_at(const Operation& operation) {
-  Cycle ready = 0;
-  if (const auto* unpack = std::get_if<Unpack>(&operation)) {
-    if (unpack->src_a) require(ready, src_a_.producer_side(), false);
-    if (unpack->src_b) require(ready, src_b_.producer_side(), false);
-  } else if (const auto* matrix = std::get_if<MatrixOp>(&operation)) {
-    require(ready, src_a_.consumer_side(), true);
-    if (matrix->kind != MatrixOp::Kind::kCopy) require(ready, src_b_.consumer_side(), true);
-  } else if (const auto* step = std::get_if<DstStep>(&operation)) {
-    const bool by_math = *step == DstStep::kAcquire || *step == DstStep::kCommit;
-    require(ready, by_math ? dst_.producer_side() : dst_.consumer_side(), !by_math);
-  } else if (std::holds_alternative<VectorStep>(operation)) {
-    ready = vector_unit_free_at_;
-  }
-  return ready == kNever ? std::nullopt : std::optional(ready);
+Cycle Coprocessor::ready_at(const Operation& operation) const {
+  if (const auto* unpack = std::get_if<Unpack>(&operation))
+    return std::max(unpack->src_a ? src_a_.free_at() : 0, unpack->src_b ? src_b_.free_at() : 0);
+  if (const auto* matrix = std::get_if<MatrixOp>(&operation))
+    return std::max(src_a_.full_at(), matrix->kind != MatrixOp::Kind::kCopy ? src_b_.full_at() : 0);
+  if (const auto* step = std::get_if<DstStep>(&operation))
+    return *step == DstStep::kAcquire || *step == DstStep::kCommit ? dst_.free_at() : dst_.full_at();
+  return std::holds_alternative<VectorStep>(operation) ? vector_unit_free_at_ : 0;
 }
 
 std::pair<std::string, Unit> Coprocessor::describe_wait(const Operation& operation) {
@@ -97,8 +84,7 @@ std::pair<std::string, Unit> Coprocessor::describe_wait(const Operation& operati
   return {"a Dst section from tile_regs_commit", Unit::kMath};
 }
 
-Cycle Coprocessor::execute(Engine& engine, const Engine::Queued& queued) {
-  const Origin origin = {queued.clock.owner(), queued.site};
+Cycle Coprocessor::execute(Engine& engine, const Engine::Queued& queued, Origin origin) {
   const Cycle cycles = std::visit([&](const auto& step) { return perform(step, engine, origin); }, queued.operation);
   if (world().tracing() && !work_name(queued.operation).empty()) {
     world().emit({.kind = trace::EventKind::kWork,
@@ -119,7 +105,7 @@ Cycle Coprocessor::perform(const Unpack& step, Engine& engine, Origin origin) {
   const std::uint32_t a_bytes = step.src_a ? step.src_a->format.bytes() : 0;
   const std::uint32_t b_bytes = step.src_b ? step.src_b->format.bytes() : 0;
   const Cycle cycles =
-      spec.unpack_overhead_cycles +
+      (step.streamed ? spec.unpack_streamed_overhead_cycles : spec.unpack_overhead_cycles) +
       std::max({spec.unpack_min_cycles, streaming_cycles(std::max(a_bytes, b_bytes), spec.unpack_bytes_per_cycle),
                 streaming_cycles(a_bytes + b_bytes, spec.unpack_pair_bytes_per_cycle)});
   const bool with_values = !world().options.timing_only;
@@ -133,9 +119,13 @@ Cycle Coprocessor::perform(const Unpack& step, Engine& engine, Origin origin) {
     unpack_tile(core_, *step.src_b, engine.clock(), origin.site, tile);
     if (with_values && step.broadcast_b != Broadcast::kNone) broadcast(step.broadcast_b, tile);
   }
-  const Clock clock = engine.clock().release();
-  if (step.src_a) src_a_.fill(world().now() + cycles, clock);
-  if (step.src_b) src_b_.fill(world().now() + cycles, clock);
+  if (tracks_order()) {
+    if (step.src_a) src_a_.producer_side().clock = engine.clock();
+    if (step.src_b) src_b_.producer_side().clock = engine.clock();
+    engine.clock().advance();
+  }
+  if (step.src_a) src_a_.fill(world().now() + cycles);
+  if (step.src_b) src_b_.fill(world().now() + cycles);
   return cycles;
 }
 
@@ -169,8 +159,8 @@ void Coprocessor::count_math(Cycle MathCounters::*unit, Cycle cycles) {
 
 Cycle Coprocessor::perform(const MatrixOp& step, Engine& engine, Origin origin) {
   const bool uses_b = step.kind != MatrixOp::Kind::kCopy;
-  engine.clock().join(src_a_.consumer_side().clock);
-  if (uses_b) engine.clock().join(src_b_.consumer_side().clock);
+  if (tracks_order()) engine.clock().join(src_a_.consumer_side().clock);
+  if (tracks_order() && uses_b) engine.clock().join(src_b_.consumer_side().clock);
   if (!world().options.timing_only) multiply_or_move(step, origin);
   const EngineSpec& spec = world().spec.engines;
   const Cycle working = matrix_cycles(spec, step);
@@ -206,8 +196,13 @@ Cycle Coprocessor::perform(DstStep step, Engine& engine, Origin /*origin*/) {
   const EngineSpec& spec = world().spec.engines;
   switch (step) {
     case DstStep::kAcquire: return 0;
-    case DstStep::kWait: engine.clock().join(dst_.consumer_side().clock); return 0;
-    case DstStep::kCommit: dst_.fill(world().now() + spec.math_latency_cycles, engine.clock().release()); break;
+    case DstStep::kWait:
+      if (tracks_order()) engine.clock().join(dst_.consumer_side().clock);
+      return 0;
+    case DstStep::kCommit:
+      if (tracks_order()) dst_.producer_side().clock = engine.clock().release();
+      dst_.fill(world().now() + spec.math_latency_cycles);
+      break;
     case DstStep::kRelease:
       dst_.consumer_side().contents.clear();
       dst_.free(world().now() + spec.sync_cycles);

@@ -22,7 +22,7 @@ class Coprocessor {
   void configure(const ComputeConfig& config) { config_ = config; }
   void reset();
   bool idle() const;
-  World& world() const { return core_.world(); }
+  World& world() const { return world_; }
   const ComputeConfig& config() const { return config_; }
   /// Tiles that a kernel may hold in Dst at once.
   std::uint32_t dst_slots() const;
@@ -33,10 +33,10 @@ class Coprocessor {
   const MathCounters& counters() const { return counters_; }
   std::deque<Letter>& mailbox(std::uint32_t from, std::uint32_t to) { return mailboxes_.at(from).at(to); }
 
-  /// When the operation could start, or nothing while it waits for another engine.
-  std::optional<Cycle> ready_at(const Operation& operation);
+  /// When the operation could start, or kNever while it waits for another engine.
+  Cycle ready_at(const Operation& operation) const;
   /// Returns the cycles for which the engine is busy.
-  Cycle execute(Engine& engine, const Engine::Queued& queued);
+  Cycle execute(Engine& engine, const Engine::Queued& queued, Origin origin);
   void wake_engines();
   /// What a blocked operation waits for, and the engine that would supply it.
   static std::pair<std::string, Unit> describe_wait(const Operation& operation);
@@ -52,11 +52,13 @@ class Coprocessor {
   Cycle perform(DstStep step, Engine& engine, Origin origin);
   Cycle perform(const BufferStep& step, Engine& engine, Origin origin) const;
 
+  bool tracks_order() const { return world_.options.check_ordering; }
   void multiply_or_move(const MatrixOp& step, Origin origin);
   void finish_result(Tile& result, std::string_view operation, Origin origin);
   void count_math(Cycle MathCounters::*unit, Cycle cycles);
 
   Core& core_;
+  World& world_;
   ComputeConfig config_;
   std::array<Engine, 3> engines_;
   Handover<Tile> src_a_{2};

@@ -1,8 +1,7 @@
 // An in-order queue of tile operations, fed by one TRISC.
 #pragma once
 
-#include <deque>
-
+#include "models/common/ring.h"
 #include "models/tensix/compute/operations.h"
 #include "models/tensix/core/processor.h"
 
@@ -14,13 +13,14 @@ class Engine final : public Task {
     Operation operation;
     Cycle issued;
     trace::SiteId site;
-    Clock clock;  ///< The TRISC's, at issue.
   };
 
-  Engine(Coprocessor& coprocessor, AgentId agent) : coprocessor_(coprocessor), clock_(agent) {}
+  Engine(Coprocessor& coprocessor, World& world, AgentId agent)
+      : coprocessor_(coprocessor), world_(world), capacity_(world.spec.engines.queue_operations), clock_(agent) {}
 
-  /// Returns whether the queue has room; if not, the processor sleeps until it has.
-  bool await_room(Processor& processor);
+  bool has_room() const { return queue_.size() < capacity_; }
+  /// What a processor that finds no room waits for.
+  trace::ObjectId queue_object(const Processor& waiter);
   void enqueue(Processor& processor, const Operation& operation);
   /// Another engine has freed or filled something.
   void wake();
@@ -36,12 +36,15 @@ class Engine final : public Task {
 
  private:
   Coprocessor& coprocessor_;
-  Clock clock_;
-  std::deque<Queued> queue_;
+  World& world_;
+  std::uint32_t capacity_;
+  Ring<Queued> queue_;
   Processor* feeder_ = nullptr;
-  trace::ObjectId queue_object_ = trace::kNone;
   Cycle free_at_ = 0;
   Cycle busy_cycles_ = 0;
+  Clock clock_;
+  Ring<Clock> issue_clocks_;  ///< The TRISC's, beside `queue_`; empty unless ordering is checked.
+  trace::ObjectId queue_object_ = trace::kNone;
 };
 
 }  // namespace attnsim::tensix

@@ -25,6 +25,7 @@ struct Unpack {
   std::optional<StoredTile> src_a;
   std::optional<StoredTile> src_b;
   bool transpose_a = false;
+  bool streamed = false;  ///< It follows another of the same matmul block, whose other operand stays.
   Broadcast broadcast_b = Broadcast::kNone;
 };
 

@@ -1,6 +1,7 @@
 // The registers through which the three engines hand tiles to each other.
 #pragma once
 
+#include <limits>
 #include <vector>
 
 #include "models/common/numbers/tile.h"
@@ -9,38 +10,42 @@
 
 namespace attnsim::tensix {
 
-/// Units that a producer fills and a consumer frees, each taking them in turn.
+inline constexpr Cycle kNever = std::numeric_limits<Cycle>::max();
+
+/// One or two units that a producer fills and a consumer frees, each taking them in turn.
 template <typename Contents>
 class Handover {
  public:
   struct Unit {
     Contents contents;
-    bool full = false;
-    Cycle since = 0;  ///< When it becomes full, or free.
-    Clock clock;
+    Clock clock;  ///< The producer's.
   };
 
-  explicit Handover(std::size_t count, const Contents& contents = {}) : units_(count, Unit{contents}) {}
+  explicit Handover(std::size_t count, const Contents& contents = {})
+      : last_(count - 1), units_(count, Unit{contents}) {}
 
   Unit& producer_side() { return units_[produced_]; }
   Unit& consumer_side() { return units_[consumed_]; }
+  /// When that side may go on; kNever while it waits for the other.
+  Cycle free_at() const { return full_[produced_] ? kNever : since_[produced_]; }
+  Cycle full_at() const { return full_[consumed_] ? since_[consumed_] : kNever; }
 
-  void fill(Cycle when, Clock clock) {
-    producer_side().clock = std::move(clock);
-    flip(produced_, true, when);
-  }
+  void fill(Cycle when) { flip(produced_, true, when); }
   void free(Cycle when) { flip(consumed_, false, when); }
 
  private:
-  void flip(std::size_t& index, bool full, Cycle when) {
-    units_[index].full = full;
-    units_[index].since = when;
-    index = index + 1 == units_.size() ? 0 : index + 1;
+  void flip(std::uint8_t& index, bool full, Cycle when) {
+    full_[index] = full;
+    since_[index] = when;
+    index ^= last_;
   }
 
+  std::array<Cycle, 2> since_{};
+  std::array<bool, 2> full_{};
+  std::uint8_t produced_ = 0;
+  std::uint8_t consumed_ = 0;
+  std::uint8_t last_;
   std::vector<Unit> units_;
-  std::size_t produced_ = 0;
-  std::size_t consumed_ = 0;
 };
 
 /// The tiles of one Dst section. Releasing it clears them, which is done when each is next touched.

@@ -126,7 +126,7 @@ bool BufferCalls::step(CircularBuffer& buffer, End end, std::uint32_t pages) {
   if (processor_.is_trisc()) {
     if (processor_.unit() != (pushes ? Unit::kTrisc2 : Unit::kTrisc0)) reject_call(processor_);
     Engine& engine = processor_.core().coprocessor()->engine_of(processor_.unit());
-    if (!engine.await_room(processor_)) return false;
+    if (!processor_.await_room_in(engine)) return false;
     pushes ? buffer.queue_push(pages) : buffer.queue_pop(pages);
     engine.enqueue(processor_, BufferStep{&buffer, pages});
   } else if (pushes) {
@@ -211,7 +211,7 @@ bool BufferCalls::is_granted(Range range) const {
 void BufferCalls::check_own_access(Range range, Access access) {
   if (overruns_granted_pages(range)) return;
   access.site = processor_.origin().site;
-  access.granted = is_granted(range);
+  access.granted = processor_.world().options.check_ordering && is_granted(range);
   check_access(processor_.world(), processor_.core().l1(), range, access, processor_.clock());
 }
 

@@ -18,6 +18,7 @@ CircularBuffer::CircularBuffer(World& world, const ChipMemory& l1, const Circula
     : world_(world),
       l1_(l1),
       spec_(spec),
+      tracks_order_(world.options.check_ordering),
       object_(
           world.names.add({trace::ObjectKind::kBuffer, world.spec.core_at(l1.id()).name(), spec.name, spec.pages})) {}
 
@@ -33,16 +34,15 @@ void CircularBuffer::reset() {
 }
 
 const CircularBuffer::Step* CircularBuffer::step_reaching(const std::deque<Step>& steps, std::uint64_t total) {
-  const auto step = std::ranges::lower_bound(steps, total, {}, &Step::total);
-  return step == steps.end() ? nullptr : &*step;
+  if (steps.empty() || steps.back().total < total) return nullptr;
+  return steps.front().total >= total ? &steps.front() : &*std::ranges::lower_bound(steps, total, {}, &Step::total);
 }
 
 bool CircularBuffer::knows_of(const Clock& clock, const Step* step) {
   return step != nullptr && clock.knows(step->clock.owner(), step->clock.tick());
 }
 
-void CircularBuffer::record(std::deque<Step>& steps, Step step, std::uint32_t& takers) {
-  takers |= 1U << static_cast<int>(unit_of(step.origin.actor));
+void CircularBuffer::record(std::deque<Step>& steps, Step step, std::uint32_t takers) {
   // A total includes the steps of every processor before it.
   if (!std::has_single_bit(takers) && !steps.empty()) step.clock.join(steps.back().clock);
   steps.push_back(std::move(step));
@@ -50,13 +50,13 @@ void CircularBuffer::record(std::deque<Step>& steps, Step step, std::uint32_t& t
 }
 
 void CircularBuffer::begin_wait(const Clock& clock, Origin origin) {
-  if (pops_.empty() || !checking()) return;
+  if (!checking() || pops_.empty()) return;
   const Step& pop = pops_.back();
   if (pop.origin.actor != origin.actor && !knows_of(clock, &pop)) report_shared_page(origin, pop.origin);
 }
 
 void CircularBuffer::acquire_data(std::uint32_t pages, Clock& clock, Origin origin) {
-  if (pages == 0) return;
+  if (pages == 0 || !tracks_order_) return;
   const Unit unit = unit_of(origin.actor);
   const std::uint64_t needed = popped_for(unit) + pages;
   if (const Step* push = step_reaching(pushes_, needed)) clock.join(push->clock);
@@ -65,7 +65,7 @@ void CircularBuffer::acquire_data(std::uint32_t pages, Clock& clock, Origin orig
 
 void CircularBuffer::acquire_space(std::uint32_t pages, Clock& clock, Origin origin) {
   const std::uint64_t end = pushed_for(unit_of(origin.actor)) + pages;
-  if (end <= spec_.pages) return;
+  if (end <= spec_.pages || !tracks_order_) return;
   if (const Step* pop = step_reaching(pops_, end - spec_.pages)) clock.join(pop->clock);
 }
 
@@ -73,8 +73,11 @@ void CircularBuffer::push(std::uint32_t pages, Clock& clock, Origin origin) {
   if (checking()) check_push(pages, clock, origin);
   if (unit_of(origin.actor) == Unit::kTrisc2) queued_pushes_ -= pages;
   pushed_ += pages;
-  record(pushes_, {pushed_, clock.release(), origin}, pushers_);
-  while (pops_.size() > 1 && pops_.front().total + spec_.pages <= pushed_) pops_.pop_front();
+  pushers_ |= 1U << static_cast<int>(unit_of(origin.actor));
+  if (tracks_order_) {
+    record(pushes_, {pushed_, clock.release(), origin}, pushers_);
+    while (pops_.size() > 1 && pops_.front().total + spec_.pages <= pushed_) pops_.pop_front();
+  }
   announce(trace::EventKind::kPush, pages, origin);
 }
 
@@ -82,8 +85,11 @@ void CircularBuffer::pop(std::uint32_t pages, Clock& clock, Origin origin) {
   if (checking()) check_pop(pages, clock, origin);
   if (unit_of(origin.actor) == Unit::kTrisc0) queued_pops_ -= pages;
   popped_ += pages;
-  record(pops_, {popped_, clock.release(), origin}, poppers_);
-  while (pushes_.size() > 1 && pushes_.front().total <= popped_) pushes_.pop_front();
+  poppers_ |= 1U << static_cast<int>(unit_of(origin.actor));
+  if (tracks_order_) {
+    record(pops_, {popped_, clock.release(), origin}, poppers_);
+    while (pushes_.size() > 1 && pushes_.front().total <= popped_) pushes_.pop_front();
+  }
   announce(trace::EventKind::kPop, pages, origin);
 }
 

@@ -61,8 +61,8 @@ class CircularBuffer {
   std::uint64_t popped_for(Unit unit) const { return popped_ + (unit == Unit::kTrisc0 ? queued_pops_ : 0); }
   static const Step* step_reaching(const std::deque<Step>& steps, std::uint64_t total);
   static bool knows_of(const Clock& clock, const Step* step);
-  static void record(std::deque<Step>& steps, Step step, std::uint32_t& takers);
-  bool checking() const { return world_.options.check_ordering && !l1_.draining; }
+  static void record(std::deque<Step>& steps, Step step, std::uint32_t takers);
+  bool checking() const { return tracks_order_ && !l1_.draining; }
   void check_push(std::uint32_t pages, const Clock& clock, Origin origin);
   void check_pop(std::uint32_t pages, const Clock& clock, Origin origin);
   void report_shared_page(Origin waiter, Origin popper);
@@ -71,6 +71,7 @@ class CircularBuffer {
   World& world_;
   const ChipMemory& l1_;
   const CircularBufferSpec& spec_;
+  bool tracks_order_;
   trace::ObjectId object_;
   std::uint64_t pushed_ = 0;
   std::uint64_t popped_ = 0;

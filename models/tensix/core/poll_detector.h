@@ -39,6 +39,7 @@ class PollDetector {
   /// The processor did something that others can see.
   void reset() { armed_ = false; }
 
+  bool is_armed() const { return armed_; }
   const std::vector<Reading>& readings() const { return readings_; }
   bool anything_changed() const {
     return std::ranges::any_of(readings_, [](const Reading& reading) { return reading.read() != reading.seen; });

@@ -3,6 +3,7 @@
 #include <numeric>
 
 #include "models/tensix/compute/compute_calls.h"
+#include "models/tensix/compute/engine.h"
 #include "models/tensix/core/buffer_calls.h"
 #include "models/tensix/core/debug_calls.h"
 #include "models/tensix/core/hart_faults.h"
@@ -29,7 +30,11 @@ struct Processor::Calls {
 };
 
 Processor::Processor(Core& core, Unit unit)
-    : core_(core), unit_(unit), clock_(agent_of(core.index(), unit)), calls_(std::make_unique<Calls>(*this)) {}
+    : core_(core),
+      world_(core.world()),
+      unit_(unit),
+      clock_(agent_of(core.index(), unit)),
+      calls_(std::make_unique<Calls>(*this)) {}
 
 Processor::~Processor() = default;
 
@@ -177,10 +182,10 @@ bool Processor::check_idleness() {
 bool Processor::block(std::function<bool()> ready, Wait wait) {
   state_ = State::kWaiting;
   ready_ = std::move(ready);
+  full_engine_ = nullptr;
   wait_ = std::move(wait);
   if (waiting_since_) return false;
   waiting_since_ = hart_->time();
-  if (wait_.activity == Activity::kEngineWait) return false;
   world().emit({.kind = trace::EventKind::kWaitBegin,
                 .detail = static_cast<std::uint8_t>(wait_.kind),
                 .actor = agent(),
@@ -188,6 +193,20 @@ bool Processor::block(std::function<bool()> ready, Wait wait) {
                 .object = wait_.object,
                 .amount = wait_.wanted,
                 .value = wait_.present ? wait_.present() : 0});
+  return false;
+}
+
+bool Processor::await_room_in(Engine& engine) {
+  if (engine.has_room()) {
+    end_wait();
+    return true;
+  }
+  if (full_engine_ == nullptr) {
+    wait_ = {.activity = Activity::kEngineWait, .object = engine.queue_object(*this), .unit = engine.unit()};
+    full_engine_ = &engine;
+  }
+  state_ = State::kWaiting;
+  if (!waiting_since_) waiting_since_ = hart_->time();
   return false;
 }
 
@@ -201,8 +220,9 @@ void Processor::end_wait() {
 }
 
 void Processor::poke() {
-  if (state_ != State::kWaiting || scheduled() || !ready_()) return;
-  const bool spins_in_library = hart_->instruction().op == Op::kTrap && wait_.activity != Activity::kEngineWait;
+  if (state_ != State::kWaiting || scheduled() || !(full_engine_ != nullptr ? full_engine_->has_room() : ready_()))
+    return;
+  const bool spins_in_library = full_engine_ == nullptr && hart_->instruction().op == Op::kTrap;
   world().queue.schedule(*this, world().now() + (spins_in_library ? world().spec.library.poll_cycles : 0));
 }
 

@@ -9,6 +9,7 @@
 namespace attnsim::tensix {
 
 class BufferCalls;
+class Engine;
 class NocCalls;
 
 class Processor final : public Task, public Sleeper {
@@ -36,7 +37,7 @@ class Processor final : public Task, public Sleeper {
   std::vector<trace::SiteId> call_stack() const;
 
   Core& core() const { return core_; }
-  World& world() const { return core_.world(); }
+  World& world() const { return world_; }
   Unit unit() const { return unit_; }
   AgentId agent() const { return clock_.owner(); }
   bool is_trisc() const { return unit_ >= Unit::kTrisc0; }
@@ -69,6 +70,9 @@ class Processor final : public Task, public Sleeper {
     return conclude_stoppable(ready());
   }
 
+  /// As `await`, without the cost of describing the wait anew: a TRISC does this for nearly every operation.
+  bool await_room_in(Engine& engine);
+
   /// To be called before reading shared state. If the loop around it provably only polls, sleeps and returns true.
   bool sleeps_in_poll(const std::function<Wait()>& describe);
   /// The processor did something that an endless loop would not keep doing.
@@ -94,6 +98,7 @@ class Processor final : public Task, public Sleeper {
   std::uint64_t idle_limit() const;
 
   Core& core_;
+  World& world_;
   Unit unit_;
   trace::SiteId first_site_ = 0;
   std::optional<Hart> hart_;
@@ -104,6 +109,7 @@ class Processor final : public Task, public Sleeper {
 
   Wait wait_;
   std::function<bool()> ready_;
+  const Engine* full_engine_ = nullptr;  ///< If set, it stands for `ready_`.
   std::optional<Cycle> waiting_since_;
   std::optional<Cycle> deadline_;
   TimeSplit waited_{};

@@ -200,7 +200,8 @@ void TransferCheck::check_write(Transfer& transfer, std::uint32_t noc, Stamp sta
       check_access(processor_.world(), memory(target.memory), remote_range(transfer), write, processor_.clock());
   }
   const bool to_l1 = memory(transfer.remote.memory).is_l1();
-  if (to_l1) transfer.publication = Publications::of_write(processor_.clock(), stamp);
+  if (to_l1 && processor_.world().options.check_ordering)
+    transfer.publication = Publications::of_write(processor_.clock(), stamp);
   if (transfer.posted && is_atomic) return;
   const std::uint32_t group = is_multicast ? Completions::kAnyGroup : transfer.remote.memory;
   remember(transfer.origin.site, transfer.posted ? sent : stamp, to_l1 ? group : kNobody);
@@ -223,6 +224,7 @@ void TransferCheck::note_undefined_source(const Transfer& transfer) {
 }
 
 void TransferCheck::remember(trace::SiteId site, Stamp stamp, std::uint32_t group) {
+  if (!processor_.world().options.check_ordering) return;
   const auto same = std::find_if(unawaited_.rbegin(), unawaited_.rend(), [&](const Unawaited& earlier) {
     return earlier.site == site && earlier.group == group && earlier.stamp.tagged_barrier == stamp.tagged_barrier;
   });
@@ -234,6 +236,7 @@ void TransferCheck::remember(trace::SiteId site, Stamp stamp, std::uint32_t grou
 }
 
 void TransferCheck::passed_barrier(std::uint32_t noc, std::uint32_t barrier, std::optional<std::uint32_t> tag) {
+  if (!processor_.world().options.check_ordering) return;
   const Lane lane = tag ? tagged_lane(noc, barrier, *tag) : barrier_lane(noc, barrier);
   processor_.world().completions.witness(processor_.agent(), lane, sequence_, processor_.clock());
   std::erase_if(unawaited_,

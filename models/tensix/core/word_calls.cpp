@@ -82,11 +82,12 @@ bool WordCalls::store() {
   const Stamp stamp = Stamp::of(clock);
   processor_.buffers().check_own_access({address, address + bytes},
                                         {.kind = AccessKind::kWrite, .is_flag = true, .stamp = stamp});
-  if (!publication_) publication_ = Publications::of_write(clock, stamp);
+  if (!publication_ && processor_.world().options.check_ordering) publication_ = Publications::of_write(clock, stamp);
   if (is_semaphore(address)) l1_.word_object(address & ~3U);
-  const std::uint32_t before = l1_.bytes.load(address, bytes).value;
+  const bool may_poll = processor_.polls().is_armed();
+  const std::uint32_t before = may_poll ? l1_.bytes.load(address, bytes).value : 0;
   l1_.store(address, bytes, hart.stored_word(), publication_, processor_.origin());
-  if (l1_.bytes.load(address, bytes).value != before) processor_.polls().reset();
+  if (may_poll && l1_.bytes.load(address, bytes).value != before) processor_.polls().reset();
   if (l1_.is_signal(address & ~3U)) {
     clock.advance();
     forget_publication();

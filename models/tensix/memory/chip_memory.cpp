@@ -37,8 +37,12 @@ const Region* ChipMemory::region_below(std::uint64_t address) const {
 }
 
 const Region* ChipMemory::region_at(std::uint64_t address) const {
+  const auto holds = [address](const Region& region) { return region.begin <= address && address < region.end; };
+  if (last_region_ < regions_.size() && holds(regions_[last_region_])) return &regions_[last_region_];
   const Region* region = region_below(address);
-  return region != nullptr && address < region->end ? region : nullptr;
+  if (region == nullptr || !holds(*region)) return nullptr;
+  last_region_ = region - regions_.data();
+  return region;
 }
 
 std::string ChipMemory::describe(std::uint64_t address) const {

@@ -85,6 +85,7 @@ class ChipMemory {
   MemoryId id_;
   trace::ObjectId object_;
   std::vector<Region> regions_;
+  mutable std::size_t last_region_ = 0;  ///< The next access is likely to fall in it too.
   std::unordered_map<std::uint64_t, SignalWord> words_;
 };
 

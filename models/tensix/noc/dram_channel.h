@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <utility>
 
 #include "models/tensix/spec.h"
 
@@ -18,17 +19,18 @@ class DramChannel {
   explicit DramChannel(const DramSpec& spec) : spec_(spec) {}
 
   /// When the data of a request that arrives now is ready to be sent.
-  Service read(Cycle now, std::uint32_t bytes) {
+  Service read(Cycle now, std::uint32_t bytes, std::uint64_t address = 0) {
     read_bytes_ += bytes;
-    const Service turn = take_turn(now, bytes, spec_.read_interval_cycles);
+    const Service turn = take_turn(now, bytes, address, spec_.read_interval_cycles);
     return {turn.first_data + spec_.read_latency_cycles, turn.last_data + spec_.read_latency_cycles};
   }
 
   /// When the bank takes the data. It may be acknowledged `write_latency_cycles` after that.
-  Service write(Cycle now, std::uint32_t bytes) {
+  Service write(Cycle now, std::uint32_t bytes, std::uint64_t address = 0) {
     write_bytes_ += bytes;
     const bool is_partial = bytes < spec_.whole_write_bytes;
-    return take_turn(now, bytes, is_partial ? spec_.partial_write_interval_cycles : spec_.write_interval_cycles);
+    return take_turn(now, bytes, address,
+                     is_partial ? spec_.partial_write_interval_cycles : spec_.write_interval_cycles);
   }
 
   std::uint64_t read_bytes() const { return read_bytes_; }
@@ -36,10 +38,12 @@ class DramChannel {
   Cycle busy_cycles() const { return static_cast<Cycle>(busy_); }
 
  private:
-  Service take_turn(Cycle now, std::uint32_t bytes, double interval) {
+  Service take_turn(Cycle now, std::uint32_t bytes, std::uint64_t address, double interval) {
+    const bool changes_row = std::exchange(open_row_, address / spec_.row_bytes) != address / spec_.row_bytes;
     const double start = std::max(free_at_, static_cast<double>(now));
     const double streaming = bytes / spec_.bytes_per_cycle;
-    const double held = std::max(streaming + spec_.request_overhead_cycles, interval);
+    const double held =
+        std::max(streaming + spec_.request_overhead_cycles, interval) + (changes_row ? spec_.row_change_cycles : 0);
     free_at_ = start + held;
     busy_ += held;
     return {static_cast<Cycle>(std::ceil(start)), static_cast<Cycle>(std::ceil(start + streaming))};
@@ -48,6 +52,7 @@ class DramChannel {
   const DramSpec& spec_;
   double free_at_ = 0;
   double busy_ = 0;
+  std::uint64_t open_row_ = 0;
   std::uint64_t read_bytes_ = 0;
   std::uint64_t write_bytes_ = 0;
 };

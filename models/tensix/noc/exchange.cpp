@@ -87,7 +87,7 @@ void Exchange::serve_read() {
   responder.bytes += piece_.bytes;
   const Cycle arrival = noc_.network_.consume(*this, 0) + noc_.world_.jitter.delay();
   if (DramChannel* dram = noc_.dram_of(remote_.memory)) {
-    const DramChannel::Service service = dram->read(arrival, piece_.bytes);
+    const DramChannel::Service service = dram->read(arrival, piece_.bytes, remote_address());
     reply(service.first_data, piece_.bytes, service.last_data);
   } else {
     const NocSpec& spec = noc_.world_.spec.noc;
@@ -101,7 +101,7 @@ void Exchange::accept_write() {
   const DramSpec& spec = noc_.world_.spec.dram;
   Cycle landed = 0;
   if (DramChannel* dram = noc_.dram_of(remote_.memory)) {
-    const Cycle stored = dram->write(noc_.world_.now(), piece_.bytes).last_data;
+    const Cycle stored = dram->write(noc_.world_.now(), piece_.bytes, remote_address()).last_data;
     const auto buffered = static_cast<Cycle>(spec.buffer_bytes / spec.bytes_per_cycle);
     landed =
         std::max(stored, noc_.network_.consume(*this, stored - std::min(stored, buffered))) + spec.write_latency_cycles;

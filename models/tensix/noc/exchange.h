@@ -23,6 +23,7 @@ class Exchange final : public Packet {
 
  private:
   bool is_read() const { return piece_.transfer->kind == trace::TransferKind::kRead; }
+  std::uint64_t remote_address() const { return piece_.transfer->remote_address + piece_.offset; }
   bool responder_has_room();
   void serve_read();
   void accept_write();

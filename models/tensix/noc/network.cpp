@@ -1,6 +1,7 @@
 #include "models/tensix/noc/network.h"
 
 #include <algorithm>
+#include <utility>
 
 #include "models/common/arithmetic.h"
 
@@ -13,7 +14,7 @@ constexpr std::uint32_t kPastDateline = 8;
 
 }  // namespace
 
-void Packet::run() { network_->step(*this); }
+[[gnu::flatten]] void Packet::run() { network_->step(*this); }
 
 Network::Network(const NocSpec& spec, std::uint32_t index, EventQueue& queue)
     : spec_(spec),
@@ -47,23 +48,24 @@ Cycle Network::latency(std::uint32_t channel) const {
 }
 
 void Network::route(Packet& packet) const {
+  const auto channel_at = [&](Node at, Port port) { return link_of(at, port) * kChannelsPerLink + packet.channel; };
+  packet.path_.resize(std::max<std::size_t>(packet.path_.size(), spec_.columns + spec_.rows));
+  Packet::Hop* hop = packet.path_.data();
   Node at = packet.source;
-  const auto add_hop = [&](Port port, std::uint32_t channel) {
-    packet.path_.push_back({link_of(at, port) * kChannelsPerLink + channel, 0});
-  };
-  packet.path_.clear();
-  add_hop(Port::kInject, packet.channel);
-  for (const Port axis : {first_axis(), second_axis()}) {
-    const auto position = axis == Port::kAlongX ? &Node::x : &Node::y;
-    std::uint32_t channel = packet.channel;
-    while (at.*position != packet.target.*position) {
-      const Node next = neighbour(at, axis);
-      if ((index_ == 0 ? next : at).*position == 0) channel |= kPastDateline;
-      add_hop(axis, channel);
-      at = next;
+  hop++->channel = channel_at(at, Port::kInject);
+  const auto walk = [&](Port axis, std::uint32_t& position, std::uint32_t goal, std::uint32_t size) {
+    const std::uint32_t last = index_ == 0 ? size - 1 : 0;
+    for (std::uint32_t dateline = 0; position != goal;) {
+      if (position == last) dateline = kPastDateline;
+      hop++->channel = channel_at(at, axis) | dateline;
+      position = position == last ? size - 1 - last : position + (index_ == 0 ? 1 : -1);
     }
-  }
-  add_hop(Port::kEject, packet.channel);
+  };
+  if (index_ != 0) walk(Port::kAlongY, at.y, packet.target.y, spec_.rows);
+  walk(Port::kAlongX, at.x, packet.target.x, spec_.columns);
+  walk(Port::kAlongY, at.y, packet.target.y, spec_.rows);
+  hop++->channel = channel_at(at, Port::kEject);
+  packet.hops_ = hop - packet.path_.data();
 }
 
 void Network::send(Packet& packet) {
@@ -82,11 +84,10 @@ void Network::enqueue(Gate& gate, Packet& packet) {
 }
 
 void Network::admit(Gate& gate) {
-  if (gate.held || gate.first == nullptr) return;
+  if (gate.first == nullptr || gate.free_at == Gate::kHeld) return;
   Packet& packet = *gate.first;
   gate.first = packet.next_waiting_;
-  gate.held = true;
-  queue_.schedule(packet, gate.free_at);
+  queue_.schedule(packet, std::exchange(gate.free_at, Gate::kHeld));
 }
 
 void Network::admit(Channel& channel) {
@@ -100,31 +101,29 @@ void Network::step(Packet& packet) {
   if (packet.state_ == kAwaitingLink) return cross_link(packet);
   if (packet.state_ == kOnLink) {
     Gate& front = channels_[packet.path_[packet.granted_ - 1].channel].front;
-    if (front.held || front.first != nullptr || front.free_at > queue_.now()) {
+    if (!front.is_open(queue_.now())) {
       packet.state_ = kAwaitingFront;
       enqueue(front, packet);
       return admit(front);
     }
-    front.held = true;
+    front.free_at = Gate::kHeld;
   }
-  if (packet.granted_ == packet.path_.size()) return packet.on_arrival();
+  if (packet.granted_ == packet.hops_) return packet.on_arrival();
   request_link(packet);
 }
 
 void Network::request_link(Packet& packet) {
   std::uint32_t& id = packet.path_[packet.granted_].channel;
   const auto is_free = [&](const Channel& channel) {
-    const Gate& entry = channel.entry;
-    return !entry.held && entry.first == nullptr && entry.free_at <= queue_.now() &&
-           channel.buffered < spec_.buffer_flits;
+    return channel.entry.is_open(queue_.now()) && channel.buffered < spec_.buffer_flits;
   };
-  const bool between_routers = packet.granted_ > 0 && packet.granted_ + 1 < packet.path_.size();
+  const bool between_routers = packet.granted_ > 0 && packet.granted_ + 1 < packet.hops_;
   const bool may_choose = packet.channel == kReplyChannel && between_routers && spec_.reply_channels > 1;
   if (may_choose && !is_free(channels_[id]) && is_free(channels_[id + 1])) ++id;
 
   Channel& channel = channels_[id];
   if (is_free(channel)) {
-    channel.entry.held = true;
+    channel.entry.free_at = Gate::kHeld;
     return cross_link(packet);
   }
   packet.state_ = Packet::State::kAwaitingLink;
@@ -170,7 +169,7 @@ void Network::release_next(Packet& packet, Cycle target_done) {
   const auto less_buffers = [&](Cycle cycle, std::size_t hop) {
     return cycle - std::min<Cycle>(cycle, (hop - index) * spec_.buffer_flits);
   };
-  Cycle passed = less_buffers(target_done, packet.path_.size());
+  Cycle passed = less_buffers(target_done, packet.hops_);
   for (std::size_t hop = index; hop < packet.granted_; ++hop) {
     passed = std::max(passed, less_buffers(packet.path_[hop].passed, hop));
   }
@@ -178,7 +177,6 @@ void Network::release_next(Packet& packet, Cycle target_done) {
   packet.tail_ = passed;
 
   Channel& channel = channels_[packet.path_[index].channel];
-  channel.entry.held = false;
   channel.entry.free_at = passed;
   admit(channel);
   if (index == 0) return packet.on_sent(std::max(passed, queue_.now()));
@@ -187,7 +185,6 @@ void Network::release_next(Packet& packet, Cycle target_done) {
 
 void Network::open_front(std::uint32_t channel, Cycle cycle) {
   Gate& front = channels_[channel].front;
-  front.held = false;
   front.free_at = cycle;
   admit(front);
 }
@@ -195,9 +192,9 @@ void Network::open_front(std::uint32_t channel, Cycle cycle) {
 Cycle Network::consume(Packet& packet, Cycle not_before) {
   const Cycle done = std::max(not_before, queue_.now() + packet.flits);
   leave_buffer(packet);
-  while (packet.released_ < packet.path_.size()) release_next(packet, done);
+  while (packet.released_ < packet.hops_) release_next(packet, done);
   const Cycle arrival = std::max(done, packet.tail_ + spec_.edge_cycles);
-  open_front(packet.path_.back().channel, arrival);
+  open_front(packet.path_[packet.hops_ - 1].channel, arrival);
   return arrival;
 }
 

@@ -5,6 +5,7 @@
 // share its bandwidth. That gives contention, head-of-line blocking and back-pressure for about one event a hop.
 #pragma once
 
+#include <limits>
 #include <vector>
 
 #include "models/common/event_queue.h"
@@ -45,9 +46,10 @@ class Packet : public Task {
   void run() final;
 
   Network* network_ = nullptr;
-  std::vector<Hop> path_;
-  std::size_t granted_ = 0;
-  std::size_t released_ = 0;
+  std::vector<Hop> path_;  ///< Long enough for any route; `hops_` of it are in use.
+  std::uint32_t hops_ = 0;
+  std::uint32_t granted_ = 0;
+  std::uint32_t released_ = 0;
   Cycle tail_ = 0;  ///< When the tail crossed the last link released.
   State state_ = State::kOnLink;
   Packet* next_waiting_ = nullptr;
@@ -91,12 +93,14 @@ class Network {
 
   /// Held by one packet at a time, and handed on in order of arrival.
   struct Gate {
-    bool held = false;
+    static constexpr Cycle kHeld = std::numeric_limits<Cycle>::max();
+    bool is_open(Cycle now) const { return free_at <= now && first == nullptr; }
+
     Cycle free_at = 0;
     Packet* first = nullptr;
     Packet* last = nullptr;
   };
-  struct Channel {
+  struct alignas(64) Channel {
     Gate entry;                  ///< Onto the link.
     Gate front;                  ///< Out of the buffer at the link's far end.
     std::uint32_t buffered = 0;  ///< Flits of the packets whose heads are on the link or in that buffer.

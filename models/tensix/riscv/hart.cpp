@@ -43,13 +43,19 @@ std::uint32_t extended(Op load, std::uint32_t value) {
 }
 
 std::uint32_t read_bytes(const std::uint8_t* bytes, std::uint32_t size) {
+  if (size != 4) return size == 1 ? bytes[0] : bytes[0] | bytes[1] << 8;
   std::uint32_t value = 0;
-  size == 4 ? std::memcpy(&value, bytes, 4) : std::memcpy(&value, bytes, size);
+  std::memcpy(&value, bytes, 4);
   return value;
 }
 
 void write_bytes(std::uint8_t* bytes, std::uint32_t size, std::uint32_t value) {
-  size == 4 ? std::memcpy(bytes, &value, 4) : std::memcpy(bytes, &value, size);
+  if (size == 4) {
+    std::memcpy(bytes, &value, 4);
+    return;
+  }
+  bytes[0] = value;
+  if (size == 2) bytes[1] = value >> 8;
 }
 
 /// Which bits of an ALU result are undefined. Masks and shifts are exact, so that picking the defined half of a word
@@ -75,10 +81,8 @@ std::uint32_t undefined_result(Op op, Word a, Word b) {
 Hart::Hart(const Image& image, const RiscvSpec& spec, std::uint32_t ram_bytes, Cycle start)
     : image_(image),
       spec_(spec),
-      pc_(image.entry()),
-      time_(start),
+      at_{image.entry(), start, 0},
       ram_(kFirmwareBytes + ram_bytes),
-      ram_undefined_(ram_.size()),
       stack_limit_(ATTNSIM_PRIVATE_BASE + image.globals().size()) {
   if (image.globals().size() > ram_bytes) {
     throw InputError(fmt::format("a kernel's globals take {} bytes, but its processor has {} bytes of private RAM",
@@ -88,18 +92,31 @@ Hart::Hart(const Image& image, const RiscvSpec& spec, std::uint32_t ram_bytes, C
   registers_[kStackPointer] = ATTNSIM_PRIVATE_BASE + ram_bytes;
 }
 
-Hart::Stop Hart::run(std::uint64_t limit) {
+/// The cursor is a local so that it stays in registers; stores to private RAM could alias any member.
+[[gnu::flatten]] Hart::Stop Hart::run(std::uint64_t limit) {
   const Instruction* code = image_.code().data();
   const std::size_t code_size = image_.code().size();
-  for (; instructions_ < limit; ++instructions_) {
-    const std::size_t index = (pc_ - ATTNSIM_CODE_BASE) / 4;
-    if (index >= code_size) return Stop::kWildJump;
-    const Instruction& instruction = code[index];
-    time_ = std::max({time_, ready_[instruction.rs1], ready_[instruction.rs2]});
-    if (undefined_registers_ != 0 && !track_undefined(instruction)) return Stop::kUndefinedUse;
-    if (!execute(instruction)) return stop_;
+  Cursor at = at_;
+  Stop stop = Stop::kBudget;
+  for (; at.instructions < limit; ++at.instructions) {
+    const std::size_t index = (at.pc - ATTNSIM_CODE_BASE) / 4;
+    if (index >= code_size) {
+      stop = Stop::kWildJump;
+      break;
+    }
+    const Instruction instruction = code[index];
+    at.time = std::max(at.time, std::max(ready_[instruction.rs1], ready_[instruction.rs2]));
+    if (undefined_registers_ != 0 && !track_undefined(code[index])) {
+      stop = Stop::kUndefinedUse;
+      break;
+    }
+    if (!execute(instruction, at)) {
+      stop = stop_;
+      break;
+    }
   }
-  return Stop::kBudget;
+  at_ = at;
+  return stop;
 }
 
 bool Hart::halt(Stop stop) {
@@ -107,25 +124,26 @@ bool Hart::halt(Stop stop) {
   return false;
 }
 
-[[gnu::always_inline]] inline bool Hart::execute(const Instruction& instruction) {
+bool Hart::execute(const Instruction& instruction, Cursor& at) {
   const std::uint32_t a = registers_[instruction.rs1];
   const std::uint32_t second = registers_[instruction.rs2];
   const std::uint32_t b = second + instruction.imm;
   // The predictor takes backward branches and falls through forward ones.
   const auto branch = [&](bool taken) {
-    time_ += taken == (instruction.imm < 0) ? 1 : spec_.mispredict_cycles;
-    pc_ += taken ? instruction.imm : 4;
+    at.time += taken == (instruction.imm < 0) ? 1 : spec_.mispredict_cycles;
+    at.pc += taken ? instruction.imm : 4;
     return true;
   };
   std::uint32_t result = 0;
   switch (instruction.op) {
     case kIllegal: return halt(Stop::kIllegalInstruction);
     case kTrap:
-      for (std::uint32_t i = 0; i < instruction.argument_count(); ++i) stall_until(ready_[kFirstArgument + i]);
+      for (std::uint32_t i = 0; i < instruction.argument_count(); ++i)
+        at.time = std::max(at.time, ready_[kFirstArgument + i]);
       return halt(Stop::kTrap);
     case kFence: cached_lines_.clear(); break;
-    case kJal: return jump(instruction, pc_ + instruction.imm);
-    case kJalr: return jump(instruction, (a + instruction.imm) & ~1U);
+    case kJal: return jump(instruction, at, at.pc + instruction.imm);
+    case kJalr: return jump(instruction, at, (a + instruction.imm) & ~1U);
     case kBeq: return branch(a == second);
     case kBne: return branch(a != second);
     case kBlt: return branch(as_signed(a) < as_signed(second));
@@ -148,22 +166,22 @@ bool Hart::halt(Stop stop) {
     case kMulhsu:
     case kMulhu:
       result = multiply(instruction.op, a, b);
-      ready_[instruction.rd] = time_ + spec_.multiply_cycles;
-      time_ += spec_.multiply_issue_cycles - 1;
+      ready_[instruction.rd] = at.time + spec_.multiply_cycles;
+      at.time += spec_.multiply_issue_cycles - 1;
       break;
     case kDiv:
     case kDivu:
     case kRem:
     case kRemu:
       result = divide(instruction.op, a, b);
-      time_ += divide_cycles(a) - 1;
+      at.time += divide_cycles(a) - 1;
       break;
-    default: return access(instruction);
+    default: return access(instruction, at);
   }
   if (instruction.rd == kStackPointer && result < stack_limit_) return halt(Stop::kStackOverflow);
   registers_[instruction.rd] = result;
-  ++time_;
-  pc_ += 4;
+  ++at.time;
+  at.pc += 4;
   return true;
 }
 
@@ -172,18 +190,18 @@ Cycle Hart::divide_cycles(std::uint32_t dividend) const {
   return std::clamp<Cycle>(std::bit_width(dividend) + 1, spec_.divide_min_cycles, spec_.divide_max_cycles);
 }
 
-bool Hart::jump(const Instruction& instruction, std::uint32_t target) {
-  if (target == pc_) return halt(Stop::kJumpToSelf);
+bool Hart::jump(const Instruction& instruction, Cursor& at, std::uint32_t target) {
+  if (target == at.pc) return halt(Stop::kJumpToSelf);
   if (target % 4 != 0 || (target - ATTNSIM_CODE_BASE) / 4 >= image_.code().size()) return halt(Stop::kWildJump);
   if (instruction.rd == kReturnAddress) {
     if (calls_.size() == kMaxCallDepth) return halt(Stop::kStackOverflow);
-    calls_.push_back(pc_);
+    calls_.push_back(at.pc);
   } else if (!calls_.empty() && target == calls_.back() + 4) {
     calls_.pop_back();
   }
-  registers_[instruction.rd] = pc_ + 4;
-  time_ += instruction.op == kJal ? 1 : spec_.mispredict_cycles;
-  pc_ = target;
+  registers_[instruction.rd] = at.pc + 4;
+  at.time += instruction.op == kJal ? 1 : spec_.mispredict_cycles;
+  at.pc = target;
   return true;
 }
 
@@ -194,12 +212,12 @@ std::uint32_t Hart::address() const {
 
 Word Hart::stored_word() const { return {registers_[instruction().rs2], undefined_[instruction().rs2]}; }
 
-bool Hart::access(const Instruction& instruction) {
+bool Hart::access(const Instruction& instruction, Cursor& at) {
   const std::uint32_t size = access_bytes(instruction.op);
   const std::uint32_t exact = registers_[instruction.rs1] + instruction.imm;
   const std::uint32_t target = exact & ~(size - 1);
-  if (exact != target && misalignment_reported_at_ != instructions_) {
-    misalignment_reported_at_ = instructions_;
+  if (exact != target && misalignment_reported_at_ != at.instructions) {
+    misalignment_reported_at_ = at.instructions;
     return halt(Stop::kMisaligned);
   }
   const std::uint32_t offset = target - ATTNSIM_FIRMWARE_BASE;
@@ -207,35 +225,37 @@ bool Hart::access(const Instruction& instruction) {
     if (offset >= ram_.size()) return halt(Stop::kStore);
     const std::uint32_t before = read_bytes(&ram_[offset], size);
     write_bytes(&ram_[offset], size, registers_[instruction.rs2]);
-    write_bytes(&ram_undefined_[offset], size, undefined_[instruction.rs2]);
+    if (undefined_registers_ != 0 && undefined_[instruction.rs2] != 0) ram_undefined_.resize(ram_.size());
+    if (!ram_undefined_.empty()) write_bytes(&ram_undefined_[offset], size, undefined_[instruction.rs2]);
     private_changes_ += before != read_bytes(&ram_[offset], size) ? 1 : 0;
   } else if (offset < ram_.size()) {
-    deliver(instruction, {read_bytes(&ram_[offset], size), read_bytes(&ram_undefined_[offset], size)},
-            spec_.private_load_cycles);
+    const std::uint32_t undefined = ram_undefined_.empty() ? 0 : read_bytes(&ram_undefined_[offset], size);
+    deliver(instruction, {read_bytes(&ram_[offset], size), undefined}, at.time + spec_.private_load_cycles);
   } else if (target - ATTNSIM_CODE_BASE < image_.read_only().size()) {
     deliver(instruction, {read_bytes(&image_.read_only()[target - ATTNSIM_CODE_BASE], size), 0},
-            spec_.private_load_cycles);
+            at.time + spec_.private_load_cycles);
   } else {
     return halt(Stop::kLoad);
   }
-  ++time_;
-  pc_ += 4;
+  ++at.time;
+  at.pc += 4;
   return true;
 }
 
-void Hart::deliver(const Instruction& load, Word word, Cycle latency) {
+void Hart::deliver(const Instruction& load, Word word, Cycle ready) {
   registers_[load.rd] = extended(load.op, word.value);
-  ready_[load.rd] = time_ + latency;
+  ready_[load.rd] = ready;
   set_undefined(load.rd, extended(load.op, word.undefined));
 }
 
 void Hart::set_undefined(std::uint8_t reg, std::uint32_t bits) {
+  if ((bits | undefined_registers_) == 0) return;
   undefined_[reg] = bits;
   undefined_registers_ &= ~(std::uint64_t{1} << reg);
   if (bits != 0) undefined_registers_ |= std::uint64_t{1} << reg;
 }
 
-bool Hart::track_undefined(const Instruction& instruction) {
+[[gnu::noinline]] bool Hart::track_undefined(const Instruction& instruction) {
   bool clean = true;
   const auto must_be_defined = [&](std::uint8_t reg) {
     clean &= undefined_[reg] == 0;
@@ -256,18 +276,10 @@ bool Hart::track_undefined(const Instruction& instruction) {
   return clean;
 }
 
-void Hart::advance(Cycle cost) {
-  time_ += cost;
-  pc_ += 4;
-  ++instructions_;
-}
-
-void Hart::finish(Cycle cost) { advance(cost); }
-
 void Hart::finish(Cycle cost, std::uint32_t result) {
   registers_[kFirstArgument] = result;
   set_undefined(kFirstArgument, 0);
-  advance(cost);
+  finish(cost);
 }
 
 void Hart::finish_load(Word word) {
@@ -275,9 +287,9 @@ void Hart::finish_load(Word word) {
   const bool hit = std::ranges::find(cached_lines_, line) != cached_lines_.end();
   if (!hit) cached_lines_.push_back(line);
   if (cached_lines_.size() > spec_.l1_cache_lines) cached_lines_.erase(cached_lines_.begin());
-  if (word.undefined != 0) undefined_source_ = pc_;
-  deliver(instruction(), word, hit ? spec_.l1_cached_load_cycles : spec_.l1_load_cycles);
-  advance(1);
+  if (word.undefined != 0) undefined_source_ = at_.pc;
+  deliver(instruction(), word, at_.time + (hit ? spec_.l1_cached_load_cycles : spec_.l1_load_cycles));
+  finish(1);
 }
 
 void Hart::finish_store() {
@@ -287,9 +299,9 @@ void Hart::finish_store() {
   const bool merges =
       target == next_merging_store_ || (target % kLineBytes == 0 && next_merging_store_ % kLineBytes == 0);
   stall_until(store_port_free_);
-  store_port_free_ = time_ + (merges ? spec_.l1_merged_store_cycles : spec_.l1_store_cycles);
+  store_port_free_ = at_.time + (merges ? spec_.l1_merged_store_cycles : spec_.l1_store_cycles);
   next_merging_store_ = end;
-  advance(1);
+  finish(1);
 }
 
 std::string Hart::text_at(std::uint32_t address) const {

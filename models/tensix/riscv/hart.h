@@ -35,17 +35,17 @@ class Hart {
   /// Runs until `instructions()` reaches `limit`, or something stops it.
   Stop run(std::uint64_t limit);
 
-  void finish(Cycle cost);
+  void finish(Cycle cost) { at_ = {at_.pc + 4, at_.time + cost, at_.instructions + 1}; }
   void finish(Cycle cost, std::uint32_t result);
   void finish_load(Word word);
   void finish_store();
 
   const Image& image() const { return image_; }
-  const Instruction& instruction() const { return image_.code()[(pc_ - ATTNSIM_CODE_BASE) / 4]; }
-  std::uint32_t pc() const { return pc_; }
-  Cycle time() const { return time_; }
-  void stall_until(Cycle cycle) { time_ = std::max(time_, cycle); }
-  std::uint64_t instructions() const { return instructions_; }
+  const Instruction& instruction() const { return image_.code()[(at_.pc - ATTNSIM_CODE_BASE) / 4]; }
+  std::uint32_t pc() const { return at_.pc; }
+  Cycle time() const { return at_.time; }
+  void stall_until(Cycle cycle) { at_.time = std::max(at_.time, cycle); }
+  std::uint64_t instructions() const { return at_.instructions; }
   const Registers& registers() const { return registers_; }
   std::uint32_t argument(std::uint32_t index) const { return registers_[kFirstArgument + index]; }
   /// Of the load or store at pc(), rounded down to its size.
@@ -65,23 +65,26 @@ class Hart {
   std::string text_at(std::uint32_t address) const;
 
  private:
+  struct Cursor {
+    std::uint32_t pc;
+    Cycle time;
+    std::uint64_t instructions;
+  };
+
   /// Each returns whether the instruction is done; if not, `stop_` says why.
-  bool execute(const Instruction& instruction);
-  bool access(const Instruction& instruction);
-  bool jump(const Instruction& instruction, std::uint32_t target);
+  bool execute(const Instruction& instruction, Cursor& at);
+  bool access(const Instruction& instruction, Cursor& at);
+  bool jump(const Instruction& instruction, Cursor& at, std::uint32_t target);
   bool track_undefined(const Instruction& instruction);
   bool halt(Stop stop);
 
   void set_undefined(std::uint8_t reg, std::uint32_t bits);
-  void deliver(const Instruction& load, Word word, Cycle latency);
+  void deliver(const Instruction& load, Word word, Cycle ready);
   Cycle divide_cycles(std::uint32_t dividend) const;
-  void advance(Cycle cost);
 
   const Image& image_;
   const RiscvSpec& spec_;
-  std::uint32_t pc_;
-  Cycle time_;
-  std::uint64_t instructions_ = 0;
+  Cursor at_;
   Registers registers_{};
   std::array<Cycle, kScratchRegister + 1> ready_{};  ///< When each register's value can be used.
   Stop stop_ = Stop::kBudget;
@@ -90,8 +93,8 @@ class Hart {
   std::uint64_t undefined_registers_ = 0;
   std::uint32_t undefined_source_ = 0;
 
-  std::vector<std::uint8_t> ram_;  ///< The firmware block, then globals, then the stack.
-  std::vector<std::uint8_t> ram_undefined_;
+  std::vector<std::uint8_t> ram_;            ///< The firmware block, then globals, then the stack.
+  std::vector<std::uint8_t> ram_undefined_;  ///< Empty until undefined bits are stored.
   std::uint32_t stack_limit_;
   std::uint64_t private_changes_ = 0;
   std::uint64_t misalignment_reported_at_ = ~std::uint64_t{0};
