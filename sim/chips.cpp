@@ -34,7 +34,13 @@ std::vector<std::string> builtin_chip_names() {
   return names;
 }
 
-ChipFile load_chip(const std::string& name, Inputs& inputs) { return load("", name, inputs, 0); }
+ChipFile load_chip(const std::string& name, Inputs& inputs) {
+  // A sweep's workers inherit these, and parsing one takes as long as a small run.
+  static std::map<std::string, ChipFile> parsed_builtins;
+  if (!find_embedded(embedded_chips(), name + ".yaml")) return load("", name, inputs, 0);
+  if (!parsed_builtins.contains(name)) parsed_builtins.emplace(name, load("", name, inputs, 0));
+  return parsed_builtins.at(name);
+}
 
 ChipFile chip_of(const std::map<std::string, std::string>& scenario_values, Inputs& inputs) {
   constexpr std::string_view kPrefix = "chip.";

@@ -54,9 +54,9 @@ void define(CLI::App& app, Action& action, RunCommand& run) {
 void define(CLI::App& app, Action& action, SweepCommand& sweep) {
   CLI::App& command = add_command(
       app, action, sweep, "sweep", "Simulate many points, and name the best",
-      "  attnsim sweep --vary block_tiles=1..32*2 --vary page_size=0,32..512*2 --out blocks.csv --timing-only\n"
+      "  attnsim sweep --vary 'block_tiles=1..32*2' --vary page_size=0,32,128 --out blocks.csv --timing-only\n"
       "  attnsim sweep scenario.yaml --points shapes.csv --vary chip.dram_banks=4,8 --out banks.csv --resume\n"
-      "  attnsim sweep --vary kv_len=1k..1m*2 --out long.csv --slurm --sbatch=--partition=short");
+      "  attnsim sweep --vary 'kv_len=1k..1m*2' --out long.csv --slurm --sbatch=--partition=short");
   command.add_option("arguments", sweep.arguments, "A scenario file, and key=value overrides");
   command.add_option("--vary", sweep.varied, "key=a,b,c, where a value may be a range: 1..8, 0..96+32, 16..1k*2")
       ->allow_extra_args(false);

@@ -53,7 +53,7 @@ Axis::Axis(const std::string& argument) : key_(canonical_key(argument.substr(0, 
 }
 
 void Axis::add(const std::string& item) {
-  if (item.size() == 3 && item.starts_with("00"))
+  if (item.size() == 3 && item.starts_with('0') && item.find_first_not_of("0123456789") == std::string::npos)
     throw InputError(fmt::format("'{}' looks like a group of digits, but commas separate values", item));
   const std::size_t dots = item.find("..");
   const std::optional<double> first = dots == std::string::npos ? std::nullopt : parse_number(item.substr(0, dots));

@@ -21,14 +21,15 @@ void once_by_the_wall(benchmark::internal::Benchmark* benchmark) {
   benchmark->UseRealTime()->Unit(benchmark::kSecond)->Iterations(1);
 }
 
-const std::string kTiny = "heads=1 head_dim=32 kv_len=32 grid=1x1 ";
+// One point in ten is simulated, and the others are refused.
+const std::string kTiny = "heads=1 head_dim=32 kv_len=32 grid=1x1 --vary page_size=0..9 ";
 
 BENCHMARK_CAPTURE(
     whole_sweep, decode_360,
     "--vary kv_len=1k..32k*2 --vary block_tiles=2..32*2 --vary page_size=0,32..512*2 --vary cb_blocks=2,4")
     ->Apply(once_by_the_wall);
-BENCHMARK_CAPTURE(whole_sweep, tiny_1000, kTiny + "--vary seed=1..1000")->Apply(once_by_the_wall);
-BENCHMARK_CAPTURE(whole_sweep, tiny_100000, kTiny + "--vary seed=1..100000")->Apply(once_by_the_wall);
+BENCHMARK_CAPTURE(whole_sweep, tiny_1000, kTiny + "--vary seed=1..100")->Apply(once_by_the_wall);
+BENCHMARK_CAPTURE(whole_sweep, tiny_100000, kTiny + "--vary seed=1..10000")->Apply(once_by_the_wall);
 
 }  // namespace
 }  // namespace attnsim::test

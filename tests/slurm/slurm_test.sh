@@ -4,7 +4,7 @@
 set -euo pipefail
 root=$(cd "$(dirname "$0")/../.." && pwd)
 
-if [[ ${1:-} != --inside ]]; then
+if [[ ${1:-} != --inside || $$ != 1 ]]; then
   "$root/scripts/dependencies" build slurm
   "$root/scripts/build" release attnsim
   as_root=()

@@ -29,7 +29,7 @@ TEST(AxisTest, TakesListsAndRanges) {
   EXPECT_THAT(values_of("1..3, 0..100+50"), ElementsAre("1", "2", "3", "0", "50", "100"));
   EXPECT_THAT(values_of("1..1000*10,0.1..0.3+0.1"), ElementsAre("1", "10", "100", "1000", "0.1", "0.2", "0.3"));
   EXPECT_THAT(values_of("[17,900],'0,0',../chip.yaml,"), ElementsAre("[17,900]", "0,0", "../chip.yaml", ""));
-  for (const char* bad : {"", "8..1", "0..8*2", "1..8*1", "1..8+0", "1..x", "[1,2", "1,024,2,000", "1..1e300"})
+  for (const char* bad : {"", "8..1", "0..8*2", "1..8*1", "1..8+0", "1..x", "[1,2", "1,024", "1..1e300"})
     EXPECT_THROW(values_of(bad), InputError) << bad;
 }
 
