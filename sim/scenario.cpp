@@ -193,16 +193,17 @@ void Scenario::set(const std::string& assignment) {
 std::string Scenario::placed(const std::string& message) const {
   const std::string first_line = message.substr(0, message.find('\n'));
   const auto says = [&](const std::string& words) { return first_line.find(words) != std::string::npos; };
-  // In reverse, a path comes before those that it extends.
-  for (auto line = lines_.rbegin(); line != lines_.rend(); ++line) {
-    const std::string& key = line->first;
+  // A path comes after those that it extends, so the longest wins.
+  int number = 0;
+  for (const auto& line : lines_) {
+    const std::string& key = line.first;
     const std::string name = key.starts_with("chip.") ? "field '" + key.substr(5) : "key '" + key;
     const bool is_named = first_line.starts_with(key + " ") || first_line.starts_with(key + "=") || says(name + "'") ||
                           says("unknown " + key + " '") || (key.starts_with("program.") && says(key));
-    // A chip file that has the same mistake has said where.
-    if (is_named && !says(".yaml:")) return fmt::format("{}:{}: {}", label_, line->second, message);
+    if (is_named) number = line.second;
   }
-  return message;
+  // A chip file that has the same mistake has said where.
+  return number == 0 || says(".yaml:") ? message : fmt::format("{}:{}: {}", label_, number, message);
 }
 
 std::string Scenario::to_yaml() const {

@@ -37,10 +37,11 @@ typename Map::mapped_type* lane_of(Map& lanes, std::uint32_t id) {
 }  // namespace
 
 std::uint32_t Timeline::number_of(const State& state) {
-  if (const auto known = numbers_.find(state); known != numbers_.end()) return known->second;
+  const std::array<std::uint32_t, 3> key = {state.activity, state.subject, state.site};
+  if (const auto known = numbers_.find(key); known != numbers_.end()) return known->second;
   if (states_.size() == kMostStates) return state.activity;
   states_.push_back(state);
-  return numbers_[state] = kActivities + states_.size() - 1;
+  return numbers_[key] = kActivities + states_.size() - 1;
 }
 
 std::uint32_t Timeline::number_of_wait(const trace::Event& event) {

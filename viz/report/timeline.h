@@ -1,6 +1,7 @@
 // Gathers, from a run's events, what the report draws of it.
 #pragma once
 
+#include <array>
 #include <map>
 #include <nlohmann/json_fwd.hpp>
 
@@ -27,7 +28,6 @@ class Timeline final : public trace::EventSink {
     std::uint8_t activity = kIdle;
     std::uint32_t subject = trace::kNone;  ///< The label of the work, or the object waited for.
     trace::SiteId site = trace::kNone;
-    auto operator<=>(const State&) const = default;
   };
   struct Lane {
     Track track;
@@ -59,7 +59,7 @@ class Timeline final : public trace::EventSink {
   Cycle now_ = 0;
   /// Numbers below kActivities stand for an activity alone, and these follow.
   std::vector<State> states_;
-  std::map<State, std::uint32_t> numbers_;
+  std::map<std::array<std::uint32_t, 3>, std::uint32_t> numbers_;
   std::map<trace::ActorId, ActorLanes> actors_;
   std::map<trace::ObjectId, Lane> buffers_;
 };
