@@ -20,8 +20,6 @@ ChipFile load(const std::filesystem::path& folder, const std::string& name, Inpu
   const std::string builtin = lower == "wormhole_b0" ? "wormhole" : lower;
   if (const auto text = find_embedded(embedded_chips(), builtin + ".yaml"))
     return ChipFile::parse(*text, builtin, load_base, true);
-  if (lower == "h100" || lower == "h200")
-    throw NotModelled(fmt::format("{}: this release models Tensix chips only", name));
   throw InputError(fmt::format("unknown chip '{}'{} (the chips are {}, or a .yaml file)", name,
                                suggestion(name, builtin_chip_names()), fmt::join(builtin_chip_names(), ", ")));
 }

@@ -8,7 +8,7 @@ namespace attnsim {
 
 std::vector<std::string> builtin_chip_names();
 
-/// Throws InputError, or NotModelled for a GPU.
+/// Throws InputError.
 ChipFile load_chip(const std::string& name, Inputs& inputs);
 
 /// The chip of the key `chip`, with every `chip.FIELD` applied.

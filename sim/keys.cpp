@@ -4,15 +4,32 @@
 
 #include "models/common/error.h"
 #include "models/common/text.h"
+#include "sim/chips.h"
 
 namespace attnsim {
 namespace {
 
-constexpr std::array<std::string_view, 5> kUnmodelledKernels = {"fa3_paged", "triton_sdpa", "ragged_prefill", "gemm",
-                                                                "layer"};
-constexpr std::array<std::string_view, 14> kKeysOfUnmodelledKernels = {
-    "block_m",  "block_n", "warps", "stages", "splits",      "load_path",     "pack_gqa",
-    "k_layout", "m",       "n",     "k",      "weight_bits", "weight_layout", "mlp"};
+template <typename AnyKernel>
+const AnyKernel* find_kernel(const std::vector<AnyKernel>& kernels, const std::string& name) {
+  const auto found = std::ranges::find(kernels, lowercase(name), &AnyKernel::name);
+  return found != kernels.end() ? &*found : nullptr;
+}
+
+[[noreturn]] void refuse_kernel(const std::string& name) {
+  if (find_kernel(all_kernels(), name) != nullptr)
+    throw InputError(fmt::format("{} is a Tensix kernel; choose such a chip, as in chip=blackhole", name));
+  if (find_kernel(all_gpu_kernels(), name) != nullptr || names_a_file("kernel", name))
+    throw InputError(fmt::format("{} is a GPU kernel; choose such a chip, as in chip=h100", name));
+  throw InputError(fmt::format("unknown kernel '{}'{} (`attnsim list kernels` names them)", name,
+                               suggestion(name, all_kernel_names())));
+}
+
+const GpuKernel& gpu_kernel_named(const std::string& name) {
+  const std::vector<GpuKernel>& kernels = all_gpu_kernels();
+  if (names_a_file("kernel", name)) return *std::ranges::find(kernels, kOwnGpuKernel, &GpuKernel::name);
+  if (const GpuKernel* kernel = find_kernel(kernels, name)) return *kernel;
+  refuse_kernel(name);
+}
 
 bool declares(const std::vector<Key>& keys, std::string_view name) {
   return std::ranges::count(keys, name, &Key::name) != 0;
@@ -30,7 +47,7 @@ Silence parse_silence(const std::string& text) {
 
 std::vector<Key> general_keys() {
   return {{"chip", "blackhole", "A built-in chip or a .yaml file; chip.FIELD=VALUE overrides a field"},
-          {"kernel", "resident_decode", "See `attnsim list kernels`"},
+          {"kernel", "resident_decode", "See `attnsim list kernels`; on a GPU the default is fa3_paged"},
           {"jitter", "0", "Non-zero: a seed for legal random delays, to try another schedule"},
           {"silence", "", "Findings to hide: a list of KIND or KIND@FILE:LINE"},
           {"check_ordering", "true", "Look for races and missing barriers; off for built-in code with --timing-only"},
@@ -38,48 +55,76 @@ std::vector<Key> general_keys() {
           {"max_cycles", "", "A run this long is a livelock; by default a limit only for kernels of your own"}};
 }
 
+std::vector<KernelEntry> all_kernel_entries() {
+  std::vector<KernelEntry> entries;
+  for (const Kernel& kernel : all_kernels()) entries.push_back({kernel.name, kernel.summary, &kernel.keys, false});
+  for (const GpuKernel& kernel : all_gpu_kernels())
+    entries.push_back({kernel.name, kernel.summary, &kernel.keys, true});
+  return entries;
+}
+
+std::vector<std::string> all_kernel_names() {
+  std::set<std::string> names;
+  for (const KernelEntry& kernel : all_kernel_entries()) {
+    if (kernel.name != kOwnGpuKernel) names.emplace(kernel.name);
+  }
+  return {names.begin(), names.end()};
+}
+
 std::vector<std::string> all_key_names() {
-  std::vector<std::string> names(kKeysOfUnmodelledKernels.begin(), kKeysOfUnmodelledKernels.end());
+  std::vector<std::string> names;
   for (const Key& key : general_keys()) names.emplace_back(key.name);
-  for (const Kernel& kernel : all_kernels()) {
-    for (const Key& key : kernel.keys) names.emplace_back(key.name);
+  for (const KernelEntry& kernel : all_kernel_entries()) {
+    for (const Key& key : *kernel.keys) names.emplace_back(key.name);
   }
   return names;
 }
 
-const Kernel& kernel_named(const std::string& name) {
-  std::vector<std::string> names;
-  for (const Kernel& kernel : all_kernels()) {
-    if (kernel.name == lowercase(name)) return kernel;
-    names.emplace_back(kernel.name);
+std::vector<KernelEntry> kernels_named(const std::string& name) {
+  std::vector<KernelEntry> entries = all_kernel_entries();
+  const std::string wanted = names_a_file("kernel", name) ? std::string(kOwnGpuKernel) : lowercase(name);
+  std::erase_if(entries, [&](const KernelEntry& entry) { return entry.name != wanted; });
+  if (entries.empty()) refuse_kernel(name);
+  return entries;
+}
+
+KernelEntry kernel_entry_of(const Scenario& scenario) {
+  Inputs inputs;
+  if (gpu::is_gpu(chip_of(scenario.values(), inputs))) {
+    const GpuKernel& kernel = gpu_kernel_of(scenario);
+    return {kernel.name, kernel.summary, &kernel.keys, true};
   }
-  if (std::ranges::count(kUnmodelledKernels, lowercase(name)) != 0)
-    throw NotModelled(fmt::format("this release has no kernel {}", name));
-  throw InputError(
-      fmt::format("unknown kernel '{}'{} (`attnsim list kernels` names them)", name, suggestion(name, names)));
+  const Kernel& kernel = kernel_of(scenario);
+  return {kernel.name, kernel.summary, &kernel.keys, false};
+}
+
+const GpuKernel& gpu_kernel_of(const Scenario& scenario) {
+  const auto& values = scenario.values();
+  if (values.contains("program"))
+    throw InputError("a program is made of Tensix kernels; on a GPU, give kernel=FILE.cpp");
+  return gpu_kernel_named(values.contains("kernel") ? values.at("kernel") : "fa3_paged");
 }
 
 const Kernel& kernel_of(const Scenario& scenario) {
   const auto& values = scenario.values();
   const std::string name = Settings(values, general_keys()).text("kernel");
-  if (!values.contains("program")) return kernel_named(name);
-  if (values.contains("kernel") && name != "program") throw InputError("give either kernel or program, not both");
-  return kernel_named("program");
+  const bool has_program = values.contains("program");
+  if (has_program && values.contains("kernel") && name != "program")
+    throw InputError("give either kernel or program, not both");
+  if (const Kernel* kernel = find_kernel(all_kernels(), has_program ? "program" : name)) return *kernel;
+  refuse_kernel(name);
 }
 
 Settings checked_settings(const Scenario& scenario, std::string_view kernel, const std::vector<Key>& keys,
                           const RunRequest& request) {
   const std::vector<Key> own = joined({general_keys(), keys});
-  std::vector<std::string> existing;
-  existing.reserve(own.size());
-  for (const Key& key : own) existing.emplace_back(key.name);
-  for (const Kernel& other : all_kernels()) {
-    for (const Key& key : other.keys) existing.emplace_back(key.name);
-  }
+  const std::vector<std::string> existing = all_key_names();
   for (const auto& entry : scenario.values()) {
     const std::string& key = entry.first;
     if (key.starts_with("chip.") || declares(own, key)) continue;
-    if (std::ranges::count(existing, key) + std::ranges::count(kKeysOfUnmodelledKernels, key) == 0) {
+    const bool is_parameter = key.starts_with("param.");
+    if (is_parameter && kernel == kOwnGpuKernel) continue;
+    if (!is_parameter && std::ranges::count(existing, key) == 0) {
       throw InputError(fmt::format("unknown key '{}'{} (`attnsim list keys {}` names them)", key,
                                    suggestion(key, existing), kernel));
     }

@@ -1,6 +1,7 @@
 // Which keys exist, and what those that belong to no kernel do.
 #pragma once
 
+#include "kernels/gpu/plan.h"
 #include "kernels/plan/kernel.h"
 #include "sim/machine.h"
 
@@ -10,9 +11,22 @@ std::vector<Key> general_keys();
 /// Those of every kernel too.
 std::vector<std::string> all_key_names();
 
-/// Throws InputError, or NotModelled for a kernel that this release lacks.
-const Kernel& kernel_named(const std::string& name);
+/// A kernel of either family, for listing.
+struct KernelEntry {
+  std::string_view name;
+  std::string_view summary;
+  const std::vector<Key>* keys;
+  bool is_gpu;
+};
+
+std::vector<KernelEntry> all_kernel_entries();
+std::vector<std::string> all_kernel_names();
+
+/// These throw InputError.
+std::vector<KernelEntry> kernels_named(const std::string& name);
+KernelEntry kernel_entry_of(const Scenario& scenario);
 const Kernel& kernel_of(const Scenario& scenario);
+const GpuKernel& gpu_kernel_of(const Scenario& scenario);
 
 /// Throws an InputError, with a suggestion, for a key that does not exist. Warns of each that exists but that this
 /// kernel does not use.

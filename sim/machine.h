@@ -38,5 +38,7 @@ class Machine {
 /// Plans the run. Throws InputError or NotModelled. `inputs` must outlive the machine.
 std::unique_ptr<Machine> make_tensix_machine(const ChipFile& chip, const Scenario& scenario, Inputs& inputs,
                                              const RunRequest& request);
+std::unique_ptr<Machine> make_gpu_machine(const ChipFile& chip, const Scenario& scenario, Inputs& inputs,
+                                          const RunRequest& request);
 
 }  // namespace attnsim

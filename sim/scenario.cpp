@@ -93,6 +93,7 @@ bool names_a_file(std::string_view field, const std::string& value) {
                                                        "compute", "writer", "source", "include_dirs"};
   constexpr std::array<std::string_view, 6> kSometimes = {"chip", "model", "mask", "init", "expect", "calls"};
   const std::string extension = lowercase(fs::path(value).extension().string());
+  if (field == "kernel") return extension == ".cpp" || extension == ".cc" || extension == ".cu";
   const bool looks_like_one =
       extension == ".yaml" || extension == ".yml" || extension == ".json" || extension == ".npy";
   return std::ranges::count(kAlways, field) != 0 || (std::ranges::count(kSometimes, field) != 0 && looks_like_one);

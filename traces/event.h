@@ -46,6 +46,8 @@ enum class WaitKind : std::uint8_t {
   kWordAtLeast,  ///< For a word to reach `amount`.
   kWordChanges,  ///< For a polled word to change from `value`.
   kResource,     ///< For a register bank, queue slot or other unit that another actor holds.
+  kPhase,        ///< For a barrier to have completed `amount` phases; `value` are.
+  kBytes,        ///< For `amount` bytes that a barrier expects; `value` have come.
 };
 
 enum class TransferKind : std::uint8_t { kRead, kWrite, kMulticast, kAtomic };

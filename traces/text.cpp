@@ -67,7 +67,8 @@ std::string_view name_of(EventKind kind) {
 }
 
 std::string_view name_of(WaitKind kind) {
-  return pick(kind, {"data", "space", "barrier", "word_equals", "word_at_least", "word_changes", "resource"});
+  return pick(
+      kind, {"data", "space", "barrier", "word_equals", "word_at_least", "word_changes", "resource", "phase", "bytes"});
 }
 
 std::string_view name_of(TransferKind kind) { return pick(kind, {"read", "write", "multicast", "atomic"}); }

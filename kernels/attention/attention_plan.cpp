@@ -4,6 +4,7 @@
 
 #include <cmath>
 
+#include "kernels/attention/comparison.h"
 #include "kernels/attention/reference.h"
 #include "kernels/plan/parts.h"
 #include "models/common/arithmetic.h"
@@ -54,19 +55,7 @@ std::optional<Array> AttentionPlan::output(tensix::Chip& chip) const { return re
 
 std::optional<Check> AttentionPlan::check(tensix::Chip& chip) const {
   const OutputAudit audit(chip, true);
-  const Array result = read_output(audit);
-  const Array reference = reference_attention(work_);
-  ErrorTally tally(tolerance());
-  const std::size_t queries = result.shape[2];
-  for (std::size_t row = 0; row * work_.v_head_dim < result.values.size(); ++row) {
-    const auto part = [&](const Array& array) {
-      return std::span(array.values).subspan(row * work_.v_head_dim, work_.v_head_dim);
-    };
-    tally.add(part(result), part(reference), [&] {
-      return fmt::format("sequence {}, head {}, query {}", row / queries / work_.heads, row / queries % work_.heads,
-                         row % queries);
-    });
-  }
+  const ErrorTally tally = compare_attention(work_, read_output(audit), reference_attention(work_), tolerance());
   if (tally.first_non_finite()) audit.report_non_finite("the output of " + *tally.first_non_finite());
   return tally.result();
 }

@@ -35,6 +35,10 @@ const std::string& Inputs::file(const std::string& path) {
   return used_.insert(*stored).first->second;
 }
 
+const std::string& Inputs::source(const std::string& path) {
+  return used_[std::string(kSourcePrefix) + std::filesystem::path(path).filename().string()] = read_file(path);
+}
+
 Binary Inputs::archived(const BuildRequest& request) const {
   const auto stored = archive_->find(binary_name(request));
   if (stored == archive_->end()) {

@@ -21,6 +21,9 @@ class Inputs {
 
   /// The result lives as long as this object.
   const std::string& file(const std::string& path);
+  /// The same, for a kernel's source: `export --sources` finds it.
+  const std::string& source(const std::string& path);
+  bool from_disk(const std::string& path) const { return archive_ == nullptr || named_by_user_.contains(path); }
   std::vector<Binary> build(const std::vector<BuildRequest>& requests);
 
   static std::string name_of_file(const std::string& path) { return "file/" + path; }
@@ -30,7 +33,6 @@ class Inputs {
   const Archive& used() const { return used_; }
 
  private:
-  bool from_disk(const std::string& path) const { return archive_ == nullptr || named_by_user_.contains(path); }
   Binary archived(const BuildRequest& request) const;
 
   const Archive* archive_ = nullptr;

@@ -47,7 +47,7 @@ NpyView::NpyView(std::string_view bytes, const std::string& label) {
   parse_header(bytes.substr(0, length), label);
 
   data_ = bytes.substr(length);
-  double needed = static_cast<double>(item_bytes_);
+  auto needed = static_cast<double>(item_bytes_);
   for (const std::size_t extent : shape_) needed *= static_cast<double>(extent);
   if (!(needed <= static_cast<double>(data_.size()))) {
     throw InputError(fmt::format("{} is cut short: shape {} needs {} bytes, and it has {}", label, shape_text(shape_),

@@ -19,10 +19,18 @@ std::vector<Key> joined(std::initializer_list<std::vector<Key>> groups) {
 Settings::Settings(std::map<std::string, std::string> values, std::vector<Key> keys)
     : values_(std::move(values)), keys_(std::move(keys)) {}
 
+std::vector<std::string> Settings::given_keys() const {
+  std::vector<std::string> keys;
+  keys.reserve(values_.size());
+  for (const auto& entry : values_) keys.push_back(entry.first);
+  return keys;
+}
+
 std::string Settings::text(std::string_view key) const {
   const auto declared = std::ranges::find(keys_, key, &Key::name);
-  if (declared == keys_.end()) throw std::logic_error(fmt::format("key '{}' is read but not declared", key));
   const auto given = values_.find(std::string(key));
+  if (declared == keys_.end() && !(key.starts_with("param.") && given != values_.end()))
+    throw std::logic_error(fmt::format("key '{}' is read but not declared", key));
   return given != values_.end() ? given->second : std::string(declared->fallback);
 }
 

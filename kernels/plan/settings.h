@@ -27,6 +27,8 @@ class Settings {
   bool has(std::string_view key) const { return !text(key).empty(); }
   bool is_given(std::string_view key) const { return values_.contains(std::string(key)); }
 
+  std::vector<std::string> given_keys() const;
+
   std::string text(std::string_view key) const;
   /// The value, as it is spelled among `options`.
   std::string choice(std::string_view key, const std::vector<std::string>& options) const;

@@ -126,7 +126,7 @@ tensix::Cores parse_cores(const std::string& text, const tensix::ChipSpec& chip,
     const bool is_rectangle = numbers.size() == 4 && std::ranges::count(range, '-') == 1 && numbers[0] <= numbers[2] &&
                               numbers[1] <= numbers[3];
     if (!is_rectangle && (numbers.size() != 2 || range.find('-') != std::string::npos)) {
-      throw InputError(fmt::format("{} must be \"x,y\" or a rectangle such as \"0,0-7,7\", not '{}'", path, text));
+      throw InputError(fmt::format(R"({} must be "x,y" or a rectangle such as "0,0-7,7", not '{}')", path, text));
     }
     for (std::uint32_t y = numbers[1]; y <= numbers.back(); ++y) {
       for (std::uint32_t x = numbers[0]; x <= numbers[numbers.size() - 2]; ++x) chosen[chip.index_of({x, y})] = true;

@@ -32,19 +32,6 @@ std::chrono::seconds time_limit() {
   return std::chrono::seconds(integer_within(variable_or(kName, std::to_string(kDefaultSeconds)), 1, 86'400, kName));
 }
 
-fs::path find_program() {
-  const fs::path name = variable_or("ATTNSIM_DEVICE_COMPILER", "riscv64-unknown-elf-gcc");
-  for (const std::string& folder : name.has_parent_path() ? std::vector<std::string>{"."} : split(search_path(), ":")) {
-    std::error_code error;
-    const fs::path candidate = folder / name;
-    if (fs::is_regular_file(candidate, error) && access(candidate.c_str(), X_OK) == 0) return fs::absolute(candidate);
-  }
-  throw InputError(
-      fmt::format("cannot find {}, which compiles your own kernels; install gcc-riscv64-unknown-elf and "
-                  "libstdc++-12-dev-riscv64-cross, or set ATTNSIM_DEVICE_COMPILER",
-                  name.string()));
-}
-
 /// Upgrading a package renames files into its folders, so their times stand for the hundreds of headers inside.
 std::string identity_of(const fs::path& program) {
   std::error_code ignored;
@@ -76,7 +63,7 @@ Command command_for(const fs::path& program, const BuildRequest& request, const 
                              "-ffile-prefix-map=" + scratch.string() + "=.", "-MMD", "-MT", "kernel", "-MF", "kernel.d",
                              "-o", "kernel.elf", "-x", is_c ? "c" : "c++", request.source, "-x", "none",
                              in_kit("", "runtime.o"), in_kit("-T", "kernel.ld"), in_kit("@", "link.flags")});
-  return {words, {"PATH=" + search_path(), "TMPDIR=" + scratch.string(), "LC_ALL=C"}, scratch, time_limit()};
+  return compiler_command(words, scratch);
 }
 
 /// The files after the colon of a makefile rule.
@@ -102,6 +89,23 @@ std::string required_contents(const fs::path& path) {
   return std::move(*bytes);
 }
 
+}  // namespace
+
+fs::path find_compiler(const char* variable, const std::string& usual_name, std::string_view packages) {
+  const fs::path name = variable_or(variable, usual_name);
+  for (const std::string& folder : name.has_parent_path() ? std::vector<std::string>{"."} : split(search_path(), ":")) {
+    std::error_code error;
+    const fs::path candidate = folder / name;
+    if (fs::is_regular_file(candidate, error) && access(candidate.c_str(), X_OK) == 0) return fs::absolute(candidate);
+  }
+  throw InputError(fmt::format("cannot find {}, which compiles your own kernels; install {}, or set {}", name.string(),
+                               packages, variable));
+}
+
+Command compiler_command(const std::vector<std::string>& words, const fs::path& scratch) {
+  return {words, {"PATH=" + search_path(), "TMPDIR=" + scratch.string(), "LC_ALL=C"}, scratch, time_limit()};
+}
+
 Product product_in(const fs::path& scratch, const fs::path& kit) {
   Product product = {required_contents(scratch / "kernel.elf")};
   for (const std::string& file : prerequisites(required_contents(scratch / "kernel.d"))) {
@@ -110,9 +114,10 @@ Product product_in(const fs::path& scratch, const fs::path& kit) {
   return product;
 }
 
-}  // namespace
-
-Compiler::Compiler() : program_(find_program()), identity_(identity_of(program_)) {}
+Compiler::Compiler()
+    : program_(find_compiler("ATTNSIM_DEVICE_COMPILER", "riscv64-unknown-elf-gcc",
+                             "gcc-riscv64-unknown-elf and libstdc++-12-dev-riscv64-cross")),
+      identity_(identity_of(program_)) {}
 
 Compilation Compiler::compile(const BuildRequest& request, const fs::path& kit) const {
   const ScratchFolder scratch;

@@ -3,6 +3,7 @@
 
 #include "kernels/toolchain/cache.h"
 #include "kernels/toolchain/gaps.h"
+#include "kernels/toolchain/process.h"
 #include "kernels/toolchain/toolchain.h"
 
 namespace attnsim {
@@ -14,6 +15,14 @@ struct Compilation {
 
   bool succeeded() const { return !product.elf.empty(); }
 };
+
+/// The program that the environment's `variable` names, or else the usual one. Throws an InputError that names
+/// `packages`.
+std::filesystem::path find_compiler(const char* variable, const std::string& usual_name, std::string_view packages);
+/// In a clean environment, and with the time limit.
+Command compiler_command(const std::vector<std::string>& words, const std::filesystem::path& scratch);
+/// From kernel.elf and kernel.d in `scratch`. Files of the kit are not inputs.
+Product product_in(const std::filesystem::path& scratch, const std::filesystem::path& kit);
 
 class Compiler {
  public:

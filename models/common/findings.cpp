@@ -4,6 +4,12 @@
 
 namespace attnsim {
 
+Diagnosis diagnosis_of(const trace::HangRoot& root) {
+  Diagnosis diagnosis = {.message = root.message, .cure = root.cure, .consequence = true};
+  for (const trace::Site& site : root.related) diagnosis.related.push_back({site, "the other party"});
+  return diagnosis;
+}
+
 Findings::Findings(const trace::Catalog& catalog, std::vector<Silence> silences)
     : catalog_(catalog), silences_(std::move(silences)) {}
 

@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "traces/finding.h"
+#include "traces/hang.h"
 
 namespace attnsim {
 
@@ -34,6 +35,9 @@ struct Diagnosis {
   bool advice = false;       ///< A note in any case.
   bool consequence = false;  ///< A note if any error came before.
 };
+
+/// A hang's root as a finding.
+Diagnosis diagnosis_of(const trace::HangRoot& root);
 
 class Findings {
  public:

@@ -132,11 +132,7 @@ class Chip::Parts final : public Sleeper, public Task {
     for (const trace::HangRoot& root : hang.roots) {
       if (root.cause == trace::HangCause::kIdle) continue;
       const trace::BlockedActor& blamed = hang.blocked.at(root.members.front());
-      world.raise(FindingKind::kDeadlock, {blamed.id, blamed.site_id}, [&] {
-        Diagnosis diagnosis = {.message = root.message, .cure = root.cure, .consequence = true};
-        for (const trace::Site& site : root.related) diagnosis.related.push_back({site, "the other party"});
-        return diagnosis;
-      });
+      world.raise(FindingKind::kDeadlock, {blamed.id, blamed.site_id}, [&] { return diagnosis_of(root); });
     }
   }
 

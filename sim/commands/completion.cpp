@@ -24,7 +24,7 @@ Words names_in(const Range& items, Name name) {
 
 Words values_of_key(const std::string& key) {
   if (key == "chip") return builtin_chip_names();
-  if (key == "kernel") return names_in(all_kernels(), &Kernel::name);
+  if (key == "kernel") return all_kernel_names();
   return key == "model" ? names_in(model_presets(), &ModelShape::name) : Words{};
 }
 
@@ -42,7 +42,7 @@ Words assignments(const Words& before, const std::string& word) {
     for (const std::string& earlier : before) {
       if (earlier.starts_with("chip=") || earlier.starts_with("kernel=")) scenario.set(earlier);
     }
-    for (const Key& key : joined({general_keys(), kernel_of(scenario).keys}))
+    for (const Key& key : joined({general_keys(), *kernel_entry_of(scenario).keys}))
       offered.push_back(std::string(key.name) + "=");
     if (!word.starts_with("chip.")) return "";
     Inputs inputs;

@@ -20,10 +20,10 @@ using NewFiles = std::map<std::filesystem::path, std::string>;
 
 /// The given keys, and as comments the others that their kernel has.
 std::string scenario_text(const Scenario& scenario) {
-  const Kernel& kernel = kernel_of(scenario);
-  checked_settings(scenario, kernel.name, kernel.keys, {.print = print_aside});
+  const KernelEntry kernel = kernel_entry_of(scenario);
+  checked_settings(scenario, kernel.name, *kernel.keys, {.print = print_aside});
   std::string text = scenario.to_yaml() + fmt::format("\n# The other keys of {}, with their defaults.\n", kernel.name);
-  for (const Key& key : joined({general_keys(), kernel.keys})) {
+  for (const Key& key : joined({general_keys(), *kernel.keys})) {
     if (scenario.values().contains(std::string(key.name))) continue;
     const std::string_view fallback = key.name == "kernel" ? kernel.name : key.fallback;
     text += fmt::format("# {:<34} # {}\n", fmt::format("{}: {}", key.name, fallback), key.help);

@@ -15,7 +15,15 @@ std::string chips_text(const std::string& name) {
   if (!name.empty()) return load_chip(name, inputs).to_yaml();
   std::string text;
   for (const std::string& builtin : builtin_chip_names()) {
-    const auto chip = tensix::ChipSpec::from(load_chip(builtin, inputs));
+    const ChipFile file = load_chip(builtin, inputs);
+    if (gpu::is_gpu(file)) {
+      const auto chip = gpu::ChipSpec::from(file);
+      text += fmt::format("{:<18}{} SMs at {} MHz, {} KiB of shared memory each, HBM at {:.0f} GB/s\n", builtin,
+                          chip.sms, chip.clock_mhz, chip.shared_bytes_per_sm / 1024,
+                          chip.dram.peak_bytes_per_cycle * chip.clock_mhz / 1000);
+      continue;
+    }
+    const auto chip = tensix::ChipSpec::from(file);
     text += fmt::format("{:<18}{}x{} Tensix cores at {} MHz, {} KiB of L1 each, {} DRAM banks ({:.0f} GB/s)\n", builtin,
                         chip.grid_width(), chip.grid_height(), chip.clock_mhz, chip.l1_bytes / 1024, chip.dram.banks,
                         chip.dram.peak_bytes_per_cycle * chip.dram.banks * chip.clock_mhz / 1000);
@@ -25,7 +33,8 @@ std::string chips_text(const std::string& name) {
 
 std::string kernels_text() {
   std::string text;
-  for (const Kernel& kernel : all_kernels()) text += fmt::format("{:<18}{}\n", kernel.name, kernel.summary);
+  for (const KernelEntry& kernel : all_kernel_entries())
+    text += fmt::format("{:<18}{:<8}{}\n", kernel.name, kernel.is_gpu ? "GPU" : "Tensix", kernel.summary);
   return text;
 }
 
@@ -37,10 +46,14 @@ std::string models_text() {
   return text;
 }
 
-std::string keys_text(const std::string& kernel) {
-  std::string text = fmt::format("{:<23}{:<17}{}\n", "key", "default", "meaning");
-  for (const Key& key : joined({general_keys(), kernel_named(kernel.empty() ? "resident_decode" : kernel).keys})) {
-    text += fmt::format("{:<23}{:<17}{}\n", key.name, key.fallback, key.help);
+std::string keys_text(const std::string& name) {
+  const std::vector<KernelEntry> kernels = kernels_named(name.empty() ? "resident_decode" : name);
+  std::string text;
+  for (const KernelEntry& kernel : kernels) {
+    if (kernels.size() > 1) text += kernel.is_gpu ? "\non a GPU\n" : "on Tensix\n";
+    text += fmt::format("{:<23}{:<17}{}\n", "key", "default", "meaning");
+    for (const Key& key : joined({general_keys(), *kernel.keys}))
+      text += fmt::format("{:<23}{:<17}{}\n", key.name, key.fallback, key.help);
   }
   return text;
 }

@@ -16,8 +16,7 @@ using tensix::Processor;
 std::string wait_text(const Processor& processor) {
   using enum trace::WaitKind;
   const tensix::Wait& wait = processor.wait();
-  const std::string object =
-      wait.object == trace::kNone ? "a change" : describe(processor.world().names.object(wait.object));
+  std::string object = wait.object == trace::kNone ? "a change" : describe(processor.world().names.object(wait.object));
   const std::int64_t present = wait.present ? wait.present() : 0;
   switch (wait.kind) {
     case kData: return fmt::format("{} of {}, which has {}", counted(wait.wanted, "page"), object, present);

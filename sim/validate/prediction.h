@@ -15,7 +15,7 @@ struct Prediction {
 
   /// Signed; positive if the model is the slower.
   std::optional<double> error_pct() const {
-    if (!predicted) return std::nullopt;
+    if (!predicted || !measurement->is_timed()) return std::nullopt;
     return 100 * (*predicted - measurement->measured) / measurement->measured;
   }
 };

@@ -7,24 +7,34 @@
 
 #include "models/common/text.h"
 #include "sim/validate/median.h"
+#include "sim/validate/regret.h"
 
 namespace attnsim {
 namespace {
 
 constexpr std::size_t kRowsShown = 5;
 
-/// Absolute errors in percent, of the rows that ran.
+/// In percent: the absolute error of each row that ran, and the regret of each group.
+struct Part {
+  std::vector<double> errors;
+  std::vector<double> regrets;
+};
+
 struct Errors {
-  std::vector<double> all;
-  std::vector<double> fit;
-  std::vector<double> held_out;
+  Part all;
+  Part fit;
+  Part held_out;
 
   void add(const Validation& validation) {
     for (const Prediction& prediction : validation.predictions) {
       const std::optional<double> error = prediction.error_pct();
       if (!error) continue;
-      all.push_back(std::abs(*error));
-      (prediction.measurement->held_out ? held_out : fit).push_back(std::abs(*error));
+      all.errors.push_back(std::abs(*error));
+      (prediction.measurement->held_out ? held_out : fit).errors.push_back(std::abs(*error));
+    }
+    for (const Regret& regret : regrets_of(*validation.table->kind, validation.predictions)) {
+      all.regrets.push_back(regret.percent);
+      (regret.held_out ? held_out : fit).regrets.push_back(regret.percent);
     }
   }
 };
@@ -33,12 +43,14 @@ double mean(const std::vector<double>& values) {
   return std::accumulate(values.begin(), values.end(), 0.0) / static_cast<double>(values.size());
 }
 
-Json part_json(const std::vector<double>& errors) {
+Json part_json(const Part& part) {
+  const std::vector<double>& errors = part.errors;
   const bool none = errors.empty();
   return {{"simulated", errors.size()},
           {"mean_error_pct", none ? Json() : Json(mean(errors))},
           {"median_error_pct", none ? Json() : Json(median(errors))},
-          {"max_error_pct", none ? Json() : Json(std::ranges::max(errors))}};
+          {"max_error_pct", none ? Json() : Json(std::ranges::max(errors))},
+          {"regret_pct", part.regrets.empty() ? Json() : Json(mean(part.regrets))}};
 }
 
 Json errors_json(const Errors& errors) {
@@ -51,24 +63,27 @@ Json errors_json(const Errors& errors) {
 Json row_json(const Table& table, const Prediction& prediction) {
   const auto or_null = [](std::optional<double> value) { return value ? Json(*value) : Json(); };
   Json json = {{"predicted", or_null(prediction.predicted)},
-               {"measured", prediction.measurement->measured},
+               {"measured", prediction.measurement->is_timed() ? Json(prediction.measurement->measured) : Json()},
                {"args", prediction.arguments},
                {"error_pct", or_null(prediction.error_pct())},
                {"held_out", prediction.measurement->held_out},
                {"table", table.path},
                {"line", prediction.measurement->line}};
+  if (!prediction.measurement->group.empty()) json["group"] = prediction.measurement->group;
   if (!prediction.predicted) json["reason"] = prediction.reason;
   return json;
 }
 
-std::string part_text(std::string_view label, const std::vector<double>& errors) {
+std::string part_text(std::string_view label, const Part& part) {
+  const std::vector<double>& errors = part.errors;
   if (errors.empty()) return "";
-  return fmt::format("  {:<10}{:>6}{:>8.1f}%{:>8.1f}%{:>8.1f}%\n", label, errors.size(), mean(errors), median(errors),
-                     std::ranges::max(errors));
+  return fmt::format("  {:<10}{:>6}{:>8.1f}%{:>8.1f}%{:>8.1f}%{}\n", label, errors.size(), mean(errors), median(errors),
+                     std::ranges::max(errors),
+                     part.regrets.empty() ? "" : fmt::format("{:>8.1f}%", mean(part.regrets)));
 }
 
 std::string worst_rows_text(std::vector<Prediction> rows) {
-  std::erase_if(rows, [](const Prediction& row) { return !row.predicted; });
+  std::erase_if(rows, [](const Prediction& row) { return !row.error_pct(); });
   if (rows.empty()) return "";
   std::ranges::stable_sort(rows, std::greater(),
                            [](const Prediction& row) { return std::abs(row.error_pct().value_or(0)); });
@@ -87,13 +102,25 @@ std::string failed_rows_text(const std::vector<Prediction>& rows) {
   std::string text;
   std::size_t count = 0;
   for (const Prediction& row : rows) {
-    if (row.predicted || ++count > kRowsShown) continue;
+    if (row.predicted || !row.measurement->is_timed() || ++count > kRowsShown) continue;
     text +=
         fmt::format("    line {}: {}\n", row.measurement->line, printable(row.reason.substr(0, row.reason.find('\n'))));
   }
   if (count == 0) return "";
   return fmt::format("  {} could not run{}\n{}", counted(static_cast<std::int64_t>(count), "row"),
                      count > kRowsShown ? "; --json lists them all" : "", text);
+}
+
+std::string untimed_rows_text(const std::vector<Prediction>& rows) {
+  std::int64_t untimed = 0;
+  std::int64_t refused = 0;
+  for (const Prediction& row : rows) {
+    untimed += row.measurement->is_timed() ? 0 : 1;
+    refused += row.measurement->is_timed() || row.predicted ? 0 : 1;
+  }
+  return untimed == 0
+             ? ""
+             : fmt::format("  of {} that silicon could not run, {} refused\n", counted(untimed, "row"), refused);
 }
 
 }  // namespace
@@ -104,11 +131,13 @@ std::string validation_text(const Validation& validation) {
   errors.add(validation);
   std::string text =
       fmt::format("{}: {} table, scored on {}\n", printable(table.path), table.kind->name, table.kind->measured);
-  if (!errors.all.empty())
-    text += fmt::format("  {:<10}{:>6}{:>9}{:>9}{:>9}\n", "error", "rows", "mean", "median", "worst");
-  if (!errors.fit.empty() && !errors.held_out.empty()) text += part_text("all", errors.all);
+  if (!errors.all.errors.empty())
+    text += fmt::format("  {:<10}{:>6}{:>9}{:>9}{:>9}{}\n", "error", "rows", "mean", "median", "worst",
+                        errors.all.regrets.empty() ? "" : "   regret");
+  if (!errors.fit.errors.empty() && !errors.held_out.errors.empty()) text += part_text("all", errors.all);
   text += part_text("fit", errors.fit) + part_text("held out", errors.held_out);
-  return text + worst_rows_text(validation.predictions) + failed_rows_text(validation.predictions);
+  return text + worst_rows_text(validation.predictions) + failed_rows_text(validation.predictions) +
+         untimed_rows_text(validation.predictions);
 }
 
 Json validation_json(const std::vector<Validation>& validations) {

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include "models/common/error.h"
+#include "models/common/text.h"
 #include "sim/csv/sheet.h"
 
 namespace attnsim {
@@ -11,15 +12,18 @@ namespace {
 Measurement measurement_of(const Sheet& sheet, const CsvRecord& record, const TableKind& kind) {
   Measurement measurement = {.line = record.line};
   std::string measured;
+  bool could_not_run = false;
   for (std::size_t i = 0; i < record.cells.size(); ++i) {
     const std::string& cell = record.cells[i];
     if (cell.empty()) continue;
     const std::string& column = sheet.columns[i];
     if (column == kind.measured) measured = cell;
+    if (column == "status") could_not_run = lowercase(cell) != "ok";
+    if (column == "group" && kind.groups != Groups::kNone) measurement.group = cell;
     if (!is_outcome(column)) measurement.row.cells[column] = sheet.key_value(column, cell);
   }
   measurement.measured = sheet.number_in(measured).value_or(0);
-  if (measurement.measured <= 0) {
+  if (measurement.measured <= 0 && !(could_not_run && measured.empty())) {
     throw InputError(fmt::format("line {}: {} must be a number above 0{}, not '{}'", record.line, kind.measured,
                                  measured.find_first_of(".,") == std::string::npos ? "" : " with no grouping of digits",
                                  measured));
@@ -31,10 +35,12 @@ Table parse_table(const std::string& path, const std::string& text) {
   const Sheet sheet = find_sheet(text, is_outcome);
   Table table = {path, &kind_of_table(sheet.columns), {}};
   if (sheet.records.empty()) throw InputError("the table has no rows");
+  std::map<std::string, std::size_t> groups;
   for (const CsvRecord& record : sheet.records) {
     Measurement& measurement = table.measurements.emplace_back(measurement_of(sheet, record, *table.kind));
     measurement.row.folder = std::filesystem::path(path).parent_path();
-    measurement.held_out = table.measurements.size() % 3 == 0;
+    const std::size_t group = groups.try_emplace(measurement.group, groups.size() + 1).first->second;
+    measurement.held_out = (measurement.group.empty() ? table.measurements.size() : group) % 3 == 0;
   }
   return table;
 }

@@ -8,8 +8,11 @@ namespace attnsim {
 struct Measurement {
   std::size_t line = 0;
   Row row;
-  double measured = 0;
-  bool held_out = false;  ///< Every third row: no constant is fitted to it.
+  double measured = 0;  ///< 0 for a row whose `status` says that silicon could not run it.
+  std::string group;
+  bool held_out = false;  ///< Every third row, or every third group: no constant is fitted to it.
+
+  bool is_timed() const { return measured > 0; }
 };
 
 struct Table {

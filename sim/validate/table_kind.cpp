@@ -7,6 +7,7 @@
 #include "models/common/text.h"
 #include "sim/validate/attention_tables.h"
 #include "sim/validate/data_movement_tables.h"
+#include "sim/validate/gpu_attention_tables.h"
 #include "sim/validate/matmul_tables.h"
 #include "sim/validate/scenario_table.h"
 
@@ -19,6 +20,7 @@ const std::vector<TableKind>& published_kinds() {
     for (const std::vector<TableKind>& group : {data_movement_tables(), attention_tables(), matmul_tables()}) {
       all.insert(all.end(), group.begin(), group.end());
     }
+    for (const TableKind& kind : gpu_attention_tables()) all.push_back(kind);
     return all;
   }();
   return kinds;
@@ -34,14 +36,14 @@ constexpr auto kUnmodelledTables = std::to_array<UnmodelledTable>({
     {"measured_ns_per_tile_pair", "Foundry's matmul reader"},
     {"vc_allocation", "DRAM bandwidth with unpublished placements"},
     {"known_shape", "runs whose shapes are partly unknown"},
-    {"load_path", "GPU kernels"},
-    {"smem_bytes", "GPU kernels"},
-    {"warp_insts", "GPU kernels"},
-    {"sm_mhz", "GPU kernels"},
-    {"sm_clock_mhz", "GPU kernels"},
-    {"cooperative", "GPU kernels"},
-    {"thread_row", "GPU kernels"},
-    {"faulty_thread_rows", "GPU kernels"},
+    {"active_sms", "microbenchmarks of a GPU"},
+    {"smem_bytes", "this table of a GPU's"},
+    {"warp_insts", "a profiler's counters"},
+    {"sm_mhz", "this table of a GPU's"},
+    {"sm_clock_mhz", "microbenchmarks of a GPU"},
+    {"cooperative", "layout tables, which hold no times"},
+    {"thread_row", "index tables, which hold no times"},
+    {"faulty_thread_rows", "index tables, which hold no times"},
 });
 
 }  // namespace
@@ -83,11 +85,21 @@ const TableKind& kind_of_table(const std::vector<std::string>& columns) {
 }
 
 bool is_outcome(std::string_view column) {
-  constexpr std::array<std::string_view, 8> kOthers = {"time_us",       "repeat_time_us",    "spread_pct", "device_us",
-                                                       "golden_cycles", "last_issue_cycles", "graph_us",   "rel_err"};
+  constexpr auto kOthers =
+      std::to_array<std::string_view>({"time_us", "repeat_time_us", "spread_pct", "device_us", "golden_cycles",
+                                       "last_issue_cycles", "graph_us", "rel_err", "main_us", "combine_us", "rerun_pct",
+                                       "sm_clock_mhz", "sm_mhz", "regs", "spill_bytes", "smem_bytes", "status"});
   return column.starts_with("measured_") || column.starts_with("derived_") || column.starts_with("loop_") ||
          std::ranges::count(kOthers, column) != 0;
 }
+
+Arguments gpu_arguments(const Row& row, const std::string& kernel, const std::vector<std::string>& keys) {
+  Arguments arguments = {"chip=" + (row.has("chip") ? row.text("chip") : "h100"), "kernel=" + kernel};
+  for (const std::string& key : keys) arguments.push_back(key + "=" + row.text(key));
+  return arguments;
+}
+
+double predicted_time_us(const Row& /*row*/, const Result& result) { return result.time_us(); }
 
 std::string chip_argument(const Row& row) {
   const std::string chip = lowercase(row.text("chip"));

@@ -23,6 +23,13 @@ struct Row {
 
 using Arguments = std::vector<std::string>;
 
+/// What a table's column `group` means.
+enum class Groups : std::uint8_t {
+  kNone,
+  kShapes,  ///< Rows that are held out together.
+  kRanked,  ///< They are also alternatives, of which a user would take the fastest.
+};
+
 struct TableKind {
   std::string_view name;
   std::vector<std::string> columns;  ///< A table with all of these, and with `measured`, is of this kind.
@@ -31,6 +38,7 @@ struct TableKind {
   Arguments (*arguments)(const Row& row);
   /// In the unit of `measured`.
   double (*predicted)(const Row& row, const Result& result);
+  Groups groups = Groups::kNone;
 };
 
 /// Throws NotModelled for a published table that has no model here, and InputError for columns that fit no kind.
@@ -41,5 +49,9 @@ bool is_outcome(std::string_view column);
 
 /// `chip=...` for the column `chip` of a published Tensix table, in which "blackhole" is a p100.
 std::string chip_argument(const Row& row);
+
+/// The kernel on an H100, or on the row's `chip`, with each of `keys` from the column of its name.
+Arguments gpu_arguments(const Row& row, const std::string& kernel, const std::vector<std::string>& keys);
+double predicted_time_us(const Row& row, const Result& result);
 
 }  // namespace attnsim

@@ -14,7 +14,7 @@ using ::testing::HasSubstr;
 CliResult attempt(const std::string& keys) { return run_cli(split("run --json " + keys, " ")); }
 nlohmann::json run(const std::string& keys) { return attempt(keys).json(); }
 
-void expect_right(const std::string& keys) {
+void expect_flash_right(const std::string& keys) {
   const nlohmann::json result = run(keys);
   EXPECT_EQ(result["status"], "ok") << keys << "\n" << result["check"];
   EXPECT_TRUE(result["findings"].empty()) << keys << "\n" << result["findings"];
@@ -29,7 +29,7 @@ const std::string kChain =
 TEST(Flash, IsRightOnBothChipsUnderJitter) {
   for (const std::string& keys : {kTree, kCausal, kChain}) {
     for (const char* chip : {"blackhole", "wormhole"}) {
-      for (const int jitter : {0, 1, 2}) expect_right(fmt::format("{} chip={} jitter={}", keys, chip, jitter));
+      for (const int jitter : {0, 1, 2}) expect_flash_right(fmt::format("{} chip={} jitter={}", keys, chip, jitter));
     }
   }
 }
@@ -73,7 +73,7 @@ class RandomShape : public ::testing::TestWithParam<int> {
 TEST_P(RandomShape, DecodeIsRight) {
   const std::string keys = common_keys(GetParam() % 2 == 0 ? 5 : 40);
   const std::array lengths = {up_to(900), up_to(70)};
-  expect_right(
+  expect_flash_right(
       fmt::format("kernel=flash_decode {} kv_len=[{}] q_memory={}", keys, fmt::join(lengths, ","), one_of("dram l1")));
 }
 
@@ -82,8 +82,8 @@ TEST_P(RandomShape, PrefillIsRight) {
   const std::array lengths = {up_to(300), up_to(70)};
   const std::array queries = {up_to(lengths[0]), lengths[1]};
   const std::uint64_t chunk = 32 * up_to(4);
-  expect_right(fmt::format("kernel=flash_prefill {} kv_len=[{}] q_len=[{}] q_chunk={} q_format={}", keys,
-                           fmt::join(lengths, ","), fmt::join(queries, ","), chunk, one_of("bf16 bfp8_b")));
+  expect_flash_right(fmt::format("kernel=flash_prefill {} kv_len=[{}] q_len=[{}] q_chunk={} q_format={}", keys,
+                                 fmt::join(lengths, ","), fmt::join(queries, ","), chunk, one_of("bf16 bfp8_b")));
 }
 
 INSTANTIATE_TEST_SUITE_P(Flash, RandomShape, ::testing::Range(0, 12));
@@ -124,7 +124,8 @@ TEST(Flash, RefusesWithAReason) {
 
 TEST(Flash, ItsPartsCanBeReplaced) {
   const std::string folder = source_path("kernels/flash_decode/device");
-  expect_right(fmt::format("{0} reader={1}/reader.cpp compute={1}/compute.cpp writer={1}/writer.cpp", kTree, folder));
+  expect_flash_right(
+      fmt::format("{0} reader={1}/reader.cpp compute={1}/compute.cpp writer={1}/writer.cpp", kTree, folder));
 }
 
 }  // namespace

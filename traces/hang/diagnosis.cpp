@@ -44,7 +44,8 @@ std::optional<HangCause> own_cause(const Waiter& waiter, const RunHistory& histo
       history.object(wait.object).counted_up_from(wait.amount)) {
     return HangCause::kSemaphoreOvershoot;
   }
-  if (waiter.kind() == WaitKind::kBarrier) return HangCause::kMissingAcknowledgements;
+  if (waiter.kind() == WaitKind::kBarrier || waiter.kind() == WaitKind::kBytes)
+    return HangCause::kMissingAcknowledgements;
   if (waiter.host_has_finished) return HangCause::kIdle;
   return std::nullopt;
 }

@@ -24,7 +24,8 @@ struct Waiter {
   WaitKind kind() const { return static_cast<WaitKind>(wait.detail); }
   bool waits_on_buffer() const { return kind() == WaitKind::kData || kind() == WaitKind::kSpace; }
   bool waits_on_word() const {
-    return kind() == WaitKind::kWordEquals || kind() == WaitKind::kWordAtLeast || kind() == WaitKind::kWordChanges;
+    return kind() == WaitKind::kWordEquals || kind() == WaitKind::kWordAtLeast || kind() == WaitKind::kWordChanges ||
+           kind() == WaitKind::kPhase;
   }
 };
 

@@ -119,6 +119,11 @@ class RootWriter {
 
   void missing_acknowledgements() {
     const std::int64_t missing = difference(blamed_.wait.amount, blamed_.wait.value);
+    if (blamed_.kind() == WaitKind::kBytes) {
+      root_.message += fmt::format(", but no copy brings the other {}", missing);
+      root_.cure = "Expect the sum of the sizes of the copies' targets.";
+      return;
+    }
     root_.message +=
         missing >= 0 ? fmt::format(", but {} will never come", counted(missing, "acknowledgement"))
                      : fmt::format(", but it has had {} too many", counted(difference(0, missing), "acknowledgement"));
@@ -142,6 +147,7 @@ class RootWriter {
       case WaitKind::kData: return "Push as many pages as the consumer waits for: compare the two loop counts.";
       case WaitKind::kSpace:
         return "Pop every page that is pushed: look for a missing pop, and compare the two loop counts.";
+      case WaitKind::kPhase: return "Compare the loop counts, parities and arrival counts of the two sides.";
       case WaitKind::kResource: return "Pair every acquire with its release, on each processor that takes part.";
       default: return "Signal as often as the waiter expects, at the right core and address, and not before a reset.";
     }
@@ -216,6 +222,8 @@ std::string describe_wait(const Waiter& waiter) {
     case WaitKind::kWordEquals: return fmt::format("{} to equal {} (it is {})", name, wait.amount, wait.value);
     case WaitKind::kWordAtLeast: return fmt::format("{} to reach {} (it is {})", name, wait.amount, wait.value);
     case WaitKind::kWordChanges: return fmt::format("{} to change from {}", name, wait.value);
+    case WaitKind::kPhase: return fmt::format("phase {} of {}", wait.value, name);
+    case WaitKind::kBytes: return fmt::format("{} B at {} ({} have come)", wait.amount, name, wait.value);
     default: return name;
   }
 }

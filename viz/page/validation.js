@@ -69,14 +69,14 @@ function showValidation(data) {
     `${counted(data.rows.length, 'row')} of ${counted(data.tables.length, 'table')}`,
     [
       {label: 'Mean error', value: errorText(data.mean_error_pct), note: counted(data.simulated, 'row')},
-      {label: 'On held-out rows', value: errorText(data.held_out.mean_error_pct), note: 'every third row'},
+      {label: 'On held-out rows', value: errorText(data.held_out.mean_error_pct), note: 'every third row or group'},
       {label: 'Worst', value: errorText(data.max_error_pct)},
       {label: 'Could not run', value: wholeText(failed), tone: failed > 0 ? 'bad' : undefined},
     ],
   );
   data.tables.forEach((table, index) => {
     const rows = data.rows.filter((row) => row.table === table.table);
-    const ran = rows.filter((row) => row.predicted !== null);
+    const ran = rows.filter((row) => row.error_pct !== null);
     const card = section(
       `table-${index}`,
       table.table,

@@ -193,7 +193,7 @@ void decode_undefined(TileFormat format, const std::uint8_t* mask, Tile& tile) {
   for (std::uint32_t i = 0; i < size; ++i) any |= mask[i];
   if (any == 0) return;
   const std::uint32_t exponents = is_block_format(format.data) ? format.values() / kFaceSide : 0;
-  const std::uint32_t row_bytes = (size - exponents) / (format.values() / kFaceSide);
+  const std::uint32_t row_bytes = (size - exponents) / std::max(format.values() / kFaceSide, 1U);
   for_each_face_row(format.rows, [&](std::uint32_t row, std::uint32_t column) {
     const std::uint32_t face_row = stored_index(row, column) / kFaceSide;
     const std::uint8_t* first = mask + exponents + face_row * row_bytes;

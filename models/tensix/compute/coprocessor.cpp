@@ -144,7 +144,7 @@ void Coprocessor::multiply_or_move(const MatrixOp& step, Origin origin) {
   finish_result(result, name_of(step.kind), origin);
 }
 
-void Coprocessor::finish_result(Tile& result, std::string_view operation, Origin origin) {
+void Coprocessor::finish_result(Tile& result, std::string_view operation, Origin origin) const {
   if (!config_.fp32_dst) round_to_bf16(result);
   std::optional<Suspect>& first = world().first_nan;
   if (!first && has_defined_nan(result)) first = Suspect{origin, world().now(), std::string(operation)};

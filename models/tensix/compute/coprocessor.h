@@ -54,7 +54,7 @@ class Coprocessor {
 
   bool tracks_order() const { return world_.options.check_ordering; }
   void multiply_or_move(const MatrixOp& step, Origin origin);
-  void finish_result(Tile& result, std::string_view operation, Origin origin);
+  void finish_result(Tile& result, std::string_view operation, Origin origin) const;
   void count_math(Cycle MathCounters::*unit, Cycle cycles);
 
   Core& core_;

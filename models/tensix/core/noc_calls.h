@@ -35,7 +35,7 @@ class NocCalls {
   bool transfer(std::uint32_t service);
   std::shared_ptr<Transfer> describe_transfer(std::uint32_t service);
   void begin(Transfer& transfer);
-  void tally(const Transfer& transfer);
+  static void tally(const Transfer& transfer);
   bool barrier();
   bool ask_barrier();
   const NocInterface::Counter& counter();

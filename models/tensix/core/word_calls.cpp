@@ -20,7 +20,7 @@ bool WordCalls::reaches_l1(std::uint32_t address, bool writes) {
   return false;
 }
 
-bool WordCalls::is_semaphore(std::uint32_t address) const {
+bool WordCalls::is_semaphore(std::uint32_t address) {
   return address - ATTNSIM_SEMAPHORE_BASE < ATTNSIM_SEMAPHORES * ATTNSIM_SEMAPHORE_STRIDE;
 }
 

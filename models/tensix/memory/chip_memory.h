@@ -55,7 +55,7 @@ class ChipMemory {
   std::string describe(std::uint64_t address) const;
 
   void serve(MemoryRequest& request);
-  void store(std::uint64_t address, std::uint32_t bytes, Word word, Publications::Ref publication, Origin origin);
+  void store(std::uint64_t address, std::uint32_t size, Word word, Publications::Ref publication, Origin origin);
   /// To be called after writing to `bytes` directly.
   void changed() const { sleepers.poke(); }
 

@@ -150,7 +150,7 @@ void Network::cross_link(Packet& packet) {
   packet.state_ = Packet::State::kOnLink;
   queue_.schedule(packet, now + latency(hop.channel));
   if (is_first) {
-    const auto fed = static_cast<Cycle>(packet.flits * packet.cycles_per_flit + 0.5);
+    const auto fed = static_cast<Cycle>(2 * packet.flits * packet.cycles_per_flit + 1) / 2;
     hop.passed = std::max({hop.passed, now + fed, packet.tail_ready});
     packet.on_start();
   }

@@ -18,9 +18,11 @@
 
 namespace {
 
+#ifndef ATTNSIM_BUILTIN  // As the linter builds it, nothing is known at compile time.
 static_assert(get_compile_time_arg_val(0) == 2 && get_named_compile_time_arg_val("depth") == 7);
 static_assert(get_tile_size(tt::CBIndex::c_0) == 1088 && get_dataformat(0) == DataFormat::Bfp8_b);
 static_assert(get_tile_size(tt::CB::c_out0) == 1024 && get_tile_hw(16) == 512 && get_tile_size(5) == 0);
+#endif
 
 const uint32_t kConstructed = get_common_arg_val<uint32_t>(0);
 

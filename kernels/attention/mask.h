@@ -1,0 +1,24 @@
+// Which keys each query of a sequence may see.
+#pragma once
+
+#include "kernels/attention/workload.h"
+
+namespace attnsim {
+
+class Mask {
+ public:
+  /// From the key `mask`; nothing if it is not given. Throws InputError.
+  static std::optional<Mask> from(const Settings& settings, Inputs& inputs, const Workload& work);
+
+  /// `index` counts [batch][q_len][kv_len].
+  bool keeps(std::uint64_t index) const;
+
+ private:
+  std::uint64_t stream_ = 0;
+  std::shared_ptr<const Array> array_;  ///< Without one, three keys in four are kept at random.
+};
+
+/// As reference_attention, for equal lengths. A query that sees no key gives zeros.
+Array reference_masked_attention(const Workload& work, const Mask& mask);
+
+}  // namespace attnsim

@@ -1,0 +1,155 @@
+// The rules are those of Dao-AILab/flash-attention's hopper/ at 0251105a (tile_size.h, heuristics.h, flash_api.cpp).
+#include "kernels/gpu/fa3_paged/fa3_config.h"
+
+#include <fmt/core.h>
+
+#include <cmath>
+
+#include "models/common/arithmetic.h"
+#include "models/common/error.h"
+
+namespace attnsim::fa3 {
+namespace {
+
+constexpr std::uint32_t kMostSplits = 128;
+constexpr std::array<std::string_view, 3> kSchedulerNames = {"single_tile", "static_persistent", "dynamic_persistent"};
+
+std::uint32_t compiled_dim(std::uint32_t dim, std::string_view key) {
+  if (dim % 8 != 0) throw InputError(fmt::format("FA3 needs a {} that is a multiple of 8, not {}", key, dim));
+  for (const std::uint32_t size : {64, 96, 128, 192, 256}) {
+    if (dim <= size) return size;
+  }
+  if (key == "v_head_dim" && dim <= 512) throw NotModelled("fa3_paged does not model FA3's kernel for values past 256");
+  throw InputError(fmt::format("FA3 takes a {} of at most 256, not {}", key, dim));
+}
+
+std::pair<std::uint32_t, std::uint32_t> own_tile(const Config& config, bool local, bool tma) {
+  const bool narrow = local || !tma;
+  if (config.v_dim > 192 && config.dim <= 64) return {128, 96};
+  const std::uint32_t dim = std::max(config.dim, config.v_dim);
+  if (dim <= 64) return {192, config.masked || !tma ? 128 : 192};
+  if (dim <= 96) return {192, narrow ? 128 : 144};
+  if (dim <= 128) return {128, config.masked || !tma ? 128 : 176};
+  if (dim <= 192 && narrow) return {128, 96};
+  if (dim <= 192) return {128, config.v_dim <= 128 ? 128 : 112};
+  return {128, local ? 64 : 80};
+}
+
+/// Why TMA cannot load these blocks; empty if it can.
+std::string against_tma(const gpu::Attention& shape, const Config& config, std::uint32_t block_n) {
+  if (!shape.paged) return "";
+  if (shape.page_size % block_n != 0)
+    return fmt::format("page_size ({}) is not a multiple of block_n ({})", shape.page_size, block_n);
+  return shape.left_pad != 0 || config.append != 0 ? "pages cannot have left_pad or append" : "";
+}
+
+void choose_tile(Config& config, const gpu::Attention& shape, const Settings& settings) {
+  const auto tile = [&](bool tma) {
+    const auto own = own_tile(config, shape.window != 0, tma);
+    config.block_m = settings.integer_or("block_m", own.first, kRowsPerConsumer, 3 * kRowsPerConsumer);
+    config.block_n = settings.integer_or("block_n", own.second, 16, 256);
+  };
+  tile(true);
+  const std::string obstacle = against_tma(shape, config, config.block_n);
+  // For a few rows FA3 takes cp.async to be the faster.
+  config.tma = !shape.paged || (obstacle.empty() && shape.longest_q * shape.group() > config.block_m);
+  if (settings.has("load_path")) config.tma = settings.choice("load_path", {"cp_async", "tma"}) == "tma";
+  if (config.tma && !obstacle.empty()) throw InputError("load_path=tma cannot run: " + obstacle);
+  tile(config.tma);
+  if (config.block_m % kRowsPerConsumer != 0) throw InputError("block_m must be 64, 128 or 192");
+  if (config.block_n % 16 != 0) throw InputError("block_n must be a multiple of 16");
+}
+
+/// A consumer holds the scores, the output and, if they fit, the weights.
+void check_registers(Config& config) {
+  constexpr std::uint32_t kOtherRegisters = 24;
+  const std::uint32_t available = std::array{256U, 240U, 160U}.at(config.consumers() - 1);
+  const std::uint32_t needed = config.block_n / 2 + config.v_dim / 2 + kOtherRegisters;
+  config.weights_in_registers = needed + config.block_n / 4 <= available;
+  if (needed > available) {
+    throw InputError(fmt::format("a tile of {} x {} needs about {} registers a thread, and {} consumers may have {}",
+                                 config.block_m, config.block_n, needed, config.consumers(), available));
+  }
+}
+
+/// The fewest that fill the SMs nearly as well as any number does.
+std::uint32_t own_splits(const Config& config, const gpu::Attention& shape, std::uint32_t sms) {
+  constexpr double kFull = 0.8;
+  constexpr double kNearlyBest = 0.85;
+  constexpr std::uint64_t kL2Bytes = 50 << 20;
+  const std::uint32_t longest = std::ranges::max(shape.kv_len);
+  const std::uint32_t keys = shape.window == 0 ? longest : std::min(longest, shape.window + config.block_m);
+  const std::uint32_t n_blocks = ceil_div(keys, config.block_n);
+  const std::uint64_t m_blocks =
+      ceil_div<std::uint64_t>(std::uint64_t{shape.longest_q} * shape.group(), config.block_m);
+  const auto tiles = static_cast<double>(m_blocks * shape.batch * shape.kv_heads);
+  if (tiles >= kFull * sms) {
+    const std::uint64_t head_bytes = std::uint64_t{longest} * (shape.head_dim + shape.v_head_dim) * 2;
+    const bool thrashes = head_bytes > kL2Bytes && m_blocks >= 2 * sms && !config.masked;
+    return thrashes ? std::min<std::uint64_t>(ceil_div(head_bytes, kL2Bytes), kMostSplits) : 1;
+  }
+  if (n_blocks <= 4) return 1;
+  const auto efficiency = [&](std::uint32_t splits) { return tiles * splits / sms / std::ceil(tiles * splits / sms); };
+  double best = 0;
+  for (std::uint32_t splits = 1; splits <= std::min({kMostSplits, sms, n_blocks}); ++splits)
+    best = std::max(best, efficiency(splits));
+  std::uint32_t splits = 1;
+  while (efficiency(splits) < kNearlyBest * best) ++splits;
+  return splits;
+}
+
+bool own_packing(const Config& config, const gpu::Attention& shape, bool ragged) {
+  const auto filled = [&](std::uint64_t rows) {
+    return static_cast<double>(rows) / static_cast<double>(round_up(rows, config.block_m));
+  };
+  const bool gains = filled(shape.longest_q) < 0.9 * filled(std::uint64_t{shape.longest_q} * shape.group());
+  return shape.group() > 1 && (ragged || gains);
+}
+
+}  // namespace
+
+std::vector<Key> config_keys() {
+  return {{"block_m", "", "Query rows in a tile: 64, 128 or 192; FA3's choice by default, as for the keys below"},
+          {"block_n", "", "Keys in a block, a multiple of 16"},
+          {"stages", "", "Blocks of K, and of V, in shared memory"},
+          {"load_path", "", "cp_async or tma"},
+          {"splits", "", "Parts that the keys are cut into, and then combined"},
+          {"pack_gqa", "", "The query heads of a KV head share a tile"},
+          {"scheduler", "", "single_tile, static_persistent or dynamic_persistent"}};
+}
+
+Config Config::choose(const gpu::Attention& shape, const Settings& settings, std::uint32_t sms, std::uint32_t append) {
+  Config config = {.stages = settings.integer_or("stages", 2, 1, 16),
+                   .dim = compiled_dim(shape.head_dim, "head_dim"),
+                   .v_dim = compiled_dim(shape.v_head_dim, "v_head_dim"),
+                   .append = append};
+  // The mask hides nothing from a single query, so FA3 drops it, but for one tile; unless it is asked for.
+  const bool drops_causal =
+      shape.longest_q == 1 && !settings.is_given("causal") && !(shape.paged && config.dim > 64 && config.dim <= 128);
+  config.masked = shape.window != 0 || (shape.causal && !drops_causal);
+  choose_tile(config, shape, settings);
+  check_registers(config);
+  config.splits = settings.integer_or("splits", own_splits(config, shape, sms), 1, 256);
+
+  const auto varies = [](const auto& lengths) { return std::ranges::min(lengths) != std::ranges::max(lengths); };
+  const bool must_pack = !config.tma || config.splits > 1;
+  config.packed = settings.has("pack_gqa") ? settings.flag("pack_gqa")
+                                           : must_pack || own_packing(config, shape, varies(shape.q_len));
+  if (must_pack && !config.packed) throw InputError("pack_gqa=0 cannot run: FA3 always packs with cp_async or splits");
+
+  const bool uneven = config.masked || varies(shape.q_len) || varies(shape.kv_len);
+  if (config.splits == 1) config.scheduler = uneven ? Scheduler::kDynamicPersistent : Scheduler::kStaticPersistent;
+  if (settings.has("scheduler")) {
+    const std::string name = settings.choice("scheduler", {kSchedulerNames.begin(), kSchedulerNames.end()});
+    config.scheduler = static_cast<Scheduler>(std::ranges::find(kSchedulerNames, name) - kSchedulerNames.begin());
+  }
+  return config;
+}
+
+std::string Config::describe() const {
+  return fmt::format("tiles of {} x {} by {}, {} stages, {} split{}, heads {}; {}", block_m, block_n,
+                     tma ? "TMA" : "cp.async", stages, splits, splits == 1 ? "" : "s", packed ? "packed" : "not packed",
+                     kSchedulerNames.at(static_cast<std::size_t>(scheduler)));
+}
+
+}  // namespace attnsim::fa3

@@ -1,0 +1,70 @@
+// FlashAttention-3's forward pass on a paged or contiguous cache.
+#include <fmt/core.h>
+
+#include "kernels/attention/comparison.h"
+#include "kernels/attention/reference.h"
+#include "kernels/gpu/attention_buffers.h"
+#include "kernels/gpu/buffers.h"
+#include "kernels/gpu/fa3_paged/fa3_work.h"
+#include "models/common/error.h"
+
+namespace attnsim {
+namespace {
+
+class Fa3Paged final : public GpuPlan {
+ public:
+  explicit Fa3Paged(const GpuPlanContext& context) : work_(gpu_workload(context)) {
+    const Settings& settings = context.settings;
+    if (settings.has("mask")) throw InputError("FA3 takes no mask; use causal, window or kernel=triton_sdpa");
+    StaleSlots stale = StaleSlots::from(settings);
+    stale.trailing = settings.integer("append", 0, std::ranges::min(work_.kv_len) - work_.left_pad);
+    fa3::Problem problem;
+    problem.config = fa3::Config::choose(attention_shape(work_), settings, context.chip.sms, stale.trailing);
+    problem.attention = attention_ = place_attention(program, work_, stale);
+    if (stale.trailing != 0) {
+      problem.new_key = add_new_tokens("new_k", work_.key, stale.trailing);
+      problem.new_value = add_new_tokens("new_v", work_.value, stale.trailing);
+    }
+    description = work_.describe() +
+                  (stale.trailing == 0 ? "" : fmt::format(", the last {} appended", stale.trailing)) + "\n" +
+                  problem.config.describe();
+    family = "fa3_paged";
+    add_launches(program, problem, context.chip.sms);
+  }
+
+  std::optional<Check> check(gpu::World& world) const override {
+    const Array result = read_attention(world, work_, output_place(attention_), true);
+    return compare_attention(work_, result, reference_attention(work_), kGpuAttentionTolerance).result();
+  }
+
+  std::optional<Array> output(gpu::World& world) const override {
+    return read_attention(world, work_, output_place(attention_), false);
+  }
+
+ private:
+  gpu::Global add_new_tokens(const std::string& name, const Tensor& tensor, std::uint32_t tokens) {
+    const auto rows = [this, &tensor, tokens](std::uint64_t row, std::uint32_t column, std::span<float> values) {
+      const std::uint64_t token = row / work_.kv_heads;
+      const std::uint32_t sequence = token / tokens;
+      tensor.read(sequence, row % work_.kv_heads, work_.kv_len[sequence] - tokens + token % tokens, column, values);
+    };
+    return program.add(matrix_buffer(name, std::uint64_t{work_.batch} * tokens * work_.kv_heads, tensor.width(),
+                                     gpu::Element::kBf16, rows));
+  }
+
+  Workload work_;
+  gpu::Attention attention_;
+};
+
+}  // namespace
+
+GpuKernel fa3_paged_gpu_kernel() {
+  return {
+      "fa3_paged", "FlashAttention-3 on a paged or contiguous cache",
+      joined({gpu_attention_keys(),
+              fa3::config_keys(),
+              {{"append", "0", "So many of the last keys and values are new: the kernel puts them into the cache"}}}),
+      make_gpu_plan<Fa3Paged>};
+}
+
+}  // namespace attnsim

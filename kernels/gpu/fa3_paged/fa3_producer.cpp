@@ -1,0 +1,135 @@
+// The producer warp group: it walks a tile's key blocks from last to first, with V one step behind K.
+#include "kernels/gpu/fa3_paged/fa3_forward.h"
+
+namespace attnsim::fa3 {
+namespace {
+
+using gpu::Task;
+
+/// Eight threads copy a 128-byte line, so a thread has a part in every sixteenth row. It gets that row's pointer by
+/// two shuffles from the thread that looked its page up, and adds its own column.
+constexpr double kRowsAtOnce = 16;
+constexpr gpu::Instructions kRowPointer = {.alu = 4, .memory = 2, .wavefronts = 2};
+/// A division by the page size, and a 64-bit pointer.
+constexpr gpu::Instructions kPageEntry = {.scalar = 12};
+
+class Producer {
+ public:
+  Producer(gpu::WarpGroup& group, const Forward& kernel) : group_(group), kernel_(kernel), config_(kernel.config) {}
+
+  Task run() {
+    group_.issue(kKernelEntry);
+    co_await group_.sync_threads();
+    for (std::uint64_t index = group_.cta(); index < kernel_.tile_count();) {
+      group_.issue(kTileSetup);
+      tile_ = kernel_.tile(index);
+      if (!tile_.empty()) co_await load_tile();
+      if (kernel_.is_dynamic()) {
+        co_await draw_tile(index);
+      } else {
+        index += kernel_.ctas;
+      }
+    }
+  }
+
+ private:
+  Task draw_tile(std::uint64_t& index) {
+    std::int32_t drawn = 0;
+    co_await group_.atomic_add(kernel_.tile_counter, 1, drawn);
+    index = kernel_.ctas + drawn;
+    co_await group_.sync(kernel_.tile_empty);
+    co_await group_.store_word(kernel_.next_tile, static_cast<std::int32_t>(index));
+    co_await group_.arrive(kernel_.tile_full);
+  }
+
+  Task load_tile() {
+    const gpu::Attention& attention = kernel_.attention;
+    if (config_.append != 0) co_await group_.sync(kernel_.appended);
+    for (std::uint32_t block = tile_.end_block; block-- > tile_.first_block;) {
+      std::swap(rows_, previous_rows_);
+      co_await find_block(block);
+      co_await load_block(kernel_.keys, key_uses_++, attention.key, attention.head_dim, rows_, gpu::Rest::kKeep);
+      if (block + 1 == tile_.end_block) {
+        co_await load_query();
+        co_await group_.wait(kernel_.output_stored, ++tiles_loaded_ % 2);
+      } else {
+        co_await load_values(previous_rows_);
+      }
+    }
+    co_await load_values(rows_);
+  }
+
+  /// TMA takes a page's whole block, even past the sequence's end.
+  Task find_block(std::uint32_t block) {
+    const gpu::Attention& attention = kernel_.attention;
+    const std::uint32_t first = attention.left_pad + block * config_.block_n;
+    const std::uint32_t in_cache = attention.paged ? config_.block_n : attention.page_size - first;
+    const std::uint32_t count = config_.tma ? in_cache : attention.kv_len[tile_.sequence] - first;
+    group_.issue(config_.tma ? kLoopStep : kLoopStep + kPageEntry);
+    return kernel_.find_rows(group_, tile_, first, std::min(count, config_.block_n), rows_);
+  }
+
+  /// Scores past the end are masked, so K may keep what was there. V must be zero: 0 * NaN is NaN.
+  Task load_values(const std::vector<std::int64_t>& rows) {
+    const gpu::Attention& attention = kernel_.attention;
+    return load_block(kernel_.values, value_uses_++, attention.value, attention.v_head_dim, rows, gpu::Rest::kZero);
+  }
+
+  Task load_block(const Pipeline& pipeline, std::uint32_t use, gpu::Global cache, std::uint32_t dim,
+                  const std::vector<std::int64_t>& rows, gpu::Rest rest) {
+    const Slot slot = kernel_.slot(use);
+    const gpu::Shared stage = pipeline.blocks[slot.stage];
+    const std::uint32_t row_bytes = dim * kValueBytes;
+    offsets_.resize(rows.size());
+    std::ranges::transform(rows, offsets_.begin(), [&](std::int64_t row) { return row * row_bytes; });
+    const gpu::Rows source = gathered(cache, offsets_, row_bytes);
+    co_await group_.wait(pipeline.empty[slot.stage], slot.parity ^ 1);
+    if (config_.tma) {
+      co_await group_.arrive_expecting(pipeline.full[slot.stage], stage.rows * stage.bytes);
+      co_await group_.tma(stage, source, pipeline.full[slot.stage]);
+    } else {
+      group_.issue(kPageEntry + kRowPointer * (config_.block_n / kRowsAtOnce));
+      co_await group_.cp_async(stage, source, row_bytes < stage.bytes ? gpu::Rest::kZero : rest);
+      co_await group_.arrive_after_copies(pipeline.full[slot.stage]);
+    }
+  }
+
+  Task load_query() {
+    const gpu::Attention& attention = kernel_.attention;
+    const std::uint32_t row_bytes = attention.head_dim * kValueBytes;
+    offsets_.resize(tile_.rows);
+    for (std::uint32_t row = 0; row < tile_.rows; ++row)
+      offsets_[row] =
+          attention.query_row(tile_.sequence, kernel_.token_of(tile_, row), kernel_.head_of(tile_, row)) * row_bytes;
+    const gpu::Rows source = gathered(attention.query, offsets_, row_bytes);
+    co_await group_.sync(kernel_.query_empty);
+    if (config_.packed) {
+      group_.issue(kPageEntry + kRowPointer * (config_.block_m / kRowsAtOnce));
+      co_await group_.cp_async(kernel_.query, source);
+      co_await group_.arrive_after_copies(kernel_.query_full);
+    } else {
+      co_await group_.arrive_expecting(kernel_.query_full, kernel_.query.rows * kernel_.query.bytes);
+      co_await group_.tma(kernel_.query, source, kernel_.query_full);
+    }
+  }
+
+  gpu::WarpGroup& group_;
+  const Forward& kernel_;
+  const Config& config_;
+  WorkTile tile_;
+  std::uint32_t tiles_loaded_ = 0;
+  std::uint32_t key_uses_ = 0;
+  std::uint32_t value_uses_ = 0;
+  std::vector<std::int64_t> rows_;
+  std::vector<std::int64_t> previous_rows_;
+  std::vector<std::int64_t> offsets_;
+};
+
+}  // namespace
+
+Task produce(gpu::WarpGroup& group, const Forward& kernel) {
+  Producer producer(group, kernel);
+  co_await producer.run();
+}
+
+}  // namespace attnsim::fa3

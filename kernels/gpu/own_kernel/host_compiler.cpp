@@ -1,0 +1,80 @@
+#include "kernels/gpu/own_kernel/host_compiler.h"
+
+#include <dlfcn.h>
+#include <fmt/core.h>
+
+#include "kernels/toolchain/compiler.h"
+#include "kernels/toolchain/digest.h"
+#include "models/common/embedded.h"
+#include "models/common/error.h"
+#include "models/common/text.h"
+
+namespace attnsim {
+
+std::span<const EmbeddedFile> embedded_gpu_api();
+
+namespace {
+
+namespace fs = std::filesystem;
+
+Product compile_for_host(const fs::path& compiler, const fs::path& source, const fs::path& scratch) {
+  const fs::path kit = scratch / "kit";
+  bool written = replace_atomically(kit / "attnsim/gpu.h", "#include \"kernels/gpu/api/host.h\"\n");
+  for (const EmbeddedFile& file : embedded_gpu_api())
+    written = written && replace_atomically(kit / file.name, file.bytes);
+  if (!written) throw InputError(fmt::format("cannot write to {}", scratch.string()));
+  // Integers wrap as on the card, and a call that is never awaited would silently do nothing.
+  const CommandOutcome outcome = run_command(compiler_command({compiler,
+                                                               "-std=c++20",
+                                                               "-O1",
+                                                               "-fPIC",
+                                                               "-shared",
+                                                               "-fwrapv",
+                                                               "-ffp-contract=off",
+                                                               "-Werror=unused-result",
+                                                               "-Werror=return-type",
+                                                               "-fdiagnostics-color=never",
+                                                               "-I" + kit.string(),
+                                                               "-MMD",
+                                                               "-MT",
+                                                               "kernel",
+                                                               "-MF",
+                                                               "kernel.d",
+                                                               "-o",
+                                                               "kernel.elf",
+                                                               "-x",
+                                                               "c++",
+                                                               source},
+                                                              scratch));
+  if (outcome.succeeded) return product_in(scratch, kit);
+  throw InputError(fmt::format("{} does not compile:\n{}", source.filename().string(),
+                               outcome.timed_out ? "the compiler ran out of time" : trimmed(outcome.output)));
+}
+
+}  // namespace
+
+PlanFunction load_own_kernel(const std::string& path) {
+  const fs::path source = fs::absolute(path);
+  const fs::path compiler = find_compiler("ATTNSIM_HOST_COMPILER", "g++", "g++");
+  Digest key;
+  key.add(source.string(), compiler.string(), fs::file_size(compiler));
+  for (const EmbeddedFile& file : embedded_gpu_api()) key.add(file.bytes);
+
+  const BuildCache cache;
+  const ScratchFolder scratch;
+  std::optional<Product> product = cache.find(key.hex());
+  if (!product) {
+    const auto began = fs::file_time_type::clock::now();
+    product = compile_for_host(compiler, source, scratch.path());
+    cache.store(key.hex(), *product, began);
+  }
+  const fs::path library = scratch.path() / "kernel.so";
+  if (!replace_atomically(library, product->elf)) throw InputError(fmt::format("cannot write {}", library.string()));
+  void* handle = dlopen(library.c_str(), RTLD_NOW | RTLD_LOCAL);
+  if (handle == nullptr) throw InputError(fmt::format("cannot load {}: {}", path, dlerror()));
+  void* function = dlsym(handle, "plan");
+  if (function == nullptr) throw InputError(fmt::format("{} must define `void plan(attnsim::gpu::Host& host)`", path));
+  return reinterpret_cast<PlanFunction>(function);
+}
+
+}  // namespace attnsim

@@ -1,0 +1,150 @@
+// A user's kernel in one C++ file, run by its path.
+#include <fmt/core.h>
+
+#include <filesystem>
+
+#include "kernels/attention/comparison.h"
+#include "kernels/attention/reference.h"
+#include "kernels/gpu/attention_buffers.h"
+#include "kernels/gpu/buffers.h"
+#include "kernels/gpu/own_kernel/host_compiler.h"
+#include "models/common/error.h"
+#include "models/common/random.h"
+#include "models/common/text.h"
+
+namespace attnsim {
+namespace {
+
+using gpu::Element;
+using gpu::Global;
+
+class OwnKernel final : public GpuPlan, private gpu::Host {
+ public:
+  explicit OwnKernel(const GpuPlanContext& context) : context_(&context) {
+    const std::string path = context.settings.text("kernel");
+    if (!context.inputs.from_disk(path)) {
+      throw InputError(
+          "a GPU kernel of your own is host code, and a replay never runs what a trace brings. Extract it "
+          "with `attnsim export --sources`, read it, and name it with kernel=FILE");
+    }
+    description = std::filesystem::path(path).filename();
+    program.sources[description] = context.inputs.source(path);
+    load_own_kernel(path)(*this);
+    for (const std::string& key : context.settings.given_keys()) {
+      if (key.starts_with("param.") && std::ranges::count(parameters_, key) == 0)
+        throw InputError(fmt::format("{} has no key {}{}", description, key, suggestion(key, parameters_)));
+    }
+    if (work_) description += ": " + work_->describe();
+    context_ = nullptr;
+  }
+
+  std::optional<Check> check(gpu::World& world) const override {
+    if (!work_ && expected_.empty()) return std::nullopt;
+    ErrorTally tally(kGpuAttentionTolerance);
+    if (work_) {
+      tally = compare_attention(*work_, read_attention(world, *work_, output_place(attention_), true),
+                                reference_attention(*work_), kGpuAttentionTolerance);
+    }
+    for (const Expected& expected : expected_) {
+      tally.add(expected.actual(world, true), expected.values,
+                [&] { return fmt::format("'{}'", program.buffers[expected.place.buffer].name); });
+    }
+    return tally.result();
+  }
+
+  std::optional<Array> output(gpu::World& world) const override {
+    if (work_) return read_attention(world, *work_, output_place(attention_), false);
+    if (expected_.empty()) return std::nullopt;
+    return Array{{expected_.front().values.size()}, expected_.front().actual(world, false)};
+  }
+
+ private:
+  struct Expected {
+    Global place;
+    std::vector<float> values;
+    Element element;
+
+    std::vector<float> actual(gpu::World& world, bool report) const {
+      std::vector<float> result(values.size());
+      read_back(world, place, element, result, report);
+      return result;
+    }
+  };
+
+  std::uint32_t sms() const override { return context_->chip.sms; }
+  [[noreturn]] void refuse(const std::string& reason) override { throw InputError(description + ": " + reason); }
+
+  std::int64_t parameter(const std::string& name, std::int64_t otherwise) override {
+    const std::string& key = parameters_.emplace_back("param." + lowercase(name));
+    const Settings& settings = context_->settings;
+    if (!settings.is_given(key)) return otherwise;
+    const std::string text = settings.text(key);
+    if (const std::optional<bool> flag = parse_flag(text)) return *flag;
+    return integer_within(text, INT64_MIN, INT64_MAX, key);
+  }
+
+  const gpu::Attention& attention() override {
+    if (work_) return attention_;
+    if (context_->settings.has("mask")) throw NotModelled("a kernel of your own is not given a mask");
+    work_ = gpu_workload(*context_);
+    return attention_ = place_attention(program, *work_, StaleSlots::from(context_->settings));
+  }
+
+  Global buffer(const std::string& name, std::uint64_t bytes) override { return program.add({name, bytes}); }
+
+  Global random(const std::string& name, std::uint64_t values, Element element) override {
+    const std::uint64_t stream = mix(context_->settings.wide_integer("seed", 0, INT64_MAX)) + program.buffers.size();
+    return sequence(name, values, element,
+                    [stream](std::uint64_t first, std::span<float> part) { fill_normal(stream, first, part); });
+  }
+
+  Global input(const std::string& name, std::vector<float> values, Element element) override {
+    const std::size_t count = values.size();
+    return sequence(name, count, element, [all = std::move(values)](std::uint64_t first, std::span<float> part) {
+      std::copy_n(&all[first], part.size(), part.begin());
+    });
+  }
+
+  template <typename Source>
+  Global sequence(const std::string& name, std::uint64_t values, Element element, Source source) {
+    constexpr std::uint32_t kRow = 1U << 20;
+    if (values > std::uint64_t{1} << 48) refuse(fmt::format("'{}' is larger than any memory", name));
+    gpu::Buffer made =
+        matrix_buffer(name, 1, kRow, element,
+                      [source = std::move(source)](std::uint64_t row, std::uint32_t column, std::span<float> part) {
+                        source(row * kRow + column, part);
+                      });
+    made.bytes = values * bytes_of(element);
+    return program.add(std::move(made));
+  }
+
+  Global table(const std::string& name, const std::vector<std::int32_t>& entries, std::uint32_t columns) override {
+    if (columns == 0 || entries.size() % columns != 0)
+      refuse(fmt::format("table '{}' is not made of whole rows", name));
+    return program.add(table_buffer(name, entries, columns));
+  }
+
+  void expect(Global place, std::vector<float> values, Element element) override {
+    if (place.buffer >= program.buffers.size() || place.offset < 0 || values.empty() ||
+        place.offset + values.size() * bytes_of(element) > program.buffers[place.buffer].bytes)
+      refuse("the expected values do not lie within a buffer");
+    expected_.push_back({place, std::move(values), element});
+  }
+
+  void launch(gpu::Launch grid) override { program.launches.push_back(std::move(grid)); }
+
+  const GpuPlanContext* context_;  ///< Only while the user's `plan` runs.
+  std::vector<std::string> parameters_;
+  std::optional<Workload> work_;
+  gpu::Attention attention_;
+  std::vector<Expected> expected_;
+};
+
+}  // namespace
+
+GpuKernel own_kernel_gpu_kernel() {
+  return {kOwnGpuKernel, "Your own kernel, by its path; param.NAME=N sets its parameters", gpu_attention_keys(),
+          make_gpu_plan<OwnKernel>};
+}
+
+}  // namespace attnsim

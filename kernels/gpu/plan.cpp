@@ -1,0 +1,14 @@
+#include "kernels/gpu/plan.h"
+
+#include "models/common/embedded.h"
+
+namespace attnsim {
+
+std::span<const EmbeddedFile> embedded_gpu_sources();
+
+GpuPlan::GpuPlan() {
+  for (const EmbeddedFile& file : embedded_gpu_sources())
+    program.sources.emplace(file.name.substr(file.name.rfind('/') + 1), file.bytes);
+}
+
+}  // namespace attnsim

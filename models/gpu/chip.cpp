@@ -1,0 +1,124 @@
+#include "models/gpu/chip.h"
+
+#include <fmt/core.h>
+
+#include "models/gpu/dispatcher.h"
+#include "models/gpu/modules.h"
+#include "models/gpu/sm/group.h"
+#include "models/gpu/stuck.h"
+
+namespace attnsim::gpu {
+namespace {
+
+std::deque<Sm> make_sms(World& world, Modules& modules) {
+  std::deque<Sm> sms;
+  for (std::uint32_t index = 0; index < world.spec.sms; ++index)
+    sms.emplace_back(world, index, modules.port_of_sm(index));
+  return sms;
+}
+
+}  // namespace
+
+class Chip::Parts {
+ public:
+  Parts(const ChipSpec& spec, const Program& program, const RunOptions& options)
+      : world(spec, program, options),
+        l2(spec, world.memory.end()),
+        modules(world.queue, l2, spec.sms),
+        sms(make_sms(world, modules)),
+        dispatcher(world, sms, l2) {}
+
+  Statistics statistics() const {
+    Statistics all = {.channels = l2.hbm().channels(),
+                      .l2 = l2.load(),
+                      .dirty_bytes = l2.dirty_bytes(),
+                      .transfers = world.transfers,
+                      .flops = world.governor.flops(),
+                      .tensor_clock_mhz = world.governor.mean_mhz()};
+    for (const Grid& grid : dispatcher.grids()) all.launches.push_back(grid.statistics);
+    for (const Sm& sm : sms) all.sms.push_back(sm.statistics());
+    return all;
+  }
+
+  void report_cycle_limit() {
+    Origin origin;
+    for (const Cta* cta : dispatcher.residents()) {
+      for (const auto& group : cta->groups) {
+        if (!group->finished() && origin.site == trace::kNone) origin = group->origin();
+      }
+    }
+    world.raise(FindingKind::kLivelock, origin, [&] {
+      return Diagnosis{.message = fmt::format("still running at max_cycles ({}). That it never ends is unproved",
+                                              world.options.max_cycles),
+                       .cure = "check the conditions of the loops around this line, or raise max_cycles"};
+    });
+  }
+
+  trace::HangReport explain_hang() {
+    emit_stuck_groups(world, dispatcher.residents());
+    trace::HangReport hang = world.hang.explain(world.names);
+    for (const trace::HangRoot& root : hang.roots) {
+      const trace::BlockedActor& blamed = hang.blocked.at(root.members.front());
+      world.raise(FindingKind::kDeadlock, {blamed.id, blamed.site_id}, [&] { return diagnosis_of(root); });
+    }
+    return hang;
+  }
+
+  World world;
+  L2Cache l2;
+  Modules modules;
+  std::deque<Sm> sms;
+  Dispatcher dispatcher;
+  bool is_abandoned = false;
+};
+
+Chip::Chip(const ChipSpec& spec, const Program& program, const RunOptions& options) {
+  check_fits(program, spec);
+  parts_ = std::make_unique<Parts>(spec, program, options);
+}
+
+Chip::~Chip() {
+  // A coroutine that was cut off in the middle cannot be destroyed.
+  [[maybe_unused]] static Parts* abandoned = nullptr;
+  if (parts_->is_abandoned) abandoned = parts_.release();
+}
+
+RunReport Chip::abandon(FindingKind kind, const std::string& what) {
+  World& world = parts_->world;
+  parts_->is_abandoned = true;
+  world.raise(kind, world.running != nullptr ? world.running->origin() : Origin(),
+              [&] { return Diagnosis{.message = "after this line the kernel " + what}; });
+  return {.ending = Ending::kStopped, .cycles = world.now(), .statistics = parts_->statistics()};
+}
+
+World& Chip::world() const { return parts_->world; }
+std::vector<Cta*> Chip::residents() const { return parts_->dispatcher.residents(); }
+
+RunReport Chip::run(trace::EventSink* sink) {
+  World& world = parts_->world;
+  const RunOptions& options = world.options;
+  world.sink = sink;
+  parts_->dispatcher.start();
+  parts_->modules.run(std::min(options.stop_at, options.max_cycles));
+
+  RunReport report = {.completed = parts_->dispatcher.complete(), .cycles = world.now()};
+  if (report.completed) {
+    report.cycles = parts_->dispatcher.grids().back().statistics.end;
+  } else if (world.queue.stopped()) {
+    report.ending = Ending::kStopped;
+  } else if (!world.queue.next_cycle()) {
+    report.ending = Ending::kHung;
+    report.cycles = world.last_activity;
+    report.hang = parts_->explain_hang();
+  } else if (options.stop_at < options.max_cycles) {
+    report.ending = Ending::kStopped;
+    report.cycles = options.stop_at;
+  } else {
+    parts_->report_cycle_limit();
+    report.cycles = options.max_cycles;
+  }
+  report.statistics = parts_->statistics();
+  return report;
+}
+
+}  // namespace attnsim::gpu

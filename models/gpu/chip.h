@@ -1,0 +1,38 @@
+// A GPU with a program on it. It runs once, and can then be looked into.
+#pragma once
+
+#include "models/gpu/world.h"
+
+namespace attnsim::gpu {
+
+class Cta;
+
+struct RunReport {
+  Ending ending = Ending::kFinished;
+  bool completed = false;  ///< Every launch ran to its end, so the outputs can be judged.
+  Cycle cycles = 0;
+  trace::HangReport hang;
+  Statistics statistics;
+};
+
+class Chip {
+ public:
+  /// The three must outlive the chip. Throws InputError if the program does not fit.
+  Chip(const ChipSpec& spec, const Program& program, const RunOptions& options);
+  ~Chip();
+
+  /// `sink` may be null.
+  RunReport run(trace::EventSink* sink);
+
+  /// In place of the result of a `run` that a signal has cut off.
+  RunReport abandon(FindingKind kind, const std::string& what);
+
+  World& world() const;
+  std::vector<Cta*> residents() const;
+
+ private:
+  class Parts;
+  std::unique_ptr<Parts> parts_;
+};
+
+}  // namespace attnsim::gpu

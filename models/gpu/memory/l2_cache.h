@@ -1,0 +1,73 @@
+// The time that global memory takes: address translation, then a sectored write-back L2 that all SMs share, then HBM.
+#pragma once
+
+#include "models/gpu/api/types.h"
+#include "models/gpu/memory/hbm.h"
+#include "traces/event.h"
+
+namespace attnsim::gpu {
+
+/// One instruction's worth of traffic from an SM.
+struct MemoryRequest {
+  bool is_write = false;
+  std::uint64_t base = 0;  ///< The address of the rows' buffer.
+  Rows rows;
+  Cycle now = 0;
+  double port_time = 0;  ///< When the SM's port can start on it; the reply has when it has finished.
+  double port_cycles_per_byte = 0;
+  double port_cycles_per_row = 0;  ///< The least that a row takes.
+  double done = 0;                 ///< The reply: when the last line is in the SM, or the last write in L2.
+};
+
+class MemoryPort {
+ public:
+  virtual ~MemoryPort() = default;
+  virtual void transport(MemoryRequest& request) = 0;
+};
+
+struct L2Load {
+  std::uint64_t read_sectors = 0;
+  std::uint64_t missed_sectors = 0;
+  std::uint64_t written_sectors = 0;
+  double busy = 0;
+};
+
+/// It starts cold. Requests come in the order of `now`.
+class L2Cache final : public MemoryPort {
+ public:
+  L2Cache(const ChipSpec& spec, std::uint64_t address_space);
+
+  void transport(MemoryRequest& request) override;
+
+  const L2Load& load() const { return load_; }
+  const Hbm& hbm() const { return hbm_; }
+  /// Written, and not yet in HBM.
+  std::uint64_t dirty_bytes() const;
+
+ private:
+  struct Line {
+    std::uint32_t tag : 24;  ///< 0 if the way is empty.
+    std::uint32_t valid : 4;
+    std::uint32_t dirty : 4;
+    std::uint32_t filled_at;  ///< The low bits of the cycle.
+  };
+  /// The most recently used first.
+  struct alignas(64) Set {
+    std::array<Line, 8> ways;
+  };
+
+  /// Makes room if it must. `time` is put off until HBM can take what that evicts.
+  Line& find(std::uint32_t line, double now, double& time);
+  double read_line(std::uint32_t line, std::uint32_t sectors, Cycle now, double time);
+  double write_line(std::uint32_t line, std::uint32_t sectors, Cycle now, double time);
+  double translated_at(std::uint64_t address, double now);
+
+  L2Spec spec_;
+  Hbm hbm_;
+  std::vector<Set> sets_;
+  std::vector<double> walked_at_;  ///< For each page; negative until it is touched.
+  double free_at_ = 0;
+  L2Load load_;
+};
+
+}  // namespace attnsim::gpu

@@ -1,0 +1,26 @@
+// The chip's SystemC modules. They are kept behind this class so that little else has to compile SystemC.
+#pragma once
+
+#include <memory>
+
+#include "models/common/event_queue.h"
+#include "models/gpu/memory/l2_cache.h"
+
+namespace attnsim::gpu {
+
+class Modules {
+ public:
+  /// Throws std::logic_error if this process has already simulated.
+  Modules(EventQueue& queue, L2Cache& l2, std::uint32_t sms);
+  ~Modules();
+
+  MemoryPort& port_of_sm(std::uint32_t sm);
+  /// Until no work is left at or before `last`.
+  void run(Cycle last);
+
+ private:
+  class Top;
+  std::unique_ptr<Top> top_;
+};
+
+}  // namespace attnsim::gpu

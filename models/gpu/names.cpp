@@ -1,0 +1,79 @@
+#include "models/gpu/names.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cstring>
+
+#include "models/common/text.h"
+#include "models/gpu/program.h"
+
+namespace attnsim::gpu {
+namespace {
+
+std::string_view line_of(std::string_view text, std::uint32_t line) {
+  for (; line > 1 && !text.empty(); --line) text.remove_prefix(std::min(text.find('\n'), text.size() - 1) + 1);
+  return trimmed(text.substr(0, text.find('\n')));
+}
+
+std::string barrier_name(const Launch& launch, std::uint32_t index) {
+  for (const BarrierArray& barrier : launch.barriers) {
+    if (index < barrier.stages) {
+      return fmt::format("{} '{}{}'", barrier.named ? "barrier" : "mbarrier", barrier.name,
+                         barrier.stages > 1 ? fmt::format("[{}]", index) : "");
+    }
+    index -= barrier.stages;
+  }
+  return "sync_threads";
+}
+
+}  // namespace
+
+std::uint32_t Names::file_index(const char* file) {
+  const auto known =
+      std::ranges::find_if(files_, [&](const char* other) { return other == file || std::strcmp(other, file) == 0; });
+  last_file_ = file;
+  last_file_index_ = known - files_.begin();
+  if (known == files_.end()) files_.push_back(file);
+  return last_file_index_;
+}
+
+trace::LabelId Names::label_of(std::string_view text) {
+  const auto known = std::ranges::find(labels_, text);
+  if (known != labels_.end()) return known - labels_.begin();
+  labels_.emplace_back(text);
+  return labels_.size() - 1;
+}
+
+trace::Actor Names::actor(trace::ActorId id) const {
+  const Place place = place_of(id);
+  if (place.launch == kMaxLaunches) return {trace::ActorKind::kEngine, core_name(place.sm), "tensor cores"};
+  const std::string& role = program_.launches.at(place.launch).groups.at(id % kIndices);
+  return {trace::ActorKind::kProcessor, core_name(place.sm),
+          place.slot == 0 ? role : fmt::format("{} (slot {})", role, place.slot)};
+}
+
+trace::Object Names::object(trace::ObjectId id) const {
+  using enum trace::ObjectKind;
+  const Place place = place_of(id);
+  if (place.launch < kMaxLaunches)
+    return {kWord, core_name(place.sm), barrier_name(program_.launches.at(place.launch), id % kIndices)};
+  switch (place.slot) {
+    case 0: return {kMemory, core_name(place.sm), "shared memory"};
+    case 1: return {kMemory, "", fmt::format("buffer '{}'", program_.buffers.at(place.sm).name)};
+    case 2: return {kWord, "", fmt::format("a counter in '{}'", program_.buffers.at(place.sm).name)};
+    default: return {kResource, "", label(id % kIndices)};
+  }
+}
+
+trace::Site Names::site(trace::SiteId id) const {
+  if (id == trace::kNone) return {};
+  const std::string_view path = files_.at(id >> kLineBits);
+  const std::string file(path.substr(path.rfind('/') + 1));
+  const std::uint32_t line = id & ((1U << kLineBits) - 1);
+  const auto source = program_.sources.find(file);
+  return {fmt::format("{}:{}", file, line),
+          source == program_.sources.end() ? "" : std::string(line_of(source->second, line))};
+}
+
+}  // namespace attnsim::gpu

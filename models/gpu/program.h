@@ -1,0 +1,47 @@
+// What a GPU is given to run.
+#pragma once
+
+#include <map>
+#include <memory>
+
+#include "models/common/memory.h"
+#include "models/gpu/api/launch.h"
+#include "models/gpu/spec.h"
+
+namespace attnsim::gpu {
+
+struct Buffer {
+  std::string name;
+  std::uint64_t bytes = 0;
+  std::shared_ptr<const Content> content;  ///< Without one, what has not been written reads as NaN.
+  std::uint32_t table_columns = 0;         ///< For look_up: the int32 entries in a row.
+  bool written_once = false;               ///< A second store to the same bytes is a finding.
+};
+
+struct Program {
+  std::vector<Buffer> buffers;
+  std::vector<Launch> launches;
+  std::map<std::string, std::string_view> sources;  ///< By file name, for findings to quote.
+
+  Global add(Buffer buffer) {
+    buffers.push_back(std::move(buffer));
+    return {static_cast<std::uint32_t>(buffers.size() - 1), 0};
+  }
+};
+
+/// What one CTA takes of an SM.
+struct Footprint {
+  std::uint64_t shared_bytes = 0;  ///< Without what the driver reserves.
+  std::uint32_t threads = 0;
+  std::uint32_t registers = 0;
+  std::uint32_t ctas_per_sm = 0;
+  std::string_view limited_by;
+};
+
+Footprint footprint_of(const Launch& launch, const ChipSpec& chip);
+/// Each array's stages, with their addresses.
+std::string shared_map_text(const Launch& launch);
+/// Throws InputError for a program that the chip cannot hold or launch.
+void check_fits(const Program& program, const ChipSpec& chip);
+
+}  // namespace attnsim::gpu

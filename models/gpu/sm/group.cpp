@@ -1,0 +1,123 @@
+#include "models/gpu/sm/group.h"
+
+#include <fmt/core.h>
+
+namespace attnsim::gpu {
+
+Group::Group(Cta& cta, std::uint32_t index)
+    : cta_(cta),
+      world_(cta.world),
+      spec_(cta.world.spec.sm),
+      index_(index),
+      actor_(Names::group_id(cta.place, index)),
+      burst_(spec_),
+      known_(cta.strands()),
+      follows_previous_launch_(!cta.grid.launch.dependent) {
+  publish();
+}
+
+Task Group::program() {
+  world_.emit({.kind = trace::EventKind::kStart, .actor = actor_});
+  co_await cta_.grid.launch.body(*this);
+  const trace::SiteId last = site_;
+  const Pause rest = settle(Here());
+  site_ = last;
+  co_await rest;
+}
+
+void Group::run() {
+  if (!resume_point_) {
+    since_ = world_.now();
+    program_ = program();
+    resume_point_ = program_.await_suspend(std::noop_coroutine());
+  }
+  world_.last_activity = world_.now();
+  const Cycle elapsed = world_.now() - std::exchange(since_, world_.now());
+  cta_.grid.statistics.groups[index_].of(wait_.activity) += static_cast<double>(elapsed);
+  if (std::exchange(wait_.activity, Activity::kBusy) != Activity::kBusy)
+    world_.emit({.kind = trace::EventKind::kWaitEnd, .actor = actor_, .site = site_});
+  if (std::exchange(burst_is_held_, false)) return start_burst();
+  world_.running = this;
+  ++world_.resumptions;
+  resume_point_.resume();
+  world_.running = nullptr;
+  if (program_.await_ready()) finish();
+}
+
+void Group::finish() {
+  try {
+    program_.await_resume();
+  } catch (const Halted&) {
+    world_.queue.stop();
+    return;
+  } catch (const std::logic_error& error) {
+    world_.raise(FindingKind::kAssert, origin(), [&] {
+      return Diagnosis{.message = fmt::format("after this line the kernel throws: {}", error.what())};
+    });
+    world_.queue.stop();
+    return;
+  }
+  finished_ = true;
+  world_.emit({.kind = trace::EventKind::kFinish, .actor = actor_, .site = site_});
+  cta_.on_group_finished();
+}
+
+void Group::issue(const Instructions& instructions) {
+  burst_.add(instructions);
+  if (++calls_in_burst_ <= world_.options.max_idle_instructions / 100) return;
+  halt(FindingKind::kLivelock,
+       fmt::format("made {} calls without awaiting any. That it never ends is unproved", calls_in_burst_));
+}
+
+Group::Pause Group::settle(Here here) {
+  at(here);
+  calls_in_burst_ = 0;
+  burst_.stall(static_cast<double>(world_.jitter.delay()));
+  if (burst_.cycles_alone() < 1) return {nullptr};
+  if (cta_.sm.is_cold(cta_.grid.index, site_)) burst_.stall(spec_.fetch_cycles * burst_.pipes().of(Pipe::kIssue));
+  burst_is_held_ = operands_ready_ > world_.now();
+  if (burst_is_held_) return until(static_cast<double>(operands_ready_), Activity::kMemoryWait, "its loads");
+  start_burst();
+  return {this};
+}
+
+void Group::start_burst() {
+  Sm& sm = cta_.sm;
+  LaunchStatistics& statistics = cta_.grid.statistics;
+  PipeCycles pipes = burst_.pipes();
+  for (std::size_t pipe = 0; pipe < kPipes; ++pipe) {
+    pipes[pipe] *= sm.slowdown();
+    sm.statistics().pipes[pipe] += pipes[pipe];
+    statistics.pipes[pipe] += pipes[pipe];
+  }
+  statistics.instructions = statistics.instructions + burst_.instructions();
+  sm.pipes().start(burst_.cycles_alone() * sm.slowdown(), pipes, *this);
+  burst_ = Burst(spec_);
+}
+
+Group::Pause Group::sleep(const Wait& wait) {
+  wait_ = wait;
+  world_.emit({.kind = trace::EventKind::kWaitBegin,
+               .detail = static_cast<std::uint8_t>(wait.kind),
+               .actor = actor_,
+               .site = site_,
+               .object = wait.object,
+               .amount = wait.wanted,
+               .value = wait.present});
+  return {this};
+}
+
+Group::Pause Group::until(double time, Activity activity, std::string_view what) {
+  const auto cycle = static_cast<Cycle>(std::max(time, 0.0));
+  if (cycle <= world_.now()) return {nullptr};
+  world_.queue.schedule(*this, cycle);
+  return sleep({.activity = activity, .object = world_.names.resource_id(what)});
+}
+
+void Group::wake(const Knowledge* released) {
+  if (released != nullptr) known_.learn(*released);
+  sleeps_on_ = nullptr;
+  world_.queue.schedule(*this, world_.now());
+}
+
+}  // namespace attnsim::gpu

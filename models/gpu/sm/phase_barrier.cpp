@@ -1,0 +1,94 @@
+#include "models/gpu/sm/phase_barrier.h"
+
+#include <fmt/core.h>
+
+#include "models/gpu/sm/group.h"
+
+namespace attnsim::gpu {
+
+PhaseBarrier::PhaseBarrier(World& world, trace::ObjectId id, std::uint32_t strand, std::uint32_t threads,
+                           std::size_t strands)
+    : world_(world), id_(id), strand_(strand), threads_(threads), gathered_(strands), released_(strands) {}
+
+void PhaseBarrier::check_turn(const Knowledge& known, Origin origin) {
+  if (!world_.options.check_ordering || known.covers({strand_, completed_})) return;
+  world_.raise(FindingKind::kMbarrier, origin, [&] {
+    Diagnosis diagnosis = {
+        .message = fmt::format("arrives for phase {} of {}, but nothing orders this after a wait for phase {}, so a "
+                               "waiter may skip that phase",
+                               completed_, name(), completed_ - 1),
+        .cure = "wait for each phase, with parity (use / stages) % 2, before anything arrives for the next",
+        .consequence = true};
+    if (last_wait.site != trace::kNone) diagnosis.related.push_back(world_.related(last_wait, "last waited for it"));
+    return diagnosis;
+  });
+}
+
+void PhaseBarrier::arrive(std::uint32_t threads, const Knowledge& known, Origin origin) {
+  if (arrived_ + threads > threads_) {
+    world_.raise(FindingKind::kMbarrier, origin, [&] {
+      return Diagnosis{.message = fmt::format("{} arrive at {}, which expects {} and has had {} in this phase", threads,
+                                              name(), threads_, arrived_),
+                       .cure = "declare the barrier with the number of threads that arrive in one phase",
+                       .consequence = true};
+    });
+  }
+  arrived_ += threads;
+  gathered_.learn(known);
+  last_arrival_ = origin;
+  complete_if_ready();
+}
+
+void PhaseBarrier::expect(std::uint32_t bytes, Origin origin) {
+  expected_ += bytes;
+  last_expect_ = origin;
+}
+
+void PhaseBarrier::announce(std::uint64_t bytes, Origin origin) {
+  announced_ += static_cast<std::int64_t>(bytes);
+  last_copy_ = origin;
+}
+
+void PhaseBarrier::land(std::uint64_t bytes) {
+  landed_ += static_cast<std::int64_t>(bytes);
+  complete_if_ready();
+}
+
+void PhaseBarrier::excuse(std::uint32_t threads) {
+  threads_ -= threads;
+  if (arrived_ > 0) complete_if_ready();
+}
+
+void PhaseBarrier::report_byte_count() {
+  world_.raise(FindingKind::kMbarrier, last_expect_.site != trace::kNone ? last_expect_ : last_arrival_, [&] {
+    Diagnosis diagnosis = {
+        .message =
+            fmt::format("phase {} of {} expects {} B, but its copies bring {}, so it {}", completed_, name(), expected_,
+                        announced_, announced_ > expected_ ? "completes before they have landed" : "never completes"),
+        .cure =
+            fmt::format("expect {} B: a copy counts its whole target, rows filled with zeros included", announced_)};
+    if (last_copy_.site != trace::kNone) diagnosis.related.push_back(world_.related(last_copy_, "issues the copy"));
+    return diagnosis;
+  });
+}
+
+void PhaseBarrier::complete_if_ready() {
+  if (arrived_ < threads_ || landed_ < expected_) return;
+  if (announced_ != expected_) report_byte_count();
+  announced_ -= landed_;
+  arrived_ = 0;
+  expected_ = landed_ = 0;
+  gathered_.learn(Moment{strand_, ++completed_});
+  released_ = gathered_;
+  world_.emit({.kind = trace::EventKind::kSignal,
+               .detail = static_cast<std::uint8_t>(trace::SignalKind::kAdd),
+               .actor = last_arrival_.actor,
+               .site = last_arrival_.site,
+               .object = id_,
+               .amount = 1,
+               .value = completed_});
+  for (Group* sleeper : sleepers_) sleeper->wake(&released_);
+  sleepers_.clear();
+}
+
+}  // namespace attnsim::gpu

@@ -1,0 +1,64 @@
+// An SM's issue slots and pipes. A warp group has a warp on each of the four schedulers, so one stands for all four.
+#pragma once
+
+#include "models/common/event_queue.h"
+#include "models/gpu/statistics.h"
+
+namespace attnsim::gpu {
+
+/// The instructions that a warp group executes between two things that others can see.
+class Burst {
+ public:
+  explicit Burst(const SmSpec& spec) : spec_(&spec) {}
+
+  void add(const Instructions& more) { open_ = open_ + more; }
+  /// Ends a stretch of independent instructions.
+  void stall(double cycles);
+
+  /// These three count only the stretches that have ended.
+  double cycles_alone() const { return cycles_alone_; }
+  const PipeCycles& pipes() const { return pipes_; }
+  const Instructions& instructions() const { return closed_; }
+
+ private:
+  const SmSpec* spec_;
+  Instructions open_;
+  Instructions closed_;
+  PipeCycles pipes_{};
+  double cycles_alone_ = 0;
+};
+
+/// Bursts that run at once interleave, instruction by instruction. That is worked out as a rate for each, which holds
+/// until one starts or ends.
+class Pipes {
+ public:
+  Pipes(EventQueue& queue, double interference) : queue_(queue), interference_(interference) {}
+
+  /// Schedules `done` for when it ends. `cycles_alone` and `pipes` are in cycles of the chip.
+  void start(double cycles_alone, const PipeCycles& pipes, attnsim::Task& done);
+
+  /// wgmma reads its operands with this share of shared memory until `end`, ahead of every warp.
+  void reserve_shared(double share, double end);
+
+ private:
+  struct Running {
+    double left;  ///< In cycles at full speed.
+    double rate;
+    PipeCycles shares;  ///< Of each pipe, at full speed.
+    attnsim::Task* done;
+  };
+
+  void catch_up();
+  void set_rates();
+  void plan();
+
+  EventQueue& queue_;
+  double interference_;
+  std::vector<Running> running_;
+  double reserved_share_ = 0;
+  double reserved_until_ = 0;
+  Cycle updated_ = 0;
+  Cycle alarm_ = 0;  ///< When the next burst ends; alarms set for other cycles are stale.
+};
+
+}  // namespace attnsim::gpu

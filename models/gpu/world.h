@@ -1,0 +1,91 @@
+// What every part of the GPU shares during one run.
+#pragma once
+
+#include "models/common/event_queue.h"
+#include "models/common/random.h"
+#include "models/common/run.h"
+#include "models/gpu/clock_governor.h"
+#include "models/gpu/memory/global_memory.h"
+#include "models/gpu/names.h"
+#include "models/gpu/statistics.h"
+#include "traces/hang.h"
+
+namespace attnsim::gpu {
+
+class Group;
+
+/// Where a NaN came from. It is only a fault if it reaches global memory.
+struct NanOrigin {
+  FindingKind kind = FindingKind::kNan;
+  Origin origin;
+  Diagnosis diagnosis;
+};
+
+/// A word of global memory that atomics count in.
+struct Counter {
+  std::int32_t value = 0;
+  std::vector<Group*> sleepers;
+};
+
+class World {
+ public:
+  World(const ChipSpec& chip_spec, const Program& loaded, const RunOptions& run_options)
+      : spec(chip_spec),
+        program(loaded),
+        options(run_options),
+        names(loaded),
+        findings(names, run_options.silences),
+        jitter(run_options.jitter_seed),
+        memory(loaded.buffers),
+        governor(chip_spec),
+        last_writers(loaded.buffers.size()) {}
+
+  Cycle now() const { return queue.now(); }
+  bool tracing() const { return sink != nullptr; }
+
+  /// Stamps the event with the current cycle.
+  void emit(trace::Event event) {
+    event.cycle = now();
+    hang.record(event);
+    if (sink != nullptr) sink->record(event);
+  }
+
+  /// `describe` is called only the first time.
+  void raise(FindingKind kind, Origin origin, const std::function<Diagnosis()>& describe);
+  /// "producer on core sm0 <does> here"
+  trace::RelatedSite related(Origin origin, std::string_view does) const;
+
+  /// The launch that last stored to a buffer, and where.
+  struct Writer {
+    std::uint32_t launch = UINT32_MAX;
+    Origin origin;
+  };
+  struct Transfer {
+    Origin origin;
+    Global global;
+    std::uint64_t bytes = 0;
+    bool is_write = false;
+  };
+
+  const ChipSpec& spec;
+  const Program& program;
+  const RunOptions& options;
+  EventQueue queue;
+  Names names;
+  Findings findings;
+  Jitter jitter;
+  trace::HangAnalyzer hang;
+  trace::EventSink* sink = nullptr;
+  GlobalMemory memory;
+  ClockGovernor governor;
+  std::vector<Writer> last_writers;
+  std::map<std::pair<std::uint32_t, std::int64_t>, Counter> counters;
+  std::vector<NanOrigin> nan_origins;           ///< Fragments name them from 1.
+  std::map<std::uint64_t, Transfer> in_flight;  ///< Kept only while tracing.
+  std::uint64_t transfers = 0;
+  const Group* running = nullptr;
+  std::uint64_t resumptions = 0;
+  Cycle last_activity = 0;  ///< Of a warp group. Unlike the last event, it is the same with tracing or values.
+};
+
+}  // namespace attnsim::gpu

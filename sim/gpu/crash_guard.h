@@ -1,0 +1,17 @@
+// A user's GPU kernel is host code, so it can crash or spin where the model cannot see it.
+#pragma once
+
+#include <cstdint>
+#include <functional>
+
+namespace attnsim {
+
+enum class Crash : std::uint8_t { kNone, kBadAddress, kDivision, kAbort, kNoProgress };
+
+inline constexpr int kPatienceSeconds = 5;
+
+/// Runs `action`, and abandons it if it crashes, or if `progress` stands still for kPatienceSeconds of processor time.
+/// Nothing that it was using may be destroyed afterwards.
+Crash run_guarded(const std::function<void()>& action, const volatile std::uint64_t& progress);
+
+}  // namespace attnsim

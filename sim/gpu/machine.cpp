@@ -1,0 +1,139 @@
+#include "sim/machine.h"
+
+#include <fmt/core.h>
+
+#include <nlohmann/json.hpp>
+
+#include "sim/gpu/autotune.h"
+#include "sim/gpu/crash_guard.h"
+#include "sim/gpu/profile.h"
+#include "sim/gpu/snapshot.h"
+#include "sim/keys.h"
+
+namespace attnsim {
+namespace {
+
+/// Half a second on the card: more than a test of a hand-written kernel needs, and soon reached by an endless one.
+constexpr Cycle kOwnKernelCycles = 1'000'000'000;
+
+Traffic traffic_of(const gpu::Statistics& statistics) {
+  Traffic traffic = {.dram_write_bytes = statistics.dirty_bytes, .transactions = statistics.transfers};
+  for (const gpu::ChannelLoad& channel : statistics.channels) {
+    traffic.dram_read_bytes += channel.read_bytes;
+    traffic.dram_write_bytes += channel.write_bytes;
+  }
+  return traffic;
+}
+
+/// Launches of one name that follow each other are one stage, bound as the longest of them is.
+std::vector<Stage> stages_of(const GpuProfile& profile) {
+  std::vector<Stage> stages;
+  Cycle longest = 0;
+  for (std::size_t index = 0; index < profile.statistics.launches.size(); ++index) {
+    const gpu::LaunchStatistics& launch = profile.statistics.launches[index];
+    if (stages.empty() || stages.back().name != launch.name) {
+      stages.push_back({launch.name});
+      longest = 0;
+    }
+    Stage& stage = stages.back();
+    stage.cycles += profile.cycles_of(index);
+    stage.traffic.dram_read_bytes += launch.dram_read_bytes;
+    stage.traffic.dram_write_bytes += launch.dram_write_bytes;
+    if (profile.cycles_of(index) < longest) continue;
+    longest = profile.cycles_of(index);
+    stage.bound = find_gpu_bound(profile, index);
+  }
+  return stages.size() > 1 ? stages : std::vector<Stage>();
+}
+
+class GpuMachine final : public Machine {
+ public:
+  GpuMachine(const ChipFile& chip, const Scenario& scenario, Inputs& inputs, const RunRequest& request)
+      : spec_(gpu::ChipSpec::from(chip)), kernel_(gpu_kernel_of(scenario)) {
+    const Settings settings = checked_settings(scenario, kernel_.name, kernel_.keys, request);
+    plan_ = kernel_.plan({settings, spec_, inputs});
+    options_ = run_options(settings, request);
+    if (is_own() && !settings.has("max_cycles")) options_.max_cycles = kOwnKernelCycles;
+    chip_ = std::make_unique<gpu::Chip>(spec_, plan_->program, options_);
+  }
+
+  Result run(trace::EventSink* sink) override {
+    gpu::RunReport report = is_own() ? run_own(sink) : chip_->run(sink);
+    const auto profile = std::make_shared<GpuProfile>(spec_, plan_->program, std::move(report.statistics));
+    Result result = {.kernel = is_own() ? "own kernel" : std::string(kernel_.name),
+                     .chip = spec_.name,
+                     .description = plan_->description,
+                     .family = plan_->family,
+                     .clock_mhz = spec_.clock_mhz,
+                     .dram_peak_bytes_per_cycle = spec_.dram.peak_bytes_per_cycle,
+                     .timing_only = options_.timing_only,
+                     .cycles = report.cycles,
+                     .traffic = traffic_of(profile->statistics),
+                     .hang = std::move(report.hang),
+                     .profile = profile};
+    result.throughput = plan_->throughput;
+    if (profile->statistics.flops > 0) result.flops = profile->statistics.flops;
+    if (report.completed && !options_.timing_only) result.check = plan_->check(chip_->world());
+    result.findings = chip_->world().findings.sorted();
+    result.settle_status(report.ending);
+    if (report.completed) result.stages = stages_of(*profile);
+    result.bound = result.throughput && report.completed ? bound_of_stages(result.stages)
+                                                         : find_gpu_bound(*profile, profile->main_launch);
+    return result;
+  }
+
+  void add_to_description(const std::string& text) { plan_->description += text; }
+
+  const trace::Catalog& catalog() const override { return chip_->world().names; }
+  double clock_mhz() const override { return spec_.clock_mhz; }
+  std::optional<Array> output() override { return plan_->output(chip_->world()); }
+  Json snapshot(const std::string& only_core) override { return gpu_snapshot_json(*chip_, only_core); }
+  std::string snapshot_text(const Json& snapshot) const override { return gpu_snapshot_text(snapshot); }
+  Json dump(const std::string& request) override { return gpu_dump_json(*chip_, request); }
+  void add_hardware(const Result& result, Json& json) const override {
+    static_cast<const GpuProfile&>(*result.profile).add_hardware(result, json);
+  }
+
+ private:
+  bool is_own() const { return kernel_.name == kOwnGpuKernel; }
+
+  gpu::RunReport run_own(trace::EventSink* sink) {
+    gpu::RunReport report;
+    switch (run_guarded([&] { report = chip_->run(sink); }, chip_->world().resumptions)) {
+      case Crash::kNone: return report;
+      case Crash::kBadAddress:
+        return chip_->abandon(FindingKind::kOutOfBounds, "uses a bad pointer of the host's, or overflows its stack");
+      case Crash::kDivision: return chip_->abandon(FindingKind::kAssert, "divides an integer by zero");
+      case Crash::kAbort: return chip_->abandon(FindingKind::kAssert, "aborts");
+      default:
+        return chip_->abandon(
+            FindingKind::kLivelock,
+            fmt::format("runs for {} s without letting time pass. That it never ends is unproved", kPatienceSeconds));
+    }
+  }
+
+  gpu::ChipSpec spec_;
+  const GpuKernel& kernel_;
+  std::unique_ptr<GpuPlan> plan_;
+  RunOptions options_;
+  std::unique_ptr<gpu::Chip> chip_;
+};
+
+}  // namespace
+
+std::unique_ptr<Machine> make_gpu_machine(const ChipFile& chip, const Scenario& scenario, Inputs& inputs,
+                                          const RunRequest& request) {
+  const GpuKernel& kernel = gpu_kernel_of(scenario);
+  if (kernel.candidates == nullptr) return std::make_unique<GpuMachine>(chip, scenario, inputs, request);
+  const Tuning tuning = autotune(
+      scenario,
+      kernel.candidates({checked_settings(scenario, kernel.name, kernel.keys, {}), gpu::ChipSpec::from(chip), inputs}),
+      [&](const Scenario& trial) {
+        return GpuMachine(chip, trial, inputs, {.timing_only = true}).run(nullptr).time_us();
+      });
+  auto machine = std::make_unique<GpuMachine>(chip, tuning.scenario, inputs, request);
+  machine->add_to_description(tuning.text);
+  return machine;
+}
+
+}  // namespace attnsim
