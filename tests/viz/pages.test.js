@@ -104,6 +104,11 @@ test('a run shows its verdict, and its timeline zooms, pans and explains', () =>
     assert.ok((await shownCycles(page))[0] > from);
     await page.getByText('Whole run').click();
     assert.equal(await picture(), whole);
+    for (const width of [100, 1280]) {
+      await page.setViewportSize({width, height: 900});
+      await page.evaluate(() => new Promise(requestAnimationFrame));
+    }
+    assert.equal(await picture(), whole);
     await page.emulateMedia({colorScheme: 'dark'});
     await page.waitForFunction((light) => document.querySelector('canvas').toDataURL() !== light, whole);
 
@@ -178,6 +183,19 @@ test('a sweep maps any two keys, sorts, marks what is invalid and gives commands
     }
   });
 });
+
+test('a layer lists its stages', () =>
+  withReport(
+    'layer',
+    ['run', 'kernel=layer', 'kv_len=64', 'hidden_size=256', 'mlp=false', '--timing-only'],
+    async (page, result) => {
+      assert.deepEqual(
+        await page.locator('#stages td:first-child').allInnerTexts(),
+        result.stages.map(({name}) => name),
+      );
+      assert.equal(await page.locator('#roofline .point').count(), 1);
+    },
+  ));
 
 test('validate plots each row that ran', () => {
   writeFileSync(join(folder, 'times.csv'), 'kv_len,time_us\n64,20\n256,40\n1024,100\n0,5\n');

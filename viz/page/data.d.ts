@@ -45,6 +45,7 @@ interface RunResult {
   traffic?: {dram_read_bytes: number; dram_write_bytes: number; dram_utilisation: number};
   flops?: number | null;
   stages?: {name: string; cycles: number; bound?: string}[];
+  layer?: {tokens_per_second: number | null; layers: number};
   slowest_core?: {core: string; l1?: Region[]; processors?: {engine_wait?: number}[]};
 }
 

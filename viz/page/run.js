@@ -33,6 +33,13 @@ function verdictTiles({result, clock_mhz: clock, hardware}) {
       note: `${percentText(traffic.dram_utilisation)} of ${wholeText(peak)}; ${bytesText(traffic.dram_read_bytes)} read, ${bytesText(traffic.dram_write_bytes)} written`,
     });
   }
+  if (result.layer?.tokens_per_second) {
+    tiles.push({
+      label: 'Tokens per second',
+      value: numberText(result.layer.tokens_per_second),
+      note: `through ${counted(result.layer.layers, 'layer')} like this one, and nothing else`,
+    });
+  }
   return tiles;
 }
 
@@ -50,5 +57,10 @@ function showRun(data) {
   if (data.timeline.actors.length > 0) showTimeline(data);
   if (hardware?.grid) showGrid(hardware.grid);
   if (hardware && result.status === 'ok') showRoofline(result, hardware, data.clock_mhz);
-  if (result.slowest_core?.l1?.length) showMemoryMap(result.slowest_core.core, result.slowest_core.l1, hardware);
+  if (result.slowest_core?.l1?.length)
+    showMemoryMap(
+      `core ${result.slowest_core.core}${result.stages?.length ? ', in the last stage' : ''}`,
+      result.slowest_core.l1,
+      hardware,
+    );
 }

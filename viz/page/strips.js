@@ -26,17 +26,17 @@ function drawStrip(card, parts, whole) {
 }
 
 /**
- * @param {string} core
+ * @param {string} owner
  * @param {Region[]} regions
  * @param {Hardware} [hardware]
  */
-function showMemoryMap(core, regions, hardware) {
+function showMemoryMap(owner, regions, hardware) {
   const top = Math.max(...regions.map((region) => region.address + region.bytes));
   const {name, bytes, reserved} = hardware?.local_memory ?? {name: 'Memory', bytes: top, reserved: 0};
   const used = d3.sum(regions, (region) => region.bytes);
   const card = section(
     'memory',
-    `${name} of core ${core}`,
+    `${name} of ${owner}`,
     `Buffers take ${bytesText(used)} of ${bytesText(bytes)}, and are drawn by address.`,
   );
   const parts = regions.map((region, index) => ({

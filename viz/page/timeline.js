@@ -71,6 +71,7 @@ class TimelineView {
   /** @param {[number, number]} cycles */
   show([from, to]) {
     const width = this.canvas.clientWidth;
+    if (width === 0) return;
     const moved = d3.zoomIdentity.scale(this.end / (to - from)).translate((-from / this.end) * width, 0);
     d3.select(this.canvas).call(
       this.zoom.translateExtent([
@@ -168,7 +169,7 @@ function showTimeline(data) {
       ? ` In this long run, steps shorter than ${counted(timeline.resolution, 'cycle')} are summed by activity.`
       : '';
   const opening = root ? 'Opened at the last progress of the root. ' : '';
-  const marks = root || fault ? ' A red line marks each fault.' : '';
+  const marks = root || fault ? ' A red line marks where each fault was found.' : '';
   const card = section(
     'timeline',
     'Timeline and buffer occupancy',
