@@ -46,6 +46,7 @@ interface RunResult {
   flops?: number | null;
   stages?: {name: string; cycles: number; bound?: string}[];
   layer?: {tokens_per_second: number | null; layers: number};
+  gpu?: object;
   slowest_core?: {core: string; l1?: Region[]; processors?: {engine_wait?: number}[]};
 }
 

@@ -43,6 +43,12 @@ function verdictTiles({result, clock_mhz: clock, hardware}) {
   return tiles;
 }
 
+/** @param {RunResult} result */
+function memoryOwner({gpu, stages, slowest_core: slowest}) {
+  if (gpu) return stages?.length ? 'a CTA of the longest launch' : 'a CTA';
+  return `core ${slowest?.core}${stages?.length ? ', in the last stage' : ''}`;
+}
+
 /** @param {RunData} data */
 function showRun(data) {
   const {result, hardware} = data;
@@ -57,10 +63,5 @@ function showRun(data) {
   if (data.timeline.actors.length > 0) showTimeline(data);
   if (hardware?.grid) showGrid(hardware.grid);
   if (hardware && result.status === 'ok') showRoofline(result, hardware, data.clock_mhz);
-  if (result.slowest_core?.l1?.length)
-    showMemoryMap(
-      `core ${result.slowest_core.core}${result.stages?.length ? ', in the last stage' : ''}`,
-      result.slowest_core.l1,
-      hardware,
-    );
+  if (result.slowest_core?.l1?.length) showMemoryMap(memoryOwner(result), result.slowest_core.l1, hardware);
 }

@@ -32,11 +32,11 @@ function drawStrip(card, parts, whole) {
  */
 function showMemoryMap(owner, regions, hardware) {
   const top = Math.max(...regions.map((region) => region.address + region.bytes));
-  const {name, bytes, reserved} = hardware?.local_memory ?? {name: 'Memory', bytes: top, reserved: 0};
+  const {name, bytes, reserved} = hardware?.local_memory ?? {name: 'memory', bytes: top, reserved: 0};
   const used = d3.sum(regions, (region) => region.bytes);
   const card = section(
     'memory',
-    `${name} of ${owner}`,
+    `The ${name} of ${owner}`,
     `Buffers take ${bytesText(used)} of ${bytesText(bytes)}, and are drawn by address.`,
   );
   const parts = regions.map((region, index) => ({

@@ -203,7 +203,7 @@ function showTimeline(data) {
   card.append(
     legend(timeline.buffers.length > 0 ? [...meanings, ['var(--buffer)', 'filled part of a buffer']] : meanings),
   );
-  if (result.slowest_core?.processors?.some((processor) => processor.engine_wait)) {
+  if (!result.gpu && result.slowest_core?.processors?.some((processor) => processor.engine_wait)) {
     card.append(element('p', 'caption', 'A TRISC also counts as running while it waits for its own engine.'));
   }
   view.choose(cores[first]);
