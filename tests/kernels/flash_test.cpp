@@ -1,24 +1,10 @@
 // flash_decode and flash_prefill, run as a user would run them.
 #include <fmt/format.h>
-#include <gmock/gmock.h>
 
-#include "models/common/random.h"
-#include "models/common/text.h"
-#include "tests/support/cli.h"
+#include "tests/support/kernel_runs.h"
 
 namespace attnsim::test {
 namespace {
-
-using ::testing::HasSubstr;
-
-CliResult attempt(const std::string& keys) { return run_cli(split("run --json " + keys, " ")); }
-nlohmann::json run(const std::string& keys) { return attempt(keys).json(); }
-
-void expect_flash_right(const std::string& keys) {
-  const nlohmann::json result = run(keys);
-  EXPECT_EQ(result["status"], "ok") << keys << "\n" << result["check"];
-  EXPECT_TRUE(result["findings"].empty()) << keys << "\n" << result["findings"];
-}
 
 const std::string kTree =
     "kernel=flash_decode heads=8 kv_heads=2 head_dim=64 kv_len=[17,700] page_size=64 block_tiles=2";
@@ -29,25 +15,18 @@ const std::string kChain =
 TEST(Flash, IsRightOnBothChipsUnderJitter) {
   for (const std::string& keys : {kTree, kCausal, kChain}) {
     for (const char* chip : {"blackhole", "wormhole"}) {
-      for (const int jitter : {0, 1, 2}) expect_flash_right(fmt::format("{} chip={} jitter={}", keys, chip, jitter));
+      for (const int jitter : {0, 1, 2}) expect_clean_run(fmt::format("{} chip={} jitter={}", keys, chip, jitter));
     }
   }
 }
 
 TEST(Flash, TimingOnlyTakesTheSameCycles) {
   for (const std::string& keys : {kTree, kCausal, kChain})
-    EXPECT_EQ(run(keys)["cycles"], run(keys + " --timing-only check_ordering=false")["cycles"]) << keys;
+    EXPECT_EQ(run_keys(keys)["cycles"], run_keys(keys + " --timing-only")["cycles"]) << keys;
 }
 
-class RandomShape : public ::testing::TestWithParam<int> {
+class RandomShape : public SeededKeys {
  protected:
-  std::uint64_t up_to(std::uint64_t most) { return 1 + random_.below(most); }
-  std::string one_of(const std::string& options) {
-    const std::vector<std::string> all = split(options, " ");
-    return all[random_.below(all.size())];
-  }
-
-  /// The draws are made in a braced list, whose order is fixed.
   std::string common_keys(std::uint64_t most_group) {
     const std::uint64_t kv_heads = up_to(3);
     const std::vector<std::string> keys = {fmt::format("kv_heads={} heads={}", kv_heads, kv_heads * up_to(most_group)),
@@ -66,14 +45,12 @@ class RandomShape : public ::testing::TestWithParam<int> {
                                            fmt::format("cb_blocks={} jitter={}", up_to(3), GetParam())};
     return fmt::format("{}", fmt::join(keys, " "));
   }
-
-  Random random_{static_cast<std::uint64_t>(GetParam())};
 };
 
 TEST_P(RandomShape, DecodeIsRight) {
   const std::string keys = common_keys(GetParam() % 2 == 0 ? 5 : 40);
   const std::array lengths = {up_to(900), up_to(70)};
-  expect_flash_right(
+  expect_clean_run(
       fmt::format("kernel=flash_decode {} kv_len=[{}] q_memory={}", keys, fmt::join(lengths, ","), one_of("dram l1")));
 }
 
@@ -82,19 +59,19 @@ TEST_P(RandomShape, PrefillIsRight) {
   const std::array lengths = {up_to(300), up_to(70)};
   const std::array queries = {up_to(lengths[0]), lengths[1]};
   const std::uint64_t chunk = 32 * up_to(4);
-  expect_flash_right(fmt::format("kernel=flash_prefill {} kv_len=[{}] q_len=[{}] q_chunk={} q_format={}", keys,
-                                 fmt::join(lengths, ","), fmt::join(queries, ","), chunk, one_of("bf16 bfp8_b")));
+  expect_clean_run(fmt::format("kernel=flash_prefill {} kv_len=[{}] q_len=[{}] q_chunk={} q_format={}", keys,
+                               fmt::join(lengths, ","), fmt::join(queries, ","), chunk, one_of("bf16 bfp8_b")));
 }
 
 INSTANTIATE_TEST_SUITE_P(Flash, RandomShape, ::testing::Range(0, 12));
 
 TEST(Flash, ALongSumInBf16KeepsGrowing) {
   const std::string keys = " heads=2 kv_heads=1 head_dim=32 kv_len=32768 block_tiles=1 grid=1x1";
-  EXPECT_LT(run("kernel=flash_decode" + keys)["check"]["rel_error"], 0.03);
-  EXPECT_LT(run("kernel=flash_prefill q_len=40" + keys)["check"]["rel_error"], 0.03);
+  EXPECT_LT(run_keys("kernel=flash_decode" + keys)["check"]["rel_error"], 0.03);
+  EXPECT_LT(run_keys("kernel=flash_prefill q_len=40" + keys)["check"]["rel_error"], 0.03);
 }
 
-double dram_bytes(const std::string& keys) { return run(keys + " --timing-only")["traffic"]["dram_read_bytes"]; }
+double dram_bytes(const std::string& keys) { return run_keys(keys + " --timing-only")["traffic"]["dram_read_bytes"]; }
 
 TEST(Flash, DecodeReadsTheCacheOnce) {
   const std::string keys = "kernel=flash_decode heads=8 kv_heads=2 head_dim=128 kv_len=4096 q_memory=l1";
@@ -116,15 +93,13 @@ TEST(Flash, RefusesWithAReason) {
                                      std::pair("kernel=flash_decode batch=4096 kv_len=1000000", "do not fit in DRAM"),
                                      std::pair("kernel=flash_decode v_is_k=true v_head_dim=256", "at most head_dim"),
                                      std::pair("kernel=flash_prefill q_chunk=48", "multiple of 32")}) {
-    const CliResult result = attempt(keys);
-    EXPECT_EQ(result.status, 2) << keys;
-    EXPECT_THAT(result.err, HasSubstr(reason));
+    expect_refused_keys(keys, 2, reason);
   }
 }
 
 TEST(Flash, ItsPartsCanBeReplaced) {
   const std::string folder = source_path("kernels/flash_decode/device");
-  expect_flash_right(
+  expect_clean_run(
       fmt::format("{0} reader={1}/reader.cpp compute={1}/compute.cpp writer={1}/writer.cpp", kTree, folder));
 }
 

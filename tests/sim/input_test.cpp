@@ -91,6 +91,19 @@ TEST(InputTest, AListedChipIsAChipFile) {
   expect_refusal(run_cli({"run", "chip=" + folder.write("loop.yaml", "base: loop.yaml")}), 2, "circle");
 }
 
+TEST(InputTest, AChipFileWithoutABaseKeepsTheTimingOfItsRelease) {
+  const TempDir folder;
+  const auto cycles = [](const std::string& chip) {
+    return run_json({"kernel=gemm", "m=64", "k=64", "n=64", "grid=1x1", "--timing-only", "chip=" + chip})["cycles"];
+  };
+  const std::string complete = folder.write("complete.yaml", "architecture: blackhole\n");
+  const std::string spelt_out = folder.write("spelt_out.yaml",
+                                             "base: blackhole\nmatmul_overhead_cycles: 0\n"
+                                             "unpack_streamed_overhead_cycles: 5\ndram_row_change_ns: 0\n");
+  EXPECT_EQ(cycles(complete), cycles(spelt_out));
+  EXPECT_NE(cycles(complete), cycles("blackhole"));
+}
+
 TEST(InputTest, AHuggingFaceConfigSetsTheShape) {
   const TempDir folder;
   const std::string config =

@@ -92,17 +92,35 @@ TEST(Validate, PublishedTablesWithoutAModelSaySo) {
   EXPECT_EQ(validate("batch,smem_bytes,time_us\n1,1,9\n").status, 3);
 }
 
-/// The mean error of each sample is within a point of this. After a change to the model, run the full tables and
+/// The mean error of a sample in tests/measured. After a change to the model that moves it, run the full table and
 /// bring docs/accuracy.md and sim/accuracy.yaml up to date as well.
-TEST(Drift, DataMovementKeepsItsError) {
-  const std::map<std::string, double> errors = {{"noc_point_to_point", 1.8}, {"noc_unicast_many", 3.9},
-                                                {"noc_multicast", 4.1},      {"dram_one_core", 3.5},
-                                                {"dram_all_cores", 5.8},     {"noc_atomic_barrier_each", 2.0}};
-  for (const auto& [table, error] : errors) {
-    const json report = run_cli({"validate", source_path("tests/measured/" + table + ".csv"), "--json"}).json();
-    EXPECT_EQ(report["simulated"], report["rows"].size()) << table;
-    EXPECT_NEAR(report["mean_error_pct"], error, 1) << table;
-  }
+class Drift : public testing::TestWithParam<std::pair<std::string, double>> {};
+
+TEST_P(Drift, TheSampleKeepsItsError) {
+  const auto& [table, error] = GetParam();
+  const json report = run_cli({"validate", source_path("tests/measured/" + table + ".csv"), "--json"}).json();
+  EXPECT_EQ(report["simulated"], report["rows"].size());
+  EXPECT_NEAR(report["mean_error_pct"], error, 0.3);
+}
+
+INSTANTIATE_TEST_SUITE_P(Tensix, Drift,
+                         testing::ValuesIn(std::vector<Drift::ParamType>{{"noc_point_to_point", 1.85},
+                                                                         {"noc_unicast_many", 3.87},
+                                                                         {"noc_multicast", 4.14},
+                                                                         {"noc_atomic_barrier_each", 1.97},
+                                                                         {"dram_one_core", 3.47},
+                                                                         {"dram_all_cores", 5.85},
+                                                                         {"sdpa_decode", 6.46},
+                                                                         {"sdpa_prefill", 11.22},
+                                                                         {"foundry_attention", 10.06},
+                                                                         {"matmul_grid", 11.23}}),
+                         [](const auto& sample) { return sample.param.first; });
+
+TEST(Validate, ARunQuotesTheErrorOfItsFamily) {
+  const json accuracy = run_json({"kernel=flash_decode", "kv_len=32", "--timing-only"})["accuracy"];
+  EXPECT_EQ(accuracy["table"], "sdpa_decode");
+  EXPECT_GT(accuracy["mean_error_pct"], 0);
+  EXPECT_TRUE(run_json({"kernel=gemm", "k=32", "n=32", "--timing-only"})["accuracy"].is_null());
 }
 
 /// A recording of one processor, on NoC 0.

@@ -5,6 +5,7 @@
 #include "models/common/memory.h"
 #include "models/common/ordering/clock.h"
 #include "models/common/random.h"
+#include "models/common/ring.h"
 
 namespace attnsim {
 namespace {
@@ -49,6 +50,18 @@ TEST(RangeMapTest, BehavesLikeAnArray) {
               [&](auto first, auto last, int value) { std::fill(seen.begin() + first, seen.begin() + last, value); });
     ASSERT_EQ(seen, array);
   }
+}
+
+TEST(RingTest, KeepsItsOrderAsItWrapsAndGrows) {
+  Ring<int> ring;
+  int pushed = 0;
+  for (int popped = 0; popped < 100; ++popped) {
+    ring.push_back() = pushed++;
+    ring.push_back() = pushed++;
+    ASSERT_EQ(ring.front(), popped);
+    ring.pop_front();
+  }
+  EXPECT_EQ(ring.size(), 100);
 }
 
 class Counting final : public Content {

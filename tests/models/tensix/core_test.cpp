@@ -19,14 +19,11 @@ int zone_cycles(const Rig& rig) {
 /// What one more repetition of the instructions costs. t0 points into L1, and t1 holds a full-width number.
 int cost_of(const std::string& instructions, const std::string& chip) {
   const auto repeated = [&](int times) {
-    return zone_cycles(
-        {.reader = R"cpp(load_tile(0, get_write_ptr(0));
-                         DeviceZoneScopedN("z");
-      asm volatile("mv t0, %0; li t1, -1; .rept )cpp" +
-                   std::to_string(times) + ";" + instructions +
-                   R"cpp(;
-                         .endr " : : " r "(get_write_ptr(0)) : " t0 ", " t1 ", " t2 ", " t3 ", " memory ");)cpp",
-         .overrides = {"chip=" + chip}});
+    const std::string assembly =
+        "mv t0, %0; li t1, -1; .rept " + std::to_string(times) + ";" + instructions + "; .endr";
+    return zone_cycles({.reader = R"(load_tile(0, get_write_ptr(0)); DeviceZoneScopedN("z"); asm volatile(")" +
+                                  assembly + R"(" : : "r"(get_write_ptr(0)) : "t0", "t1", "t2", "t3", "memory");)",
+                        .overrides = {"chip=" + chip}});
   };
   return (repeated(20) - repeated(10)) / 10;
 }

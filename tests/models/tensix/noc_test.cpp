@@ -206,6 +206,17 @@ TEST(DramChannel, ShortRequestsAreBoundByTheirInterval) {
   EXPECT_EQ(bank.write(0, 32).first_data, 10 + 5 + 50);
 }
 
+TEST(DramChannel, AChangeOfRowHoldsTheBankLonger) {
+  DramSpec spec = kBank;
+  spec.row_bytes = 2048;
+  spec.row_change_cycles = 3;
+  DramChannel bank(spec);
+  bank.read(0, 32, 2000);
+  EXPECT_EQ(bank.write(0, 64, 2048).first_data, 10);
+  EXPECT_EQ(bank.write(0, 64, 2112).first_data, 10 + 5 + 3);
+  EXPECT_EQ(bank.write(0, 64, 0).first_data, 10 + 5 + 3 + 5);
+}
+
 double zone_cycles(const std::vector<std::string>& arguments) {
   const nlohmann::json result = test::run_json(arguments);
   EXPECT_EQ(result["status"], "ok");
