@@ -1,2 +1,12 @@
-# Mean absolute error against silicon, in percent, that `attnsim validate` gives for each table in tests/measured.
+# Mean absolute error against silicon, in percent, that `attnsim validate` gives for each full table (docs/accuracy.md).
 # A run's summary quotes the table that is most like it.
+noc_point_to_point: {mean_error_pct: 1.5, rows: "613 rows from Wormhole and Blackhole"}
+noc_multicast: {mean_error_pct: 5.8, rows: "2,447 rows from Wormhole and Blackhole"}
+noc_atomic_barrier_each: {mean_error_pct: 2.2, rows: "64 rows from Wormhole and Blackhole"}
+dram_one_core: {mean_error_pct: 3.2, rows: "480 rows from Wormhole and Blackhole"}
+dram_all_cores: {mean_error_pct: 7.6, rows: "480 rows from Wormhole and Blackhole"}
+noc_traces: {mean_error_pct: 4.1, rows: "35 rows from Wormhole"}
+sdpa_decode: {mean_error_pct: 4.1, rows: "25 rows from Blackhole p100"}
+sdpa_prefill: {mean_error_pct: 3.8, rows: "34 rows from Blackhole p100"}
+foundry_attention: {mean_error_pct: 10.1, rows: "2 rows from Blackhole p150"}
+matmul_grid: {mean_error_pct: 6.0, rows: "58 rows from Wormhole and Blackhole"}
