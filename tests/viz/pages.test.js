@@ -89,7 +89,7 @@ test('a run shows its verdict, and its timeline zooms, pans and explains', () =>
     );
     assert.deepEqual(await shownCycles(page), [0, result.cycles]);
     assert.match(await pointAt(page, 'k 64 pages', 0.5), /of 64 pages filled/);
-    assert.match(await pointAt(page, 'brisc', 0.5), /waits for space: buffer '[kv]'\n.*\nreader.cpp:\d+/);
+    assert.match(await pointAt(page, 'ncrisc', 0.5), /waits for data: buffer 'out'\n.*\nwriter.cpp:\d+/);
 
     const picture = () => page.locator('canvas').evaluate((canvas) => canvas.toDataURL());
     const whole = await picture();
@@ -197,6 +197,14 @@ test('a layer lists its stages', () =>
     },
   ));
 
+test('a GPU shows its warp groups, SMs and shared memory', () =>
+  withReport('gpu', ['run', 'chip=h100', 'kv_len=2k', 'splits=1', 'page_size=128', '--timing-only'], async (page) => {
+    assert.match(await page.innerText('#timeline .labels'), /producer\nconsumer0/);
+    assert.match(await page.innerText('#timeline .legend'), /waits for its transfers[^]*waits for a signal/);
+    assert.equal(await page.locator('#grid .core').count(), 132);
+    assert.match(await page.innerText('#memory'), /shared memory[^]*k: 64 KiB/);
+  }));
+
 test('validate plots each row that ran', () => {
   writeFileSync(join(folder, 'times.csv'), 'kv_len,time_us\n64,20\n256,40\n1024,100\n0,5\n');
   return withReport('validation', ['validate', 'times.csv'], async (page, result) => {
@@ -211,11 +219,16 @@ test('validate plots each row that ran', () => {
 });
 
 test('a run of a million events opens, and shows every core', (context) =>
-  withReport('large', ['run', 'batch=16', 'kv_len=8k', '--timing-only'], async (page) => {
+  withReport('large', ['run', 'batch=16', 'kv_len=10k', '--timing-only'], async (page) => {
     const events = await page.evaluate(() => JSON.parse(document.getElementById('data').textContent).timeline.events);
     assert.ok(events > 1e6, `${events} events`);
     const opened = await page.evaluate(() => performance.getEntriesByType('navigation')[0].loadEventEnd);
-    context.diagnostic(`${events} events opened in ${opened.toFixed(0)} ms`);
+    const session = await page.context().newCDPSession(page);
+    await session.send('Performance.enable');
+    const used = (await session.send('Performance.getMetrics')).metrics.find(({name}) => name === 'ProcessTime').value;
+    context.diagnostic(
+      `${events} events opened in ${opened.toFixed(0)} ms; the page's process used ${used.toFixed(2)} s`,
+    );
     await page.getByLabel('Core').first().selectOption('all');
     await page.locator('.scroller').evaluate((scroller) => scroller.scrollTo(0, scroller.scrollHeight));
     await page.locator('.labels div', {hasText: 'host'}).waitFor();

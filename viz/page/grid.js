@@ -33,7 +33,7 @@ function drawLinks(plot, links, pitch, side) {
 
 /** @param {Grid} grid */
 function showGrid({columns, rows, nodes, links, core_load: coreLoad}) {
-  const parts = [`Cores: ${coreLoad}.`];
+  const parts = [`In per cent of the time. Squares: ${coreLoad}.`];
   if (nodes.some((node) => node.kind === 'bank')) parts.push('Circles: DRAM, busy.');
   if (links.length > 0) parts.push('Lines: links, busy; one that leaves the grid comes back on the other side.');
   const card = section('grid', 'Load on the chip', parts.join(' '));

@@ -172,7 +172,7 @@ function showTimeline(data) {
   const marks = root || fault ? ' A red line marks where each fault was found.' : '';
   const card = section(
     'timeline',
-    'Timeline and buffer occupancy',
+    timeline.buffers.length > 0 ? 'Timeline and buffer occupancy' : 'Timeline',
     `${opening}Scroll to zoom, drag to pan, and point at a step for its source line.${marks}${summed}`,
   );
   const controls = element('div', 'controls');
@@ -184,8 +184,11 @@ function showTimeline(data) {
   const remark = (/** @type {string} */ core) =>
     core === root?.core ? ' (root)' : !root && core === result.slowest_core?.core ? ' (slowest)' : '';
   controls.append(
-    menu('Core', ['all', ...cores.map((core) => (core || 'host') + remark(core))], first + 1, (index) =>
-      view.choose(cores[index - 1] ?? null),
+    menu(
+      result.gpu ? 'SM' : 'Core',
+      ['all', ...cores.map((core) => (core || 'host') + remark(core))],
+      first + 1,
+      (index) => view.choose(cores[index - 1] ?? null),
     ),
     button('Zoom in', () => view.magnify(4)),
     button('Zoom out', () => view.magnify(1 / 4)),

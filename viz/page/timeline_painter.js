@@ -80,7 +80,7 @@ class TimelinePainter {
       if (!subject || right - left < least) return;
       context.fillStyle = inks[this.activities[value]];
       context.fillText(
-        shortened(subject.replace(/^(buffer|the) /, ''), Math.floor((x(right) - x(left) - 6) / 6.5)),
+        shortened(subject.replace(/^(buffer|mbarrier|the) /, ''), Math.floor((x(right) - x(left) - 6) / 6.5)),
         x(left) + 4,
         y,
       );

@@ -9,15 +9,16 @@ const ACTIVITIES = [
   {name: 'data', meaning: 'waits for data'},
   {name: 'space', meaning: 'waits for space'},
   {name: 'barrier', meaning: 'waits for its transfers'},
-  {name: 'word', meaning: 'waits for a signal'},
+  {name: 'word', meaning: 'waits for a signal or barrier'},
   {name: 'resource', meaning: 'waits for a unit'},
 ];
 
 /** @param {{activity: string}} state */
 function activityOf({activity}) {
+  const shown = activity === 'phase' || activity === 'bytes' ? 'word' : activity;
   return Math.max(
     0,
-    ACTIVITIES.findIndex(({name}) => activity.startsWith(name)),
+    ACTIVITIES.findIndex(({name}) => shown.startsWith(name)),
   );
 }
 

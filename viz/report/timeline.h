@@ -22,7 +22,7 @@ class Timeline final : public trace::EventSink {
 
  private:
   /// The waits follow, in the order of trace::WaitKind.
-  enum Activity : std::uint8_t { kIdle, kRunning, kWorking, kFirstWait, kActivities = kFirstWait + 7 };
+  enum Activity : std::uint8_t { kIdle, kRunning, kWorking, kFirstWait, kActivities = kFirstWait + 9 };
 
   struct State {
     std::uint8_t activity = kIdle;

@@ -97,8 +97,9 @@ void Group::start_burst() {
 
 Group::Pause Group::sleep(const Wait& wait) {
   wait_ = wait;
+  const trace::WaitKind kind = wait.activity == Activity::kMemoryWait ? trace::WaitKind::kBarrier : wait.kind;
   world_.emit({.kind = trace::EventKind::kWaitBegin,
-               .detail = static_cast<std::uint8_t>(wait.kind),
+               .detail = static_cast<std::uint8_t>(kind),
                .actor = actor_,
                .site = site_,
                .object = wait.object,
