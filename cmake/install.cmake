@@ -25,6 +25,6 @@ set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
 set(CPACK_DEBIAN_PACKAGE_SECTION science)
 set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
 # These compile the user's own kernels.
-set(CPACK_DEBIAN_PACKAGE_DEPENDS "gcc-riscv64-unknown-elf, libstdc++-12-dev-riscv64-cross")
+set(CPACK_DEBIAN_PACKAGE_DEPENDS "g++, gcc-riscv64-unknown-elf, libstdc++-12-dev-riscv64-cross")
 set(CPACK_DEBIAN_PACKAGE_SUGGESTS "bash-completion, slurm-client")
 include(CPack)

@@ -16,6 +16,7 @@ export PATH=$work/root/usr/bin:$PATH ATTNSIM_CACHE=$work/cache
 grep -q d3js.org run.html
 attnsim init kernel mine
 [[ $(attnsim run mine) == *"right: equal to the reference"* ]]
+[[ $(attnsim run root/usr/share/doc/attnsim/examples/gpu_kernel) == *"status    ok"* ]]
 
 # shellcheck source=sim/cli/completion.bash
 source root/usr/share/bash-completion/completions/attnsim
