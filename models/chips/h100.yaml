@@ -74,6 +74,8 @@ cp_async_passes: {value: 1.5, origin: "fitted: fa3_paged, triton_sdpa"}
 tma_bytes_per_cycle: {value: 107, unit: B, origin: "measured: micro_tile_latency"}
 tma_issue_cycles: {value: 60, unit: cycles, origin: assumed}
 tma_row_cycles: {value: 1, unit: cycles, origin: assumed}
+# A shorter row takes as much of L2's time as one of this length.
+tma_request_bytes: {value: 64, unit: B, origin: "fitted: machete_w4a16"}
 
 l2_bytes: {value: 52428800, unit: B, origin: documented}
 l2_usable: {value: 0.88, origin: "measured: micro_l2_bw, where 41 MiB fit and 49 do not"}

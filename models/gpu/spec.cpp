@@ -42,6 +42,7 @@ SmSpec sm_spec(const ChipFile& file) {
           .tma_bytes_per_cycle = rate("tma_bytes_per_cycle"),
           .tma_issue_cycles = cycles("tma_issue_cycles"),
           .tma_row_cycles = cycles("tma_row_cycles"),
+          .tma_request_bytes = rate("tma_request_bytes"),
           .l1_bytes = file.integer("l1_bytes", kLineBytes, 1U << 20)};
 }
 

@@ -41,6 +41,7 @@ struct LaunchStatistics {
   std::bitset<Names::kMaxSms> working_sms;  ///< Those that moved data.
   std::vector<TimeSplit> groups;            ///< Summed over the CTAs.
   Instructions instructions;                ///< Summed over the warp groups.
+  double barrier_wavefronts = 0;            ///< Those of `instructions` that went to mbarriers.
   PipeCycles pipes{};                       ///< Summed over the SMs.
 };
 

@@ -37,7 +37,7 @@ Json launch_json(const GpuProfile& profile, std::size_t index) {
                {"active_sms", profile.active_sms(index)},
                {"start", launch.start},
                {"end", launch.end},
-               {"shared_wavefronts", kWarpsInGroup * done.wavefronts}};
+               {"shared_wavefronts", kWarpsInGroup * (done.wavefronts - launch.barrier_wavefronts)}};
   json["warp_instructions"] =
       kWarpsInGroup * (done.fma + done.alu + done.special + done.memory + done.mma + done.scalar);
   for (std::size_t pipe = 0; pipe < gpu::kPipes; ++pipe)

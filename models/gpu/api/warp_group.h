@@ -33,6 +33,9 @@ class WarpGroup {
   virtual Task arrive_after_copies(Barrier mbarrier, Here here = Here()) = 0;
   /// Fills the rest of `to` with zeros, and credits the mbarrier with all of `to`'s bytes.
   virtual Task tma(Shared to, Rows from, Barrier mbarrier, Here here = Here()) = 0;
+  /// The same, for rows that `ctas` CTAs of a cluster all ask for: L2 sends them once. The CTAs do not wait for each
+  /// other.
+  virtual Task tma_multicast(Shared to, Rows from, Barrier mbarrier, std::uint32_t ctas, Here here = Here()) = 0;
 
   // Barriers
 

@@ -72,7 +72,7 @@ double L2Cache::translated_at(std::uint64_t address, double now) {
 void L2Cache::transport(MemoryRequest& request) {
   const auto now = static_cast<double>(request.now);
   const double cycles_per_sector =
-      kSectorBytes / (request.is_write ? spec_.write_bytes_per_cycle : spec_.read_bytes_per_cycle);
+      kSectorBytes / (request.is_write ? spec_.write_bytes_per_cycle : spec_.read_bytes_per_cycle) / request.sharers;
   const double port_cycles_per_sector = kSectorBytes * request.port_cycles_per_byte;
   double port = std::max(request.port_time, now);
   double slices = std::max(free_at_, now);
@@ -87,7 +87,7 @@ void L2Cache::transport(MemoryRequest& request) {
       const std::uint32_t count = std::min(last, sector | 3U) - sector + 1;
       const std::uint32_t sectors = ((1U << count) - 1) << (sector % 4);
       port += count * port_cycles_per_sector;
-      slices += count * cycles_per_sector;
+      slices += std::max<double>(count, request.least_sectors) * cycles_per_sector;
       moved += count;
       const double time = std::max({port, slices, translated});
       done = std::max(done, request.is_write ? write_line(sector / 4, sectors, request.now, time)
@@ -96,7 +96,7 @@ void L2Cache::transport(MemoryRequest& request) {
     port = std::max(port, row_end);
   }
   (request.is_write ? load_.written_sectors : load_.read_sectors) += moved;
-  load_.busy += static_cast<double>(moved) * cycles_per_sector;
+  load_.busy += slices - std::max(free_at_, now);
   free_at_ = slices;
   request.port_time = port;
   request.done = std::max(done, port) + spec_.latency;

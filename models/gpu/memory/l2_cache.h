@@ -16,6 +16,8 @@ struct MemoryRequest {
   double port_time = 0;  ///< When the SM's port can start on it; the reply has when it has finished.
   double port_cycles_per_byte = 0;
   double port_cycles_per_row = 0;  ///< The least that a row takes.
+  double least_sectors = 0;        ///< What the smallest request costs a slice of L2.
+  std::uint32_t sharers = 1;       ///< The SMs that one reply serves.
   double done = 0;                 ///< The reply: when the last line is in the SM, or the last write in L2.
 };
 

@@ -42,7 +42,10 @@ class Group final : public WarpGroup, public attnsim::Task {
   void commit_copies() override;
   Task wait_copies(std::uint32_t pending, Here here) override;
   Task arrive_after_copies(Barrier mbarrier, Here here) override;
-  Task tma(Shared to, Rows from, Barrier mbarrier, Here here) override;
+  Task tma(Shared to, Rows from, Barrier mbarrier, Here here) override {
+    return tma_multicast(to, from, mbarrier, 1, here);
+  }
+  Task tma_multicast(Shared to, Rows from, Barrier mbarrier, std::uint32_t ctas, Here here) override;
 
   Task arrive(Barrier barrier, std::uint32_t threads, Here here) override;
   Task arrive_expecting(Barrier mbarrier, std::uint32_t bytes, Here here) override;
@@ -127,12 +130,13 @@ class Group final : public WarpGroup, public attnsim::Task {
   std::optional<NanOrigin> nan_in(Shared where, Element element);
 
   // group_copies.cpp
-  double transfer(Path path, const Rows& rows);
+  double transfer(Path path, const Rows& rows, std::uint32_t sharers = 1);
   void land_at(double time, Shared to, const Rows& from, Rest rest);
 
   // group_barriers.cpp
   PhaseBarrier& barrier_of(Barrier barrier, std::optional<bool> named);
   PhaseBarrier& arrival_at(Barrier barrier, std::optional<bool> named);
+  void issue_to_barrier(const Instructions& instructions);
   void publish() { known_.learn(Moment{this_moment().strand, this_moment().count + 1}); }
   Pause sleep_on(PhaseBarrier& barrier, Barrier handle, Activity activity);
   Pause meet(PhaseBarrier& barrier, Barrier handle);

@@ -18,6 +18,11 @@ PhaseBarrier& Group::arrival_at(Barrier barrier, std::optional<bool> named) {
   return found;
 }
 
+void Group::issue_to_barrier(const Instructions& instructions) {
+  cta_.grid.statistics.barrier_wavefronts += instructions.wavefronts;
+  issue(instructions);
+}
+
 Group::Pause Group::sleep_on(PhaseBarrier& barrier, Barrier handle, Activity activity) {
   sleeps_on_ = &barrier;
   barrier.wake_at_phase_end(*this);
@@ -40,7 +45,7 @@ Task Group::arrive(Barrier barrier, std::uint32_t threads, Here here) {
   barrier_of(barrier, std::nullopt);
   // An mbarrier is a word of shared memory, which takes its arrivals one by one.
   const bool named = cta_.grid.launch.barriers[barrier.array].named;
-  issue({.memory = 1, .wavefronts = named ? 0 : threads * spec_.mbarrier_arrival_cycles / 4});
+  issue_to_barrier({.memory = 1, .wavefronts = named ? 0 : threads * spec_.mbarrier_arrival_cycles / 4});
   co_await settle(here);
   arrival_at(barrier, std::nullopt).arrive(threads, known_, origin());
   publish();
@@ -66,7 +71,7 @@ Task Group::wait(Barrier mbarrier, std::uint32_t parity, Here here) {
   } else {
     co_await sleep_on(barrier, mbarrier, Activity::kMbarrierWait);
   }
-  issue({.memory = 1, .wavefronts = 1, .scalar = 1});
+  issue_to_barrier({.memory = 1, .wavefronts = 1, .scalar = 1});
   stall(spec_.mbarrier_latency);
 }
 

@@ -5,12 +5,13 @@ namespace attnsim::gpu {
 namespace {
 
 constexpr std::uint32_t kWidestCopy = 16;
+constexpr std::uint32_t kLargestCluster = 16;
 constexpr const char* kCopyShape = "a copy's rows must fit its target";
 
 }  // namespace
 
-double Group::transfer(Path path, const Rows& rows) {
-  const double done = cta_.sm.transfer(path, rows) + (path == Path::kWrite ? 0 : spec_.copy_latency);
+double Group::transfer(Path path, const Rows& rows, std::uint32_t sharers) {
+  const double done = cta_.sm.transfer(path, rows, sharers) + (path == Path::kWrite ? 0 : spec_.copy_latency);
   const std::uint64_t id = world_.transfers++;
   cta_.grid.statistics.working_sms.set(cta_.place.sm);
   if (!world_.tracing()) return done;
@@ -85,7 +86,7 @@ Task Group::wait_copies(std::uint32_t pending, Here here) {
 }
 
 Task Group::arrive_after_copies(Barrier mbarrier, Here here) {
-  issue({.memory = 1, .wavefronts = kWarpThreads * spec_.mbarrier_arrival_cycles});
+  issue_to_barrier({.memory = 1, .wavefronts = kWarpThreads * spec_.mbarrier_arrival_cycles});
   co_await settle(here);
   PhaseBarrier& barrier = arrival_at(mbarrier, false);
   Knowledge known = known_;
@@ -97,17 +98,18 @@ Task Group::arrive_after_copies(Barrier mbarrier, Here here) {
                     });
 }
 
-Task Group::tma(Shared to, Rows from, Barrier mbarrier, Here here) {
+Task Group::tma_multicast(Shared to, Rows from, Barrier mbarrier, std::uint32_t ctas, Here here) {
   issue({.memory = 1});
   stall(spec_.tma_issue_cycles);
   co_await settle(here);
   require(from.count <= to.rows && from.bytes <= to.bytes, kCopyShape);
+  require(ctas > 0 && ctas <= kLargestCluster, "a cluster has 1 to 16 CTAs");
   from = checked(from, kWidestCopy, false);
   PhaseBarrier& barrier = barrier_of(mbarrier, false);
   touch(to, Touch::kTma, barrier.phase_end());
   const std::uint64_t bytes = std::uint64_t{to.rows} * to.bytes;
   barrier.announce(bytes, origin());
-  const double done = transfer(Path::kTma, from);
+  const double done = transfer(Path::kTma, from, ctas);
   land_at(done, to, from, Rest::kZero);
   world_.queue.call(static_cast<Cycle>(done),
                     [keep = cta_.shared_from_this(), &barrier, bytes] { barrier.land(bytes); });

@@ -20,11 +20,20 @@ std::uint32_t passes_for(std::span<const std::uint32_t> addresses, std::uint32_t
   return std::ranges::max(queued);
 }
 
+bool neighbours_share(std::span<const std::uint32_t> addresses) {
+  for (std::size_t lane = 0; lane + 1 < addresses.size(); lane += 2) {
+    if (addresses[lane] != addresses[lane + 1]) return false;
+  }
+  return true;
+}
+
 }  // namespace
 
 double bank_wavefronts(std::span<const std::uint32_t> addresses, std::uint32_t bytes_each) {
   // A pass returns 128 bytes, so wide accesses are served half or a quarter of a warp at a time.
-  const std::size_t together = std::clamp<std::size_t>(kLineBytes / std::max(bytes_each, 1U), 1, kWarpThreads);
+  // Two neighbours with one address count as one thread.
+  const std::size_t served = (neighbours_share(addresses) ? 2 : 1) * kLineBytes / std::max(bytes_each, 1U);
+  const std::size_t together = std::clamp<std::size_t>(served, 1, kWarpThreads);
   double passes = 0;
   for (std::size_t first = 0; first < addresses.size(); first += together)
     passes += passes_for(addresses.subspan(first, std::min(together, addresses.size() - first)), bytes_each);
@@ -52,7 +61,7 @@ double Sm::queue_wgmma(double cycles) {
   return tensor_free_at_;
 }
 
-double Sm::transfer(Path path, const Rows& rows) {
+double Sm::transfer(Path path, const Rows& rows, std::uint32_t sharers) {
   const SmSpec& spec = world_.spec.sm;
   const std::array rates = {spec.read_bytes_per_cycle, spec.tma_bytes_per_cycle, spec.write_bytes_per_cycle};
   double& free_at = path == Path::kWrite ? write_free_at_ : read_free_at_;
@@ -62,7 +71,9 @@ double Sm::transfer(Path path, const Rows& rows) {
                            .now = world_.now(),
                            .port_time = free_at,
                            .port_cycles_per_byte = slowdown_ / rates.at(static_cast<std::size_t>(path)),
-                           .port_cycles_per_row = path == Path::kTma ? spec.tma_row_cycles * slowdown_ : 0};
+                           .port_cycles_per_row = path == Path::kTma ? spec.tma_row_cycles * slowdown_ : 0,
+                           .least_sectors = path == Path::kTma ? spec.tma_request_bytes / kSectorBytes : 0,
+                           .sharers = sharers};
   port_.transport(request);
   free_at = request.port_time;
   return request.done + static_cast<double>(world_.jitter.delay());

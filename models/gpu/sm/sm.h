@@ -27,8 +27,8 @@ class Sm {
   /// Queues so many of its own cycles on the tensor cores, and returns when they end.
   double queue_wgmma(double cycles);
 
-  /// Returns when it is complete.
-  double transfer(Path path, const Rows& rows);
+  /// Returns when it is complete. One reply from L2 serves `sharers` SMs.
+  double transfer(Path path, const Rows& rows, std::uint32_t sharers = 1);
   /// When the port will have sent every store so far.
   double write_port_free_at() const { return write_free_at_; }
   /// A word through L1. Returns when it is in a register.
