@@ -8,6 +8,7 @@
 #include "sim/validate/attention_tables.h"
 #include "sim/validate/data_movement_tables.h"
 #include "sim/validate/gpu_attention_tables.h"
+#include "sim/validate/gpu_layer_tables.h"
 #include "sim/validate/matmul_tables.h"
 #include "sim/validate/scenario_table.h"
 
@@ -21,6 +22,7 @@ const std::vector<TableKind>& published_kinds() {
       all.insert(all.end(), group.begin(), group.end());
     }
     for (const TableKind& kind : gpu_attention_tables()) all.push_back(kind);
+    for (const TableKind& kind : gpu_layer_tables()) all.push_back(kind);
     return all;
   }();
   return kinds;

@@ -1,0 +1,80 @@
+#include "sim/validate/gpu_layer_tables.h"
+
+#include <fmt/format.h>
+
+#include "models/common/error.h"
+#include "models/common/text.h"
+
+namespace attnsim {
+namespace {
+
+/// The tile columns describe the kernel that cuBLAS picked, so the model makes its own choice.
+Arguments bf16_gemm_arguments(const Row& row) { return gpu_arguments(row, "gemm", {"m", "n", "k", "weight_bits"}); }
+
+/// Here the experiment set the tile. The stages and the scheduler's choices follow from it.
+Arguments machete_arguments(const Row& row) {
+  const std::string variant =
+      row.choice("variant", {"machete", "machete_wide_tma", "machete_wide_tma_no_interleave", "cutlass_not_prepacked"});
+  Arguments arguments = gpu_arguments(row, "gemm", {"m", "n", "k", "weight_bits", "group_size"});
+  arguments.insert(arguments.end(), {"block_m=" + row.text("tile_m"), "block_n=" + row.text("tile_n"),
+                                     "cluster=" + row.text("cluster_n")});
+  if (variant == "cutlass_not_prepacked") {
+    arguments.emplace_back("weight_layout=plain");
+  } else {
+    arguments.emplace_back("weight_layout=prepacked");
+    arguments.emplace_back(variant == "machete" ? "tma_rows=narrow" : "tma_rows=wide");
+  }
+  if (variant.ends_with("no_interleave")) arguments.emplace_back("interleave=false");
+  return arguments;
+}
+
+Arguments ragged_arguments(const Row& row) {
+  const std::string lengths = fmt::format("[{}]", fmt::join(split(row.text("seq_lens"), ";"), ","));
+  const std::string layout = row.choice("k_layout", {"row_major", "transposed", "row_major_pad4"});
+  Arguments arguments =
+      gpu_arguments(row, "ragged_prefill", {"kv_heads", "head_dim", "causal", "load_map", "blocks_per_kv_head"});
+  arguments.insert(
+      arguments.end(),
+      {"heads=" + row.text("q_heads"), "q_len=" + lengths, "kv_len=" + lengths, "block_m=" + row.text("tile_q"),
+       "block_n=" + row.text("tile_kv"), "k_layout=" + (layout == "row_major_pad4" ? "padded" : layout),
+       "shared_vector=" + row.text("smem_vec_elems"), "load_vector=" + row.text("gmem_vec_elems")});
+  return arguments;
+}
+
+Arguments elementwise_arguments(const Row& row) {
+  const std::string op = lowercase(row.text("op"));
+  if (op == "torch_rmsnorm" || op == "empty") throw NotModelled(op + " is not one of the layer's kernels");
+  return gpu_arguments(row, "elementwise", {"op", "m", "n"});
+}
+
+}  // namespace
+
+std::vector<TableKind> gpu_layer_tables() {
+  return {{"gemm_bf16",
+           {"m", "n", "k", "weight_bits", "tile_m", "tile_n", "kernels"},
+           "time_us",
+           bf16_gemm_arguments,
+           predicted_time_us,
+           Groups::kShapes},
+          {"machete_w4a16",
+           {"variant", "m", "n", "k", "weight_bits", "group_size", "tile_m", "tile_n", "cluster_n"},
+           "time_us",
+           machete_arguments,
+           predicted_time_us,
+           Groups::kShapes},
+          {"ragged_prefill",
+           {"q_heads", "kv_heads", "head_dim", "seq_lens", "causal", "tile_q", "tile_kv", "k_layout", "smem_vec_elems",
+            "gmem_vec_elems", "load_map", "blocks_per_kv_head"},
+           "time_us",
+           ragged_arguments,
+           predicted_time_us,
+           Groups::kRanked},
+          {"elementwise",
+           {"op", "m", "n", "read_bytes", "write_bytes"},
+           "time_us",
+           elementwise_arguments,
+           predicted_time_us,
+           Groups::kShapes}};
+}
+
+}  // namespace attnsim
