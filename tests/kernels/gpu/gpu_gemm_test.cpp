@@ -1,0 +1,133 @@
+// gemm on a GPU: its packed weights, its values and its choices.
+#include <fmt/format.h>
+
+#include <fstream>
+
+#include "kernels/gpu/gemm/gemm_tiling.h"
+#include "tests/support/kernel_runs.h"
+
+namespace attnsim::test {
+namespace {
+
+using testing::HasSubstr;
+
+const std::string kGpuGemm = "chip=h100 kernel=gemm ";
+
+TEST(PackedLayout, EqualsMachetesTemplate) {
+  std::ifstream table(source_path("tests/measured/machete_layout.csv"));
+  std::string line;
+  std::getline(table, line);
+  int rows = 0;
+  for (; std::getline(table, line); ++rows) {
+    const std::vector<std::string> cells = split(line, ",");
+    const gemm::PackedLayout layout = {.cooperative = cells[1] == "1", .interleaved = cells[0] == "w4a16"};
+    for (std::uint32_t k = 0; k < 128; ++k)
+      ASSERT_EQ(layout.offset(std::stoul(cells[2]), k, 256), std::stoul(cells[3 + k])) << line;
+  }
+  EXPECT_EQ(rows, 16);
+}
+
+TEST(PackedLayout, MemoryHoldsEachWeightAtItsOffset) {
+  const Matrix exact = Matrix::weights(1, 128, 256);
+  const auto bytes_in = [&](bool prepacked) {
+    gpu::Program program;
+    gemm::place_weights(program, "weights", exact, {.bits = 4, .prepacked = prepacked});
+    std::vector<std::uint8_t> bytes(program.buffers[0].bytes);
+    program.buffers[0].content->generate(0, bytes);
+    return bytes;
+  };
+  const auto nibble = [](const auto& bytes, std::uint64_t index) { return bytes[index / 2] >> (4 * (index % 2)) & 15; };
+  const std::vector<std::uint8_t> plain = bytes_in(false);
+  const std::vector<std::uint8_t> packed = bytes_in(true);
+  EXPECT_NE(plain, packed);
+  for (std::uint32_t i = 0; i < 256 * 128; ++i)
+    ASSERT_EQ(nibble(packed, gemm::PackedLayout().offset(i / 128, i % 128, 256)), nibble(plain, i)) << i;
+}
+
+TEST(QuantisedWeights, StayNearTheExactOnes) {
+  const Matrix exact = Matrix::weights(1, 256, 128);
+  for (const auto& [bits, error] : {std::pair(4U, 0.2), std::pair(8U, 0.08)}) {
+    gpu::Program program;
+    const Matrix stored = gemm::place_weights(program, "weights", exact, {.bits = bits, .zero_points = true}).meaning;
+    const Check check = compare_matrices(stored.to_array(), exact.to_array(), error);
+    EXPECT_TRUE(check.passed) << check.rel_error;
+    EXPECT_GT(check.rel_error, 0);
+  }
+}
+
+class RandomGpuGemm : public SeededKeys {};
+
+TEST_P(RandomGpuGemm, IsRightInBf16) {
+  const std::vector<std::string> keys = {fmt::format("m={}", up_to(GetParam() % 2 == 0 ? 20 : 300)),
+                                         fmt::format("n={}", 8 + up_to(600)),
+                                         fmt::format("k={}", 200 + up_to(1500)),
+                                         one_of("seed=1 splits=1 splits=3 scheduler=stream_k"),
+                                         one_of("stages=2 block_n=64 block_m=64"),
+                                         one_of("chip.sms=3 chip.sms=10 chip.sms=132"),
+                                         fmt::format("jitter={}", GetParam())};
+  expect_clean_run(fmt::format("{}{}", kGpuGemm, fmt::join(keys, " ")));
+}
+
+TEST_P(RandomGpuGemm, IsRightWithNarrowWeights) {
+  const std::vector<std::string> keys = {fmt::format("m={}", up_to(GetParam() % 2 == 0 ? 20 : 300)),
+                                         fmt::format("n={}", 128 * up_to(6)),
+                                         fmt::format("k={}", 256 * up_to(8)),
+                                         one_of("weight_bits=4 weight_bits=8"),
+                                         one_of("weight_layout=plain interleave=true interleave=false tma_rows=narrow"),
+                                         one_of("cooperative=true cooperative=false"),
+                                         one_of("zero_points=true zero_points=false"),
+                                         one_of("group_size=0 group_size=64 group_size=256"),
+                                         one_of("stages=2 block_n=256 scheduler=stream_k"),
+                                         one_of("chip.sms=3 chip.sms=10 chip.sms=132"),
+                                         fmt::format("jitter={}", GetParam())};
+  expect_clean_run(fmt::format("{}{}", kGpuGemm, fmt::join(keys, " ")));
+}
+
+INSTANTIATE_TEST_SUITE_P(GpuGemm, RandomGpuGemm, ::testing::Range(0, 12));
+
+TEST(GpuGemm, TakesTilesWhoseRowsAreTokens) { expect_clean_run(kGpuGemm + "m=200 n=300 k=256 block_m=128 block_n=80"); }
+
+TEST(GpuGemm, ChoosesAsMacheteDoes) {
+  const std::vector<std::pair<gemm::Shape, std::string>> choices = {
+      {{1, 4096, 4096}, "16 x 128, 35 stages, clusters of 1; stream-K for 32 tiles on 132 CTAs"},
+      {{16, 28672, 4096}, "16 x 256, 20 stages, clusters of 1; whole tiles"},
+      {{32, 10240, 8192}, "32 x 256, 16 stages, clusters of 2; stream-K for 40 tiles on 132 CTAs"},
+      {{64, 57344, 8192}, "64 x 128, 17 stages, clusters of 2; stream-K for 184 tiles on 132 CTAs"},
+      {{128, 57344, 8192}, "128 x 256, 8 stages, clusters of 2; whole tiles"},
+      {{512, 28672, 4096}, "256 x 128, 5 stages, clusters of 2; stream-K for 184 tiles on 132 CTAs"}};
+  const gpu::ChipSpec chip = {.sms = 132, .shared_bytes_per_cta = 232448};
+  for (const auto& [shape, text] : choices) {
+    EXPECT_THAT(gemm::Tiling::choose(shape, {.bits = 4}, Settings({}, gemm::tiling_keys()), chip).describe(),
+                HasSubstr(text));
+  }
+}
+
+/// Nsight Compute counted these for a matrix 16 times as wide.
+TEST(GpuGemm, WavefrontsAreThoseOfTheCard) {
+  for (const auto& [layout, counted] : {std::pair("prepacked", 733239.0), std::pair("plain", 2136902.0)}) {
+    const nlohmann::json result = run_keys(
+        kGpuGemm + "--timing-only m=16 n=1792 k=4096 weight_bits=4 scheduler=whole_tiles weight_layout=" + layout);
+    EXPECT_NEAR(16 * result["gpu"]["launches"][0]["shared_wavefronts"].get<double>() / counted, 1, 0.1) << layout;
+  }
+}
+
+TEST(GpuGemm, PrepackingAndWideRowsPay) {
+  const auto cycles = [](const std::string& keys) {
+    return run_keys(kGpuGemm + "--timing-only m=16 n=16896 k=2048 weight_bits=4 " + keys)["cycles"].get<double>();
+  };
+  const double wide = cycles("tma_rows=wide");
+  EXPECT_GT(cycles("weight_layout=plain"), 1.1 * wide);
+  EXPECT_GT(cycles("tma_rows=narrow"), 1.1 * wide);
+}
+
+TEST(GpuGemm, RefusesWhatItCannotRun) {
+  expect_refused_keys(kGpuGemm + "weight_bits=4 n=100", 2, "multiple of 128");
+  expect_refused_keys(kGpuGemm + "weight_bits=4 group_size=32", 2, "group_size");
+  expect_refused_keys(kGpuGemm + "weight_bits=4 splits=2", 2, "stream_k");
+  expect_refused_keys(kGpuGemm + "weight_layout=prepacked", 2, "weight_bits");
+  expect_refused_keys(kGpuGemm + "block_m=256 block_n=256", 2, "registers");
+  expect_refused_keys(kGpuGemm + "block_m=128 block_n=128 stages=9", 2, "shared memory");
+}
+
+}  // namespace
+}  // namespace attnsim::test
