@@ -44,11 +44,14 @@ Task normalise(WarpGroup& group, const Norm& norm, gpu::Shared shares) {
   const std::uint32_t groups = shares.bytes / sizeof(float);
   const std::uint32_t first = group.index() * kRun;
   std::vector<Fragment> runs;
+  std::vector<Fragment> run_gains;
   Fragment squares = group.fragment(1, 1, 1);
   group.issue(kAddresses);
   for (std::uint32_t column = first; column < norm.input.columns; column += groups * kRun) {
     Fragment& values = runs.emplace_back(group.fragment(1, kRun, 1));
     co_await group.load(values, norm.input.run(group.cta(), column, kRun), Element::kBf16);
+    Fragment& gains = run_gains.emplace_back(group.fragment(1, kRun, 1));
+    co_await group.load(gains, norm.gains.run(0, column, kRun), Element::kBf16);
     if (norm.residual.rows != 0) co_await add_residual(group, norm, column, values);
     const auto add_squares = [&](auto, auto, float sum) {
       for (const float value : values.values) sum += value * value;
@@ -64,10 +67,9 @@ Task normalise(WarpGroup& group, const Norm& norm, gpu::Shared shares) {
   co_await group.load(all, shares, Element::kFloat);
   group.issue(kWarpSum + gpu::Instructions{.special = 1});
   const float scale = 1 / std::sqrt(sum_of_row(all.values) / norm.input.columns + static_cast<float>(norm.epsilon));
-  Fragment gains = group.fragment(1, kRun, 1);
   for (std::uint32_t i = 0; i < runs.size(); ++i) {
     const std::uint32_t column = first + i * groups * kRun;
-    co_await group.load(gains, norm.gains.run(0, column, kRun), Element::kBf16);
+    const Fragment& gains = run_gains[i];
     group.map(
         runs[i], {.fma = 2}, [&](auto, std::uint32_t j, float value) { return value * scale * gains.at(0, j); },
         &gains);

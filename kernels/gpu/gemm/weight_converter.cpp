@@ -16,12 +16,12 @@ constexpr gpu::Instructions kConversion = {.fma = 32, .alu = 28};
 /// Without the interleave, for the byte permutes.
 constexpr gpu::Instructions kPermutes = {.alu = 8};
 /// Plain bytes are merged into words first, and each load has its own address.
-constexpr gpu::Instructions kMerges = {.alu = 28, .scalar = 8};
+constexpr gpu::Instructions kMerges = {.alu = 28};
 /// Bytes go through fp32: a permute and a subtraction each, and a permute and a multiplication for each pair.
 constexpr gpu::Instructions kByteConversion = {.fma = 48, .alu = 48};
 /// The fence, descriptor, commit and wait around each of its four wgmma. Fitted to machete_w4a16, as is the next.
-constexpr gpu::Instructions kAroundProducts = {.scalar = 16};
-constexpr gpu::Instructions kAroundStage = {.alu = 16, .scalar = 12};
+constexpr gpu::Instructions kAroundProducts = {.scalar = 23};
+constexpr gpu::Instructions kAroundStage = {.alu = 12, .scalar = 4};
 
 float rounded(float value) { return from_bf16(bf16_nearest_even(value)); }
 

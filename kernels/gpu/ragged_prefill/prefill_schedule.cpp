@@ -20,14 +20,14 @@ constexpr double kWarps = 4;
 
 // Fitted to the instruction counts of ragged_prefill_counters.
 constexpr Instructions kAroundGlobalLoad = {.alu = 8, .memory = 1};
-constexpr Instructions kAroundChunk = {.alu = 120, .scalar = 40};
+constexpr Instructions kAroundChunk = {.alu = 150};
 constexpr Instructions kAroundSixteenTerms = {.alu = 20};
 constexpr Instructions kSoftmaxOfKey = {.fma = 6, .alu = 10, .special = 1};
 // Fitted to the times of ragged_prefill. A row's passes are chains, in which each access waits for shared memory.
 constexpr double kSoftmaxAccessCycles = 20;
-constexpr double kSoftmaxKeyCycles = 20;
+constexpr double kSoftmaxKeyCycles = 8;
 constexpr double kProductLoadCycles = 1;
-constexpr double kGlobalLoadCycles = 20;
+constexpr double kGlobalLoadCycles = 10;
 /// For each value, estimated from the source: its partner, a power, a sine and a cosine.
 constexpr Instructions kRotation = {.fma = 10, .alu = 6, .special = 4};
 
@@ -63,7 +63,7 @@ class Costing {
         accesses(rows * dim, width, 2, [&](std::uint32_t thread) { return thread / 8 * rows * 2 * dim; }) +
         accesses(keys * dim, schedule_.transposed() ? std::min(width, keys) : width, 2,
                  [&](std::uint32_t thread) { return schedule_.key_address(thread % 8 * keys, 0); });
-    return product(loads, dim, rows * keys + rows + keys);
+    return product(loads + kAroundChunk, dim, rows * keys + rows + keys);
   }
 
   Phase store_scores() const {
@@ -72,7 +72,7 @@ class Costing {
     const auto address = [&](std::uint32_t thread) {
       return 4 * (thread / 8 * rows * schedule_.tile_kv + thread % 8 * keys);
     };
-    return {accesses(rows * keys, std::min(schedule_.shared_vector, keys), 4, address) + kAroundChunk};
+    return {accesses(rows * keys, std::min(schedule_.shared_vector, keys), 4, address)};
   }
 
   /// One thread for each row makes three passes over it, and writes it once. The other warps wait.
