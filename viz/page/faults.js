@@ -48,9 +48,11 @@ function showFaults(data) {
   if (others.length + hang.length === 0) return;
   const card = section('faults', hang.length > 0 ? 'Why it hangs' : 'Findings');
   const most = 50;
+  const notes = element('details', '', element('summary', '', 'Notes: consequences and advice'));
+  notes.open = hang.length === 0 && others.every((finding) => finding.severity !== 'error');
   for (const finding of others.slice(0, most)) {
     const where = `${finding.processor} on ${coresText(finding.cores)}, at cycle ${wholeText(finding.cycle)}`;
-    card.append(
+    (finding.severity === 'error' ? card : notes).append(
       element(
         'article',
         finding.severity === 'error' ? 'bad' : '',
@@ -60,7 +62,7 @@ function showFaults(data) {
         element(
           'div',
           'listings',
-          ...[finding.source, ...finding.related].map((source) => sourceListing(data, source)),
+          ...[...new Set([finding.source, ...finding.related])].map((source) => sourceListing(data, source)),
         ),
       ),
     );
@@ -93,4 +95,5 @@ function showFaults(data) {
       ),
     );
   }
+  if (notes.querySelector('article')) card.append(notes);
 }

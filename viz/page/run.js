@@ -61,7 +61,7 @@ function showRun(data) {
   if (result.blocked.length > 0) showWaitGraph(data);
   if (result.stages?.length) showStages(result.stages, data.clock_mhz);
   if (data.timeline.actors.length > 0) showTimeline(data);
-  if (hardware?.grid) showGrid(hardware.grid);
+  if (hardware?.grid && result.status !== 'deadlock') showGrid(hardware.grid);
   if (hardware && result.status === 'ok') showRoofline(result, hardware, data.clock_mhz);
   if (result.slowest_core?.l1?.length) showMemoryMap(memoryOwner(result), result.slowest_core.l1, hardware);
 }

@@ -23,7 +23,12 @@ function waitRows({result, timeline}, perRow) {
   };
   const waitsFor = (/** @type {WaitNode} */ one, /** @type {WaitNode} */ other) =>
     one.actor.suppliers?.includes(other.actor.id);
-  const roots = take((node) => node.blocked?.root);
+  // Like roots on other cores would only repeat the first.
+  const first = result.blocked.find((blocked) => blocked.root);
+  const cycle = new Set([...unplaced].filter((node) => first && node.blocked === first));
+  for (const member of cycle)
+    for (const node of unplaced) if (node.blocked?.root && waitsFor(member, node)) cycle.add(node);
+  const roots = take((node) => cycle.has(node));
   const rows = [take((node) => !node.blocked && roots.some((root) => waitsFor(root, node))), roots];
   while (rows.length < mostRows) {
     const above = rows[rows.length - 1];
