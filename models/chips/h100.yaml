@@ -39,18 +39,22 @@ special_lanes: {value: 16, unit: results a cycle, origin: "measured: micro_alu"}
 dependent_cycles: {value: 4.5, unit: cycles, origin: "measured: micro_alu"}
 shuffle_latency: {value: 24, unit: cycles, origin: "measured: micro_alu"}
 # How much of a warp's work on its other pipes hides behind its busiest, from 0 to 1.
-pipe_overlap: {value: 0.3, origin: "fitted: fa3_paged"}
+pipe_overlap: {value: 0.58, origin: "fitted: fa3_paged, triton_sdpa"}
 # A warp that finds its pipe taken by another waits this part of an instruction's time.
-warp_interference: {value: 0.5, origin: "fitted: fa3_paged"}
+warp_interference: {value: 1, origin: "fitted: fa3_paged, triton_sdpa"}
 # For each instruction, the first time that an SM meets it.
-cold_fetch_cycles: {value: 2, unit: cycles, origin: "fitted: fa3_paged"}
+cold_fetch_cycles: {value: 1.5, unit: cycles, origin: "fitted: fa3_paged"}
 
 # Tensor cores
 wgmma_flops_per_cycle: {value: 4096, unit: flop, origin: documented}
 wgmma_shared_latency: {value: 54, unit: cycles, origin: "measured: micro_mma"}
 wgmma_register_latency: {value: 44, unit: cycles, origin: "measured: micro_mma"}
 # A warp goes on once no more than this many of its wgmma instructions are unfinished.
-wgmma_queue: {value: 2, unit: instructions, origin: "fitted: fa3_paged"}
+wgmma_queue: {value: 3, unit: instructions, origin: "fitted: fa3_paged"}
+# The fence and the descriptors before each batch.
+wgmma_setup_cycles: {value: 30, unit: cycles, origin: assumed}
+# How much longer other instructions take while a wgmma keeps its sums moving through the register file.
+wgmma_interference: {value: 0.5, origin: "fitted: fa3_paged"}
 mma_sync_flops_per_cycle: {value: 2690, unit: flop, origin: "measured: micro_mma"}
 mma_sync_latency: {value: 24, unit: cycles, origin: "measured: micro_mma"}
 
@@ -61,16 +65,14 @@ l1_bytes: {value: 16384, unit: B, origin: assumed}
 l1_latency: {value: 32, unit: cycles, origin: "measured: micro_latency"}
 barrier_cycles: {value: 12, unit: cycles, origin: "measured: micro_alu"}
 barrier_cycles_per_warp: {value: 2, unit: cycles, origin: "measured: micro_alu"}
-mbarrier_latency: {value: 30, unit: cycles, origin: "fitted: fa3_paged"}
-mbarrier_arrival_cycles: {value: 0.5, unit: cycles a thread, origin: "fitted: fa3_paged"}
+mbarrier_latency: {value: 55, unit: cycles, origin: "fitted: fa3_paged"}
+mbarrier_arrival_cycles: {value: 0.4, unit: cycles a thread, origin: "fitted: fa3_paged"}
 
 # Between an SM and L2
 sm_read_bytes_per_cycle: {value: 123, unit: B, origin: "measured: micro_tile_latency"}
-sm_write_bytes_per_cycle: {value: 32, unit: B, origin: "fitted: fa3_paged"}
+sm_write_bytes_per_cycle: {value: 32, unit: B, origin: assumed}
 # From a line's arrival to its being seen in shared memory.
 copy_latency: {value: 45, unit: cycles, origin: "measured: micro_tile_latency"}
-# The passes through shared memory for each 128 bytes of a cp.async.
-cp_async_passes: {value: 1.5, origin: "fitted: fa3_paged, triton_sdpa"}
 tma_bytes_per_cycle: {value: 107, unit: B, origin: "measured: micro_tile_latency"}
 tma_issue_cycles: {value: 60, unit: cycles, origin: assumed}
 tma_row_cycles: {value: 1, unit: cycles, origin: assumed}
@@ -81,15 +83,17 @@ l2_bytes: {value: 52428800, unit: B, origin: documented}
 l2_usable: {value: 0.88, origin: "measured: micro_l2_bw, where 41 MiB fit and 49 do not"}
 l2_latency: {value: 276, unit: cycles, origin: "measured: micro_latency"}
 l2_read_bytes_per_cycle: {value: 3890, unit: B, origin: "measured: micro_l2_bw"}
-l2_write_bytes_per_cycle: {value: 1800, unit: B, origin: "fitted: fa3_paged"}
+l2_write_bytes_per_cycle: {value: 1800, unit: B, origin: assumed}
 # The first touch of each 2 MiB page.
-page_walk_ns: {value: 300, unit: ns, origin: "fitted: fa3_paged"}
+page_walk_ns: {value: 100, unit: ns, origin: "fitted: fa3_paged"}
 
 dram_gb: {value: 85, unit: GB, origin: documented}
 dram_gb_per_s: {value: 3352, unit: GB/s, origin: documented}
-dram_channels: {value: 80, unit: channels, origin: documented}
-dram_efficiency: {value: 0.945, origin: "measured: micro_dram_size"}
-dram_write_efficiency: {value: 0.8, origin: "fitted: fa3_paged"}
+dram_channels: {value: 160, unit: pseudo channels, origin: documented}
+# So many bytes in a row go to one channel, which decides how latency grows with load.
+dram_interleave_bytes: {value: 1024, unit: B, origin: "fitted: micro_dram_bw"}
+dram_efficiency: {value: 0.925, origin: "fitted: fa3_paged; a plain stream reaches 0.945"}
+dram_write_efficiency: {value: 0.8, origin: assumed}
 # What a miss adds to L2's latency on average, and the mean of its exponential tail.
 dram_latency_ns: {value: 206, unit: ns, origin: "measured: micro_latency"}
 dram_latency_spread_ns: {value: 30, unit: ns, origin: "measured: micro_tile_latency"}

@@ -16,10 +16,11 @@ struct SmSpec {
   double dependent_cycles, shuffle_latency, shared_latency, l1_latency, mma_sync_latency;
   double pipe_overlap, interference, fetch_cycles;
   double shared_bytes_per_cycle;
-  double wgmma_flops_per_cycle, wgmma_shared_latency, wgmma_register_latency, wgmma_queue;
+  double wgmma_flops_per_cycle, wgmma_shared_latency, wgmma_register_latency, wgmma_queue, wgmma_setup_cycles,
+      wgmma_interference;
   double barrier_cycles, barrier_cycles_per_warp, mbarrier_latency, mbarrier_arrival_cycles;
-  double read_bytes_per_cycle, write_bytes_per_cycle, copy_latency, copy_passes;
   double tma_bytes_per_cycle, tma_issue_cycles, tma_row_cycles, tma_request_bytes;
+  double read_bytes_per_cycle, write_bytes_per_cycle, copy_latency;
   std::uint32_t l1_bytes;
 };
 
@@ -30,7 +31,7 @@ struct L2Spec {
 
 struct DramSpec {
   std::uint64_t bytes;
-  std::uint32_t channels;
+  std::uint32_t channels, interleave_bytes;
   double peak_bytes_per_cycle, efficiency, write_efficiency, latency, latency_spread;
 };
 

@@ -44,7 +44,7 @@ TEST(InputTest, BadKeysExitTwoAndNameTheCause) {
 }
 
 TEST(InputTest, WhatIsNotModelledExitsThree) {
-  for (const char* keys : {"chip=h100", "mask=random", "left_pad=3", "window=64"}) {
+  for (const char* keys : {"mask=random", "left_pad=3", "window=64"}) {
     expect_refusal(run_cli({"run", keys}), 3, "not modelled");
   }
 }

@@ -106,7 +106,7 @@ function showValidation(data) {
         sortableTable(
           [
             {title: 'Line', text: (row) => String(row.line), number: (row) => row.line},
-            {title: 'Measured', text: (row) => numberText(row.measured), number: (row) => row.measured},
+            {title: 'Measured', text: (row) => orBlank(row.measured), number: (row) => row.measured},
             {title: 'Predicted', text: (row) => orBlank(row.predicted), number: (row) => row.predicted},
             {
               title: 'Error',

@@ -14,7 +14,7 @@ using gpu::Task;
 
 constexpr std::uint32_t kCombineGroups = 2;
 constexpr std::uint32_t kCombineStages = 4;
-constexpr gpu::Instructions kCombineEntry = {.alu = 60, .scalar = 60};
+constexpr gpu::Instructions kCombineEntry = {.alu = 100, .scalar = 160};
 constexpr double kReductionCycles = 3 * 5 * 28;  // Two maxima and a sum over a warp, five shuffles each.
 
 struct Combine : Problem {
@@ -47,8 +47,8 @@ class Merger {
   }
 
   Task run() {
-    group_.issue(kCombineEntry);
     co_await group_.wait_for_previous_launch();
+    group_.issue(kCombineEntry);
     Fragment weights = rows_of(kernel_.config.splits);
     co_await load_log_sums(weights);
     for (std::uint32_t split = 0; split + 1 < kCombineStages; ++split) co_await fetch(split);
@@ -110,7 +110,7 @@ class Merger {
   }
 
   Task fetch(std::uint32_t split) {
-    group_.issue({.scalar = 6});
+    group_.issue({.scalar = 14});
     if (split < std::max(used_splits_, std::min(kCombineStages - 1, kernel_.config.splits))) {
       const std::int64_t shift = kernel_.partial_row(split, 0, 0, 0) * dim_ * sizeof(float);
       co_await group_.cp_async(stage(split),

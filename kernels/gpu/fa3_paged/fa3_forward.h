@@ -7,8 +7,9 @@ namespace attnsim::fa3 {
 
 inline constexpr std::uint32_t kValueBytes = 2;
 
-/// Instructions of the parts that are not tile operations, estimated from the source.
-inline constexpr gpu::Instructions kKernelEntry = {.alu = 100, .scalar = 100};
+/// Instructions of the parts that are not tile operations, estimated from the source. The entry also sets up
+/// the barriers and hands registers over; its length is fitted to the rows with several waves of CTAs.
+inline constexpr gpu::Instructions kKernelEntry = {.alu = 100, .scalar = 240};
 inline constexpr gpu::Instructions kTileSetup = {.alu = 60, .scalar = 60};
 inline constexpr gpu::Instructions kLoopStep = {.alu = 10, .scalar = 10};
 

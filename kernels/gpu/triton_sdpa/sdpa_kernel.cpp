@@ -23,7 +23,7 @@ constexpr Instructions kLoop = {.alu = 40, .scalar = 10};
 constexpr Instructions kForEachCopy = {.alu = 5.5};  // A 64-bit pointer and a bound.
 constexpr Instructions kScaleAndGuard = {.fma = 1, .alu = 1};
 constexpr Instructions kNaturalExp = {.fma = 3, .alu = 1};  // tl.exp also serves results too small to be normal.
-constexpr Instructions kMaskByte = {.alu = 5.5, .memory = 0.5, .wavefronts = 1};
+constexpr Instructions kMaskByte = {.alu = 5.5, .memory = 0.5};
 constexpr Instructions kShuffle = {.alu = 1, .memory = 1, .wavefronts = 1};
 constexpr Instructions kSharedWord = {.memory = 1, .wavefronts = 1};
 constexpr Instructions kMatrixLoad = {.memory = 1, .wavefronts = 4};
@@ -60,7 +60,10 @@ class Program {
     co_await load_rows(kernel_.queries, kernel_.query, kernel_.q_len, first_query_);
     group_.commit_copies();
     co_await group_.wait_copies(0);
-    for (std::uint32_t block = 0; block < code_.lookahead(); ++block) co_await prefetch(block);
+    for (std::uint32_t block = 0; block < code_.lookahead(); ++block) {
+      co_await prefetch_keys(block);
+      co_await prefetch_values(block);
+    }
     group_.fill(maxima_, -INFINITY);
     group_.fill(sums_, code_.padded ? 1 : 0);
     group_.fill(output_, 0);
@@ -68,16 +71,14 @@ class Program {
     // Every block is visited, even one that is wholly masked. The next loads start at the end of a step, so with two
     // stages nothing hides them but other CTAs.
     for (std::uint32_t block = 0; block * code_.block_n < kernel_.kv_len; ++block) {
-      group_.issue(kLoop);
+      group_.issue(kLoop + kForEachCopy * (code_.copies() * (code_.uses_wgmma() ? 0.5 : 1)));
       co_await group_.wait_copies(code_.lookahead() - 1);
       co_await group_.sync_threads();
       co_await score(kernel_.keys[block % code_.block_buffers()]);
       co_await apply_masks(block);
+      if (code_.uses_wgmma()) group_.issue(kForEachCopy * (code_.copies() * 0.5));
       co_await softmax();
-      co_await accumulate(kernel_.values[block % code_.block_buffers()]);
-      co_await group_.sync_threads();
-      co_await prefetch(block + code_.lookahead());
-      if (code_.uses_wgmma()) co_await group_.wait_wgmma(0);
+      co_await accumulate_and_prefetch(block);
     }
     co_await store();
   }
@@ -106,18 +107,19 @@ class Program {
             bytes == 0 ? 0 : std::min(left_of(kernel_.q_len, query), rows), bytes, kernel_.kv_len};
   }
 
-  Task prefetch(std::uint32_t block) {
-    const std::uint64_t first = std::uint64_t{block} * code_.block_n;
-    group_.issue(kForEachCopy * (code_.copies() / 2.0));
-    co_await load_rows(kernel_.keys[block % code_.block_buffers()], kernel_.key, kernel_.kv_len, first);
-    if (kernel_.copies_mask()) {
-      const std::uint32_t rows = code_.block_m / code_.groups();
-      group_.issue(kForEachCopy * (rows * code_.block_n / 16.0 / gpu::kGroupThreads));
-      co_await group_.cp_async(kernel_.masks[block % code_.lookahead()].row_range(group_.index() * rows, rows),
-                               mask_rows(block, group_.index() * rows, rows));
-    }
-    group_.issue(kForEachCopy * (code_.copies() / 2.0));
-    co_await load_rows(kernel_.values[block % code_.block_buffers()], kernel_.value, kernel_.kv_len, first);
+  Task prefetch_keys(std::uint32_t block) {
+    co_await load_rows(kernel_.keys[block % code_.block_buffers()], kernel_.key, kernel_.kv_len,
+                       std::uint64_t{block} * code_.block_n);
+    if (!kernel_.copies_mask()) co_return;
+    const std::uint32_t rows = code_.block_m / code_.groups();
+    group_.issue(kForEachCopy * (rows * code_.block_n / 16.0 / gpu::kGroupThreads));
+    co_await group_.cp_async(kernel_.masks[block % code_.lookahead()].row_range(group_.index() * rows, rows),
+                             mask_rows(block, group_.index() * rows, rows));
+  }
+
+  Task prefetch_values(std::uint32_t block) {
+    co_await load_rows(kernel_.values[block % code_.block_buffers()], kernel_.value, kernel_.kv_len,
+                       std::uint64_t{block} * code_.block_n);
     group_.commit_copies();
   }
 
@@ -153,7 +155,9 @@ class Program {
         keep = mask_bytes_;
         pitch = rows.bytes;
       }
-      group_.map(scores_, kMaskByte, [&](std::uint32_t row, std::uint32_t column, float score) {
+      // Eight rows of a warp lie block_n bytes apart, and collide in the banks.
+      const Instructions conflicts = {.wavefronts = std::clamp(code_.block_n / 16.0, 1.0, 8.0) / 4};
+      group_.map(scores_, kMaskByte + conflicts, [&](std::uint32_t row, std::uint32_t column, float score) {
         return column < pitch && keep[row * pitch + column] != 0 ? score : -INFINITY;
       });
     }
@@ -201,15 +205,24 @@ class Program {
     co_await reduce_across_warps();
   }
 
-  Task accumulate(gpu::Shared values) {
-    values = values.byte_range(first_column_ * kBytes, code_.group_columns() * kBytes);
+  /// The copies are issued among the products.
+  Task accumulate_and_prefetch(std::uint32_t block) {
+    const gpu::Shared values = kernel_.values[block % code_.block_buffers()].byte_range(first_column_ * kBytes,
+                                                                                        code_.group_columns() * kBytes);
     if (code_.uses_wgmma()) {
       co_await group_.wgmma(output_, weights_, values, Operand::kRowPerK, Sum::kAccumulate);
+      co_await group_.sync_threads();
+      co_await prefetch_keys(block + code_.lookahead());
+      co_await prefetch_values(block + code_.lookahead());
+      co_await group_.wait_wgmma(0);
     } else {
       co_await group_.store(kernel_.weights, weights_, Element::kBf16);
       co_await group_.sync_threads();
       co_await load_left(weights_, kernel_.weights);
+      co_await prefetch_keys(block + code_.lookahead());
       co_await group_.mma_sync(output_, weights_, values, Operand::kRowPerK, Sum::kAccumulate);
+      co_await group_.sync_threads();
+      co_await prefetch_values(block + code_.lookahead());
     }
   }
 

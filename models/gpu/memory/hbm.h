@@ -1,11 +1,14 @@
-// The time that HBM takes. Lines are spread over the channels by a hash, and each channel serves them in order.
+// The time that HBM takes. Runs of lines go round the channels, each round from a hashed start. A channel serves them
+// in order.
 #pragma once
 
 #include <algorithm>
 #include <array>
+#include <bit>
 #include <cmath>
 #include <vector>
 
+#include "models/common/random.h"
 #include "models/gpu/spec.h"
 
 namespace attnsim::gpu {
@@ -20,6 +23,7 @@ class Hbm {
  public:
   explicit Hbm(const DramSpec& spec)
       : channels_(spec.channels),
+        interleave_shift_(std::bit_width(spec.interleave_bytes / kLineBytes) - 1),
         read_cycles_per_byte_(spec.channels / (spec.peak_bytes_per_cycle * spec.efficiency)),
         write_cycles_per_byte_(spec.channels / (spec.peak_bytes_per_cycle * spec.write_efficiency)) {
     // Whole cycles, so that the last bit of the host's logarithm does not matter.
@@ -51,10 +55,14 @@ class Hbm {
 
  private:
   ChannelLoad& channel_of(std::uint64_t line) {
-    return channels_[(((line * 0x9E3779B97F4A7C15ULL) >> 32) * channels_.size()) >> 32];
+    const auto run = static_cast<std::uint32_t>(line >> interleave_shift_);
+    const auto count = static_cast<std::uint32_t>(channels_.size());
+    const std::uint64_t channel = run % count + (((mix(run / count) >> 32) * count) >> 32);
+    return channels_[channel < count ? channel : channel - count];
   }
 
   std::vector<ChannelLoad> channels_;
+  int interleave_shift_;
   double read_cycles_per_byte_;
   double write_cycles_per_byte_;
   std::array<double, 256> latencies_{};

@@ -1,5 +1,7 @@
 #include "models/gpu/memory/l2_cache.h"
 
+#include <cstring>
+
 #include "models/gpu/memory/global_memory.h"
 
 namespace attnsim::gpu {
@@ -7,6 +9,8 @@ namespace {
 
 /// No fill takes this long, so a later `filled_at` is one that has wrapped round.
 constexpr std::uint32_t kLongestFill = 1U << 26;
+
+constexpr std::uint32_t kRowsAhead = 6;
 
 constexpr std::uint32_t sector_count(std::uint32_t sectors) { return (0x4332322132212110ULL >> (4 * sectors)) & 7U; }
 
@@ -28,16 +32,20 @@ L2Cache::Line& L2Cache::find(std::uint32_t line, double now, double& time) {
   const auto set_count = static_cast<std::uint32_t>(sets_.size());
   const std::uint32_t tag = line / set_count + 1;
   auto& ways = sets_[line % set_count].ways;
-  Line moving = ways[0];
-  for (std::size_t way = 1; moving.tag != tag && way < ways.size(); ++way) std::swap(moving, ways[way]);
-  if (moving.tag != tag) {
-    if (moving.dirty != 0) {
-      const std::uint64_t evicted = std::uint64_t{moving.tag - 1U} * set_count + line % set_count;
-      time = std::max(time, hbm_.write(evicted, sector_count(moving.dirty) * kSectorBytes, now));
-    }
-    moving = {tag & 0xFFFFFFU, 0, 0, static_cast<std::uint32_t>(static_cast<Cycle>(now))};
+  std::size_t way = 0;
+  while (way + 1 < ways.size() && ways[way].tag != tag) ++way;
+  const Line found = ways[way];
+  if (found.tag == tag) {
+    std::copy_backward(ways.begin(), ways.begin() + way, ways.begin() + way + 1);
+    return ways[0] = found;
   }
-  return ways[0] = moving;
+  if (found.dirty != 0) {
+    const std::uint64_t evicted = std::uint64_t{found.tag - 1U} * set_count + line % set_count;
+    time = std::max(time, hbm_.write(evicted, sector_count(found.dirty) * kSectorBytes, now));
+  }
+  const auto old = ways;
+  std::memcpy(&ways[1], old.data(), sizeof old - sizeof(Line));
+  return ways[0] = {tag & 0xFFFFFFU, 0, 0, static_cast<std::uint32_t>(static_cast<Cycle>(now))};
 }
 
 double L2Cache::read_line(std::uint32_t line, std::uint32_t sectors, Cycle now, double time) {
@@ -69,6 +77,12 @@ double L2Cache::translated_at(std::uint64_t address, double now) {
   return walked;
 }
 
+void L2Cache::prefetch(std::uint64_t address) const {
+  const Set* set = &sets_[static_cast<std::uint32_t>(address / kLineBytes) % static_cast<std::uint32_t>(sets_.size())];
+  __builtin_prefetch(set);
+  __builtin_prefetch(set + 1);
+}
+
 void L2Cache::transport(MemoryRequest& request) {
   const auto now = static_cast<double>(request.now);
   const double cycles_per_sector =
@@ -80,6 +94,7 @@ void L2Cache::transport(MemoryRequest& request) {
   std::uint64_t moved = 0;
   for (std::uint32_t row = 0; row < request.rows.count && request.rows.bytes > 0; ++row) {
     const std::uint64_t address = request.base + request.rows.offset_of(row);
+    if (row + kRowsAhead < request.rows.count) prefetch(request.base + request.rows.offset_of(row + kRowsAhead));
     const double translated = translated_at(address, now);
     const double row_end = port + request.port_cycles_per_row;
     const std::uint64_t last = (address + request.rows.bytes - 1) / kSectorBytes;

@@ -64,8 +64,7 @@ Task Group::cp_async(Shared to, Rows from, Rest rest, Here here) {
   const double group_bytes = static_cast<double>(to.rows) * to.bytes;
   const std::uint32_t width = 1U << std::countr_zero(from.bytes | kWidestCopy);
   const double moved = rest == Rest::kZero ? group_bytes : static_cast<double>(from.count) * from.bytes;
-  issue({.memory = std::ceil(group_bytes / width / kGroupThreads),
-         .wavefronts = moved / kLineBytes / 4 * spec_.copy_passes});
+  issue({.memory = std::ceil(group_bytes / width / kGroupThreads), .wavefronts = moved / kLineBytes / 4});
   copies_.done = std::max(copies_.done, transfer(Path::kRead, from));
   land_at(copies_.done, to, from, rest);
   co_await settle(here);

@@ -69,7 +69,7 @@ Task Group::wgmma(Fragment& sum, Shared left, Shared right, Operand layout, Sum 
   at(here);
   sum.history.sum_of = 0;  // One wgmma may follow another on the same sum.
   use(sum, true);
-  issue({.scalar = 2});
+  stall(spec_.wgmma_setup_cycles);
   co_await settle(here);
   const Moment over = {Strand::of_products(index_), ++products_};
   touch(left, Touch::kProduct, over);
@@ -93,7 +93,7 @@ Task Group::wgmma(Fragment& sum, Fragment& left, Shared right, Operand layout, S
   use(left);
   sum.history.sum_of = 0;
   use(sum, true);
-  issue({.scalar = 2});
+  stall(spec_.wgmma_setup_cycles);
   co_await settle(here);
   touch(right, Touch::kProduct, {Strand::of_products(index_), ++products_});
   const std::uint32_t depth = check_product(sum, right, layout);

@@ -72,7 +72,9 @@ void Pipes::set_rates() {
     double collisions = 0;
     for (std::size_t pipe = 0; pipe < kPipes; ++pipe)
       collisions += burst.shares[pipe] * std::min(1.0, wanted[pipe] - burst.shares[pipe]);
-    burst.rate = 1 / (1 + interference_ * collisions);
+    const double computing =
+        std::min(1.0, burst.shares.of(Pipe::kFma) + burst.shares.of(Pipe::kAlu) + burst.shares.of(Pipe::kSpecial));
+    burst.rate = 1 / (1 + interference_ * collisions + (reserved > 0 ? wgmma_interference_ * computing : 0));
     for (std::size_t pipe = 0; pipe < kPipes; ++pipe) load[pipe] += burst.rate * burst.shares[pipe];
   }
   load.of(Pipe::kShared) /= 1 - reserved;

@@ -32,12 +32,13 @@ class Burst {
 /// until one starts or ends.
 class Pipes {
  public:
-  Pipes(EventQueue& queue, double interference) : queue_(queue), interference_(interference) {}
+  Pipes(EventQueue& queue, double interference, double wgmma_interference = 0)
+      : queue_(queue), interference_(interference), wgmma_interference_(wgmma_interference) {}
 
   /// Schedules `done` for when it ends. `cycles_alone` and `pipes` are in cycles of the chip.
   void start(double cycles_alone, const PipeCycles& pipes, attnsim::Task& done);
 
-  /// wgmma reads its operands with this share of shared memory until `end`, ahead of every warp.
+  /// wgmma runs until `end`. It reads its operands with this share of shared memory, ahead of every warp.
   void reserve_shared(double share, double end);
 
  private:
@@ -54,6 +55,7 @@ class Pipes {
 
   EventQueue& queue_;
   double interference_;
+  double wgmma_interference_;
   std::vector<Running> running_;
   double reserved_share_ = 0;
   double reserved_until_ = 0;

@@ -44,7 +44,7 @@ Sm::Sm(World& world, std::uint32_t index, MemoryPort& port)
     : world_(world),
       index_(index),
       port_(port),
-      pipes_(world.queue, world.spec.sm.interference),
+      pipes_(world.queue, world.spec.sm.interference, world.spec.sm.wgmma_interference),
       l1_(world.spec.sm.l1_bytes / kSectorBytes) {}
 
 double Sm::queue_wgmma(double cycles) {

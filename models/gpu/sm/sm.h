@@ -1,7 +1,7 @@
 // One streaming multiprocessor: the units that its CTAs share.
 #pragma once
 
-#include <unordered_set>
+#include <bitset>
 
 #include "models/gpu/sm/pipes.h"
 #include "models/gpu/world.h"
@@ -36,7 +36,14 @@ class Sm {
 
   /// True the first time in a launch that the code leading to a site runs here.
   bool is_cold(std::uint32_t launch, trace::SiteId site) {
-    return fetched_.insert(std::uint64_t{launch} << 32 | site).second;
+    // Two launches may run at once.
+    if (launch > fetched_for_) fetched_[launch % 2].reset();
+    fetched_for_ = std::max(fetched_for_, launch);
+    auto& fetched = fetched_[launch % 2];
+    const std::size_t bit = (site ^ site >> 11) % fetched.size();
+    const bool cold = !fetched[bit];
+    fetched[bit] = true;
+    return cold;
   }
 
  private:
@@ -54,7 +61,8 @@ class Sm {
   double read_free_at_ = 0;
   double write_free_at_ = 0;
   std::vector<CachedSector> l1_;
-  std::unordered_set<std::uint64_t> fetched_;
+  std::array<std::bitset<4096>, 2> fetched_;  ///< By a hash of the site.
+  std::uint32_t fetched_for_ = 0;
   SmStatistics statistics_;
 };
 

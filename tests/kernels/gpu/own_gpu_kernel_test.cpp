@@ -1,0 +1,106 @@
+// Users' GPU kernels: the examples, and what each fault in them is reported as.
+#include <gmock/gmock.h>
+
+#include "tests/support/cli.h"
+
+namespace attnsim::test {
+namespace {
+
+using testing::HasSubstr;
+
+TEST(OwnGpuKernelTest, TheExampleRunsByPathAndTakesParameters) {
+  const std::string example = source_path("examples/gpu_kernel");
+  const nlohmann::json two_stages = run_json({example});
+  EXPECT_EQ(two_stages["status"], "ok");
+  EXPECT_LT(two_stages["check"]["rel_error"], 0.004);
+  EXPECT_GT(run_json({example, "param.stages=1"})["cycles"], two_stages["cycles"]);
+  EXPECT_THAT(run_cli({"run", example, "param.stage=1"}).err, HasSubstr("did you mean 'param.stages'"));
+}
+
+TEST(OwnGpuKernelTest, EachFaultIsFoundByKindAndLineUnderAnySchedule) {
+  struct Fault {
+    std::string scenario, status, kind, line, words;
+  };
+  const std::vector<Fault> faults = {
+      {"wrong_byte_count", "deadlock", "mbarrier", "arrive_expecting", "expects 49152 B, but its copies bring 32768"},
+      {"skipped_phase", "deadlock", "mbarrier", "", "skip"},
+      {"refilled_while_read", "fault", "race", "tma(kernel.v", "'v[0]'"},
+      {"page_table_past_row", "fault", "out_of_bounds", "look_up", "entry 4 of row"},
+      {"page_offset_overflow", "fault", "out_of_bounds", "tma(kernel.k", "overflows 32 bits"},
+      {"stale_nan_in_v", "fault", "nan", "wgmma(result", "row 36 of 'v[1]'"},
+      {"masked_block_nan", "fault", "nan", "exp2", "every key of row 0 so far is masked"}};
+  for (const Fault& fault : faults) {
+    for (const char* jitter : {"jitter=0", "jitter=1", "jitter=2"}) {
+      SCOPED_TRACE(fault.scenario + " " + jitter);
+      const nlohmann::json result = run_json({source_path("examples/gpu_faults/" + fault.scenario + ".yaml"), jitter});
+      EXPECT_EQ(result["status"], fault.status);
+      const nlohmann::json& first = result["findings"].at(0);
+      EXPECT_EQ(first["kind"], fault.kind);
+      EXPECT_THAT(first["source"], HasSubstr("faulty_decode.cpp:"));
+      EXPECT_THAT(first["text"], HasSubstr(fault.line));
+      EXPECT_THAT(first["message"], HasSubstr(fault.words));
+    }
+  }
+  const std::string scenario = source_path("examples/gpu_faults/wrong_byte_count.yaml");
+  EXPECT_EQ(run_json({scenario, "param.expected_bytes=32768"})["findings"], nlohmann::json::array());
+  EXPECT_THAT(run_json({scenario, "param.expected_bytes=16384"})["findings"].at(0)["message"],
+              HasSubstr("completes before"));
+}
+
+TEST(OwnGpuKernelTest, AReplayExplainsTheHangButRunsOnlyCodeThatTheUserNames) {
+  const TempDir folder;
+  const nlohmann::json live =
+      run_json({source_path("examples/gpu_faults/wrong_byte_count.yaml"), "--trace", folder.path("t")});
+  const nlohmann::json replayed = run_cli({"replay", folder.path("t"), "--json"}).json();
+  EXPECT_EQ(replayed["blocked"], live["blocked"]);
+  EXPECT_THAT(replayed["replay"]["note"], HasSubstr("never runs"));
+  ASSERT_EQ(run_cli({"export", folder.path("t"), "--sources", folder.path("src")}).status, 0);
+  EXPECT_EQ(run_cli({"replay", folder.path("t"), "kernel=" + folder.path("src/faulty_decode.cpp"),
+                     "param.expected_bytes=32768"})
+                .status,
+            0);
+}
+
+TEST(OwnGpuKernelTest, ABrokenKernelEndsWithAFindingAndNeverWithACrash) {
+  const TempDir folder;
+  const std::string kernel = "kernel=" + folder.write("k.cpp", R"(#include <attnsim/gpu.h>
+using namespace attnsim::gpu;
+void plan(Host& host) {
+  const auto fault = host.parameter("fault", 0);
+  const Global in = host.input("in", std::vector<float>(64, 2), Element::kFloat), out = host.buffer("out", 256);
+  host.expect(out, std::vector<float>(64, 2), Element::kFloat);
+  Launch launch = {.name = "k", .groups = {"a", "b"}};
+  const Shared s = launch.shared({"s", 1, 256});
+  launch.body = [=](WarpGroup& w) -> Task {
+    Fragment f = w.fragment(1, 64, 1);
+    if (w.index() == 0) {
+      co_await w.cp_async(s[fault == 1], {in, 1, 256});
+      w.commit_copies();
+      if (fault != 2) co_await w.wait_copies(0);
+    }
+    co_await w.sync_threads();
+    if (fault == 3) *reinterpret_cast<volatile int*>(fault * 8) = 1;
+    while (fault == 4) co_await w.sync_threads();
+    if (w.index() == 0) co_return;
+    co_await w.load(f, s, Element::kFloat);
+    co_await w.store({out, 1, fault == 5 ? 128U : 256U}, f, Element::kFloat);
+  };
+  host.launch(launch);
+})");
+  const auto first_finding = [&](int fault) {
+    const nlohmann::json result =
+        run_json({"chip=h100", kernel, "max_cycles=100000", "param.fault=" + std::to_string(fault)});
+    const nlohmann::json& all = result["findings"];
+    return all.empty() ? result["status"].get<std::string>()
+                       : all[0]["kind"].get<std::string>() + " " + all[0]["source"].get<std::string>();
+  };
+  EXPECT_EQ(first_finding(0), "ok");
+  EXPECT_EQ(first_finding(1), "out_of_bounds k.cpp:12");
+  EXPECT_EQ(first_finding(2), "missing_barrier k.cpp:20");
+  EXPECT_EQ(first_finding(3), "out_of_bounds k.cpp:16");
+  EXPECT_EQ(first_finding(4), "livelock k.cpp:18");
+  EXPECT_EQ(first_finding(5), "unwritten_output k.cpp:21");
+}
+
+}  // namespace
+}  // namespace attnsim::test
