@@ -1,6 +1,7 @@
 # Mean absolute error against silicon, in percent, that `attnsim validate` gives for each full table (docs/accuracy.md).
 # A run's summary quotes the table that is most like it.
 noc_point_to_point: {mean_error_pct: 1.5, rows: "613 rows from Wormhole and Blackhole"}
+noc_unicast_many: {mean_error_pct: 7.9, rows: "1,837 rows from Wormhole and Blackhole"}
 noc_multicast: {mean_error_pct: 5.8, rows: "2,447 rows from Wormhole and Blackhole"}
 noc_atomic_barrier_each: {mean_error_pct: 2.2, rows: "64 rows from Wormhole and Blackhole"}
 dram_one_core: {mean_error_pct: 3.2, rows: "480 rows from Wormhole and Blackhole"}
