@@ -19,8 +19,8 @@ struct SmSpec {
   double wgmma_flops_per_cycle, wgmma_shared_latency, wgmma_register_latency, wgmma_queue, wgmma_setup_cycles,
       wgmma_interference;
   double barrier_cycles, barrier_cycles_per_warp, mbarrier_latency, mbarrier_arrival_cycles;
-  double tma_bytes_per_cycle, tma_issue_cycles, tma_row_cycles, tma_request_bytes;
   double read_bytes_per_cycle, write_bytes_per_cycle, copy_latency;
+  double tma_bytes_per_cycle, tma_issue_cycles, tma_row_cycles, tma_request_bytes;
   std::uint32_t l1_bytes;
 };
 
