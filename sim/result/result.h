@@ -70,7 +70,7 @@ struct Result {
   std::shared_ptr<const Profile> profile;
   std::vector<Stage> stages;
   std::optional<Throughput> throughput;  ///< Of a layer.
-  double flops = 0;  ///< That the problem needs, without padding; 0 if unknown.
+  double flops = 0;                      ///< That the problem needs, without padding; 0 if unknown.
 
   double time_us() const { return static_cast<double>(cycles) / clock_mhz; }
   /// The part of the run that so many cycles are, from 0 to 1.
