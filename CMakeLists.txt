@@ -3,6 +3,7 @@ project(attnsim VERSION 0.1.0 LANGUAGES CXX)
 
 option(ATTNSIM_SANITIZE "Build with AddressSanitizer and UndefinedBehaviorSanitizer" OFF)
 option(ATTNSIM_WERROR "Treat compiler warnings as errors" OFF)
+option(ATTNSIM_UNITY "Compile each folder as one unit, which halves a full build" ON)
 option(ATTNSIM_TESTS "Build the tests and benchmarks" ON)
 
 include(cmake/compiler.cmake)

@@ -13,6 +13,7 @@ add_dependencies(attnsim_test_support attnsim)
 file(GLOB_RECURSE test_sources CONFIGURE_DEPENDS *_test.cpp support/*.cpp)
 list(FILTER test_sources EXCLUDE REGEX "/support/cli\\.cpp$")
 add_executable(attnsim_tests ${test_sources})
+attnsim_unite_folders(attnsim_tests ${test_sources})
 target_link_libraries(attnsim_tests PRIVATE attnsim_test_support GTest::gmock_main ${RAPIDCHECK})
 # The libraries under test are optimised; optimising the assertions too would double the build time.
 target_compile_options(attnsim_tests PRIVATE -O0)
@@ -27,4 +28,5 @@ endif()
 
 file(GLOB benchmark_sources CONFIGURE_DEPENDS benchmarks/*_benchmark.cpp)
 add_executable(attnsim_benchmarks ${benchmark_sources})
+attnsim_unite_folders(attnsim_benchmarks ${benchmark_sources})
 target_link_libraries(attnsim_benchmarks PRIVATE attnsim_test_support benchmark::benchmark_main)

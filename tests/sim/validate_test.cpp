@@ -116,6 +116,23 @@ INSTANTIATE_TEST_SUITE_P(Tensix, Drift,
                                                                          {"matmul_grid", 11.23}}),
                          [](const auto& sample) { return sample.param.first; });
 
+INSTANTIATE_TEST_SUITE_P(GpuAttention, Drift,
+                         testing::Values(Drift::ParamType{"fa3_paged", 4.83}, Drift::ParamType{"triton_sdpa", 6.61}),
+                         [](const auto& sample) { return sample.param.first; });
+
+TEST(Validate, RegretIsWhatThePredictedBestLosesAndARowWithoutATimeMustBeRefused) {
+  const TempDir folder;
+  const std::string table = folder.write(
+      "t.csv",
+      "group,batch,heads,kv_heads,q_len,kv_len,head_dim,causal,mask,mma,block_m,block_n,warps,stages,status,time_us\n"
+      "a,1,1,1,1,1024,128,0,0,mma_sync,32,32,4,2,ok,20\n"
+      "a,1,1,1,1,1024,128,0,0,mma_sync,32,128,4,2,ok,25\n"
+      "a,1,1,1,1,1024,128,0,0,wgmma,64,256,8,3,out_of_shared_memory,\n");
+  const json report = run_cli({"validate", table, "--json"}).json();
+  EXPECT_EQ(report["regret_pct"], 25);
+  EXPECT_TRUE(report["rows"][2]["predicted"].is_null() && report["rows"][2]["measured"].is_null());
+}
+
 TEST(Validate, ARunQuotesTheErrorOfItsFamily) {
   const json accuracy = run_json({"kernel=flash_decode", "kv_len=32", "--timing-only"})["accuracy"];
   EXPECT_EQ(accuracy["table"], "sdpa_decode");

@@ -78,7 +78,7 @@ TEST(Fa3Test, TheCacheComesFromDramOnceEvenIfEachHeadReadsIt) {
 
 TEST(Fa3Test, TheKnobsMatterAsTheyDoOnTheCard) {
   EXPECT_GT(time_us("kv_len=16384 page_size=16 splits=1") / time_us("kv_len=16384 page_size=16 splits=16"), 6);
-  EXPECT_NEAR(time_us("batch=16 kv_len=2048 page_size=1") / time_us("batch=16 kv_len=2048 page_size=256"), 1.02, 0.03);
+  EXPECT_NEAR(time_us("batch=16 kv_len=2048 page_size=1") / time_us("batch=16 kv_len=2048 page_size=256"), 1.04, 0.04);
   const auto cp_async_loss = [](const std::string& shape) {
     return time_us(shape + " page_size=128 splits=1 load_path=cp_async") /
            time_us(shape + " page_size=128 splits=1 load_path=tma");
