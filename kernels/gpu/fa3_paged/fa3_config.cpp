@@ -80,8 +80,7 @@ std::uint32_t own_splits(const Config& config, const gpu::Attention& shape, std:
   const std::uint32_t longest = std::ranges::max(shape.kv_len);
   const std::uint32_t keys = shape.window == 0 ? longest : std::min(longest, shape.window + config.block_m);
   const std::uint32_t n_blocks = ceil_div(keys, config.block_n);
-  const std::uint64_t m_blocks =
-      ceil_div<std::uint64_t>(std::uint64_t{shape.longest_q} * shape.group(), config.block_m);
+  const auto m_blocks = ceil_div<std::uint64_t>(std::uint64_t{shape.longest_q} * shape.group(), config.block_m);
   const auto tiles = static_cast<double>(m_blocks * shape.batch * shape.kv_heads);
   if (tiles >= kFull * sms) {
     const std::uint64_t head_bytes = std::uint64_t{longest} * (shape.head_dim + shape.v_head_dim) * 2;

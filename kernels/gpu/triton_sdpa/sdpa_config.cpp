@@ -58,7 +58,7 @@ Compiled Compiled::from(Config config, const Workload& work, bool has_mask) {
       !std::has_single_bit(config.warps))
     throw InputError("Triton needs block_m, block_n and warps to be powers of two");
   const Compiled compiled = {config, std::max(std::bit_ceil(work.head_dim), 16U), !std::has_single_bit(work.head_dim),
-                             has_mask};
+                             has_mask, has_mask && work.longest_kv() % 16 != 0};
   if (!compiled.padded && work.head_dim < 16) throw InputError("Triton's products need a head_dim of at least 16");
   if (compiled.padded && work.head_dim > 256)
     throw InputError("the kernel for head sizes that are no power of two covers at most 256 columns");
@@ -73,9 +73,10 @@ Compiled Compiled::from(Config config, const Workload& work, bool has_mask) {
 std::uint32_t Compiled::registers_wanted() const {
   const std::uint32_t scores = group_rows() * block_n / 128;
   const std::uint32_t output = group_rows() * group_columns() / 128;
+  const std::uint32_t mask_pointers = unaligned_mask ? 5 * scores / 2 : 0;
   // Each copy has a 64-bit pointer. wgmma takes the weights from registers, as bf16; mma.sync takes every operand.
-  if (uses_wgmma()) return 24 + output + scores * 3 / 2 + 2 * copies();
-  return 46 + output + scores + copies() * 9 / 4 + (has_mask ? 18 : 0);
+  if (uses_wgmma()) return 24 + output + scores * 3 / 2 + 2 * copies() + mask_pointers;
+  return 46 + output + scores + copies() * 9 / 4 + (has_mask ? 18 : 0) + mask_pointers;
 }
 
 }  // namespace attnsim::triton

@@ -23,6 +23,9 @@ struct Compiled : Config {
   std::uint32_t dim = 0;  ///< Padded to a power of two.
   bool padded = false;    ///< The kernel for other head sizes.
   bool has_mask = false;
+  /// Rows of the mask that are not aligned are loaded byte by byte where they are used, and the softmax then takes
+  /// their layout instead of the tensor cores'.
+  bool unaligned_mask = false;
 
   /// Throws InputError or NotModelled.
   static Compiled from(Config config, const Workload& work, bool has_mask);

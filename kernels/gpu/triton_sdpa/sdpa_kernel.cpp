@@ -24,6 +24,7 @@ constexpr Instructions kForEachCopy = {.alu = 5.5};  // A 64-bit pointer and a b
 constexpr Instructions kScaleAndGuard = {.fma = 1, .alu = 1};
 constexpr Instructions kNaturalExp = {.fma = 3, .alu = 1};  // tl.exp also serves results too small to be normal.
 constexpr Instructions kMaskByte = {.alu = 5.5, .memory = 0.5};
+constexpr Instructions kUnalignedMaskByte = {.alu = 10, .memory = 8, .wavefronts = 8};
 constexpr Instructions kShuffle = {.alu = 1, .memory = 1, .wavefronts = 1};
 constexpr Instructions kSharedWord = {.memory = 1, .wavefronts = 1};
 constexpr Instructions kMatrixLoad = {.memory = 1, .wavefronts = 4};
@@ -38,8 +39,7 @@ struct Kernel : Sdpa {
   gpu::Shared masks;
 
   std::uint32_t m_blocks() const { return ceil_div(q_len, code.block_m); }
-  /// Rows that are not aligned are loaded where they are used, byte by byte.
-  bool copies_mask() const { return code.has_mask && kv_len % 16 == 0; }
+  bool copies_mask() const { return code.has_mask && !code.unaligned_mask; }
 };
 
 class Program {
@@ -157,9 +157,10 @@ class Program {
       }
       // Eight rows of a warp lie block_n bytes apart, and collide in the banks.
       const Instructions conflicts = {.wavefronts = std::clamp(code_.block_n / 16.0, 1.0, 8.0) / 4};
-      group_.map(scores_, kMaskByte + conflicts, [&](std::uint32_t row, std::uint32_t column, float score) {
-        return column < pitch && keep[row * pitch + column] != 0 ? score : -INFINITY;
-      });
+      group_.map(scores_, kMaskByte + (code_.unaligned_mask ? kUnalignedMaskByte : conflicts),
+                 [&](std::uint32_t row, std::uint32_t column, float score) {
+                   return column < pitch && keep[row * pitch + column] != 0 ? score : -INFINITY;
+                 });
     }
     if (kernel_.causal)
       group_.mask(scores_,
@@ -279,6 +280,8 @@ gpu::Launch sdpa_launch(const Sdpa& problem) {
   kernel.values = launch.shared({"v", code.block_n, code.dim * kBytes, code.block_buffers()});
   if (!code.uses_wgmma()) kernel.weights = launch.shared({"p", code.block_m, code.block_n * kBytes});
   if (kernel.copies_mask()) kernel.masks = launch.shared({"mask", code.block_m, code.block_n, code.lookahead()});
+  if (code.unaligned_mask && code.uses_wgmma())
+    launch.shared({"scores", code.block_m, code.block_n * bytes_of(Element::kFloat)});
   launch.body = [kernel](gpu::WarpGroup& group) -> Task {
     Program program(group, kernel);
     co_await program.run();

@@ -76,7 +76,11 @@ class TritonSdpa final : public GpuPlan {
                               config.keys(), code.uses_wgmma() ? "wgmma" : "mma.sync", code.registers());
     if (code.spilled_registers() != 0) description += fmt::format(" and {} B spilled", 4 * code.spilled_registers());
     if (problem_.phantom_keys() != 0) description += "\nnote: " + fault_text();
-    family = "triton_sdpa";
+    if (code.unaligned_mask)
+      description +=
+          "\nnote: with a mask, a kv_len that is no multiple of 16 is slow, and the card can be several times slower "
+          "again than the model";
+    family = code.unaligned_mask ? "" : "triton_sdpa";
   }
 
   std::optional<Check> check(gpu::World& world) const override {

@@ -11,13 +11,13 @@ namespace attnsim::gpu {
 class [[nodiscard]] Task {
  public:
   struct promise_type {
+    // NOLINTBEGIN(readability-convert-member-functions-to-static): the compiler calls these on an object.
     struct ResumeCaller : std::suspend_always {
-      static std::coroutine_handle<> await_suspend(std::coroutine_handle<promise_type> self) noexcept {
+      std::coroutine_handle<> await_suspend(std::coroutine_handle<promise_type> self) const noexcept {
         return self.promise().caller;
       }
     };
 
-    // NOLINTBEGIN(readability-convert-member-functions-to-static): the compiler calls these on the promise.
     Task get_return_object() { return Task(std::coroutine_handle<promise_type>::from_promise(*this)); }
     std::suspend_always initial_suspend() noexcept { return {}; }
     ResumeCaller final_suspend() noexcept { return {}; }
