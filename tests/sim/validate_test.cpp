@@ -120,6 +120,12 @@ INSTANTIATE_TEST_SUITE_P(GpuAttention, Drift,
                          testing::Values(Drift::ParamType{"fa3_paged", 4.83}, Drift::ParamType{"triton_sdpa", 6.61}),
                          [](const auto& sample) { return sample.param.first; });
 
+INSTANTIATE_TEST_SUITE_P(GpuLayer, Drift,
+                         testing::Values(Drift::ParamType{"gemm_bf16", 4.12}, Drift::ParamType{"machete_w4a16", 7.42},
+                                         Drift::ParamType{"ragged_prefill", 4.67},
+                                         Drift::ParamType{"elementwise", 10.82}),
+                         [](const auto& sample) { return sample.param.first; });
+
 TEST(Validate, RegretIsWhatThePredictedBestLosesAndARowWithoutATimeMustBeRefused) {
   const TempDir folder;
   const std::string table = folder.write(
