@@ -15,3 +15,5 @@ gemm_bf16: {mean_error_pct: 4.3, rows: "49 rows from H100"}
 machete_w4a16: {mean_error_pct: 6.3, rows: "322 rows from H100"}
 ragged_prefill: {mean_error_pct: 10.8, rows: "90 rows from H100"}
 elementwise: {mean_error_pct: 12.7, rows: "49 rows from H100"}
+fa3_paged: {mean_error_pct: 3.6, rows: "372 rows from H100"}
+triton_sdpa: {mean_error_pct: 8.7, rows: "208 rows from H100"}
