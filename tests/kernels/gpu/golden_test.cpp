@@ -12,10 +12,10 @@ namespace {
 
 class GoldenTest : public testing::TestWithParam<const char*> {
  protected:
-  std::string path(const std::string& file) const {
+  static std::string path(const std::string& file) {
     return source_path("tests/kernels/gpu/golden/") + GetParam() + "/" + file;
   }
-  Array load(const std::string& file) const { return NpyView(read_file(path(file)), file).to_array(); }
+  static Array load(const std::string& file) { return NpyView(read_file(path(file)), file).to_array(); }
   std::string key(const std::string& name) const {
     return name + "=" + (case_[name].is_string() ? case_[name].get<std::string>() : case_[name].dump());
   }
