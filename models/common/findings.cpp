@@ -64,7 +64,8 @@ const trace::Finding* Findings::add(FindingKind kind, Origin origin, Cycle cycle
 
 std::vector<trace::Finding> Findings::sorted() const {
   std::vector<trace::Finding> all = findings_;
-  std::ranges::stable_partition(all, [](const auto& finding) { return finding.severity == trace::Severity::kError; });
+  std::stable_partition(all.begin(), all.end(),
+                        [](const auto& finding) { return finding.severity == trace::Severity::kError; });
   return all;
 }
 

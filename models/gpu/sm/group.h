@@ -96,7 +96,9 @@ class Group final : public WarpGroup, public attnsim::Task {
     Group* group;  ///< Null if there is nothing to wait for.
 
     bool await_ready() const { return group == nullptr; }
-    void await_suspend(std::coroutine_handle<> point) const { group->resume_point_ = point; }
+    void await_suspend(std::coroutine_handle<> point) const {
+      if (group != nullptr) group->resume_point_ = point;
+    }
     void await_resume() const {}
   };
   /// Asynchronous work, in the order of issue.
