@@ -115,6 +115,16 @@ Group::Pause Group::until(double time, Activity activity, std::string_view what)
   return sleep({.activity = activity, .object = world_.names.resource_id(what)});
 }
 
+Task Group::drain(std::deque<Issued>& issued, std::uint32_t pending, std::uint32_t strand, Activity activity,
+                  std::string_view what, Here here) {
+  issue({.scalar = 1});
+  co_await settle(here);
+  Issued last;
+  for (; issued.size() > pending; issued.pop_front()) last = issued.front();
+  co_await until(last.done, activity, what);
+  known_.learn(Moment{strand, last.count});
+}
+
 void Group::wake(const Knowledge* released) {
   if (released != nullptr) known_.learn(*released);
   sleeps_on_ = nullptr;

@@ -115,6 +115,9 @@ class Group final : public WarpGroup, public attnsim::Task {
   void start_burst();
   Pause sleep(const Wait& wait);
   Pause until(double time, Activity activity, std::string_view what);
+  /// Waits until at most `pending` of `issued` are unfinished.
+  Task drain(std::deque<Issued>& issued, std::uint32_t pending, std::uint32_t strand, Activity activity,
+             std::string_view what, Here here);
   void finish();
 
   // group_checks.cpp

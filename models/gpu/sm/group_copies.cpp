@@ -76,12 +76,7 @@ void Group::commit_copies() {
 }
 
 Task Group::wait_copies(std::uint32_t pending, Here here) {
-  issue({.scalar = 1});
-  co_await settle(here);
-  Issued last;
-  for (; copy_groups_.size() > pending; copy_groups_.pop_front()) last = copy_groups_.front();
-  co_await until(last.done, Activity::kMemoryWait, "its copies");
-  known_.learn(Moment{Strand::of_copies(index_), last.count});
+  return drain(copy_groups_, pending, Strand::of_copies(index_), Activity::kMemoryWait, "its copies", here);
 }
 
 Task Group::arrive_after_copies(Barrier mbarrier, Here here) {

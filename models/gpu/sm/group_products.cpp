@@ -105,12 +105,7 @@ Task Group::wgmma(Fragment& sum, Fragment& left, Shared right, Operand layout, S
 }
 
 Task Group::wait_wgmma(std::uint32_t pending, Here here) {
-  issue({.scalar = 1});
-  co_await settle(here);
-  Issued last;
-  for (; pending_products_.size() > pending; pending_products_.pop_front()) last = pending_products_.front();
-  co_await until(last.done, Activity::kTensorWait, "its wgmma");
-  known_.learn(Moment{Strand::of_products(index_), last.count});
+  return drain(pending_products_, pending, Strand::of_products(index_), Activity::kTensorWait, "its wgmma", here);
 }
 
 Task Group::mma_sync(Fragment& sum, Fragment& left, Shared right, Operand layout, Sum mode, Here here) {
