@@ -12,48 +12,121 @@ namespace {
 using Matrix = Eigen::Matrix<float, Eigen::Dynamic, Eigen::Dynamic, Eigen::RowMajor>;
 
 constexpr std::uint32_t kQueriesAtOnce = 64;
+/// With up to this many queries, each goes through a piece of the cache that fits the host's own.
+constexpr std::uint32_t kFewQueries = 8;
+constexpr std::uint32_t kKeysInAPiece = 32;
 
-Matrix stored_rows(const Tensor& tensor, DataFormat format, std::uint32_t sequence, std::uint32_t head,
-                   std::uint32_t rows) {
-  Matrix matrix(rows, tensor.width());
-  std::vector<float> row(round_up(tensor.width(), kFaceSide));
-  std::vector<std::uint8_t> bytes(stored_bytes(format, row.size()));
-  for (std::uint32_t position = 0; position < rows; ++position) {
-    tensor.read(sequence, head, position, 0, row);
-    encode_values(format, Rounding::kHost, row, bytes.data());
-    decode_values(format, bytes.data(), row);
-    std::copy_n(row.begin(), tensor.width(), &matrix(position, 0));
-  }
-  return matrix;
-}
+/// One head of a tensor, with the values that its format keeps.
+struct StoredHead {
+  const Tensor& tensor;
+  DataFormat format;
+  std::uint32_t sequence;
+  std::uint32_t head;
 
-void attend(const Workload& work, std::uint32_t sequence, std::uint32_t kv_head, Array& output) {
-  const Matrix keys = stored_rows(work.key, work.kv_format, sequence, kv_head, work.kv_len[sequence]);
-  const Matrix values = stored_rows(work.value, work.kv_format, sequence, kv_head, work.kv_len[sequence]);
-  const std::uint32_t q_len = work.q_len[sequence];
-  for (std::uint32_t head = kv_head * work.group(); head < (kv_head + 1) * work.group(); ++head) {
-    const Matrix queries =
-        stored_rows(work.query, work.q_format, sequence, head, q_len) / std::sqrt(static_cast<float>(work.head_dim));
-    Eigen::Map<Matrix> result(
-        &output.values[(std::size_t{sequence} * work.heads + head) * output.shape[2] * work.v_head_dim], q_len,
-        work.v_head_dim);
-    for (std::uint32_t first = 0; first < q_len; first += kQueriesAtOnce) {
-      const std::uint32_t count = std::min(kQueriesAtOnce, q_len - first);
-      const std::uint32_t begin = work.visible_keys(sequence, first).first;
-      const std::uint32_t end = work.visible_keys(sequence, first + count - 1).second;
-      Matrix weights = queries.middleRows(first, count) * keys.middleRows(begin, end - begin).transpose();
-      for (std::uint32_t row = 0; row < count; ++row) {
-        const auto visible = work.visible_keys(sequence, first + row);
-        auto seen = weights.row(row).segment(visible.first - begin, visible.second - visible.first).array();
-        seen = (seen - seen.maxCoeff()).exp();
-        seen /= static_cast<float>(seen.cast<double>().sum());
-        weights.row(row).head(visible.first - begin).setZero();
-        weights.row(row).tail(end - visible.second).setZero();
-      }
-      result.middleRows(first, count).noalias() = weights * values.middleRows(begin, end - begin);
+  void read(std::uint32_t first, std::uint32_t rows, Matrix& matrix) const {
+    matrix.resize(rows, tensor.width());
+    tensor.read_rows(sequence, head, first, {matrix.data(), static_cast<std::size_t>(matrix.size())});
+    if (format == DataFormat::kBf16 && tensor.is_random(sequence, first, rows)) return;
+    std::vector<float> row(round_up(tensor.width(), kFaceSide));
+    std::vector<std::uint8_t> bytes(stored_bytes(format, row.size()));
+    for (std::uint32_t index = 0; index < rows; ++index) {
+      std::fill(std::copy_n(&matrix(index, 0), tensor.width(), row.begin()), row.end(), 0.0F);
+      encode_values(format, Rounding::kHost, row, bytes.data());
+      decode_values(format, bytes.data(), row);
+      std::copy_n(row.begin(), tensor.width(), &matrix(index, 0));
     }
   }
-}
+
+  Matrix rows(std::uint32_t count) const {
+    Matrix matrix;
+    read(0, count, matrix);
+    return matrix;
+  }
+};
+
+/// The queries that share one KV head.
+class HeadGroup {
+ public:
+  HeadGroup(const Workload& work, std::uint32_t sequence, std::uint32_t kv_head, Array& output)
+      : work_(work),
+        sequence_(sequence),
+        first_head_(kv_head * work.group()),
+        q_len_(work.q_len[sequence]),
+        keys_{work.key, work.kv_format, sequence, kv_head},
+        values_{work.value, work.kv_format, sequence, kv_head},
+        output_(output) {}
+
+  void attend() { work_.group() * q_len_ <= kFewQueries ? attend_piece_by_piece() : attend_head_by_head(); }
+
+ private:
+  Matrix queries_of(std::uint32_t member) const {
+    return StoredHead{work_.query, work_.q_format, sequence_, first_head_ + member}.rows(q_len_) /
+           std::sqrt(static_cast<float>(work_.head_dim));
+  }
+
+  Eigen::Map<Matrix> result_of(std::uint32_t member) {
+    const std::size_t head = std::size_t{sequence_} * work_.heads + first_head_ + member;
+    return {&output_.values[head * output_.shape[2] * work_.v_head_dim], q_len_, work_.v_head_dim};
+  }
+
+  /// Turns a query's scores for the keys from `begin` on into weights.
+  void weigh(std::uint32_t query, std::uint32_t begin, Eigen::Ref<Eigen::RowVectorXf> scores) const {
+    const auto visible = work_.visible_keys(sequence_, query);
+    auto seen = scores.segment(visible.first - begin, visible.second - visible.first).array();
+    seen = (seen - seen.maxCoeff()).exp();
+    seen /= static_cast<float>(seen.cast<double>().sum());
+    scores.head(visible.first - begin).setZero();
+    scores.tail(begin + scores.size() - visible.second).setZero();
+  }
+
+  void attend_head_by_head() {
+    const Matrix keys = keys_.rows(work_.kv_len[sequence_]);
+    const Matrix values = values_.rows(work_.kv_len[sequence_]);
+    for (std::uint32_t member = 0; member < work_.group(); ++member) {
+      const Matrix queries = queries_of(member);
+      for (std::uint32_t first = 0; first < q_len_; first += kQueriesAtOnce) {
+        const std::uint32_t count = std::min(kQueriesAtOnce, q_len_ - first);
+        const std::uint32_t begin = work_.visible_keys(sequence_, first).first;
+        const std::uint32_t end = work_.visible_keys(sequence_, first + count - 1).second;
+        Matrix weights = queries.middleRows(first, count) * keys.middleRows(begin, end - begin).transpose();
+        for (std::uint32_t row = 0; row < count; ++row) weigh(first + row, begin, weights.row(row));
+        result_of(member).middleRows(first, count).noalias() = weights * values.middleRows(begin, end - begin);
+      }
+    }
+  }
+
+  void attend_piece_by_piece() {
+    if (q_len_ == 0) return;
+    Matrix queries(work_.group() * q_len_, work_.head_dim);
+    for (std::uint32_t member = 0; member < work_.group(); ++member)
+      queries.middleRows(member * q_len_, q_len_) = queries_of(member);
+    const std::uint32_t begin = work_.visible_keys(sequence_, 0).first;
+    Matrix weights(queries.rows(), work_.visible_keys(sequence_, q_len_ - 1).second - begin);
+    const auto for_each_piece_and_query = [&](const StoredHead& cache, auto action) {
+      Matrix piece;
+      for (std::uint32_t key = 0; key < weights.cols(); key += kKeysInAPiece) {
+        cache.read(begin + key, std::min<std::uint32_t>(kKeysInAPiece, weights.cols() - key), piece);
+        for (std::uint32_t row = 0; row < weights.rows(); ++row)
+          action(row, piece, weights.row(row).segment(key, piece.rows()));
+      }
+    };
+    for_each_piece_and_query(keys_, [&](std::uint32_t row, const Matrix& keys, auto scores) {
+      scores.noalias() = queries.row(row) * keys.transpose();
+    });
+    for (std::uint32_t row = 0; row < weights.rows(); ++row) weigh(row % q_len_, begin, weights.row(row));
+    for_each_piece_and_query(values_, [&](std::uint32_t row, const Matrix& values, auto part) {
+      result_of(row / q_len_).row(row % q_len_).noalias() += part * values;
+    });
+  }
+
+  const Workload& work_;
+  std::uint32_t sequence_;
+  std::uint32_t first_head_;
+  std::uint32_t q_len_;
+  StoredHead keys_;
+  StoredHead values_;
+  Array& output_;
+};
 
 }  // namespace
 
@@ -64,8 +137,9 @@ Array empty_output(const Workload& work) {
 
 Array reference_attention(const Workload& work) {
   Array output = empty_output(work);
-  for_each_in_parallel(std::size_t{work.batch} * work.kv_heads,
-                       [&](std::size_t job) { attend(work, job / work.kv_heads, job % work.kv_heads, output); });
+  for_each_in_parallel(std::size_t{work.batch} * work.kv_heads, [&](std::size_t job) {
+    HeadGroup(work, job / work.kv_heads, job % work.kv_heads, output).attend();
+  });
   return output;
 }
 

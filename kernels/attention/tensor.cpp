@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "models/common/numbers/normal.h"
 #include "models/common/random.h"
 
 namespace attnsim {
@@ -34,14 +35,31 @@ void Tensor::read(std::uint32_t batch, std::uint32_t head, std::uint64_t positio
     const std::size_t row = (std::size_t{batch} * array_->shape[1] + head) * array_->shape[2] + position;
     std::copy_n(&array_->values[row * stride_ + first_column], live.size(), live.begin());
   } else {
-    fill_normal(stream_ + (std::uint64_t{batch} << 32 | head), position * stride_ + first_column, live);
+    fill_normal(stream_of(batch, head), position * stride_ + first_column, live);
   }
+}
+
+bool Tensor::is_random(std::uint32_t batch, std::uint64_t first_position, std::uint64_t rows) const {
+  const bool has_last_row = last_rows_ && lengths_[batch] - std::uint64_t{1} - first_position < rows;
+  return !has_last_row && (!array_ || first_position >= array_->shape[2]);
+}
+
+void Tensor::read_rows(std::uint32_t batch, std::uint32_t head, std::uint64_t first_position,
+                       std::span<float> values) const {
+  const std::size_t rows = values.size() / width_;
+  if (width_ == stride_ && is_random(batch, first_position, rows))
+    return fill_normal(stream_of(batch, head), first_position * stride_, values);
+  for (std::size_t row = 0; row < rows; ++row)
+    read(batch, head, first_position + row, 0, values.subspan(row * width_, width_));
 }
 
 void Tensor::read_tile(std::uint32_t batch, std::uint32_t head, std::uint64_t first_position, std::uint32_t column_tile,
                        Tile& tile) const {
+  const std::uint32_t column = column_tile * kTileSide;
+  if (column + kTileSide <= width_ && is_random(batch, first_position, kTileSide))
+    return fill_normal_tile(stream_of(batch, head), first_position * stride_ + column, stride_, tile);
   for (std::uint32_t row = 0; row < kTileSide; ++row) {
-    read(batch, head, first_position + row, column_tile * kTileSide, {&tile.at(row, 0), kTileSide});
+    read(batch, head, first_position + row, column, {&tile.at(row, 0), kTileSide});
   }
 }
 

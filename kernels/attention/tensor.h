@@ -25,11 +25,19 @@ class Tensor {
   /// part of a real cache, so that a kernel that fails to mask them is wrong.
   void read(std::uint32_t batch, std::uint32_t head, std::uint64_t position, std::uint32_t first_column,
             std::span<float> values) const;
-  /// Rows from `first_position` on.
+  /// Whole rows from `first_position` on, as many as `values` holds.
+  void read_rows(std::uint32_t batch, std::uint32_t head, std::uint64_t first_position, std::span<float> values) const;
   void read_tile(std::uint32_t batch, std::uint32_t head, std::uint64_t first_position, std::uint32_t column_tile,
                  Tile& tile) const;
 
+  /// Whether all of these rows are random, and so exact in bf16.
+  bool is_random(std::uint32_t batch, std::uint64_t first_position, std::uint64_t rows) const;
+
  private:
+  std::uint64_t stream_of(std::uint32_t batch, std::uint32_t head) const {
+    return stream_ + (std::uint64_t{batch} << 32 | head);
+  }
+
   std::uint64_t stream_ = 0;
   std::uint32_t width_ = 0;
   std::uint32_t stride_ = 0;

@@ -7,6 +7,7 @@
 #include "kernels/plan/parallel.h"
 #include "models/common/arithmetic.h"
 #include "models/common/numbers/codec.h"
+#include "models/common/numbers/normal.h"
 #include "models/common/random.h"
 
 namespace attnsim {

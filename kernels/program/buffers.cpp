@@ -8,6 +8,8 @@
 #include "kernels/plan/output_audit.h"
 #include "models/common/error.h"
 #include "models/common/numbers/codec.h"
+#include "models/common/numbers/normal.h"
+#include "models/common/random.h"
 #include "models/common/text.h"
 
 namespace attnsim::user_program {

@@ -1,5 +1,8 @@
 #include "models/common/event_queue.h"
 
+#include <cstring>
+#include <utility>
+
 #include "models/common/heartbeat.h"
 
 namespace attnsim {
@@ -19,6 +22,18 @@ void EventQueue::call(Cycle cycle, std::function<void()> action) {
   schedule(task, cycle);
 }
 
+void EventQueue::postpone(Task& task, Cycle cycle) { distant_.emplace(cycle, &task); }
+
+std::optional<Cycle> EventQueue::next_cycle() const {
+  if (stopped_) return std::nullopt;
+  const bool* present = &occupied_[now_ % kHorizon];
+  const void* found = std::memchr(present, 1, occupied_.end() - present);
+  if (found == nullptr) found = std::memchr(occupied_.data(), 1, present - occupied_.data());
+  if (found != nullptr) return now_ + static_cast<Cycle>(static_cast<const bool*>(found) - present) % kHorizon;
+  if (distant_.empty()) return std::nullopt;
+  return distant_.begin()->first;
+}
+
 void EventQueue::run_cycle(Cycle cycle) {
   Heartbeat::stop_if_asked();
   Heartbeat::cycle.store(cycle, std::memory_order_relaxed);
@@ -27,16 +42,18 @@ void EventQueue::run_cycle(Cycle cycle) {
     append(*distant_.begin()->second, distant_.begin()->first);
     distant_.erase(distant_.begin());
   }
-  const std::size_t slot = cycle % kHorizon;
-  Bucket& bucket = wheel_[slot];
-  while (bucket.first != nullptr && !stopped_) {
-    Task& task = *bucket.first;
-    bucket.first = task.next_;
-    __builtin_prefetch(task.next_);
-    task.scheduled_ = false;
-    task.run();
+  Bucket& bucket = wheel_[cycle % kHorizon];
+  // What the tasks add to this cycle makes a new list, which runs after theirs.
+  while (Task* next = std::exchange(bucket.first, nullptr)) {
+    bucket.end = &bucket.first;
+    while (next != nullptr && !stopped_) {
+      Task& task = *std::exchange(next, next->next_);
+      __builtin_prefetch(next);
+      task.scheduled_ = false;
+      task.run();
+    }
   }
-  occupied_[slot / 64] &= ~(std::uint64_t{1} << (slot % 64));
+  occupied_[cycle % kHorizon] = false;
 }
 
 }  // namespace attnsim

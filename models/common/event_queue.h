@@ -1,8 +1,8 @@
 // Pending work, by cycle. SystemC drives it (see scheduler_module.h); tests may drain it directly.
 #pragma once
 
+#include <algorithm>
 #include <array>
-#include <bit>
 #include <deque>
 #include <functional>
 #include <map>
@@ -29,17 +29,23 @@ class Task {
 /// Tasks due in the same cycle run in the order in which they were scheduled.
 class EventQueue {
  public:
+  EventQueue() = default;
+  EventQueue(const EventQueue&) = delete;
+  EventQueue& operator=(const EventQueue&) = delete;
+
   Cycle now() const { return now_; }
 
   /// A cycle in the past means now. Does nothing if the task is already queued.
   void schedule(Task& task, Cycle cycle) {
     if (task.scheduled_) return;
+    schedule_in(task, cycle - std::min(cycle, now_));
+  }
+  /// The task must not be queued.
+  void schedule_in(Task& task, Cycle delay) {
     task.scheduled_ = true;
-    if (cycle >= now_ + kHorizon) {
-      distant_.emplace(cycle, &task);
-    } else {
-      append(task, cycle < now_ ? now_ : cycle);
-    }
+    if (delay >= kHorizon) [[unlikely]]
+      return postpone(task, now_ + delay);
+    append(task, now_ + delay);
   }
   void call(Cycle cycle, std::function<void()> action);
 
@@ -54,7 +60,7 @@ class EventQueue {
   static constexpr Cycle kHorizon = 4096;
   struct Bucket {
     Task* first = nullptr;
-    Task* last = nullptr;
+    Task** end = &first;
   };
   struct Call final : Task {
     EventQueue* queue = nullptr;
@@ -62,32 +68,41 @@ class EventQueue {
     void run() override;
   };
 
+  void postpone(Task& task, Cycle cycle);
   void append(Task& task, Cycle cycle) {
-    const std::size_t slot = cycle % kHorizon;
-    Bucket& bucket = wheel_[slot];
+    Bucket& bucket = wheel_[cycle % kHorizon];
     task.next_ = nullptr;
-    (bucket.first == nullptr ? bucket.first : bucket.last->next_) = &task;
-    bucket.last = &task;
-    occupied_[slot / 64] |= std::uint64_t{1} << (slot % 64);
+    *bucket.end = &task;
+    bucket.end = &task.next_;
+    occupied_[cycle % kHorizon] = true;
   }
 
   Cycle now_ = 0;
   bool stopped_ = false;
-  std::vector<Bucket> wheel_ = std::vector<Bucket>(kHorizon);
-  std::array<std::uint64_t, kHorizon / 64> occupied_{};
+  std::array<Bucket, kHorizon> wheel_;
+  std::array<bool, kHorizon> occupied_{};  ///< Quicker to search than the wheel.
   std::multimap<Cycle, Task*> distant_;
   std::deque<Call> calls_;
   std::vector<Call*> spare_calls_;
 };
 
-inline std::optional<Cycle> EventQueue::next_cycle() const {
-  if (stopped_) return std::nullopt;
-  for (Cycle cycle = now_; cycle < now_ + kHorizon; cycle += 64 - cycle % 64) {
-    const std::uint64_t ahead = occupied_[cycle % kHorizon / 64] >> (cycle % 64);
-    if (ahead != 0) return cycle + std::countr_zero(ahead);
+/// Calls a method of its owner at a cycle. It costs less than EventQueue::call, but holds one call at a time.
+template <typename Owner>
+class Alarm final : public Task {
+ public:
+  explicit Alarm(Owner& owner) : owner_(owner) {}
+
+  template <void (Owner::*kMethod)()>
+  void set(EventQueue& queue, Cycle cycle) {
+    call_ = [](Owner& owner) { (owner.*kMethod)(); };
+    queue.schedule(*this, cycle);
   }
-  if (distant_.empty()) return std::nullopt;
-  return distant_.begin()->first;
-}
+
+ private:
+  void run() override { call_(owner_); }
+
+  Owner& owner_;
+  void (*call_)(Owner&) = nullptr;
+};
 
 }  // namespace attnsim

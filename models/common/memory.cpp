@@ -2,7 +2,25 @@
 
 #include <cstring>
 
+#include "models/common/arithmetic.h"
+
 namespace attnsim {
+namespace {
+
+const MemoryChunk kUnwritten;
+
+/// Calls `action(chunk, offset in the chunk, offset in the range, size)` for the range's part in each chunk.
+template <typename Action>
+void for_each_part(std::uint64_t address, std::size_t size, Action action) {
+  for (std::size_t done = 0; done < size;) {
+    const std::size_t offset = (address + done) % MemoryChunk::kBytes;
+    const std::size_t part = std::min(size - done, MemoryChunk::kBytes - offset);
+    action((address + done) / MemoryChunk::kBytes, offset, done, part);
+    done += part;
+  }
+}
+
+}  // namespace
 
 Payload Payload::of_words(std::span<const std::uint32_t> words) {
   Payload payload;
@@ -13,64 +31,59 @@ Payload Payload::of_words(std::span<const std::uint32_t> words) {
   return payload;
 }
 
-void Memory::refer(std::uint64_t address, std::uint64_t size, const Content* content, std::uint64_t offset) {
+[[gnu::noinline]] void Memory::refer(std::uint64_t address, std::uint64_t size, const Content* content,
+                                     std::uint64_t offset) {
   if (size == 0) return;
-  const std::size_t last = (address + size - 1) / kChunkBytes;
-  if (last >= may_defer_.size()) may_defer_.resize(last + 1);
-  for (std::size_t chunk = address / kChunkBytes; chunk <= last; ++chunk) may_defer_[chunk] = 1;
-  deferred_.assign(address, address + size, {content, offset - address});
+  const Deferred deferred = {content, offset - address};
+  if (Deferred* same = deferred_.find_recent(address, address + size)) {
+    *same = deferred;
+    return;
+  }
+  const std::size_t last = (address + size - 1) / kEighthBytes;
+  if (last / 8 >= may_defer_.size()) may_defer_.resize(last / 8 + 1);
+  for (std::size_t eighth = address / kEighthBytes; eighth <= last; ++eighth)
+    may_defer_[eighth / 8] |= 1U << eighth % 8;
+  deferred_.assign(address, address + size, deferred);
 }
 
 bool Memory::may_defer(std::uint64_t address, std::uint64_t size) const {
-  for (std::size_t chunk = address / kChunkBytes; chunk < may_defer_.size() && chunk * kChunkBytes < address + size;
-       ++chunk) {
-    if (may_defer_[chunk] != 0) return true;
+  const std::size_t end = std::min(8 * may_defer_.size(), ceil_div(address + size, kEighthBytes));
+  for (std::size_t eighth = address / kEighthBytes; eighth < end; ++eighth) {
+    if (((may_defer_[eighth / 8] >> eighth % 8) & 1U) != 0) return true;
   }
   return false;
-}
-
-Memory::Chunk& Memory::chunk_at(std::uint64_t address) {
-  const std::size_t index = address / kChunkBytes;
-  if (index >= chunks_.size()) chunks_.resize(index + 1);
-  if (!chunks_[index]) {
-    chunks_[index] = std::make_unique<Chunk>();
-    chunks_[index]->undefined.fill(0xFF);
-  }
-  return *chunks_[index];
 }
 
 void Memory::write(std::uint64_t address, std::span<const std::uint8_t> bytes,
                    std::span<const std::uint8_t> undefined) {
   if (may_defer(address, bytes.size())) deferred_.erase(address, address + bytes.size());
-  for (std::size_t done = 0; done < bytes.size();) {
-    Chunk& chunk = chunk_at(address + done);
-    const std::size_t offset = (address + done) % kChunkBytes;
-    const std::size_t size = std::min(bytes.size() - done, kChunkBytes - offset);
-    std::memcpy(&chunk.bytes[offset], &bytes[done], size);
-    if (undefined.empty()) {
-      std::memset(&chunk.undefined[offset], 0, size);
-    } else {
-      std::memcpy(&chunk.undefined[offset], &undefined[done], size);
-    }
-    done += size;
-  }
+  for_each_part(address, bytes.size(), [&](std::size_t chunk, std::size_t offset, std::size_t done, std::size_t size) {
+    if (chunk >= chunks_.size()) chunks_.resize(chunk + 1);
+    chunks_[chunk].write(offset, bytes.subspan(done, size), undefined.empty() ? nullptr : &undefined[done]);
+  });
 }
 
 void Memory::read_chunks(std::uint64_t address, std::span<std::uint8_t> bytes,
                          std::span<std::uint8_t> undefined) const {
-  for (std::size_t done = 0; done < bytes.size();) {
-    const std::size_t index = (address + done) / kChunkBytes;
-    const std::size_t offset = (address + done) % kChunkBytes;
-    const std::size_t size = std::min(bytes.size() - done, kChunkBytes - offset);
-    if (index < chunks_.size() && chunks_[index]) {
-      std::memcpy(&bytes[done], &chunks_[index]->bytes[offset], size);
-      std::memcpy(&undefined[done], &chunks_[index]->undefined[offset], size);
-    } else {
-      std::memset(&bytes[done], 0, size);
-      std::memset(&undefined[done], 0xFF, size);
-    }
-    done += size;
+  for_each_part(address, bytes.size(), [&](std::size_t chunk, std::size_t offset, std::size_t done, std::size_t size) {
+    (chunk < chunks_.size() ? chunks_[chunk] : kUnwritten).read(offset, bytes.subspan(done, size), &undefined[done]);
+  });
+}
+
+bool Memory::read_if_defined(std::uint64_t address, std::span<std::uint8_t> bytes) const {
+  if (may_defer(address, bytes.size())) {
+    bool made = false;
+    deferred_.visit(address, address + bytes.size(), [&](std::uint64_t begin, std::uint64_t end, const Deferred& part) {
+      made = end - begin == bytes.size() && part.content != nullptr;
+      if (made) part.content->generate(begin + part.shift, bytes);
+    });
+    return made;
   }
+  bool defined = true;
+  for_each_part(address, bytes.size(), [&](std::size_t chunk, std::size_t offset, std::size_t done, std::size_t size) {
+    defined = defined && chunk < chunks_.size() && chunks_[chunk].read_if_defined(offset, bytes.subspan(done, size));
+  });
+  return defined;
 }
 
 void Memory::read(std::uint64_t address, std::span<std::uint8_t> bytes, std::span<std::uint8_t> undefined) {

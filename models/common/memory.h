@@ -1,13 +1,12 @@
 // Sparse memory that knows which of its bytes were never written.
 #pragma once
 
-#include <array>
 #include <cstdint>
-#include <memory>
 #include <optional>
 #include <span>
 #include <vector>
 
+#include "models/common/memory_chunk.h"
 #include "models/common/range_map.h"
 
 namespace attnsim {
@@ -57,6 +56,8 @@ class Memory {
   /// An empty `undefined` means that every byte is defined.
   void write(std::uint64_t address, std::span<const std::uint8_t> bytes, std::span<const std::uint8_t> undefined = {});
   void read(std::uint64_t address, std::span<std::uint8_t> bytes, std::span<std::uint8_t> undefined);
+  /// A quicker `read` for whole tiles. If it returns false, `bytes` are unspecified and may yet be defined.
+  bool read_if_defined(std::uint64_t address, std::span<std::uint8_t> bytes) const;
 
   void store(std::uint64_t address, std::uint32_t size, Word word);
   Word load(std::uint64_t address, std::uint32_t size = 4);
@@ -70,23 +71,19 @@ class Memory {
   bool exposed_skipped_values() const { return exposed_skipped_values_; }
 
  private:
-  static constexpr std::uint64_t kChunkBytes = 16384;
-  struct Chunk {
-    std::array<std::uint8_t, kChunkBytes> bytes;
-    std::array<std::uint8_t, kChunkBytes> undefined;
-  };
+  static constexpr std::uint64_t kChunkBytes = MemoryChunk::kBytes;
+  static constexpr std::uint64_t kEighthBytes = kChunkBytes / 8;
   struct Deferred {
     const Content* content = nullptr;
     std::uint64_t shift = 0;  ///< Added to an address, modulo 2^64, it gives the offset in `content`.
   };
 
   bool may_defer(std::uint64_t address, std::uint64_t size) const;
-  Chunk& chunk_at(std::uint64_t address);
   void read_chunks(std::uint64_t address, std::span<std::uint8_t> bytes, std::span<std::uint8_t> undefined) const;
 
-  std::vector<std::unique_ptr<Chunk>> chunks_;
+  std::vector<MemoryChunk> chunks_;
   RangeMap<Deferred> deferred_;          ///< Overrides the chunks.
-  std::vector<std::uint8_t> may_defer_;  ///< For each chunk: whether it has ever had a part in `deferred_`.
+  std::vector<std::uint8_t> may_defer_;  ///< For each chunk, a bit for each eighth that was ever in `deferred_`.
   bool exposed_skipped_values_ = false;
 };
 

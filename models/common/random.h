@@ -2,7 +2,6 @@
 #pragma once
 
 #include <cstdint>
-#include <span>
 
 #include "traces/event.h"
 
@@ -24,9 +23,6 @@ class Random {
  private:
   std::uint64_t counter_;
 };
-
-/// Values `first` onwards of an endless stream of standard normal values, each exact in bf16.
-void fill_normal(std::uint64_t stream, std::uint64_t first, std::span<float> values);
 
 /// Extra delays that give another legal schedule. Seed 0 gives none.
 class Jitter {

@@ -21,6 +21,7 @@ class RangeMap {
   void clear() {
     ranges_.clear();
     recent_.reset();
+    last_found_ = nullptr;
   }
 
   const Value* find(Address address) const {
@@ -28,11 +29,20 @@ class RangeMap {
     return range != ranges_.end() && range->second.begin <= address ? &range->second.value : nullptr;
   }
 
+  /// The value of exactly this range, if that can be had without a search.
+  Value* find_recent(Address begin, Address end) {
+    Node* node = recalled(begin, end);
+    return node != nullptr ? &node->second.value : nullptr;
+  }
+
   /// Calls `visitor(begin, end, value)` for the stored parts of [begin, end), in order.
   template <typename Visitor>
   void visit(Address begin, Address end, Visitor visitor) const {
     if (const Node* node = recalled(begin, end)) return visitor(begin, end, node->second.value);
+    if (last_found_ != nullptr && last_found_->second.begin <= begin && begin < end && end <= last_found_->first)
+      return visitor(begin, end, last_found_->second.value);
     for (auto range = ranges_.upper_bound(begin); range != ranges_.end() && range->second.begin < end; ++range) {
+      last_found_ = &*range;
       visitor(std::max(begin, range->second.begin), std::min(end, range->first), range->second.value);
       if (range->first >= end) break;
     }
@@ -65,11 +75,13 @@ class RangeMap {
       range->second.value = std::move(value);
       remember(*range);
     } else if (begin < end) {
-      ranges_.emplace_hint(erase_from(range, end), end, Entry{begin, std::move(value)});
+      remember(*ranges_.emplace_hint(erase_from(range, end), end, Entry{begin, std::move(value)}));
     }
   }
 
-  void erase(Address begin, Address end) { erase_from(cut_at(begin), end); }
+  void erase(Address begin, Address end) {
+    if (!empty()) erase_from(cut_at(begin), end);
+  }
 
   /// Joins the range that starts at `address` to the one that ends there, if their values are equal.
   void merge_at(Address address) {
@@ -91,14 +103,19 @@ class RangeMap {
   using Iterator = typename Ranges::iterator;
 
   using Node = typename Ranges::value_type;
-  static constexpr int kRecentBits = 9;
-  using Recent = std::array<Node*, 1U << kRecentBits>;
+  using Recent = std::array<Node*, 2048>;
 
-  Node*& slot_for(Address end) const { return (*recent_)[end * 0x9E3779B97F4A7C15ULL >> (64 - kRecentBits)]; }
+  /// Neighbouring tiles get neighbouring slots.
+  Node*& slot_for(Address end) const { return (*recent_)[(end / 1024 + end % 1024 / 4 * 37) % recent_->size()]; }
 
   Node* recalled(Address begin, Address end) const {
     Node* node = recent_ ? slot_for(end) : nullptr;
-    return node != nullptr && node->first == end && node->second.begin == begin ? node : nullptr;
+    if (node == nullptr || node->first != end || node->second.begin != begin) return nullptr;
+    // The next tile of a buffer is wanted soon, and has long left the host's cache.
+    const auto* next = reinterpret_cast<const char*>(slot_for(end + (end - begin)));
+    for (std::size_t offset = 0; next != nullptr && offset < sizeof(Node) + 32; offset += 64)
+      __builtin_prefetch(next + offset);
+    return node;
   }
 
   void remember(Node& node) {
@@ -108,6 +125,7 @@ class RangeMap {
 
   Iterator drop(Iterator range) {
     if (recent_) slot_for(range->first) = nullptr;
+    last_found_ = nullptr;
     return ranges_.erase(range);
   }
 
@@ -132,7 +150,8 @@ class RangeMap {
   }
 
   Ranges ranges_;
-  std::unique_ptr<Recent> recent_;  ///< Ranges lately written, by a hash of their end.
+  std::unique_ptr<Recent> recent_;            ///< Ranges lately written, by a hash of their end.
+  mutable const Node* last_found_ = nullptr;  ///< By a search, for accesses to parts of a range.
 };
 
 }  // namespace attnsim

@@ -22,7 +22,7 @@ class Ring {
   void pop_front() { first_ = --size_ == 0 ? 0 : (first_ + 1) & (capacity_ - 1); }
 
  private:
-  void grow() {
+  [[gnu::noinline]] void grow() {
     std::rotate(slots_.begin(), slots_.begin() + first_, slots_.end());
     first_ = 0;
     capacity_ = std::max(2 * capacity_, 8U);

@@ -1,8 +1,8 @@
 #include "models/tensix/modules.h"
 
 #include <fmt/core.h>
-#include <tlm_utils/multi_passthrough_initiator_socket.h>
-#include <tlm_utils/multi_passthrough_target_socket.h>
+
+#include <tlm>
 
 #include "models/common/scheduler_module.h"
 
@@ -19,29 +19,37 @@ struct RequestExtension final : tlm::tlm_extension<RequestExtension> {
   }
 };
 
-/// A core's L1 or a DRAM bank, with one binding for each NoC.
-class MemoryModule final : public sc_core::sc_module {
+/// A core's L1 or a DRAM bank, with one binding for each NoC. It has only the blocking interface. The convenience
+/// sockets would say so in fewer lines, but cost several cache misses a packet.
+class MemoryModule final : public sc_core::sc_module, public tlm::tlm_fw_transport_if<> {
+  ChipMemory& memory_;
+
  public:
   MemoryModule(const sc_core::sc_module_name& name, ChipMemory& memory) : sc_module(name), memory_(memory) {
-    socket.register_b_transport(this, &MemoryModule::transport);
+    socket.bind(*this);
   }
 
-  tlm_utils::multi_passthrough_target_socket<MemoryModule> socket{"socket"};
-
- private:
-  void transport(int /*noc*/, tlm::tlm_generic_payload& transaction, sc_core::sc_time& /*delay*/) {
+  void b_transport(tlm::tlm_generic_payload& transaction, sc_core::sc_time& /*delay*/) override {
     memory_.serve(*transaction.get_extension<RequestExtension>()->request);
     transaction.set_response_status(tlm::TLM_OK_RESPONSE);
   }
+  tlm::tlm_sync_enum nb_transport_fw(tlm::tlm_generic_payload& transaction, tlm::tlm_phase& /*phase*/,
+                                     sc_core::sc_time& delay) override {
+    b_transport(transaction, delay);
+    return tlm::TLM_COMPLETED;
+  }
+  bool get_direct_mem_ptr(tlm::tlm_generic_payload& /*transaction*/, tlm::tlm_dmi& /*grant*/) override { return false; }
+  unsigned int transport_dbg(tlm::tlm_generic_payload& /*transaction*/) override { return 0; }
 
-  ChipMemory& memory_;
+  tlm::tlm_target_socket<32, tlm::tlm_base_protocol_types, 2> socket{"socket"};
 };
 
 /// A packet's time has been spent in the routers when it gets here, so transactions carry no delay.
-class NocModule final : public sc_core::sc_module, public MemoryPort {
+class NocModule final : public sc_core::sc_module, public tlm::tlm_bw_transport_if<>, public MemoryPort {
  public:
   explicit NocModule(const sc_core::sc_module_name& name) : sc_module(name) {
-    transaction_.set_extension(new RequestExtension);
+    socket.bind(*this);
+    transaction_.set_extension(extension_);
   }
 
   void transport(MemoryId memory, MemoryRequest& request) override {
@@ -49,15 +57,21 @@ class NocModule final : public sc_core::sc_module, public MemoryPort {
                                                                         : tlm::TLM_WRITE_COMMAND);
     transaction_.set_address(request.address);
     transaction_.set_data_length(request.bytes);
-    transaction_.get_extension<RequestExtension>()->request = &request;
+    extension_->request = &request;
     sc_core::sc_time delay;
     socket[static_cast<int>(memory)]->b_transport(transaction_, delay);
   }
+  tlm::tlm_sync_enum nb_transport_bw(tlm::tlm_generic_payload& /*transaction*/, tlm::tlm_phase& /*phase*/,
+                                     sc_core::sc_time& /*delay*/) override {
+    throw std::logic_error("a memory answers at once");
+  }
+  void invalidate_direct_mem_ptr(sc_dt::uint64 /*first*/, sc_dt::uint64 /*last*/) override {}
 
-  tlm_utils::multi_passthrough_initiator_socket<NocModule> socket{"socket"};
+  tlm::tlm_initiator_socket<32, tlm::tlm_base_protocol_types, 0> socket{"socket"};
 
  private:
   tlm::tlm_generic_payload transaction_;
+  RequestExtension* extension_ = new RequestExtension;  ///< The transaction owns it.
 };
 
 }  // namespace

@@ -10,6 +10,7 @@
 #include "models/common/ordering/completions.h"
 #include "models/common/random.h"
 #include "models/common/run.h"
+#include "models/tensix/compute/tile_pool.h"
 #include "models/tensix/names.h"
 #include "traces/hang.h"
 
@@ -43,7 +44,7 @@ class World {
   }
 
   template <typename Describe>
-  void raise(FindingKind kind, Origin origin, Describe describe) {
+  [[gnu::cold, gnu::noinline]] void raise(FindingKind kind, Origin origin, Describe describe) {
     const trace::Finding* finding = findings.raise(kind, origin, now(), describe);
     if (finding == nullptr) return;
     const trace::LabelId text = names.label_of(std::string(trace::name_of(kind)) + ": " + finding->message);
@@ -66,6 +67,7 @@ class World {
   Findings findings;
   Completions completions;
   Jitter jitter;
+  TilePool tiles;
   trace::HangAnalyzer hang;
   trace::EventSink* sink = nullptr;
 

@@ -4,6 +4,7 @@
 
 #include "kernels/plan/files.h"
 #include "kernels/plan/npy.h"
+#include "models/common/numbers/normal.h"
 #include "models/common/random.h"
 #include "models/common/text.h"
 #include "tests/support/cli.h"

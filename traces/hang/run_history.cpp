@@ -3,23 +3,6 @@
 #include <algorithm>
 
 namespace attnsim::trace {
-namespace {
-
-/// The entry for `id`, made if there is room; else null.
-template <typename Entry>
-Entry* entry_for(std::unordered_map<std::uint32_t, Entry>& entries, std::uint32_t id, std::size_t limit) {
-  if (const auto found = entries.find(id); found != entries.end()) return &found->second;
-  return entries.size() < limit ? &entries[id] : nullptr;
-}
-
-template <typename Entry>
-const Entry& entry_or_blank(const std::unordered_map<std::uint32_t, Entry>& entries, std::uint32_t id) {
-  static const Entry kBlank;
-  const auto found = entries.find(id);
-  return found != entries.end() ? found->second : kBlank;
-}
-
-}  // namespace
 
 void ObjectHistory::record(const Event& event) {
   recent_[operations_++ % recent_.size()] = event;
@@ -53,7 +36,7 @@ void RunHistory::record(const Event& event) {
     case EventKind::kPop:
     case EventKind::kSignal:
       last_progress_ = event.cycle;
-      if (auto* object = entry_for(objects_, event.object, kMaxObjects)) object->record(event);
+      if (auto* object = objects_.entry_for(event.object)) object->record(event);
       return;
     case EventKind::kTransferBegin:
       last_progress_ = event.cycle;
@@ -67,7 +50,7 @@ void RunHistory::record(const Event& event) {
     case EventKind::kFinding: return;
     default: last_progress_ = event.cycle; return;
   }
-  if (auto* actor = entry_for(actors_, event.actor, kMaxActors)) record_for_actor(event, *actor);
+  if (auto* actor = actors_.entry_for(event.actor)) record_for_actor(event, *actor);
 }
 
 void RunHistory::record_for_actor(const Event& event, ActorHistory& actor) {
@@ -95,8 +78,8 @@ void RunHistory::record_for_actor(const Event& event, ActorHistory& actor) {
   }
 }
 
-const ActorHistory& RunHistory::actor(ActorId id) const { return entry_or_blank(actors_, id); }
+const ActorHistory& RunHistory::actor(ActorId id) const { return actors_.entry_or_blank(id); }
 
-const ObjectHistory& RunHistory::object(ObjectId id) const { return entry_or_blank(objects_, id); }
+const ObjectHistory& RunHistory::object(ObjectId id) const { return objects_.entry_or_blank(id); }
 
 }  // namespace attnsim::trace

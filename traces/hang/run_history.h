@@ -3,10 +3,10 @@
 
 #include <array>
 #include <optional>
-#include <unordered_map>
 #include <vector>
 
 #include "traces/event.h"
+#include "traces/hang/id_table.h"
 
 namespace attnsim::trace {
 
@@ -20,7 +20,7 @@ struct ActorHistory {
 };
 
 /// Pushes and pops of a buffer, or signals to a word.
-class ObjectHistory {
+class alignas(64) ObjectHistory {
  public:
   /// Who did something, and where.
   struct Touch {
@@ -42,7 +42,6 @@ class ObjectHistory {
   bool counted_up_from(std::int64_t wanted) const { return count_start_ && *count_start_ <= wanted; }
 
  private:
-  std::array<Event, 4> recent_;
   std::uint64_t operations_ = 0;
   std::uint64_t pages_pushed_ = 0;
   std::uint64_t pages_popped_ = 0;
@@ -50,6 +49,7 @@ class ObjectHistory {
   Touch last_pop_;
   Touch last_rival_pop_;  ///< The last pop by an actor other than that of `last_pop_`.
   std::optional<std::int64_t> count_start_;
+  std::array<Event, 4> recent_;
 };
 
 struct StuckActor {
@@ -61,8 +61,6 @@ struct StuckActor {
 class RunHistory {
  public:
   /// Far beyond any chip. What exceeds them is ignored, so that a forged trace cannot exhaust memory.
-  static constexpr std::size_t kMaxActors = 1 << 18;
-  static constexpr std::size_t kMaxObjects = 1 << 18;
   static constexpr std::size_t kMaxStuck = 1 << 15;
   static constexpr std::size_t kMaxSuppliers = 1 << 22;
 
@@ -77,8 +75,8 @@ class RunHistory {
  private:
   void record_for_actor(const Event& event, ActorHistory& actor);
 
-  std::unordered_map<ActorId, ActorHistory> actors_;
-  std::unordered_map<ObjectId, ObjectHistory> objects_;
+  IdTable<ActorHistory> actors_;
+  IdTable<ObjectHistory> objects_;
   std::vector<StuckActor> stuck_;
   std::size_t supplier_count_ = 0;
   Cycle last_progress_ = 0;

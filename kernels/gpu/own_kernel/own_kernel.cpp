@@ -9,6 +9,7 @@
 #include "kernels/gpu/buffers.h"
 #include "kernels/gpu/own_kernel/host_compiler.h"
 #include "models/common/error.h"
+#include "models/common/numbers/normal.h"
 #include "models/common/random.h"
 #include "models/common/text.h"
 

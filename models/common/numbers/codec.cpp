@@ -112,6 +112,31 @@ void for_each_face_row(std::uint32_t rows, Action action) {
   }
 }
 
+/// The usual format goes between rows and faces in one pass.
+template <typename Convert>
+void encode_bf16_faces(std::uint32_t rows, const Tile& tile, std::uint8_t* bytes, Convert convert) {
+  for (std::uint32_t row = 0; row < rows; ++row) {
+    std::array<std::uint16_t, kTileSide> codes;
+    for (std::size_t i = 0; i < kTileSide; ++i) codes[i] = convert(tile.values[std::size_t{row} * kTileSide + i]);
+    for (const std::uint32_t column : {0U, kFaceSide})
+      std::memcpy(bytes + 2 * stored_index(row, column), &codes[column], 2 * kFaceSide);
+  }
+}
+
+void decode_bf16_faces(std::uint32_t rows, const std::uint8_t* __restrict bytes, Tile& tile) {
+  for (std::uint32_t face = 0; face < rows / kFaceSide * 2; ++face) {
+    float* __restrict values = &tile.at(face / 2 * kFaceSide, face % 2 * kFaceSide);
+    for (std::size_t row = 0; row < kFaceSide; ++row, bytes += 2 * kFaceSide) {
+#pragma GCC unroll 1
+      for (std::size_t i = 0; i < kFaceSide; ++i) {
+        std::uint16_t code = 0;
+        std::memcpy(&code, bytes + 2 * i, sizeof code);
+        values[row * kTileSide + i] = from_bf16(code);
+      }
+    }
+  }
+}
+
 }  // namespace
 
 ATTNSIM_VECTORISED
@@ -149,6 +174,11 @@ void decode_values(DataFormat format, const std::uint8_t* bytes, std::span<float
 
 ATTNSIM_VECTORISED
 void encode_tile(TileFormat format, Rounding rounding, const Tile& tile, std::uint8_t* bytes) {
+  if (format.data == DataFormat::kBf16) {
+    return rounding == Rounding::kPacker
+               ? encode_bf16_faces(format.rows, tile, bytes, [](float value) { return bf16_as_packed(value); })
+               : encode_bf16_faces(format.rows, tile, bytes, [](float value) { return bf16_nearest_even(value); });
+  }
   alignas(64) std::array<float, kTileValues> stored;
   for_each_face_row(format.rows, [&](std::uint32_t row, std::uint32_t column) {
     std::memcpy(&stored[stored_index(row, column)], &tile.values[row * kTileSide + column], kFaceSide * sizeof(float));
@@ -158,12 +188,13 @@ void encode_tile(TileFormat format, Rounding rounding, const Tile& tile, std::ui
 
 ATTNSIM_VECTORISED
 void decode_tile(TileFormat format, const std::uint8_t* bytes, Tile& tile) {
+  std::fill(tile.values.begin() + format.values(), tile.values.end(), 0.0F);
+  if (format.data == DataFormat::kBf16) return decode_bf16_faces(format.rows, bytes, tile);
   alignas(64) std::array<float, kTileValues> stored;
   decode_values(format.data, bytes, {stored.data(), format.values()});
   for_each_face_row(format.rows, [&](std::uint32_t row, std::uint32_t column) {
     std::memcpy(&tile.at(row, column), &stored[stored_index(row, column)], kFaceSide * sizeof(float));
   });
-  std::fill(tile.values.begin() + format.values(), tile.values.end(), 0.0F);
 }
 
 ATTNSIM_VECTORISED

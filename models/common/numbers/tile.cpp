@@ -39,19 +39,4 @@ DataFormat format_named(std::string_view name, std::string_view what) {
   throw InputError(fmt::format("{} must be one of {}, not '{}'", what, known, name));
 }
 
-bool is_block_format(DataFormat format) { return format == DataFormat::kBfp8 || format == DataFormat::kBfp4; }
-
-bool is_integer_format(DataFormat format) { return format >= DataFormat::kInt32; }
-
-std::uint32_t stored_bytes(DataFormat format, std::uint32_t values) {
-  switch (format) {
-    case DataFormat::kBfp8: return values / kFaceSide + values;
-    case DataFormat::kBfp4: return values / kFaceSide + values / 2;
-    case DataFormat::kUint8: return values;
-    case DataFormat::kBf16:
-    case DataFormat::kUint16: return 2 * values;
-    default: return 4 * values;
-  }
-}
-
 }  // namespace attnsim

@@ -20,6 +20,11 @@ struct Tile {
 
   float& at(std::uint32_t row, std::uint32_t column) { return values[row * kTileSide + column]; }
   float at(std::uint32_t row, std::uint32_t column) const { return values[row * kTileSide + column]; }
+  bool has_undefined() const {
+    std::uint32_t any = 0;
+    for (const std::uint32_t row : undefined) any |= row;
+    return any != 0;
+  }
 };
 
 /// Where (row, column) lies in a stored tile, which is four 16x16 faces.
@@ -42,10 +47,15 @@ enum class DataFormat : std::uint8_t {
 std::string_view name_of(DataFormat format);
 /// Throws an InputError that names `what` and lists the formats.
 DataFormat format_named(std::string_view name, std::string_view what);
-bool is_block_format(DataFormat format);
-bool is_integer_format(DataFormat format);
+constexpr bool is_block_format(DataFormat format) { return format == DataFormat::kBfp8 || format == DataFormat::kBfp4; }
+constexpr bool is_integer_format(DataFormat format) { return format >= DataFormat::kInt32; }
+
 /// Bytes that `values` values take. For a block format that is a multiple of 16.
-std::uint32_t stored_bytes(DataFormat format, std::uint32_t values);
+constexpr std::uint32_t stored_bytes(DataFormat format, std::uint32_t values) {
+  if (format == DataFormat::kBf16 || format == DataFormat::kUint16) return 2 * values;
+  if (is_block_format(format)) return values / kFaceSide + (format == DataFormat::kBfp8 ? values : values / 2);
+  return format == DataFormat::kUint8 ? values : 4 * values;
+}
 
 struct TileFormat {
   DataFormat data = DataFormat::kBf16;

@@ -3,7 +3,9 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <cstring>
 #include <limits>
+#include <utility>
 
 #include "models/common/error.h"
 #include "models/common/numbers/bfloat.h"
@@ -38,15 +40,16 @@ float low_part_of_src_b(float value) {
   return finite ? top_bits(value, 10) - top_bits(value, kHighParts.src_b) : 0;
 }
 
-void keep_top_bits(const Values& values, std::uint32_t bits, Values& __restrict kept) {
-  for (std::uint32_t i = 0; i < kTileValues; ++i) kept[i] = top_bits(values[i], bits);
+void keep_top_bits(const Values& values, std::uint32_t bits, std::size_t rows, Values& __restrict kept) {
+  for (std::size_t i = 0; i < rows * kTileSide; ++i) kept[i] = top_bits(values[i], bits);
 }
 
 template <BinaryOp op>
-void combine(const Values& a, const Values& b, Fidelity fidelity, bool accumulate, Values& __restrict result) {
+void combine(const Values& a, const Values& b, Fidelity fidelity, bool accumulate, std::size_t rows,
+             Values& __restrict result) {
   const Precision precision = precision_of(fidelity);
   const bool third_phase = fidelity == Fidelity::kHiFi3;
-  for (std::uint32_t i = 0; i < kTileValues; ++i) {
+  for (std::size_t i = 0; i < rows * kTileSide; ++i) {
     float value = op == BinaryOp::kAdd ? a[i] + b[i] : a[i] - b[i];
     if constexpr (op == BinaryOp::kMultiply) {
       value = top_bits(a[i], precision.src_a) * top_bits(b[i], precision.src_b);
@@ -67,6 +70,41 @@ float pool_row(Pool pool, std::array<float, kTileSide>& row) {
   return row[0];
 }
 
+/// Eight rows of eight values, transposed in registers: pairs of values, then quads, then halves change places.
+class Square {
+ public:
+  static constexpr std::uint32_t kSide = 8;
+
+  Square(const Tile& tile, std::uint32_t row, std::uint32_t column) {
+    for (std::uint32_t i = 0; i < kSide; ++i)
+      std::memcpy(&rows_[i], &tile.values[(row + i) * kTileSide + column], sizeof(Row));
+  }
+
+  void store_transposed(Tile& tile, std::uint32_t row, std::uint32_t column) const {
+    std::array<Row, kSide> pairs;
+    std::array<Row, kSide> quads;
+    for (std::uint32_t i = 0; i < kSide; i += 2) {
+      pairs[i] = __builtin_shufflevector(rows_[i], rows_[i + 1], 0, 8, 1, 9, 4, 12, 5, 13);
+      pairs[i + 1] = __builtin_shufflevector(rows_[i], rows_[i + 1], 2, 10, 3, 11, 6, 14, 7, 15);
+    }
+    for (std::uint32_t i = 0; i < kSide; i += 2) {
+      const std::uint32_t from = i / 4 * 4 + i / 2 % 2;
+      quads[i] = __builtin_shufflevector(pairs[from], pairs[from + 2], 0, 1, 8, 9, 4, 5, 12, 13);
+      quads[i + 1] = __builtin_shufflevector(pairs[from], pairs[from + 2], 2, 3, 10, 11, 6, 7, 14, 15);
+    }
+    for (std::uint32_t i = 0; i < kSide / 2; ++i) {
+      const Row upper = __builtin_shufflevector(quads[i], quads[i + 4], 0, 1, 2, 3, 8, 9, 10, 11);
+      const Row lower = __builtin_shufflevector(quads[i], quads[i + 4], 4, 5, 6, 7, 12, 13, 14, 15);
+      std::memcpy(&tile.at(row + i, column), &upper, sizeof upper);
+      std::memcpy(&tile.at(row + i + 4, column), &lower, sizeof lower);
+    }
+  }
+
+ private:
+  using Row = float __attribute__((vector_size(kSide * sizeof(float))));
+  std::array<Row, kSide> rows_;
+};
+
 }  // namespace
 
 std::string_view name_of(Fidelity fidelity) { return kFidelityNames.at(static_cast<std::size_t>(fidelity) - 1); }
@@ -79,38 +117,39 @@ Fidelity fidelity_named(std::string_view name, std::string_view what) {
 }
 
 ATTNSIM_VECTORISED
-void matmul_accumulate(const Tile& left, const Tile& right, Fidelity fidelity, Tile& sum) {
+void matmul_accumulate(const Tile& left, const Tile& right, Fidelity fidelity, Tile& sum, std::uint32_t rows) {
   std::uint32_t undefined_columns = 0;
   for (const std::uint32_t row : right.undefined) undefined_columns |= row;
   std::uint32_t useful_rows = 0;
   for (std::uint32_t row = 0; row < kTileSide; ++row) {
     sum.undefined[row] |= left.undefined[row] != 0 ? kAllColumns : undefined_columns;
-    if (left.undefined[row] == 0) useful_rows = row + 1;
+    useful_rows = std::max(useful_rows, left.undefined[row] == 0 && row < rows ? row + 1 : 0);
   }
 
   const Precision precision = precision_of(fidelity);
   alignas(64) Values src_a;
   alignas(64) Values src_b;
-  keep_top_bits(right.values, precision.src_a, src_a);
-  keep_top_bits(left.values, precision.src_b, src_b);
+  keep_top_bits(right.values, precision.src_a, kTileSide, src_a);
+  keep_top_bits(left.values, precision.src_b, rows, src_b);
   add_exact_product(src_b, src_a, useful_rows, sum.values);
   if (fidelity != Fidelity::kHiFi3) return;
-  keep_top_bits(right.values, kHighParts.src_a, src_a);
+  keep_top_bits(right.values, kHighParts.src_a, kTileSide, src_a);
   for (std::uint32_t i = 0; i < kTileValues; ++i) src_b[i] = low_part_of_src_b(left.values[i]);
   add_exact_product(src_b, src_a, useful_rows, sum.values);
 }
 
 ATTNSIM_VECTORISED
-void elementwise(BinaryOp op, const Tile& a, const Tile& b, Fidelity fidelity, bool accumulate, Tile& result) {
+void elementwise(BinaryOp op, const Tile& a, const Tile& b, Fidelity fidelity, bool accumulate, Tile& result,
+                 std::uint32_t rows) {
   for (std::uint32_t row = 0; row < kTileSide; ++row) {
     result.undefined[row] = a.undefined[row] | b.undefined[row] | (accumulate ? result.undefined[row] : 0);
   }
   switch (op) {
-    case BinaryOp::kAdd: return combine<BinaryOp::kAdd>(a.values, b.values, fidelity, accumulate, result.values);
+    case BinaryOp::kAdd: return combine<BinaryOp::kAdd>(a.values, b.values, fidelity, accumulate, rows, result.values);
     case BinaryOp::kSubtract:
-      return combine<BinaryOp::kSubtract>(a.values, b.values, fidelity, accumulate, result.values);
+      return combine<BinaryOp::kSubtract>(a.values, b.values, fidelity, accumulate, rows, result.values);
     case BinaryOp::kMultiply:
-      return combine<BinaryOp::kMultiply>(a.values, b.values, fidelity, accumulate, result.values);
+      return combine<BinaryOp::kMultiply>(a.values, b.values, fidelity, accumulate, rows, result.values);
   }
 }
 
@@ -133,16 +172,19 @@ void broadcast(Broadcast kind, Tile& tile) {
 
 ATTNSIM_VECTORISED
 void transpose(Tile& tile) {
-  const Tile original = tile;
-  for (std::uint32_t row = 0; row < kTileSide; ++row) {
-    for (std::uint32_t column = 0; column < kTileSide; ++column) tile.at(row, column) = original.at(column, row);
-  }
-  tile.undefined.fill(0);
-  for (std::uint32_t row = 0; row < kTileSide; ++row) {
-    if (original.undefined[row] == 0) continue;
-    for (std::uint32_t column = 0; column < kTileSide; ++column) {
-      tile.undefined[column] |= ((original.undefined[row] >> column) & 1U) << row;
+  for (std::uint32_t row = 0; row < kTileSide; row += Square::kSide) {
+    for (std::uint32_t column = 0; column < row; column += Square::kSide) {
+      const Square below(tile, row, column);
+      Square(tile, column, row).store_transposed(tile, row, column);
+      below.store_transposed(tile, column, row);
     }
+    Square(tile, row, row).store_transposed(tile, row, row);
+  }
+  if (!tile.has_undefined()) return;
+  const std::array<std::uint32_t, kTileSide> undefined = std::exchange(tile.undefined, {});
+  for (std::uint32_t row = 0; row < kTileSide; ++row) {
+    for (std::uint32_t column = 0; column < kTileSide; ++column)
+      tile.undefined[column] |= ((undefined[row] >> column) & 1U) << row;
   }
 }
 
@@ -183,16 +225,17 @@ void truncate_to_tf32(Tile& tile) {
 }
 
 ATTNSIM_VECTORISED
-void round_to_bf16(Tile& tile) {
-  for (float& value : tile.values) value = from_bf16(bf16_nearest_even(value));
+void round_to_bf16(Tile& tile, std::uint32_t rows) {
+  for (float& value : std::span(tile.values).first(rows * kTileSide)) value = from_bf16(bf16_nearest_even(value));
 }
 
 ATTNSIM_VECTORISED
-bool has_defined_nan(const Tile& tile) {
+bool has_defined_nan(const Tile& tile, std::uint32_t rows) {
   std::uint32_t largest = 0;
-  for (const float value : tile.values) largest = std::max(largest, std::bit_cast<std::uint32_t>(value) & 0x7FFFFFFFU);
+  for (const float value : std::span(tile.values).first(rows * kTileSide))
+    largest = std::max(largest, std::bit_cast<std::uint32_t>(value) & 0x7FFFFFFFU);
   if (!is_nan_bits(largest)) return false;
-  for (std::uint32_t i = 0; i < kTileValues; ++i) {
+  for (std::uint32_t i = 0; i < rows * kTileSide; ++i) {
     const bool defined = ((tile.undefined[i / kTileSide] >> (i % kTileSide)) & 1U) == 0;
     if (defined && is_nan_bits(std::bit_cast<std::uint32_t>(tile.values[i]))) return true;
   }

@@ -17,11 +17,15 @@ enum class Broadcast : std::uint8_t { kNone, kColumn, kRow, kScalar };
 enum class Pool : std::uint8_t { kSum, kMax };
 enum class ReduceAxis : std::uint8_t { kRow, kColumn, kScalar };
 
+// Where a function takes `rows`, it leaves the values of the other rows alone.
+
 /// sum += left x right. The left operand passes through SrcB and the right one through SrcA.
-void matmul_accumulate(const Tile& left, const Tile& right, Fidelity fidelity, Tile& sum);
+void matmul_accumulate(const Tile& left, const Tile& right, Fidelity fidelity, Tile& sum,
+                       std::uint32_t rows = kTileSide);
 
 /// result = a op b, added to `result` if `accumulate`. Here `a` is SrcA.
-void elementwise(BinaryOp op, const Tile& a, const Tile& b, Fidelity fidelity, bool accumulate, Tile& result);
+void elementwise(BinaryOp op, const Tile& a, const Tile& b, Fidelity fidelity, bool accumulate, Tile& result,
+                 std::uint32_t rows = kTileSide);
 
 /// Spreads the first column, row or value over the tile.
 void broadcast(Broadcast kind, Tile& tile);
@@ -35,7 +39,7 @@ void reduce(Pool pool, ReduceAxis axis, const Tile& input, const Tile& scaler, s
 /// Keeps the 19 bits that SrcA and SrcB hold.
 void truncate_to_tf32(Tile& tile);
 /// Keeps what a 16-bit Dst holds.
-void round_to_bf16(Tile& tile);
-bool has_defined_nan(const Tile& tile);
+void round_to_bf16(Tile& tile, std::uint32_t rows);
+bool has_defined_nan(const Tile& tile, std::uint32_t rows);
 
 }  // namespace attnsim

@@ -22,6 +22,19 @@ bool supersedes(const Access& later, const Access& earlier) {
 
 }  // namespace
 
+void AccessLog::History::add(const Access& access) {
+  if (access.kind == AccessKind::kWrite) {
+    write = access;
+    first.reset();
+    others.clear();
+  } else if (!first || supersedes(access, *first)) {
+    first = access;
+  } else {
+    const auto older = std::ranges::find_if(others, [&](const Access& seen) { return supersedes(access, seen); });
+    (older != others.end() ? *older : others.emplace_back()) = access;
+  }
+}
+
 bool AccessLog::conflicts(const Access& earlier, const Access& later, const Clock& clock) const {
   if (!kinds_clash(earlier.kind, later.kind)) return false;
   if (earlier.stamp == later.stamp) return false;
@@ -35,39 +48,29 @@ bool AccessLog::conflicts(const Access& earlier, const Access& later, const Cloc
 }
 
 const Access* AccessLog::first_conflict(const History& history, const Access& access, const Clock& clock) const {
-  for (const Access& earlier : history.since) {
+  if (history.first && conflicts(*history.first, access, clock)) return &*history.first;
+  for (const Access& earlier : history.others) {
     if (conflicts(earlier, access, clock)) return &earlier;
   }
   return history.write && conflicts(*history.write, access, clock) ? &*history.write : nullptr;
 }
 
-std::optional<Conflict> AccessLog::record(std::uint64_t begin, std::uint64_t end, const Access& access,
-                                          const Clock& clock) {
+[[gnu::noinline]] std::optional<Conflict> AccessLog::record(std::uint64_t begin, std::uint64_t end,
+                                                            const Access& access, const Clock& clock) {
   std::optional<Conflict> conflict;
   std::size_t ranges = 0;
   histories_.update(begin, end, [&](std::uint64_t address, std::uint64_t /*end*/, History& history) {
     ++ranges;
     const Access* earlier = conflict ? nullptr : first_conflict(history, access, clock);
     if (earlier != nullptr) conflict = Conflict{*earlier, address};
-    if (access.kind == AccessKind::kWrite) {
-      history.write = access;
-      history.since.clear();
-      return;
-    }
-    const auto older =
-        std::ranges::find_if(history.since, [&](const Access& seen) { return supersedes(access, seen); });
-    if (older == history.since.end()) {
-      history.since.push_back(access);
-    } else {
-      *older = access;
-    }
+    history.add(access);
   });
   // Scalar loops would otherwise leave a range for every word.
   if (end - begin <= sizeof(std::uint32_t)) histories_.merge_at(begin);
   // Ranges as large as tiles stay apart, since the next reader would split them again.
   constexpr std::uint64_t kSmallRange = 512;
   if (ranges > 1 && ranges * kSmallRange > end - begin && access.kind == AccessKind::kWrite)
-    histories_.assign(begin, end, {access, {}});
+    histories_.assign(begin, end, {access});
   return conflict;
 }
 

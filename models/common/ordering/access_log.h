@@ -47,8 +47,11 @@ class AccessLog {
  private:
   struct History {
     std::optional<Access> write;
-    std::vector<Access> since;  ///< The latest of each agent and kind.
+    // The accesses since, the latest of each agent and kind. Mostly there is one.
+    std::optional<Access> first;
+    std::vector<Access> others;
 
+    void add(const Access& access);
     bool operator==(const History&) const = default;
   };
 

@@ -23,7 +23,7 @@ bool Clock::Ticks::covers(const Ticks& other) const {
   return true;
 }
 
-void Clock::join_remote(const std::shared_ptr<const Ticks>& other) {
+[[gnu::noinline]] void Clock::join_remote(const std::shared_ptr<const Ticks>& other) {
   if (!other || other == remote_ || (remote_ && remote_->is_known_to_cover(*other))) return;
   // Adopting the other's vector where possible lets later joins stop at the pointer comparison.
   if (!remote_ || other->is_known_to_cover(*remote_) || other->covers(*remote_)) {
@@ -37,15 +37,16 @@ void Clock::join_remote(const std::shared_ptr<const Ticks>& other) {
 }
 
 void Clock::join(const Clock& other) {
+  if (group_of(owner_) != group_of(other.owner_)) return join_other_group(other);
+  std::array<std::uint32_t, kAgentsPerGroup> raised = other.local_;
+  raise_to(raised.data(), local_.data(), kAgentsPerGroup);
+  local_ = raised;
+  if (other.remote_ != remote_) join_remote(other.remote_);
+}
+
+[[gnu::noinline]] void Clock::join_other_group(const Clock& other) {
   const std::size_t own_first = group_of(owner_) * kAgentsPerGroup;
   const std::size_t other_first = group_of(other.owner_) * kAgentsPerGroup;
-  if (own_first == other_first) {
-    std::array<std::uint32_t, kAgentsPerGroup> raised = other.local_;
-    raise_to(raised.data(), local_.data(), kAgentsPerGroup);
-    local_ = raised;
-    if (other.remote_ != remote_) join_remote(other.remote_);
-    return;
-  }
   std::vector<std::uint32_t> known = other.remote_ ? other.remote_->of : std::vector<std::uint32_t>{};
   known.resize(std::max({known.size(), own_first + kAgentsPerGroup, other_first + kAgentsPerGroup}));
   raise_to(&known[other_first], other.local_.data(), kAgentsPerGroup);

@@ -49,6 +49,7 @@ class Clock {
     mutable std::array<std::uint64_t, 8> covered{};
   };
 
+  void join_other_group(const Clock& other);
   void join_remote(const std::shared_ptr<const Ticks>& other);
 
   AgentId owner_ = 0;

@@ -42,6 +42,7 @@ double whole_tile_cycles(const EngineSpec& spec, std::uint32_t flags, bool fp32)
 }  // namespace
 
 void ComputeCalls::reset() {
+  if (processor_.is_trisc()) engine_ = &processor_.core().coprocessor()->engine_of(processor_.unit());
   state_ = ThreadState(processor_);
   packer_accumulates_ = false;
   packer_mask_.reset();
@@ -51,14 +52,15 @@ void ComputeCalls::require_thread(bool is_right) const {
   if (!is_right) reject_call(processor_);
 }
 
-void ComputeCalls::enqueue(const Operation& operation) {
-  processor_.core().coprocessor()->engine_of(processor_.unit()).enqueue(processor_, operation);
+template <typename Step>
+void ComputeCalls::enqueue(const Step& step) {
+  engine_->enqueue(processor_, step);
 }
 
-bool ComputeCalls::serve(std::uint32_t service) {
-  require_thread(processor_.is_trisc());
+[[gnu::noinline, gnu::flatten]] bool ComputeCalls::serve(std::uint32_t service) {
+  require_thread(engine_ != nullptr);
   if (service >= ATTNSIM_MAILBOX_WRITE) return use_mailbox(service);
-  if (!processor_.await_room_in(processor_.core().coprocessor()->engine_of(processor_.unit()))) return false;
+  if (!processor_.await_room_in(*engine_)) return false;
   dispatch(service);
   const LibrarySpec& library = processor_.world().spec.library;
   const bool sets_up = service == ATTNSIM_SET_MODE || service == ATTNSIM_VECTOR_INIT;
@@ -111,16 +113,19 @@ void ComputeCalls::set_format() {
   enqueue(Reconfigure{});
 }
 
+[[gnu::cold, gnu::noinline]] void ComputeCalls::refuse_format(DataFormat format, bool in_rows) const {
+  throw NotModelled(fmt::format("{}: {} {} tiles is not modelled",
+                                processor_.world().names.site(processor_.origin().site).source,
+                                in_rows ? "tilizing or untilizing" : "computing on", name_of(format)));
+}
+
 StoredTile ComputeCalls::locate(std::uint32_t port, std::uint32_t cb, std::uint32_t index, std::uint32_t across) {
   BufferCalls& buffers = processor_.buffers();
   const CircularBuffer* buffer = buffers.configured(cb);
   if (buffer == nullptr) return {.address = processor_.world().spec.l1_bytes, .checked = false};
   const CircularBufferSpec& spec = buffer->spec();
-  if (is_integer_format(spec.format.data) || (across != 0 && is_block_format(spec.format.data))) {
-    throw NotModelled(fmt::format("{}: {} {} tiles is not modelled",
-                                  processor_.world().names.site(processor_.origin().site).source,
-                                  across != 0 ? "tilizing or untilizing" : "computing on", name_of(spec.format.data)));
-  }
+  if (is_integer_format(spec.format.data) || (across != 0 && is_block_format(spec.format.data)))
+    refuse_format(spec.format.data, across != 0);
   const End end = port == ATTNSIM_PACKER ? End::kBack : End::kFront;
   const Range granted = buffers.granted(cb, end);
   const TileFormat format = {state_.require_format(port, *buffer), spec.format.rows};
@@ -135,8 +140,9 @@ StoredTile ComputeCalls::locate(std::uint32_t port, std::uint32_t cb, std::uint3
   const bool inside = range.end <= spec.address + spec.bytes();
   if (!inside) buffers.report_overrun(*buffer, end, range);
   return {.address = static_cast<std::uint32_t>(std::min<std::uint64_t>(range.begin, processor_.world().spec.l1_bytes)),
-          .format = across != 0 ? spec.format : format,
           .row_stride = static_cast<std::uint32_t>(across * row_bytes),
+          .data = across != 0 ? spec.format.data : format.data,
+          .rows = static_cast<std::uint8_t>(format.rows),
           .granted = range.end <= granted.end,
           .checked = inside && format == spec.format};
 }
@@ -249,7 +255,7 @@ void ComputeCalls::pack(std::uint32_t across) {
   enqueue(Pack{slot, locate(ATTNSIM_PACKER, cb, index, across), packer_accumulates_, packer_mask_});
 }
 
-bool ComputeCalls::use_mailbox(std::uint32_t service) {
+[[gnu::noinline]] bool ComputeCalls::use_mailbox(std::uint32_t service) {
   require_thread(service <= ATTNSIM_MAILBOX_READ && argument(0) < 3);
   Coprocessor& coprocessor = *processor_.core().coprocessor();
   const std::uint32_t own = static_cast<std::uint32_t>(processor_.unit()) - static_cast<std::uint32_t>(Unit::kTrisc0);

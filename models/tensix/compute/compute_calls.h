@@ -18,11 +18,13 @@ class ComputeCalls {
   std::uint32_t argument(std::uint32_t index) const { return processor_.hart().argument(index); }
   bool is(Unit unit) const { return processor_.unit() == unit; }
   void require_thread(bool is_right) const;
-  void enqueue(const Operation& operation);
+  template <typename Step>
+  void enqueue(const Step& step);
   void dispatch(std::uint32_t service);
 
   /// Tile `index` from the buffer's pointer; with `across`, from a block of rows that is so many tiles wide.
   StoredTile locate(std::uint32_t port, std::uint32_t cb, std::uint32_t index, std::uint32_t across = 0);
+  [[noreturn]] void refuse_format(DataFormat format, bool in_rows) const;
   std::uint32_t rows_of(std::uint32_t cb) const;
   MatrixOp matrix_op(MatrixOp::Kind kind, std::uint32_t cb, std::uint32_t slot);
 
@@ -37,6 +39,7 @@ class ComputeCalls {
   bool use_mailbox(std::uint32_t service);
 
   Processor& processor_;
+  Engine* engine_ = nullptr;  ///< Null on a data mover.
   ThreadState state_;
   trace::ObjectId mailbox_object_ = trace::kNone;
   bool packer_accumulates_ = false;

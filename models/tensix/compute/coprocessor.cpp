@@ -39,40 +39,27 @@ Cycle matrix_cycles(const EngineSpec& spec, const MatrixOp& step) {
 Coprocessor::Coprocessor(Core& core)
     : core_(core),
       world_(core.world()),
-      engines_{Engine(*this, world_, agent_of(core.index(), Unit::kUnpack)),
-               Engine(*this, world_, agent_of(core.index(), Unit::kMath)),
-               Engine(*this, world_, agent_of(core.index(), Unit::kPack))},
-      dst_(1) {}
-
-std::uint32_t Coprocessor::dst_slots() const {
-  return world().spec.engines.dst_tiles / (config_.fp32_dst ? 2 : 1) / (config_.dst_full_sync ? 1 : 2);
-}
+      engines_{Engine(*this, readiness_, world_, agent_of(core.index(), Unit::kUnpack)),
+               Engine(*this, readiness_, world_, agent_of(core.index(), Unit::kMath)),
+               Engine(*this, readiness_, world_, agent_of(core.index(), Unit::kPack))} {}
 
 void Coprocessor::reset() {
-  src_a_ = src_b_ = Handover<Tile>(2);
-  DstSection section;
-  section.resize(world().options.timing_only ? 0 : dst_slots());
-  dst_ = Handover<DstSection>(config_.dst_full_sync ? 1 : 2, section);
+  const std::uint32_t sections = config_.dst_full_sync ? 1 : 2;
+  dst_slots_ = world().spec.engines.dst_tiles / (config_.fp32_dst ? 2 : 1) / sections;
+  src_a_.reset(2);
+  src_b_.reset(2);
+  dst_.reset(sections);
   mailboxes_ = {};
 }
 
 bool Coprocessor::idle() const {
-  return std::ranges::all_of(engines_, [](const Engine& engine) { return engine.next() == nullptr; });
+  return engines_[0].next() == nullptr && engines_[1].next() == nullptr && engines_[2].next() == nullptr;
 }
 
 void Coprocessor::wake_engines() {
+#pragma GCC unroll 3
   for (Engine& engine : engines_) engine.wake();
   if (idle()) core_.exit_sleepers.poke();
-}
-
-Cycle Coprocessor::ready_at(const Operation& operation) const {
-  if (const auto* unpack = std::get_if<Unpack>(&operation))
-    return std::max(unpack->src_a ? src_a_.free_at() : 0, unpack->src_b ? src_b_.free_at() : 0);
-  if (const auto* matrix = std::get_if<MatrixOp>(&operation))
-    return std::max(src_a_.full_at(), matrix->kind != MatrixOp::Kind::kCopy ? src_b_.full_at() : 0);
-  if (const auto* step = std::get_if<DstStep>(&operation))
-    return *step == DstStep::kAcquire || *step == DstStep::kCommit ? dst_.free_at() : dst_.full_at();
-  return std::holds_alternative<VectorStep>(operation) ? vector_unit_free_at_ : 0;
 }
 
 std::pair<std::string, Unit> Coprocessor::describe_wait(const Operation& operation) {
@@ -86,14 +73,18 @@ std::pair<std::string, Unit> Coprocessor::describe_wait(const Operation& operati
 
 Cycle Coprocessor::execute(Engine& engine, const Engine::Queued& queued, Origin origin) {
   const Cycle cycles = std::visit([&](const auto& step) { return perform(step, engine, origin); }, queued.operation);
-  if (world().tracing() && !work_name(queued.operation).empty()) {
-    world().emit({.kind = trace::EventKind::kWork,
-                  .actor = engine.clock().owner(),
-                  .site = queued.site,
-                  .other = world().names.label_of(std::string(work_name(queued.operation))),
-                  .amount = static_cast<std::int64_t>(cycles)});
-  }
+  if (world().tracing()) trace_work(engine, queued, cycles);
   return cycles;
+}
+
+[[gnu::noinline]] void Coprocessor::trace_work(const Engine& engine, const Engine::Queued& queued, Cycle cycles) const {
+  const std::string_view name = work_name(queued.operation);
+  if (name.empty()) return;
+  world().emit({.kind = trace::EventKind::kWork,
+                .actor = engine.clock().owner(),
+                .site = queued.site,
+                .other = world().names.label_of(std::string(name)),
+                .amount = static_cast<std::int64_t>(cycles)});
 }
 
 Cycle Coprocessor::perform(const Reconfigure& /*step*/, Engine& /*engine*/, Origin /*origin*/) const {
@@ -102,52 +93,68 @@ Cycle Coprocessor::perform(const Reconfigure& /*step*/, Engine& /*engine*/, Orig
 
 Cycle Coprocessor::perform(const Unpack& step, Engine& engine, Origin origin) {
   const EngineSpec& spec = world().spec.engines;
-  const std::uint32_t a_bytes = step.src_a ? step.src_a->format.bytes() : 0;
-  const std::uint32_t b_bytes = step.src_b ? step.src_b->format.bytes() : 0;
+  const std::uint32_t a_bytes = step.src_a ? step.src_a->format().bytes() : 0;
+  const std::uint32_t b_bytes = step.src_b ? step.src_b->format().bytes() : 0;
   const Cycle cycles =
       (step.streamed ? spec.unpack_streamed_overhead_cycles : spec.unpack_overhead_cycles) +
       std::max({spec.unpack_min_cycles, streaming_cycles(std::max(a_bytes, b_bytes), spec.unpack_bytes_per_cycle),
                 streaming_cycles(a_bytes + b_bytes, spec.unpack_pair_bytes_per_cycle)});
-  const bool with_values = !world().options.timing_only;
-  if (step.src_a) {
-    Tile& tile = src_a_.producer_side().contents;
-    unpack_tile(core_, *step.src_a, engine.clock(), origin.site, tile);
-    if (with_values && step.transpose_a) transpose(tile);
+  if (!world().options.timing_only || tracks_order()) unpack_operands(step, engine, origin);
+  if (step.src_a) src_a_.fill(world().now() + cycles);
+  if (step.src_b) src_b_.fill(world().now() + cycles);
+  return cycles;
+}
+
+[[gnu::noinline]] void Coprocessor::unpack_operands(const Unpack& step, Engine& engine, Origin origin) {
+  const auto load = [&](const StoredTile& stored, SrcBank& bank) {
+    bank = {world().options.timing_only ? nullptr : world().tiles.take(), stored.rows};
+    unpack_tile(core_, stored, engine.clock(), origin.site, bank.tile);
+    return bank.tile != nullptr;
+  };
+  if (SrcBank& bank = src_a_.producer_side().contents; step.src_a && load(*step.src_a, bank) && step.transpose_a) {
+    transpose(*bank.tile);
+    bank.rows = kTileSide;
   }
-  if (step.src_b) {
-    Tile& tile = src_b_.producer_side().contents;
-    unpack_tile(core_, *step.src_b, engine.clock(), origin.site, tile);
-    if (with_values && step.broadcast_b != Broadcast::kNone) broadcast(step.broadcast_b, tile);
+  if (SrcBank& bank = src_b_.producer_side().contents; step.src_b && load(*step.src_b, bank)) {
+    broadcast(step.broadcast_b, *bank.tile);
+    if (step.broadcast_b > Broadcast::kColumn) bank.rows = kTileSide;
   }
   if (tracks_order()) {
     if (step.src_a) src_a_.producer_side().clock = engine.clock();
     if (step.src_b) src_b_.producer_side().clock = engine.clock();
     engine.clock().advance();
   }
-  if (step.src_a) src_a_.fill(world().now() + cycles);
-  if (step.src_b) src_b_.fill(world().now() + cycles);
-  return cycles;
 }
 
-void Coprocessor::multiply_or_move(const MatrixOp& step, Origin origin) {
-  const Tile& a = src_a_.consumer_side().contents;
-  const Tile& b = src_b_.consumer_side().contents;
+[[gnu::noinline]] void Coprocessor::multiply_or_move(const MatrixOp& step, Origin origin) {
+  TilePool& pool = world().tiles;
+  const SrcBank a = src_a_.consumer_side().contents;
+  const SrcBank b = src_b_.consumer_side().contents;
   DstSection& section = dst_.producer_side().contents;
   const bool fresh = section.is_clear(step.slot);
-  Tile& result = section.at(step.slot);
+  Tile& result = section.at(step.slot, pool);
+  std::uint32_t rows = a.rows;
   switch (step.kind) {
-    case MatrixOp::Kind::kCopy: result = a; break;
-    case MatrixOp::Kind::kMatmul: matmul_accumulate(b, a, step.fidelity, result); break;
-    case MatrixOp::Kind::kReduce: reduce(step.pool, step.axis, a, b, step.rows, fresh, result); break;
-    case MatrixOp::Kind::kElementwise: elementwise(step.binary, a, b, step.fidelity, step.accumulate, result); break;
+    case MatrixOp::Kind::kCopy: result = *a.tile; break;
+    case MatrixOp::Kind::kMatmul:
+      rows = b.rows;
+      matmul_accumulate(*b.tile, *a.tile, step.fidelity, result, rows);
+      break;
+    case MatrixOp::Kind::kReduce: reduce(step.pool, step.axis, *a.tile, *b.tile, step.rows, fresh, result); break;
+    case MatrixOp::Kind::kElementwise:
+      rows = fresh ? std::max(a.rows, b.rows) : kTileSide;
+      elementwise(step.binary, *a.tile, *b.tile, step.fidelity, step.accumulate, result, rows);
+      break;
   }
-  finish_result(result, name_of(step.kind), origin);
+  finish_result(result, std::max(rows, step.rows), name_of(step.kind), origin);
+  if (!step.keeps_a) pool.give_back(a.tile);
+  if (step.kind != MatrixOp::Kind::kCopy && !step.keeps_b) pool.give_back(b.tile);
 }
 
-void Coprocessor::finish_result(Tile& result, std::string_view operation, Origin origin) const {
-  if (!config_.fp32_dst) round_to_bf16(result);
+void Coprocessor::finish_result(Tile& result, std::uint32_t rows, std::string_view operation, Origin origin) const {
+  if (!config_.fp32_dst) round_to_bf16(result, rows);
   std::optional<Suspect>& first = world().first_nan;
-  if (!first && has_defined_nan(result)) first = Suspect{origin, world().now(), std::string(operation)};
+  if (!first && has_defined_nan(result, rows)) first = Suspect{origin, world().now(), std::string(operation)};
 }
 
 void Coprocessor::count_math(Cycle MathCounters::*unit, Cycle cycles) {
@@ -171,25 +178,29 @@ Cycle Coprocessor::perform(const MatrixOp& step, Engine& engine, Origin origin) 
   return cycles;
 }
 
+[[gnu::noinline]] void Coprocessor::apply_vector_op(const VectorStep& step, const Engine& engine, Origin origin) {
+  DstSection& section = (engine.unit() == Unit::kPack ? dst_.consumer_side() : dst_.producer_side()).contents;
+  Tile& result = section.at(step.result, world().tiles);
+  apply(step.op, section.at(step.first, world().tiles), section.at(step.second, world().tiles), result);
+  finish_result(result, step.op.rows, name_of(step.op.function), origin);
+}
+
 Cycle Coprocessor::perform(const VectorStep& step, Engine& engine, Origin origin) {
-  if (!world().options.timing_only) {
-    DstSection& section = (engine.unit() == Unit::kPack ? dst_.consumer_side() : dst_.producer_side()).contents;
-    apply(step.op, section.at(step.first), section.at(step.second), section.at(step.result));
-    finish_result(section.at(step.result), name_of(step.op.function), origin);
-  }
-  vector_unit_free_at_ = world().now() + step.cycles;
+  if (!world().options.timing_only) apply_vector_op(step, engine, origin);
+  readiness_[Need::kVectorUnit] = world().now() + step.cycles;
   count_math(&MathCounters::vector, step.cycles);
   return step.cycles;
 }
 
 Cycle Coprocessor::perform(const Pack& step, Engine& engine, Origin origin) {
-  const Tile* tile = world().options.timing_only ? nullptr : &dst_.consumer_side().contents.at(step.slot);
+  const Tile* tile =
+      world().options.timing_only ? nullptr : &dst_.consumer_side().contents.at(step.slot, world().tiles);
   pack_tile(core_, step, engine.clock(), origin.site, tile);
   const EngineSpec& spec = world().spec.engines;
   // Reading Dst sets the least time, and a 32-bit Dst has twice the bytes.
-  const Cycle least = spec.pack_min_cycles * (config_.fp32_dst ? 2 : 1) * step.target.format.rows / kTileSide;
+  const Cycle least = spec.pack_min_cycles * (config_.fp32_dst ? 2 : 1) * step.target.rows / kTileSide;
   return spec.pack_overhead_cycles +
-         std::max(least, streaming_cycles(step.target.format.bytes(), spec.pack_bytes_per_cycle));
+         std::max(least, streaming_cycles(step.target.format().bytes(), spec.pack_bytes_per_cycle));
 }
 
 Cycle Coprocessor::perform(DstStep step, Engine& engine, Origin /*origin*/) {
@@ -204,7 +215,7 @@ Cycle Coprocessor::perform(DstStep step, Engine& engine, Origin /*origin*/) {
       dst_.fill(world().now() + spec.math_latency_cycles);
       break;
     case DstStep::kRelease:
-      dst_.consumer_side().contents.clear();
+      if (!world().options.timing_only) dst_.consumer_side().contents.clear(world().tiles);
       dst_.free(world().now() + spec.sync_cycles);
       break;
   }

@@ -25,7 +25,7 @@ class Coprocessor {
   World& world() const { return world_; }
   const ComputeConfig& config() const { return config_; }
   /// Tiles that a kernel may hold in Dst at once.
-  std::uint32_t dst_slots() const;
+  std::uint32_t dst_slots() const { return dst_slots_; }
   Engine& engine_of(Unit trisc) {
     return engines_.at(static_cast<std::size_t>(trisc) - static_cast<std::size_t>(Unit::kTrisc0));
   }
@@ -33,8 +33,6 @@ class Coprocessor {
   const MathCounters& counters() const { return counters_; }
   std::deque<Letter>& mailbox(std::uint32_t from, std::uint32_t to) { return mailboxes_.at(from).at(to); }
 
-  /// When the operation could start, or kNever while it waits for another engine.
-  Cycle ready_at(const Operation& operation) const;
   /// Returns the cycles for which the engine is busy.
   Cycle execute(Engine& engine, const Engine::Queued& queued, Origin origin);
   void wake_engines();
@@ -53,21 +51,25 @@ class Coprocessor {
   Cycle perform(const BufferStep& step, Engine& engine, Origin origin) const;
 
   bool tracks_order() const { return world_.options.check_ordering; }
+  void trace_work(const Engine& engine, const Engine::Queued& queued, Cycle cycles) const;
+  void unpack_operands(const Unpack& step, Engine& engine, Origin origin);
+  void apply_vector_op(const VectorStep& step, const Engine& engine, Origin origin);
   void multiply_or_move(const MatrixOp& step, Origin origin);
-  void finish_result(Tile& result, std::string_view operation, Origin origin) const;
+  void finish_result(Tile& result, std::uint32_t rows, std::string_view operation, Origin origin) const;
   void count_math(Cycle MathCounters::*unit, Cycle cycles);
 
   Core& core_;
   World& world_;
   ComputeConfig config_;
-  std::array<Engine, 3> engines_;
-  Handover<Tile> src_a_{2};
-  Handover<Tile> src_b_{2};
-  Handover<DstSection> dst_;
-  Cycle vector_unit_free_at_ = 0;
-  std::array<std::array<std::deque<Letter>, 3>, 3> mailboxes_;
+  std::uint32_t dst_slots_ = 0;
+  Readiness readiness_;
   MathCounters counters_;
   Cycle math_busy_until_ = 0;
+  Handover<SrcBank> src_a_{readiness_[Need::kFreeSrcA], readiness_[Need::kFullSrcA]};
+  Handover<SrcBank> src_b_{readiness_[Need::kFreeSrcB], readiness_[Need::kFullSrcB]};
+  Handover<DstSection> dst_{readiness_[Need::kFreeDst], readiness_[Need::kFullDst]};
+  std::array<Engine, 3> engines_;
+  std::array<std::array<std::deque<Letter>, 3>, 3> mailboxes_;
 };
 
 }  // namespace attnsim::tensix

@@ -2,28 +2,44 @@
 #pragma once
 
 #include "models/common/ring.h"
-#include "models/tensix/compute/operations.h"
+#include "models/tensix/compute/registers.h"
 #include "models/tensix/core/processor.h"
 
 namespace attnsim::tensix {
 
 class Engine final : public Task {
  public:
-  struct Queued {
+  struct alignas(64) Queued {
     Operation operation;
     Cycle issued;
     trace::SiteId site;
+    Needs needs;
   };
 
-  Engine(Coprocessor& coprocessor, World& world, AgentId agent)
-      : coprocessor_(coprocessor), world_(world), capacity_(world.spec.engines.queue_operations), clock_(agent) {}
+  Engine(Coprocessor& coprocessor, const Readiness& readiness, World& world, AgentId agent)
+      : capacity_(world.spec.engines.queue_operations),
+        readiness_(readiness),
+        world_(world),
+        coprocessor_(coprocessor),
+        clock_(agent) {}
 
   bool has_room() const { return queue_.size() < capacity_; }
   /// What a processor that finds no room waits for.
   trace::ObjectId queue_object(const Processor& waiter);
-  void enqueue(Processor& processor, const Operation& operation);
+  template <typename Step>
+  void enqueue(Processor& processor, const Step& step) {
+    Queued& queued = queue_.push_back();
+    queued.operation.emplace<Step>(step);
+    queued.needs = needs_of(step);
+    issue(processor, queued);
+  }
   /// Another engine has freed or filled something.
-  void wake();
+  void wake() {
+    const Cycle ready = readiness_.of(awaited_);
+    if (ready == kNever) return;
+    awaited_ = {Need::kImpossible};
+    world_.queue.schedule(*this, std::max(ready, earliest_));
+  }
   void run() override;
 
   /// Null when idle.
@@ -35,9 +51,15 @@ class Engine final : public Task {
   Cycle busy_cycles() const { return busy_cycles_; }
 
  private:
-  Coprocessor& coprocessor_;
-  World& world_;
+  void issue(Processor& processor, Queued& queued);
+  void await_next();
+
+  Needs awaited_ = {Need::kImpossible};  ///< The next operation's, until that is scheduled.
   std::uint32_t capacity_;
+  const Readiness& readiness_;
+  Cycle earliest_ = 0;  ///< At which the next operation could start if it needed nothing.
+  World& world_;
+  Coprocessor& coprocessor_;
   Ring<Queued> queue_;
   Processor* feeder_ = nullptr;
   Cycle free_at_ = 0;

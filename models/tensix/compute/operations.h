@@ -1,6 +1,7 @@
 // What a TRISC asks its engine to do.
 #pragma once
 
+#include <array>
 #include <optional>
 #include <variant>
 
@@ -15,10 +16,13 @@ class CircularBuffer;
 /// A tile's place in L1.
 struct StoredTile {
   std::uint32_t address = 0;
-  TileFormat format;
   std::uint32_t row_stride = 0;  ///< Non-zero if it lies row by row inside a wider block, and not in faces.
+  DataFormat data = DataFormat::kBf16;
+  std::uint8_t rows = kTileSide;
   bool granted = false;
   bool checked = true;  ///< False once it is known to lie outside its buffer.
+
+  TileFormat format() const { return {data, rows}; }
 };
 
 struct Unpack {
@@ -71,5 +75,29 @@ struct BufferStep {
 struct Reconfigure {};
 
 using Operation = std::variant<Reconfigure, Unpack, MatrixOp, VectorStep, Pack, DstStep, BufferStep>;
+
+/// What an operation may have to wait for.
+enum class Need : std::uint8_t {
+  kNothing,
+  kFreeSrcA,
+  kFullSrcA,
+  kFreeSrcB,
+  kFullSrcB,
+  kFreeDst,
+  kFullDst,
+  kVectorUnit,
+  kImpossible,
+};
+using Needs = std::array<Need, 2>;
+
+constexpr Needs needs_of(const Unpack& step) {
+  return {step.src_a ? Need::kFreeSrcA : Need::kNothing, step.src_b ? Need::kFreeSrcB : Need::kNothing};
+}
+constexpr Needs needs_of(const MatrixOp& step) {
+  return {Need::kFullSrcA, step.kind != MatrixOp::Kind::kCopy ? Need::kFullSrcB : Need::kNothing};
+}
+constexpr Needs needs_of(DstStep step) { return {step <= DstStep::kCommit ? Need::kFreeDst : Need::kFullDst}; }
+constexpr Needs needs_of(const VectorStep& /*step*/) { return {Need::kVectorUnit}; }
+constexpr Needs needs_of(const auto& /*step*/) { return {}; }
 
 }  // namespace attnsim::tensix

@@ -1,16 +1,31 @@
 // The registers through which the three engines hand tiles to each other.
 #pragma once
 
+#include <bit>
 #include <limits>
 #include <vector>
 
-#include "models/common/numbers/tile.h"
 #include "models/common/ordering/clock.h"
-#include "traces/event.h"
+#include "models/tensix/compute/operations.h"
+#include "models/tensix/compute/tile_pool.h"
 
 namespace attnsim::tensix {
 
 inline constexpr Cycle kNever = std::numeric_limits<Cycle>::max();
+
+/// When each need is met; kNever while that is up to another engine.
+class Readiness {
+ public:
+  Readiness() { (*this)[Need::kImpossible] = kNever; }
+
+  Cycle& operator[](Need need) { return at_[static_cast<std::size_t>(need)]; }
+  Cycle of(Needs needs) const {
+    return std::max(at_[static_cast<std::size_t>(needs[0])], at_[static_cast<std::size_t>(needs[1])]);
+  }
+
+ private:
+  std::array<Cycle, static_cast<std::size_t>(Need::kImpossible) + 1> at_{};
+};
 
 /// One or two units that a producer fills and a consumer frees, each taking them in turn.
 template <typename Contents>
@@ -21,48 +36,76 @@ class Handover {
     Clock clock;  ///< The producer's.
   };
 
-  explicit Handover(std::size_t count, const Contents& contents = {})
-      : last_(count - 1), units_(count, Unit{contents}) {}
+  /// It keeps the two cycles up to date: when the producer may go on, and when the consumer may.
+  Handover(Cycle& free_at, Cycle& full_at) : free_at_(free_at), full_at_(full_at) {}
+
+  void reset(std::size_t count) {
+    units_ = {};
+    last_ = count - 1;
+    produced_ = consumed_ = 0;
+    free_since_.fill(0);
+    full_since_.fill(kNever);
+    publish();
+  }
 
   Unit& producer_side() { return units_[produced_]; }
   Unit& consumer_side() { return units_[consumed_]; }
-  /// When that side may go on; kNever while it waits for the other.
-  Cycle free_at() const { return full_[produced_] ? kNever : since_[produced_]; }
-  Cycle full_at() const { return full_[consumed_] ? since_[consumed_] : kNever; }
 
-  void fill(Cycle when) { flip(produced_, true, when); }
-  void free(Cycle when) { flip(consumed_, false, when); }
-
- private:
-  void flip(std::uint8_t& index, bool full, Cycle when) {
-    full_[index] = full;
-    since_[index] = when;
-    index ^= last_;
+  void fill(Cycle when) {
+    full_since_[produced_] = when;
+    free_since_[produced_] = kNever;
+    produced_ ^= last_;
+    publish();
+  }
+  void free(Cycle when) {
+    free_since_[consumed_] = when;
+    full_since_[consumed_] = kNever;
+    consumed_ ^= last_;
+    publish();
   }
 
-  std::array<Cycle, 2> since_{};
-  std::array<bool, 2> full_{};
-  std::uint8_t produced_ = 0;
-  std::uint8_t consumed_ = 0;
-  std::uint8_t last_;
-  std::vector<Unit> units_;
+ private:
+  void publish() {
+    free_at_ = free_since_[produced_];
+    full_at_ = full_since_[consumed_];
+  }
+
+  std::array<Cycle, 2> free_since_{};
+  std::array<Cycle, 2> full_since_{};
+  Cycle& free_at_;
+  Cycle& full_at_;
+  std::uint16_t produced_ = 0;
+  std::uint16_t consumed_ = 0;
+  std::uint16_t last_ = 0;
+  std::array<Unit, 2> units_;
+};
+
+struct SrcBank {
+  Tile* tile = nullptr;
+  std::uint32_t rows = kTileSide;  ///< The others are zero.
 };
 
 /// The tiles of one Dst section. Releasing it clears them, which is done when each is next touched.
 class DstSection {
  public:
   bool is_clear(std::uint32_t slot) const { return ((written_ >> slot) & 1U) == 0; }
-  void clear() { written_ = 0; }
 
-  Tile& at(std::uint32_t slot) {
-    if (is_clear(slot)) tiles_[slot] = {};
-    written_ |= std::uint64_t{1} << slot;
-    return tiles_[slot];
+  void clear(TilePool& pool) {
+    for (; written_ != 0; written_ &= written_ - 1) pool.give_back(tiles_[std::countr_zero(written_)]);
   }
-  void resize(std::uint32_t slots) { tiles_.resize(slots); }
+
+  Tile& at(std::uint32_t slot, TilePool& pool) {
+    if (!is_clear(slot)) return *tiles_[slot];
+    if (slot >= tiles_.size()) tiles_.resize(slot + 1);
+    written_ |= std::uint64_t{1} << slot;
+    tiles_[slot] = pool.take();
+    tiles_[slot]->values.fill(0);
+    tiles_[slot]->undefined.fill(0);
+    return *tiles_[slot];
+  }
 
  private:
-  std::vector<Tile> tiles_;
+  std::vector<Tile*> tiles_;
   std::uint64_t written_ = 0;
 };
 

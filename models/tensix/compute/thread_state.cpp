@@ -44,10 +44,12 @@ bool is_fast_exp(std::uint32_t function_and_flags) {
 
 }  // namespace
 
-void ThreadState::raise(const std::string& message, const std::string& cure, trace::SiteId set_at) const {
+template <typename Describe>
+[[gnu::cold, gnu::noinline]] void ThreadState::raise(Describe describe, std::string_view cure,
+                                                     trace::SiteId set_at) const {
   World& world = processor_->world();
   world.raise(FindingKind::kComputeState, processor_->origin(), [&] {
-    Diagnosis diagnosis = {.message = message, .cure = cure};
+    Diagnosis diagnosis = {.message = describe(), .cure = std::string(cure)};
     if (set_at != trace::kNone) diagnosis.related = {world.related({processor_->agent(), set_at}, "last set it up")};
     return diagnosis;
   });
@@ -64,27 +66,33 @@ std::uint32_t ThreadState::require_mode(std::uint32_t mode, std::uint32_t flags)
   const bool any_op = processor_->unit() == Unit::kTrisc0 && mode == ATTNSIM_MODE_ELEMENTWISE;
   const std::uint32_t compared = kAxisMask | (any_op ? 0 : ATTNSIM_OP_MASK);
   if (mode == mode_ && (flags & compared) == (mode_flags_ & compared)) return mode_flags_;
-  raise(fmt::format("runs {}, but the engines are set up for {}", describe_mode(mode, flags),
-                    describe_mode(mode_, mode_flags_)),
-        "call this operation's init function first, and again after any other operation's", mode_site_);
+  raise(
+      [=, this] {
+        return fmt::format("runs {}, but the engines are set up for {}", describe_mode(mode, flags),
+                           describe_mode(mode_, mode_flags_));
+      },
+      "call this operation's init function first, and again after any other operation's", mode_site_);
   return 0;
 }
 
 DataFormat ThreadState::require_format(std::uint32_t port, const CircularBuffer& buffer) {
-  constexpr std::array<std::string_view, 3> kPorts = {"the SrcA unpacker", "the SrcB unpacker", "the packer"};
+  static constexpr std::array<std::string_view, 3> kPorts = {"the SrcA unpacker", "the SrcB unpacker", "the packer"};
   const DataFormat stored = buffer.spec().format.data;
   const Format& set = formats_.at(port);
   if (set.format == stored) return stored;
   if (!set.format) {
-    raise(fmt::format("{} was never given a format", kPorts.at(port)),
+    raise([=] { return fmt::format("{} was never given a format", kPorts.at(port)); },
           "begin with compute_kernel_hw_startup, mm_init, binary_op_init_common or init_sfpu");
     return stored;
   }
-  raise(fmt::format("{} is set up for {}, but {} holds {}", kPorts.at(port), name_of(*set.format), buffer.title(),
-                    name_of(stored)),
-        port == ATTNSIM_PACKER ? "call pack_reconfig_data_format first"
-                               : "call reconfig_data_format first; a matmul's right operand is SrcA",
-        set.site);
+  raise(
+      [=, &buffer] {
+        return fmt::format("{} is set up for {}, but {} holds {}", kPorts.at(port), name_of(*set.format),
+                           buffer.title(), name_of(stored));
+      },
+      port == ATTNSIM_PACKER ? "call pack_reconfig_data_format first"
+                             : "call reconfig_data_format first; a matmul's right operand is SrcA",
+      set.site);
   return is_integer_format(*set.format) ? stored : *set.format;
 }
 
@@ -97,30 +105,37 @@ void ThreadState::init_vector(std::uint32_t function_and_flags, float scale) {
   exp_scale_ = scale;
 }
 
-float ThreadState::require_vector_init(std::uint32_t function_and_flags) {
+[[gnu::noinline]] float ThreadState::require_vector_init(std::uint32_t function_and_flags) {
   const VectorFunction function = function_of(function_and_flags);
   if (!loads_constants(function)) return 1;
   const std::string_view name = name_of(function);
   if (((initialised_functions_ >> static_cast<std::uint32_t>(function)) & 1U) == 0) {
-    raise(fmt::format("runs {0}_tile with no {0}_tile_init before it", name),
+    raise([=] { return fmt::format("runs {0}_tile with no {0}_tile_init before it", name); },
           fmt::format("call {}_tile_init first", name));
   } else if (function_of(loaded_constants_) != function ||
              is_fast_exp(loaded_constants_) != is_fast_exp(function_and_flags)) {
-    raise(fmt::format("runs {}_tile, but the vector unit holds the constants of another function or variant", name),
-          fmt::format("call {}_tile_init again, with the same template arguments", name), constants_site_);
+    raise(
+        [=] {
+          return fmt::format("runs {}_tile, but the vector unit holds the constants of another function or variant",
+                             name);
+        },
+        fmt::format("call {}_tile_init again, with the same template arguments", name), constants_site_);
   }
   return is_fast_exp(function_and_flags) ? exp_scale_ : 1;
 }
 
 void ThreadState::note_dst_step(DstStep step) {
-  constexpr std::array<std::string_view, 4> kCalls = {"tile_regs_acquire", "tile_regs_commit", "tile_regs_wait",
-                                                      "tile_regs_release"};
+  static constexpr std::array<std::string_view, 4> kCalls = {"tile_regs_acquire", "tile_regs_commit", "tile_regs_wait",
+                                                             "tile_regs_release"};
   const bool takes = step == DstStep::kAcquire || step == DstStep::kWait;
   const auto index = static_cast<std::size_t>(step);
   if (takes == holds_dst_) {
-    raise(fmt::format("calls {} with no {} {}", kCalls.at(index), kCalls.at(index ^ 1U),
-                      takes ? "since the last one" : "before it"),
-          "each Dst section takes acquire, commit, wait and release, once each and in that order");
+    raise(
+        [=] {
+          return fmt::format("calls {} with no {} {}", kCalls.at(index), kCalls.at(index ^ 1U),
+                             takes ? "since the last one" : "before it");
+        },
+        "each Dst section takes acquire, commit, wait and release, once each and in that order");
   }
   holds_dst_ = takes;
 }
@@ -128,13 +143,14 @@ void ThreadState::note_dst_step(DstStep step) {
 std::uint32_t ThreadState::require_slot(std::uint32_t slot) {
   if (!holds_dst_) {
     const bool packs = processor_->unit() == Unit::kTrisc2;
-    raise("uses Dst without holding it", packs ? "pack between tile_regs_wait and tile_regs_release"
-                                               : "compute between tile_regs_acquire and tile_regs_commit");
+    raise([] { return "uses Dst without holding it"; }, packs
+                                                            ? "pack between tile_regs_wait and tile_regs_release"
+                                                            : "compute between tile_regs_acquire and tile_regs_commit");
   }
   const Coprocessor& coprocessor = *processor_->core().coprocessor();
   const std::uint32_t slots = coprocessor.dst_slots();
   if (slot < slots) return slot;
-  processor_->world().raise(FindingKind::kOutOfBounds, processor_->origin(), [&] {
+  processor_->world().raise(FindingKind::kOutOfBounds, processor_->origin(), [=, &coprocessor] {
     return Diagnosis{.message = fmt::format("uses Dst slot {}, but a section holds {} tiles of {}-bit values", slot,
                                             slots, coprocessor.config().fp32_dst ? 32 : 16),
                      .cure = fmt::format("use slots 0 to {}, in more sections if need be", slots - 1),

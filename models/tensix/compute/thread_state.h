@@ -33,8 +33,10 @@ class ThreadState {
     trace::SiteId site = trace::kNone;
   };
 
-  trace::SiteId here() const { return processor_->origin().site; }
-  void raise(const std::string& message, const std::string& cure, trace::SiteId set_at = trace::kNone) const;
+  trace::SiteId here() const { return processor_->last_call(); }
+  /// `describe()` gives the message.
+  template <typename Describe>
+  void raise(Describe describe, std::string_view cure, trace::SiteId set_at = trace::kNone) const;
 
   Processor* processor_;
   std::uint32_t mode_ = ATTNSIM_MODE_NONE;

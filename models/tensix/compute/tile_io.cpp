@@ -14,9 +14,9 @@ void for_each_run(const StoredTile& stored, std::uint64_t l1_bytes, Action actio
   const auto if_in_l1 = [&](std::uint64_t address, std::uint32_t offset, std::uint32_t size) {
     if (address + size <= l1_bytes) action(address, offset, size);
   };
-  if (stored.row_stride == 0) return if_in_l1(stored.address, 0, stored.format.bytes());
-  const std::uint32_t value_bytes = stored_bytes(stored.format.data, 1);
-  for (std::uint32_t row = 0; row < stored.format.rows; ++row) {
+  if (stored.row_stride == 0) return if_in_l1(stored.address, 0, stored.format().bytes());
+  const std::uint32_t value_bytes = stored_bytes(stored.data, 1);
+  for (std::uint32_t row = 0; row < stored.rows; ++row) {
     for (const std::uint32_t column : {0U, kFaceSide}) {
       if_in_l1(stored.address + std::uint64_t{row} * stored.row_stride + column * value_bytes,
                stored_index(row, column) * value_bytes, kFaceSide * value_bytes);
@@ -33,7 +33,12 @@ void check(Core& core, const StoredTile& stored, AccessKind kind, const Clock& c
 }
 
 void read_tile(ChipMemory& l1, const StoredTile& stored, Tile& tile) {
-  TileBytes bytes;
+  alignas(64) TileBytes bytes;
+  if (stored.row_stride == 0 && stored.checked &&
+      l1.bytes.read_if_defined(stored.address, {bytes.data(), stored.format().bytes()})) {
+    tile.undefined.fill(0);
+    return decode_tile(stored.format(), bytes.data(), tile);
+  }
   TileBytes undefined;
   if (stored.row_stride != 0 || !stored.checked) {
     bytes.fill(0);
@@ -42,17 +47,18 @@ void read_tile(ChipMemory& l1, const StoredTile& stored, Tile& tile) {
   for_each_run(stored, l1.size(), [&](std::uint64_t address, std::uint32_t offset, std::uint32_t size) {
     l1.bytes.read(address, {&bytes[offset], size}, {&undefined[offset], size});
   });
-  decode_tile(stored.format, bytes.data(), tile);
-  decode_undefined(stored.format, undefined.data(), tile);
+  decode_tile(stored.format(), bytes.data(), tile);
+  decode_undefined(stored.format(), undefined.data(), tile);
 }
 
 void write_tile(ChipMemory& l1, const StoredTile& stored, const Tile& tile) {
-  TileBytes bytes;
+  alignas(64) TileBytes bytes;
   TileBytes undefined;
-  encode_tile(stored.format, Rounding::kPacker, tile, bytes.data());
-  encode_undefined(stored.format, tile, undefined.data());
+  encode_tile(stored.format(), Rounding::kPacker, tile, bytes.data());
+  const bool has_undefined = tile.has_undefined();
+  if (has_undefined) encode_undefined(stored.format(), tile, undefined.data());
   for_each_run(stored, l1.size(), [&](std::uint64_t address, std::uint32_t offset, std::uint32_t size) {
-    l1.bytes.write(address, {&bytes[offset], size}, {&undefined[offset], size});
+    l1.bytes.write(address, {&bytes[offset], size}, {&undefined[offset], has_undefined ? size : 0});
   });
 }
 
@@ -67,14 +73,15 @@ void keep_only(ReduceAxis axis, Tile& tile) {
 
 }  // namespace
 
-void unpack_tile(Core& core, const StoredTile& stored, const Clock& clock, trace::SiteId site, Tile& tile) {
+void unpack_tile(Core& core, const StoredTile& stored, const Clock& clock, trace::SiteId site, Tile* tile) {
   check(core, stored, AccessKind::kRead, clock, site);
-  if (core.world().options.timing_only) return;
-  read_tile(core.l1(), stored, tile);
-  if (stored.format.data == DataFormat::kFp32) truncate_to_tf32(tile);
+  if (tile == nullptr) return;
+  read_tile(core.l1(), stored, *tile);
+  if (stored.data == DataFormat::kFp32) truncate_to_tf32(*tile);
 }
 
-void pack_tile(Core& core, const Pack& step, const Clock& clock, trace::SiteId site, const Tile* tile) {
+[[gnu::noinline]] void pack_tile(Core& core, const Pack& step, const Clock& clock, trace::SiteId site,
+                                 const Tile* tile) {
   ChipMemory& l1 = core.l1();
   check(core, step.target, AccessKind::kWrite, clock, site);
   if (tile == nullptr) {

@@ -6,10 +6,10 @@
 
 namespace attnsim::tensix {
 
-/// In a timing-only run `tile` is left alone.
-void unpack_tile(Core& core, const StoredTile& stored, const Clock& clock, trace::SiteId site, Tile& tile);
+// In a timing-only run `tile` is null.
 
-/// In a timing-only run `tile` is null.
+void unpack_tile(Core& core, const StoredTile& stored, const Clock& clock, trace::SiteId site, Tile* tile);
+
 void pack_tile(Core& core, const Pack& step, const Clock& clock, trace::SiteId site, const Tile* tile);
 
 }  // namespace attnsim::tensix

@@ -35,14 +35,14 @@ void BufferCalls::reset() {
 CircularBuffer* BufferCalls::configured(std::uint32_t index) {
   CircularBuffer* buffer = processor_.core().buffer(index);
   if (buffer != nullptr) return buffer;
-  processor_.world().raise(FindingKind::kCbProtocol, processor_.origin(), [&] {
+  processor_.world().raise(FindingKind::kCbProtocol, processor_.origin(), [=] {
     return Diagnosis{.message = fmt::format("uses circular buffer {}, which is not configured on this core", index),
                      .cure = "declare it in circular_buffers, with this core among its cores"};
   });
   return nullptr;
 }
 
-bool BufferCalls::serve(std::uint32_t service) {
+[[gnu::noinline]] bool BufferCalls::serve(std::uint32_t service) {
   const Hart& hart = processor_.hart();
   CircularBuffer* buffer = configured(hart.argument(0));
   if (buffer == nullptr) {
@@ -159,7 +159,7 @@ Range BufferCalls::granted(std::uint32_t index, End end) const {
           (begin + std::uint64_t{granted_[index][static_cast<std::size_t>(end)]} * record.fifo_page_size) * unit};
 }
 
-void BufferCalls::report_overrun(const CircularBuffer& buffer, End end, Range range) {
+[[gnu::cold, gnu::noinline]] void BufferCalls::report_overrun(const CircularBuffer& buffer, End end, Range range) {
   const ChipMemory& l1 = processor_.core().l1();
   if (l1.draining) return;
   processor_.world().raise(FindingKind::kCbOverrun, processor_.origin(), [&] {

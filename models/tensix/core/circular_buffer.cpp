@@ -69,7 +69,7 @@ void CircularBuffer::acquire_space(std::uint32_t pages, Clock& clock, Origin ori
   if (const Step* pop = step_reaching(pops_, end - spec_.pages)) clock.join(pop->clock);
 }
 
-void CircularBuffer::push(std::uint32_t pages, Clock& clock, Origin origin) {
+[[gnu::noinline]] void CircularBuffer::push(std::uint32_t pages, Clock& clock, Origin origin) {
   if (checking()) check_push(pages, clock, origin);
   if (unit_of(origin.actor) == Unit::kTrisc2) queued_pushes_ -= pages;
   pushed_ += pages;
@@ -81,7 +81,7 @@ void CircularBuffer::push(std::uint32_t pages, Clock& clock, Origin origin) {
   announce(trace::EventKind::kPush, pages, origin);
 }
 
-void CircularBuffer::pop(std::uint32_t pages, Clock& clock, Origin origin) {
+[[gnu::noinline]] void CircularBuffer::pop(std::uint32_t pages, Clock& clock, Origin origin) {
   if (checking()) check_pop(pages, clock, origin);
   if (unit_of(origin.actor) == Unit::kTrisc0) queued_pops_ -= pages;
   popped_ += pages;

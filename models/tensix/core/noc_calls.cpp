@@ -64,7 +64,7 @@ std::optional<std::uint32_t> NocCalls::explicit_tag() const {
 
 NocCalls::SlotState& NocCalls::state_of(std::uint32_t service) { return states_.at(noc_index())[slot_of(service)]; }
 
-bool NocCalls::serve(std::uint32_t service) {
+[[gnu::noinline]] bool NocCalls::serve(std::uint32_t service) {
   Hart& hart = processor_.hart();
   if (processor_.is_trisc() || service > ATTNSIM_NOC_IS_DONE) reject_call(processor_);
   switch (service) {

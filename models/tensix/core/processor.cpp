@@ -20,21 +20,19 @@ constexpr std::uint64_t kInstructionsPerPoll = 16;
 
 struct Processor::Calls {
   explicit Calls(Processor& processor)
-      : debug(processor), buffers(processor), words(processor), noc(processor), compute(processor) {}
+      : words(processor), compute(processor), buffers(processor), noc(processor), debug(processor) {}
 
-  DebugCalls debug;
-  BufferCalls buffers;
   WordCalls words;
-  NocCalls noc;
   ComputeCalls compute;
+  BufferCalls buffers;
+  NocCalls noc;
+  DebugCalls debug;
 };
 
 Processor::Processor(Core& core, Unit unit)
-    : core_(core),
-      world_(core.world()),
-      unit_(unit),
-      clock_(agent_of(core.index(), unit)),
-      calls_(std::make_unique<Calls>(*this)) {}
+    : unit_(unit), core_(core), world_(core.world()), clock_(agent_of(core.index(), unit)) {
+  calls_ = std::make_unique<Calls>(*this);
+}
 
 Processor::~Processor() = default;
 
@@ -53,26 +51,36 @@ void Processor::start(const Image& image, const Clock& host) {
   polls_.reset();
   progressed();
   state_ = State::kRunning;
+  at_trap_ = false;
   world().emit({.kind = trace::EventKind::kStart, .actor = agent()});
   world().queue.schedule(*this, started_at_);
 }
 
-void Processor::run() {
+[[gnu::flatten]] void Processor::run() {
   if (state_ == State::kWaiting) {
     state_ = State::kRunning;
     hart_->stall_until(world().now());
   }
+  while (true) {
+    if (!at_trap_ && !run_to_trap()) return;
+    at_trap_ = !trap();
+    if (at_trap_) return;
+  }
+}
+
+bool Processor::run_to_trap() {
   const Cycle last_cycle = std::min(world().options.stop_at, world().options.max_cycles);
   while (true) {
     const std::uint64_t charged = std::min(idle_limit(), idle_polls_ * kInstructionsPerPoll);
     const std::uint64_t idle_end = idle_since_instruction_ + idle_limit() - charged;
     const std::uint64_t in_time = std::min(last_cycle - std::min(last_cycle, hart_->time()), idle_limit()) + 1;
-    // A call that is made again after a wait must be reached, whatever the budget.
+    // A load that is made again after a wait must be reached, whatever the budget.
     const std::uint64_t at_least = waiting_since_ ? hart_->instructions() + 1 : 0;
     const Hart::Stop stop = hart_->run(std::max(at_least, std::min(idle_end, hart_->instructions() + in_time)));
+    if (stop == Hart::Stop::kTrap) return true;
     const bool runs_on =
         stop == Hart::Stop::kBudget && hart_->instructions() >= idle_end ? check_idleness() : handle(stop);
-    if (!runs_on) return;
+    if (!runs_on) return false;
   }
 }
 
@@ -82,10 +90,9 @@ bool Processor::in_step() {
   return false;
 }
 
-bool Processor::handle(Hart::Stop stop) {
+[[gnu::noinline]] bool Processor::handle(Hart::Stop stop) {
   switch (stop) {
     case Hart::Stop::kBudget: return in_step();
-    case Hart::Stop::kTrap: return trap();
     case Hart::Stop::kLoad:
     case Hart::Stop::kStore:
       if (!in_step()) return false;
@@ -136,7 +143,7 @@ bool Processor::trap() {
   return done && state_ == State::kRunning;
 }
 
-void Processor::finish() {
+[[gnu::noinline]] void Processor::finish() {
   state_ = State::kFinished;
   calls_->debug.flush();
   calls_->noc.on_exit();
@@ -144,7 +151,7 @@ void Processor::finish() {
   core_.exit_sleepers.poke();
 }
 
-void Processor::halt() {
+[[gnu::noinline]] void Processor::halt() {
   state_ = State::kHalted;
   calls_->debug.flush();
 }
@@ -163,7 +170,7 @@ std::uint64_t Processor::idle_limit() const {
   return impatient ? limit / 100 + 1 : limit;
 }
 
-bool Processor::check_idleness() {
+[[gnu::noinline]] bool Processor::check_idleness() {
   // A loop that looks at shared state may be waiting for others, who may well be getting somewhere.
   const bool looks_around = idle_polls_ * kInstructionsPerPoll * 1000 > idle_limit();
   if (looks_around && !in_step()) return false;
@@ -179,7 +186,7 @@ bool Processor::check_idleness() {
   return false;
 }
 
-bool Processor::block(std::function<bool()> ready, Wait wait) {
+[[gnu::noinline]] bool Processor::block(std::function<bool()> ready, Wait wait) {
   state_ = State::kWaiting;
   ready_ = std::move(ready);
   full_engine_ = nullptr;
@@ -250,12 +257,12 @@ Processor::Outcome Processor::conclude_stoppable(bool ready) {
   return Outcome::kAbandoned;
 }
 
-Origin Processor::origin() const {
+[[gnu::noinline]] trace::SiteId Processor::site_of_caller() const {
   std::uint32_t pc = hart_->pc();
   for (auto call = hart_->calls().rbegin(); hart_->image().is_runtime(pc) && call != hart_->calls().rend(); ++call)
     pc = *call;
   const bool in_code = (pc - ATTNSIM_CODE_BASE) / 4 < hart_->image().code().size();
-  return {agent(), in_code ? site_of(pc) : last_call_};
+  return in_code ? site_of(pc) : last_call_;
 }
 
 std::vector<trace::SiteId> Processor::call_stack() const {

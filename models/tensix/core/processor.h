@@ -49,8 +49,10 @@ class Processor final : public Task, public Sleeper {
   BufferCalls& buffers() const;
   NocCalls& noc() const;
 
+  /// The site of the trap being served, or else of the one before.
+  trace::SiteId last_call() const { return last_call_; }
   /// The instruction at hand, or the call into the runtime that led to it.
-  Origin origin() const;
+  Origin origin() const { return {agent(), hart_->is_in_kernel() ? site_of(hart_->pc()) : site_of_caller()}; }
   trace::SiteId site_of(std::uint32_t pc) const { return first_site_ + (pc - ATTNSIM_CODE_BASE) / 4; }
 
   /// Returns whether `ready()` holds; if not, the processor sleeps until it does, as `describe()` says.
@@ -90,37 +92,40 @@ class Processor final : public Task, public Sleeper {
   Outcome conclude_stoppable(bool ready);
 
   /// Each returns whether the processor runs on.
+  bool run_to_trap();
   bool handle(Hart::Stop stop);
   bool in_step();
   bool trap();
   bool check_idleness();
   void finish();
   std::uint64_t idle_limit() const;
+  trace::SiteId site_of_caller() const;
 
+  // What most calls need comes first, to share cache lines.
+  Unit unit_;
+  State state_ = State::kFinished;
+  bool at_trap_ = false;  ///< It has stopped at a call that is yet to be served.
+  trace::SiteId last_call_ = trace::kNone;
   Core& core_;
   World& world_;
-  Unit unit_;
-  trace::SiteId first_site_ = 0;
-  std::optional<Hart> hart_;
-  Clock clock_;
-  PollDetector polls_;
   std::unique_ptr<Calls> calls_;
-  State state_ = State::kFinished;
-
-  Wait wait_;
-  std::function<bool()> ready_;
   const Engine* full_engine_ = nullptr;  ///< If set, it stands for `ready_`.
   std::optional<Cycle> waiting_since_;
-  std::optional<Cycle> deadline_;
-  TimeSplit waited_{};
-  Cycle input_wait_ = 0;
-  Cycle started_at_ = 0;
-  Cycle earlier_launches_ = 0;
-  trace::SiteId last_call_ = trace::kNone;
-
   std::uint64_t idle_since_instruction_ = 0;
   std::uint64_t idle_polls_ = 0;
   std::uint64_t progress_seen_ = 0;
+  trace::SiteId first_site_ = 0;
+  Clock clock_;
+  TimeSplit waited_{};
+  Cycle input_wait_ = 0;
+  std::function<bool()> ready_;
+  Wait wait_;
+  std::optional<Hart> hart_;
+
+  PollDetector polls_;
+  std::optional<Cycle> deadline_;
+  Cycle started_at_ = 0;
+  Cycle earlier_launches_ = 0;
 };
 
 }  // namespace attnsim::tensix

@@ -105,7 +105,7 @@ void WordCalls::check_defined(std::uint32_t address) {
   });
 }
 
-bool WordCalls::serve(std::uint32_t service) {
+[[gnu::noinline]] bool WordCalls::serve(std::uint32_t service) {
   if (service > ATTNSIM_WAIT_CHANGE) reject_call(processor_);
   World& world = processor_.world();
   Hart& hart = processor_.hart();

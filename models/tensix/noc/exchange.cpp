@@ -48,26 +48,31 @@ void Exchange::on_start() {
   transfer.interface->free(transfer.slot);
 }
 
-void Exchange::on_sent(Cycle cycle) {
-  const Transfer& transfer = *piece_.transfer;
-  if (!replying_ && transfer.kind == trace::TransferKind::kWrite) {
-    noc_.world_.queue.call(cycle, [interface = transfer.interface, barrier = transfer.sent_barrier(),
-                                   tag = transfer.tag] { interface->count(barrier, tag); });
+[[gnu::noinline]] void Exchange::on_sent(Cycle cycle) {
+  if (!replying_ && piece_.transfer->kind == trace::TransferKind::kWrite) {
+    sent_.set<&Exchange::count_sent>(noc_.world_.queue, cycle);
   } else if (replying_ && is_read()) {
-    noc_.world_.queue.call(cycle, [this] {
-      Noc::Responder& responder = noc_.responder_at(remote_.node);
-      --responder.requests;
-      responder.bytes -= piece_.bytes;
-      while (!responder.blocked.empty() && responder_has_room()) {
-        responder.blocked.front()->serve_read();
-        responder.blocked.pop_front();
-      }
-    });
+    sent_.set<&Exchange::free_responder>(noc_.world_.queue, cycle);
   }
 }
 
-void Exchange::on_arrival() {
-  if (replying_) return noc_.world_.queue.call(noc_.network_.consume(*this, 0), [this] { complete(); });
+void Exchange::count_sent() {
+  const Transfer& transfer = *piece_.transfer;
+  transfer.interface->count(transfer.sent_barrier(), transfer.tag);
+}
+
+void Exchange::free_responder() {
+  Noc::Responder& responder = noc_.responder_at(remote_.node);
+  --responder.requests;
+  responder.bytes -= piece_.bytes;
+  while (!responder.blocked.empty() && responder_has_room()) {
+    responder.blocked.front()->serve_read();
+    responder.blocked.pop_front();
+  }
+}
+
+[[gnu::noinline]] void Exchange::on_arrival() {
+  if (replying_) return next_step_.set<&Exchange::complete>(noc_.world_.queue, noc_.network_.consume(*this, 0));
   if (!is_read()) return accept_write();
   Noc::Responder& responder = noc_.responder_at(remote_.node);
   if (responder.blocked.empty() && responder_has_room()) return serve_read();
@@ -108,8 +113,10 @@ void Exchange::accept_write() {
   } else {
     landed = noc_.network_.consume(*this, 0);
   }
-  noc_.world_.queue.call(landed, [this] { land_write(payload_); });
+  next_step_.set<&Exchange::land>(noc_.world_.queue, landed);
 }
+
+void Exchange::land() { land_write(payload_); }
 
 void Exchange::land_write(Payload& payload) {
   const Transfer& transfer = *piece_.transfer;
@@ -131,8 +138,10 @@ void Exchange::reply(Cycle when, std::uint32_t payload_bytes, Cycle last_data) {
   flits = noc_.network_.flits_for(payload_bytes);
   cycles_per_flit = noc_.dram_of(remote_.memory) != nullptr ? 1 : noc_.world_.spec.noc.reply_cycles_per_flit;
   tail_ready = last_data;
-  noc_.world_.queue.call(when, [this] { noc_.network_.send(*this); });
+  next_step_.set<&Exchange::send_reply>(noc_.world_.queue, when);
 }
+
+void Exchange::send_reply() { noc_.network_.send(*this); }
 
 void Exchange::complete() {
   Transfer& transfer = *piece_.transfer;

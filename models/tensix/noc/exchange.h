@@ -28,6 +28,10 @@ class Exchange final : public Packet {
   void serve_read();
   void accept_write();
   void reply(Cycle when, std::uint32_t payload_bytes, Cycle last_data);
+  void land();
+  void send_reply();
+  void count_sent();
+  void free_responder();
   void complete();
   MemoryRequest request_for(MemoryRequest::Kind kind, std::uint64_t base, Payload& payload) const;
 
@@ -35,6 +39,8 @@ class Exchange final : public Packet {
   Piece piece_;
   Endpoint remote_;
   bool replying_ = false;
+  Alarm<Exchange> sent_{*this};
+  Alarm<Exchange> next_step_{*this};
   Payload payload_;
   Publications::Ref read_publication_;
 };

@@ -17,6 +17,7 @@ constexpr std::uint32_t kFirmwareBytes = ATTNSIM_PRIVATE_BASE - ATTNSIM_FIRMWARE
 static_assert(sizeof(attnsim_firmware) <= kFirmwareBytes);
 constexpr std::uint32_t kLineBytes = 16;
 constexpr std::size_t kMaxCallDepth = 4096;
+constexpr Cycle kNoCycle = ~Cycle{0};
 
 constexpr std::int32_t as_signed(std::uint32_t value) { return static_cast<std::int32_t>(value); }
 
@@ -79,11 +80,20 @@ std::uint32_t undefined_result(Op op, Word a, Word b) {
 }  // namespace
 
 Hart::Hart(const Image& image, const RiscvSpec& spec, std::uint32_t ram_bytes, Cycle start)
-    : image_(image),
-      spec_(spec),
-      at_{image.entry(), start, 0},
+    : at_{image.entry(), start, 0},
+      strides_(image.strides()),
+      code_(image.code()),
       ram_(kFirmwareBytes + ram_bytes),
-      stack_limit_(ATTNSIM_PRIVATE_BASE + image.globals().size()) {
+      kernel_start_(image.entry() + 4),
+      kernel_bytes_(ATTNSIM_CODE_BASE + 4 * code_.size() - kernel_start_),
+      stack_limit_(ATTNSIM_PRIVATE_BASE + image.globals().size()),
+      mispredict_stall_(spec.mispredict_cycles - 1),
+      late_load_(spec.private_load_cycles > 1 ? 1 : 0),
+      late_product_(spec.multiply_cycles > spec.multiply_issue_cycles ? 1 : 0),
+      image_(image),
+      spec_(spec) {
+  // A stride looks only one instruction ahead for a use of its result.
+  if (spec.private_load_cycles > 2 || spec.multiply_cycles > spec.multiply_issue_cycles + 1) sprint_from_ = kNoCycle;
   if (image.globals().size() > ram_bytes) {
     throw InputError(fmt::format("a kernel's globals take {} bytes, but its processor has {} bytes of private RAM",
                                  image.globals().size(), ram_bytes));
@@ -92,31 +102,27 @@ Hart::Hart(const Image& image, const RiscvSpec& spec, std::uint32_t ram_bytes, C
   registers_[kStackPointer] = ATTNSIM_PRIVATE_BASE + ram_bytes;
 }
 
-/// The cursor is a local so that it stays in registers; stores to private RAM could alias any member.
+bool Hart::may_sprint(std::uint64_t limit) const {
+  return at_.time >= sprint_from_ && undefined_registers_ == 0 && at_.instructions + strides_.size() <= limit &&
+         std::rotr(at_.pc - ATTNSIM_CODE_BASE, 2) < strides_.size();
+}
+
 [[gnu::flatten]] Hart::Stop Hart::run(std::uint64_t limit) {
-  const Instruction* code = image_.code().data();
-  const std::size_t code_size = image_.code().size();
-  Cursor at = at_;
-  Stop stop = Stop::kBudget;
-  for (; at.instructions < limit; ++at.instructions) {
-    const std::size_t index = (at.pc - ATTNSIM_CODE_BASE) / 4;
-    if (index >= code_size) {
-      stop = Stop::kWildJump;
-      break;
-    }
-    const Instruction instruction = code[index];
-    at.time = std::max(at.time, std::max(ready_[instruction.rs1], ready_[instruction.rs2]));
-    if (undefined_registers_ != 0 && !track_undefined(code[index])) {
-      stop = Stop::kUndefinedUse;
-      break;
-    }
-    if (!execute(instruction, at)) {
-      stop = stop_;
-      break;
-    }
+  while (true) {
+    if (may_sprint(limit) && sprint(limit)) return Stop::kTrap;
+    if (at_.instructions >= limit) return Stop::kBudget;
+    if (!step()) return stop_;
+    ++at_.instructions;
   }
-  at_ = at;
-  return stop;
+}
+
+[[gnu::noinline, gnu::flatten]] bool Hart::step() {
+  const std::size_t index = (at_.pc - ATTNSIM_CODE_BASE) / 4;
+  if (index >= code_.size()) return halt(Stop::kWildJump);
+  const Instruction instruction = code_[index];
+  stall_until(std::max(ready_[instruction.rs1], ready_[instruction.rs2]));
+  if (undefined_registers_ != 0 && !track_undefined(instruction)) return halt(Stop::kUndefinedUse);
+  return execute(instruction);
 }
 
 bool Hart::halt(Stop stop) {
@@ -124,14 +130,14 @@ bool Hart::halt(Stop stop) {
   return false;
 }
 
-bool Hart::execute(const Instruction& instruction, Cursor& at) {
+bool Hart::execute(const Instruction& instruction) {
   const std::uint32_t a = registers_[instruction.rs1];
   const std::uint32_t second = registers_[instruction.rs2];
   const std::uint32_t b = second + instruction.imm;
   // The predictor takes backward branches and falls through forward ones.
   const auto branch = [&](bool taken) {
-    at.time += taken == (instruction.imm < 0) ? 1 : spec_.mispredict_cycles;
-    at.pc += taken ? instruction.imm : 4;
+    at_.time += taken == (instruction.imm < 0) ? 1 : spec_.mispredict_cycles;
+    at_.pc += taken ? instruction.imm : 4;
     return true;
   };
   std::uint32_t result = 0;
@@ -139,11 +145,11 @@ bool Hart::execute(const Instruction& instruction, Cursor& at) {
     case kIllegal: return halt(Stop::kIllegalInstruction);
     case kTrap:
       for (std::uint32_t i = 0; i < instruction.argument_count(); ++i)
-        at.time = std::max(at.time, ready_[kFirstArgument + i]);
+        at_.time = std::max(at_.time, ready_[kFirstArgument + i]);
       return halt(Stop::kTrap);
     case kFence: cached_lines_.clear(); break;
-    case kJal: return jump(instruction, at, at.pc + instruction.imm);
-    case kJalr: return jump(instruction, at, (a + instruction.imm) & ~1U);
+    case kJal: return jump(instruction, at_.pc + instruction.imm);
+    case kJalr: return jump(instruction, (a + instruction.imm) & ~1U);
     case kBeq: return branch(a == second);
     case kBne: return branch(a != second);
     case kBlt: return branch(as_signed(a) < as_signed(second));
@@ -166,22 +172,22 @@ bool Hart::execute(const Instruction& instruction, Cursor& at) {
     case kMulhsu:
     case kMulhu:
       result = multiply(instruction.op, a, b);
-      ready_[instruction.rd] = at.time + spec_.multiply_cycles;
-      at.time += spec_.multiply_issue_cycles - 1;
+      set_ready(instruction.rd, at_.time + spec_.multiply_cycles);
+      at_.time += spec_.multiply_issue_cycles - 1;
       break;
     case kDiv:
     case kDivu:
     case kRem:
     case kRemu:
       result = divide(instruction.op, a, b);
-      at.time += divide_cycles(a) - 1;
+      at_.time += divide_cycles(a) - 1;
       break;
-    default: return access(instruction, at);
+    default: return access(instruction);
   }
   if (instruction.rd == kStackPointer && result < stack_limit_) return halt(Stop::kStackOverflow);
   registers_[instruction.rd] = result;
-  ++at.time;
-  at.pc += 4;
+  ++at_.time;
+  at_.pc += 4;
   return true;
 }
 
@@ -190,18 +196,18 @@ Cycle Hart::divide_cycles(std::uint32_t dividend) const {
   return std::clamp<Cycle>(std::bit_width(dividend) + 1, spec_.divide_min_cycles, spec_.divide_max_cycles);
 }
 
-bool Hart::jump(const Instruction& instruction, Cursor& at, std::uint32_t target) {
-  if (target == at.pc) return halt(Stop::kJumpToSelf);
+bool Hart::jump(const Instruction& instruction, std::uint32_t target) {
+  if (target == at_.pc) return halt(Stop::kJumpToSelf);
   if (target % 4 != 0 || (target - ATTNSIM_CODE_BASE) / 4 >= image_.code().size()) return halt(Stop::kWildJump);
   if (instruction.rd == kReturnAddress) {
     if (calls_.size() == kMaxCallDepth) return halt(Stop::kStackOverflow);
-    calls_.push_back(at.pc);
+    calls_.push_back(at_.pc);
   } else if (!calls_.empty() && target == calls_.back() + 4) {
     calls_.pop_back();
   }
-  registers_[instruction.rd] = at.pc + 4;
-  at.time += instruction.op == kJal ? 1 : spec_.mispredict_cycles;
-  at.pc = target;
+  registers_[instruction.rd] = at_.pc + 4;
+  at_.time += instruction.op == kJal ? 1 : spec_.mispredict_cycles;
+  at_.pc = target;
   return true;
 }
 
@@ -212,12 +218,12 @@ std::uint32_t Hart::address() const {
 
 Word Hart::stored_word() const { return {registers_[instruction().rs2], undefined_[instruction().rs2]}; }
 
-bool Hart::access(const Instruction& instruction, Cursor& at) {
+bool Hart::access(const Instruction& instruction) {
   const std::uint32_t size = access_bytes(instruction.op);
   const std::uint32_t exact = registers_[instruction.rs1] + instruction.imm;
   const std::uint32_t target = exact & ~(size - 1);
-  if (exact != target && misalignment_reported_at_ != at.instructions) {
-    misalignment_reported_at_ = at.instructions;
+  if (exact != target && misalignment_reported_at_ != at_.instructions) {
+    misalignment_reported_at_ = at_.instructions;
     return halt(Stop::kMisaligned);
   }
   const std::uint32_t offset = target - ATTNSIM_FIRMWARE_BASE;
@@ -225,26 +231,34 @@ bool Hart::access(const Instruction& instruction, Cursor& at) {
     if (offset >= ram_.size()) return halt(Stop::kStore);
     const std::uint32_t before = read_bytes(&ram_[offset], size);
     write_bytes(&ram_[offset], size, registers_[instruction.rs2]);
-    if (undefined_registers_ != 0 && undefined_[instruction.rs2] != 0) ram_undefined_.resize(ram_.size());
+    if (undefined_registers_ != 0 && undefined_[instruction.rs2] != 0) {
+      ram_undefined_.resize(ram_.size());
+      sprint_from_ = kNoCycle;
+    }
     if (!ram_undefined_.empty()) write_bytes(&ram_undefined_[offset], size, undefined_[instruction.rs2]);
     private_changes_ += before != read_bytes(&ram_[offset], size) ? 1 : 0;
   } else if (offset < ram_.size()) {
     const std::uint32_t undefined = ram_undefined_.empty() ? 0 : read_bytes(&ram_undefined_[offset], size);
-    deliver(instruction, {read_bytes(&ram_[offset], size), undefined}, at.time + spec_.private_load_cycles);
+    deliver(instruction, {read_bytes(&ram_[offset], size), undefined}, at_.time + spec_.private_load_cycles);
   } else if (target - ATTNSIM_CODE_BASE < image_.read_only().size()) {
     deliver(instruction, {read_bytes(&image_.read_only()[target - ATTNSIM_CODE_BASE], size), 0},
-            at.time + spec_.private_load_cycles);
+            at_.time + spec_.private_load_cycles);
   } else {
     return halt(Stop::kLoad);
   }
-  ++at.time;
-  at.pc += 4;
+  ++at_.time;
+  at_.pc += 4;
   return true;
+}
+
+void Hart::set_ready(std::uint8_t reg, Cycle ready) {
+  ready_[reg] = ready;
+  sprint_from_ = std::max(sprint_from_, ready);
 }
 
 void Hart::deliver(const Instruction& load, Word word, Cycle ready) {
   registers_[load.rd] = extended(load.op, word.value);
-  ready_[load.rd] = ready;
+  set_ready(load.rd, ready);
   set_undefined(load.rd, extended(load.op, word.undefined));
 }
 

@@ -41,8 +41,10 @@ class Hart {
   void finish_store();
 
   const Image& image() const { return image_; }
-  const Instruction& instruction() const { return image_.code()[(at_.pc - ATTNSIM_CODE_BASE) / 4]; }
+  const Instruction& instruction() const { return code_[(at_.pc - ATTNSIM_CODE_BASE) / 4]; }
   std::uint32_t pc() const { return at_.pc; }
+  /// Whether pc() is in the kernel's own code, as against the runtime or no code at all.
+  bool is_in_kernel() const { return at_.pc - kernel_start_ < kernel_bytes_; }
   Cycle time() const { return at_.time; }
   void stall_until(Cycle cycle) { at_.time = std::max(at_.time, cycle); }
   std::uint64_t instructions() const { return at_.instructions; }
@@ -71,34 +73,49 @@ class Hart {
     std::uint64_t instructions;
   };
 
+  /// Whether no result is on its way, no bit is undefined, and only a loop could reach `limit`.
+  bool may_sprint(std::uint64_t limit) const;
+  /// Runs strides up to a trap, which it returns true for, or to anything else that needs `step`.
+  bool sprint(std::uint64_t limit);
+
   /// Each returns whether the instruction is done; if not, `stop_` says why.
-  bool execute(const Instruction& instruction, Cursor& at);
-  bool access(const Instruction& instruction, Cursor& at);
-  bool jump(const Instruction& instruction, Cursor& at, std::uint32_t target);
+  bool step();
+  bool execute(const Instruction& instruction);
+  bool access(const Instruction& instruction);
+  bool jump(const Instruction& instruction, std::uint32_t target);
   bool track_undefined(const Instruction& instruction);
   bool halt(Stop stop);
 
   void set_undefined(std::uint8_t reg, std::uint32_t bits);
+  void set_ready(std::uint8_t reg, Cycle ready);
   void deliver(const Instruction& load, Word word, Cycle ready);
   Cycle divide_cycles(std::uint32_t dividend) const;
 
+  // What `sprint` needs comes first, to share cache lines.
+  Cursor at_;
+  Cycle sprint_from_ = 0;  ///< When the last result is ready; never, if the hart must always step.
+  std::uint64_t undefined_registers_ = 0;
+  std::span<const Stride> strides_;
+  std::span<const Instruction> code_;
+  std::vector<std::uint8_t> ram_;  ///< The firmware block, then globals, then the stack.
+  std::uint64_t private_changes_ = 0;
+  std::uint32_t kernel_start_;
+  std::uint32_t kernel_bytes_;
+  std::uint32_t stack_limit_;
+  std::uint32_t mispredict_stall_;
+  std::uint8_t late_load_;     ///< 1 if the instruction after a private load would have to wait for it, and else 0.
+  std::uint8_t late_product_;  ///< Likewise.
+  Registers registers_{};
   const Image& image_;
   const RiscvSpec& spec_;
-  Cursor at_;
-  Registers registers_{};
+  std::vector<std::uint32_t> calls_;
+
   std::array<Cycle, kScratchRegister + 1> ready_{};  ///< When each register's value can be used.
   Stop stop_ = Stop::kBudget;
-
   Registers undefined_{};
-  std::uint64_t undefined_registers_ = 0;
   std::uint32_t undefined_source_ = 0;
-
-  std::vector<std::uint8_t> ram_;            ///< The firmware block, then globals, then the stack.
   std::vector<std::uint8_t> ram_undefined_;  ///< Empty until undefined bits are stored.
-  std::uint32_t stack_limit_;
-  std::uint64_t private_changes_ = 0;
   std::uint64_t misalignment_reported_at_ = ~std::uint64_t{0};
-  std::vector<std::uint32_t> calls_;
 
   std::vector<std::uint32_t> cached_lines_;  ///< Timing only: loads always see L1 as it is.
   std::uint32_t next_merging_store_ = 0;

@@ -71,6 +71,7 @@ Image::Image(std::string elf) : elf_(std::move(elf)) {
     std::memcpy(&word, &read_only_[offset], sizeof word);
     code_.push_back(decode(word, ATTNSIM_CODE_BASE + offset));
   }
+  strides_ = strides_of(code_);
   for (std::size_t index = 0; index < code_.size(); ++index) {
     load_roles_.push_back(is_load(code_[index].op) ? role_of_load(code_, index) : LoadRole::kData);
   }

@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "models/tensix/riscv/instruction.h"
+#include "models/tensix/riscv/stride.h"
 
 namespace attnsim::tensix {
 
@@ -31,6 +31,7 @@ class Image {
   /// Instructions and constants, from ATTNSIM_CODE_BASE.
   const std::vector<std::uint8_t>& read_only() const { return read_only_; }
   const std::vector<Instruction>& code() const { return code_; }
+  const std::vector<Stride>& strides() const { return strides_; }
   /// Globals as they start, from ATTNSIM_PRIVATE_BASE.
   const std::vector<std::uint8_t>& globals() const { return globals_; }
 
@@ -50,6 +51,7 @@ class Image {
   std::uint32_t entry_ = 0;
   std::vector<std::uint8_t> read_only_;
   std::vector<Instruction> code_;
+  std::vector<Stride> strides_;
   std::vector<LoadRole> load_roles_;
   std::vector<std::uint8_t> globals_;
   mutable std::unique_ptr<DebugInfo> debug_info_;  ///< Opened when first needed; most runs never do.

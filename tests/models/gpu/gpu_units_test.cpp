@@ -4,6 +4,7 @@
 #include <numeric>
 
 #include "models/common/numbers/bf16_product.h"
+#include "models/common/numbers/normal.h"
 #include "models/common/numbers/row_math.h"
 #include "models/gpu/sm/sm.h"
 #include "sim/chips.h"

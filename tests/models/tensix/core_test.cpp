@@ -2,7 +2,7 @@
 #include <gmock/gmock.h>
 
 #include "kernels/plan/npy.h"
-#include "models/common/random.h"
+#include "models/common/numbers/normal.h"
 #include "models/tensix/core/buffer_calls.h"
 #include "tests/support/rig.h"
 

@@ -1,0 +1,34 @@
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <memory>
+#include <span>
+
+namespace attnsim {
+
+/// 16 KiB of memory, which take no room until they are written, and a mask of the bits that are undefined.
+class MemoryChunk {
+ public:
+  static constexpr std::size_t kBytes = 16384;
+
+  /// A null `undefined` means that every byte is defined.
+  void write(std::size_t offset, std::span<const std::uint8_t> bytes, const std::uint8_t* undefined);
+  void read(std::size_t offset, std::span<std::uint8_t> bytes, std::uint8_t* undefined) const;
+  /// Reads nothing, and returns false, unless that needs no look at the mask.
+  bool read_if_defined(std::size_t offset, std::span<std::uint8_t> bytes) const;
+
+ private:
+  using Bytes = std::array<std::uint8_t, kBytes>;
+
+  /// Brings the mask up to date for these blocks.
+  void unfold(std::uint64_t blocks);
+
+  // Most writes are of whole tiles, so a bit for each block of 256 bytes mostly stands in for the mask.
+  std::uint64_t defined_ = 0;  ///< Blocks that are wholly defined.
+  std::uint64_t mixed_ = 0;    ///< Blocks for which the mask holds. The others are wholly undefined.
+  std::unique_ptr<Bytes> bytes_;
+  std::unique_ptr<Bytes> mask_;
+};
+
+}  // namespace attnsim

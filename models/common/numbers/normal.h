@@ -1,0 +1,13 @@
+// Endless streams of standard normal values, each exact in bf16 and the same on every host.
+#pragma once
+
+#include "models/common/numbers/tile.h"
+
+namespace attnsim {
+
+/// The stream's values from `first` onwards.
+void fill_normal(std::uint64_t stream, std::uint64_t first, std::span<float> values);
+/// The same for each row of a tile, `row_stride` values apart.
+void fill_normal_tile(std::uint64_t stream, std::uint64_t first, std::uint64_t row_stride, Tile& tile);
+
+}  // namespace attnsim

@@ -1,0 +1,40 @@
+#pragma once
+
+#include <cstdint>
+#include <unordered_map>
+#include <vector>
+
+namespace attnsim::trace {
+
+/// Entries by id. A running model counts its ids from 0 and gets an array; a trace may hold any.
+template <typename Entry>
+class IdTable {
+ public:
+  /// Made if need be; null once the table is full. Valid until the next call.
+  Entry* entry_for(std::uint32_t id) { return id < low_.size() ? &low_[id] : add(id); }
+
+  const Entry& entry_or_blank(std::uint32_t id) const {
+    static const Entry kBlank;
+    if (id < low_.size()) return low_[id];
+    const auto found = high_.find(id);
+    return found != high_.end() ? found->second : kBlank;
+  }
+
+ private:
+  static constexpr std::uint32_t kLowIds = 1 << 14;
+  /// Far beyond any chip, and little enough that a forged trace cannot exhaust memory.
+  static constexpr std::size_t kMaxEntries = 1 << 18;
+
+  Entry* add(std::uint32_t id) {
+    if (id < kLowIds) {
+      low_.resize(id + 1);
+      return &low_.back();
+    }
+    return high_.size() < kMaxEntries || high_.contains(id) ? &high_[id] : nullptr;
+  }
+
+  std::vector<Entry> low_;
+  std::unordered_map<std::uint32_t, Entry> high_;
+};
+
+}  // namespace attnsim::trace
