@@ -18,7 +18,7 @@ class PagedContent final : public Content {
         std::ranges::fill(part, 0);
         fill_(offset / page_bytes_, part.data());
       } else {
-        std::ranges::copy(page(offset / page_bytes_).subspan(within, part.size()), part.begin());
+        std::copy_n(&page(offset / page_bytes_)[within], part.size(), part.data());
       }
       offset += part.size();
       bytes = bytes.subspan(part.size());

@@ -59,6 +59,11 @@ class Memory {
   /// A quicker `read` for whole tiles. If it returns false, `bytes` are unspecified and may yet be defined.
   bool read_if_defined(std::uint64_t address, std::span<std::uint8_t> bytes) const;
 
+  /// The range will be written soon.
+  void warm_up(std::uint64_t address, std::size_t size) const {
+    if (address / kChunkBytes < chunks_.size()) chunks_[address / kChunkBytes].warm_up(address % kChunkBytes, size);
+  }
+
   void store(std::uint64_t address, std::uint32_t size, Word word);
   Word load(std::uint64_t address, std::uint32_t size = 4);
 

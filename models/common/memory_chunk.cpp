@@ -35,7 +35,7 @@ void MemoryChunk::unfold(std::uint64_t blocks) {
 
 void MemoryChunk::write(std::size_t offset, std::span<const std::uint8_t> bytes, const std::uint8_t* undefined) {
   if (!bytes_) bytes_ = std::make_unique<Bytes>();
-  std::ranges::copy(bytes, &(*bytes_)[offset]);
+  std::memcpy(&(*bytes_)[offset], bytes.data(), bytes.size());
   const std::uint64_t touched = blocks_touched(offset, bytes.size());
   if (undefined != nullptr && (undefined[0] != 0 || std::memcmp(undefined, undefined + 1, bytes.size() - 1) != 0)) {
     unfold(touched);

@@ -1,9 +1,12 @@
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <cstdint>
 #include <memory>
 #include <span>
+
+#include "models/common/prefetch.h"
 
 namespace attnsim {
 
@@ -17,6 +20,9 @@ class MemoryChunk {
   void read(std::size_t offset, std::span<std::uint8_t> bytes, std::uint8_t* undefined) const;
   /// Reads nothing, and returns false, unless that needs no look at the mask.
   bool read_if_defined(std::size_t offset, std::span<std::uint8_t> bytes) const;
+  void warm_up(std::size_t offset, std::size_t size) const {
+    if (bytes_) prefetch(&(*bytes_)[offset], std::min(size, kBytes - offset));
+  }
 
  private:
   using Bytes = std::array<std::uint8_t, kBytes>;

@@ -2,10 +2,13 @@
 
 #include <algorithm>
 #include <array>
+#include <bit>
 #include <cstdint>
 #include <map>
 #include <memory>
 #include <utility>
+
+#include "models/common/prefetch.h"
 
 namespace attnsim {
 
@@ -80,7 +83,7 @@ class RangeMap {
   }
 
   void erase(Address begin, Address end) {
-    if (!empty()) erase_from(cut_at(begin), end);
+    if ((ever_used_ & zones_of(begin, end)) != 0) erase_from(cut_at(begin), end);
   }
 
   /// Joins the range that starts at `address` to the one that ends there, if their values are equal.
@@ -104,6 +107,7 @@ class RangeMap {
 
   using Node = typename Ranges::value_type;
   using Recent = std::array<Node*, 2048>;
+  static constexpr Address kLookAheadBytes = 8192;
 
   /// Neighbouring tiles get neighbouring slots.
   Node*& slot_for(Address end) const { return (*recent_)[(end / 1024 + end % 1024 / 4 * 37) % recent_->size()]; }
@@ -112,13 +116,19 @@ class RangeMap {
     Node* node = recent_ ? slot_for(end) : nullptr;
     if (node == nullptr || node->first != end || node->second.begin != begin) return nullptr;
     // The next tile of a buffer is wanted soon, and has long left the host's cache.
-    const auto* next = reinterpret_cast<const char*>(slot_for(end + (end - begin)));
-    for (std::size_t offset = 0; next != nullptr && offset < sizeof(Node) + 32; offset += 64)
-      __builtin_prefetch(next + offset);
+    prefetch(slot_for(end + (end - begin)), sizeof(Node) + 32);
+    prefetch(&slot_for(end + kLookAheadBytes), 1);
     return node;
   }
 
+  /// A bit for each 32 KiB that the range touches, modulo 2 MiB.
+  static std::uint64_t zones_of(Address begin, Address end) {
+    const Address more = (end >> 15) - (begin >> 15);
+    return more >= 63 ? ~std::uint64_t{0} : std::rotl((std::uint64_t{2} << more) - 1, (begin >> 15) % 64);
+  }
+
   void remember(Node& node) {
+    ever_used_ |= zones_of(node.second.begin, node.first);
     if (!recent_) recent_ = std::make_unique<Recent>();
     slot_for(node.first) = &node;
   }
@@ -149,9 +159,10 @@ class RangeMap {
     return range;
   }
 
-  Ranges ranges_;
+  std::uint64_t ever_used_ = 0;               ///< Zones: erasing elsewhere needs no search.
   std::unique_ptr<Recent> recent_;            ///< Ranges lately written, by a hash of their end.
   mutable const Node* last_found_ = nullptr;  ///< By a search, for accesses to parts of a range.
+  Ranges ranges_;
 };
 
 }  // namespace attnsim

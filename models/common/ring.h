@@ -13,6 +13,9 @@ class Ring {
   bool empty() const { return size_ == 0; }
   std::size_t size() const { return size_; }
   const Item& front() const { return slots_[first_]; }
+  const Item& back() const { return (*this)[size_ - 1]; }
+  const Item& operator[](std::uint32_t index) const { return slots_[(first_ + index) & (capacity_ - 1)]; }
+  void clear() { first_ = size_ = 0; }
 
   /// The new last item, which still holds whatever its slot held before.
   Item& push_back() {
@@ -25,7 +28,7 @@ class Ring {
   [[gnu::noinline]] void grow() {
     std::rotate(slots_.begin(), slots_.begin() + first_, slots_.end());
     first_ = 0;
-    capacity_ = std::max(2 * capacity_, 8U);
+    capacity_ = std::max(2 * capacity_, 2U);
     slots_.resize(capacity_);
   }
 

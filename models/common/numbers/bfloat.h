@@ -8,14 +8,16 @@ namespace attnsim {
 
 constexpr float from_bf16(std::uint16_t code) { return std::bit_cast<float>(std::uint32_t{code} << 16); }
 
-constexpr bool is_nan_bits(std::uint32_t bits) { return (bits & 0x7FFFFFFFU) > 0x7F800000U; }
+constexpr bool is_nan_bits(std::uint32_t bits) { return static_cast<std::int32_t>(bits & 0x7FFFFFFFU) > 0x7F800000; }
 
-/// As a host converts.
-constexpr std::uint16_t bf16_nearest_even(float value) {
+/// As a host converts, but still as the bits of a float.
+constexpr std::uint32_t nearest_bf16_bits(float value) {
   const auto bits = std::bit_cast<std::uint32_t>(value);
   const std::uint32_t rounded = bits + 0x7FFFU + ((bits >> 16) & 1U);
-  return static_cast<std::uint16_t>((is_nan_bits(bits) ? bits | 0x00400000U : rounded) >> 16);
+  return (is_nan_bits(bits) ? bits | 0x00400000U : rounded) & 0xFFFF0000U;
 }
+
+constexpr std::uint16_t bf16_nearest_even(float value) { return nearest_bf16_bits(value) >> 16; }
 
 /// As the Tensix packer converts: ties away from zero, denormals to zero, NaN to infinity.
 constexpr std::uint16_t bf16_as_packed(float value) {

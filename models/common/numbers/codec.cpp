@@ -112,15 +112,14 @@ void for_each_face_row(std::uint32_t rows, Action action) {
   }
 }
 
-/// The usual format goes between rows and faces in one pass.
+/// The usual format moves half the bytes if it is reordered while narrow.
 template <typename Convert>
 void encode_bf16_faces(std::uint32_t rows, const Tile& tile, std::uint8_t* bytes, Convert convert) {
-  for (std::uint32_t row = 0; row < rows; ++row) {
-    std::array<std::uint16_t, kTileSide> codes;
-    for (std::size_t i = 0; i < kTileSide; ++i) codes[i] = convert(tile.values[std::size_t{row} * kTileSide + i]);
-    for (const std::uint32_t column : {0U, kFaceSide})
-      std::memcpy(bytes + 2 * stored_index(row, column), &codes[column], 2 * kFaceSide);
-  }
+  alignas(64) std::array<std::uint16_t, kTileValues> codes;
+  for (std::size_t i = 0; i < std::size_t{rows} * kTileSide; ++i) codes[i] = convert(tile.values[i]);
+  for_each_face_row(rows, [&](std::uint32_t row, std::uint32_t column) {
+    std::memcpy(bytes + 2 * stored_index(row, column), &codes[row * kTileSide + column], 2 * kFaceSide);
+  });
 }
 
 void decode_bf16_faces(std::uint32_t rows, const std::uint8_t* __restrict bytes, Tile& tile) {

@@ -7,6 +7,7 @@
 #include <limits>
 #include <utility>
 
+#include "models/common/arithmetic.h"
 #include "models/common/error.h"
 #include "models/common/numbers/bfloat.h"
 #include "models/common/numbers/tile_product.h"
@@ -18,8 +19,16 @@ namespace {
 
 constexpr std::array<std::string_view, 4> kFidelityNames = {"LoFi", "HiFi2", "HiFi3", "HiFi4"};
 constexpr std::uint32_t kAllColumns = ~0U;
+constexpr std::uint32_t kInfinityBits = 0x7F800000U;
 
 using Values = std::array<float, kTileValues>;
+
+/// As bits, among which NaN is the largest.
+std::uint32_t largest_magnitude(std::span<const float> values) {
+  std::uint32_t largest = 0;
+  for (const float value : values) largest = std::max(largest, std::bit_cast<std::uint32_t>(value) & 0x7FFFFFFFU);
+  return largest;
+}
 
 float top_bits(float value, std::uint32_t mantissa_bits) {
   return std::bit_cast<float>(std::bit_cast<std::uint32_t>(value) & ~(0x7FFFFFU >> mantissa_bits));
@@ -36,7 +45,7 @@ constexpr Precision precision_of(Fidelity fidelity) {
 }
 
 float low_part_of_src_b(float value) {
-  const bool finite = (std::bit_cast<std::uint32_t>(value) & 0x7F800000U) != 0x7F800000U;
+  const bool finite = (std::bit_cast<std::uint32_t>(value) & kInfinityBits) != kInfinityBits;
   return finite ? top_bits(value, 10) - top_bits(value, kHighParts.src_b) : 0;
 }
 
@@ -120,17 +129,23 @@ ATTNSIM_VECTORISED
 void matmul_accumulate(const Tile& left, const Tile& right, Fidelity fidelity, Tile& sum, std::uint32_t rows) {
   std::uint32_t undefined_columns = 0;
   for (const std::uint32_t row : right.undefined) undefined_columns |= row;
-  std::uint32_t useful_rows = 0;
-  for (std::uint32_t row = 0; row < kTileSide; ++row) {
-    sum.undefined[row] |= left.undefined[row] != 0 ? kAllColumns : undefined_columns;
-    useful_rows = std::max(useful_rows, left.undefined[row] == 0 && row < rows ? row + 1 : 0);
-  }
+  const std::array<std::uint32_t, kTileSide> undefined_rows = left.undefined;
+  for (std::uint32_t row = 0; row < kTileSide; ++row)
+    sum.undefined[row] |= undefined_rows[row] != 0 ? kAllColumns : undefined_columns;
+
+  // Rows that only pad a few queries are undefined or zero, and zeros add nothing unless they meet an infinity.
+  std::uint32_t useful_rows = rows;
+  while (useful_rows > 0 && undefined_rows[useful_rows - 1] != 0) --useful_rows;
+  std::uint32_t nonzero_rows = useful_rows;
+  while (nonzero_rows > 0 && largest_magnitude({&left.values[(nonzero_rows - 1) * kTileSide], kTileSide}) == 0)
+    --nonzero_rows;
+  if (nonzero_rows < useful_rows && largest_magnitude(right.values) < kInfinityBits) useful_rows = nonzero_rows;
 
   const Precision precision = precision_of(fidelity);
   alignas(64) Values src_a;
   alignas(64) Values src_b;
   keep_top_bits(right.values, precision.src_a, kTileSide, src_a);
-  keep_top_bits(left.values, precision.src_b, rows, src_b);
+  keep_top_bits(left.values, precision.src_b, round_up(useful_rows, kProductRows), src_b);
   add_exact_product(src_b, src_a, useful_rows, sum.values);
   if (fidelity != Fidelity::kHiFi3) return;
   keep_top_bits(right.values, kHighParts.src_a, kTileSide, src_a);
@@ -226,15 +241,13 @@ void truncate_to_tf32(Tile& tile) {
 
 ATTNSIM_VECTORISED
 void round_to_bf16(Tile& tile, std::uint32_t rows) {
-  for (float& value : std::span(tile.values).first(rows * kTileSide)) value = from_bf16(bf16_nearest_even(value));
+  for (float& value : std::span(tile.values).first(rows * kTileSide))
+    value = std::bit_cast<float>(nearest_bf16_bits(value));
 }
 
 ATTNSIM_VECTORISED
 bool has_defined_nan(const Tile& tile, std::uint32_t rows) {
-  std::uint32_t largest = 0;
-  for (const float value : std::span(tile.values).first(rows * kTileSide))
-    largest = std::max(largest, std::bit_cast<std::uint32_t>(value) & 0x7FFFFFFFU);
-  if (!is_nan_bits(largest)) return false;
+  if (!is_nan_bits(largest_magnitude(std::span(tile.values).first(rows * kTileSide)))) return false;
   for (std::uint32_t i = 0; i < rows * kTileSide; ++i) {
     const bool defined = ((tile.undefined[i / kTileSide] >> (i % kTileSide)) & 1U) == 0;
     if (defined && is_nan_bits(std::bit_cast<std::uint32_t>(tile.values[i]))) return true;

@@ -10,7 +10,7 @@ void add_exact_product(const std::array<float, kTileValues>& left, const std::ar
                        std::uint32_t rows, std::array<float, kTileValues>& sum) {
   // Eight vectors of sums hide the adder's latency, and leave AVX2 enough registers for the operands.
   using Lanes = float __attribute__((vector_size(32), aligned(4), may_alias));
-  constexpr std::size_t kRows = 4;
+  constexpr std::size_t kRows = kProductRows;
   constexpr std::size_t kAcross = kTileSide * sizeof(float) / sizeof(Lanes);
   const auto* factors = reinterpret_cast<const Lanes*>(right.data());
   for (std::size_t first = 0; first < rows; first += kRows) {

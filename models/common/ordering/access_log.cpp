@@ -58,6 +58,11 @@ const Access* AccessLog::first_conflict(const History& history, const Access& ac
 [[gnu::noinline]] std::optional<Conflict> AccessLog::record(std::uint64_t begin, std::uint64_t end,
                                                             const Access& access, const Clock& clock) {
   std::optional<Conflict> conflict;
+  if (History* history = histories_.find_recent(begin, end)) {
+    if (const Access* earlier = first_conflict(*history, access, clock)) conflict = Conflict{*earlier, begin};
+    history->add(access);
+    return conflict;
+  }
   std::size_t ranges = 0;
   histories_.update(begin, end, [&](std::uint64_t address, std::uint64_t /*end*/, History& history) {
     ++ranges;

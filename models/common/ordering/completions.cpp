@@ -1,6 +1,7 @@
 #include "models/common/ordering/completions.h"
 
 #include <algorithm>
+#include <utility>
 
 namespace attnsim {
 
@@ -10,27 +11,34 @@ void Completions::witness(AgentId issuer, Lane lane, std::uint32_t sequence, con
   if (lane >= witnesses_[issuer].size()) witnesses_[issuer].resize(lane + 1);
   std::vector<Witness>& witnesses = witnesses_[issuer][lane];
   auto own = std::ranges::find(witnesses, by.owner(), &Witness::agent);
-  if (own == witnesses.end()) own = witnesses.insert(own, {by.owner(), {}});
+  if (own == witnesses.end()) return witnesses.push_back({by.owner(), {sequence, by.tick()}});
+  if (own->latest.sequence >= sequence) return;
 
-  std::deque<Sighting>& sightings = own->sightings;
-  if (!sightings.empty() && sightings.back().sequence >= sequence) return;
-  sightings.push_back({sequence, by.tick()});
-  if (sightings.size() > kKeptSightings) {
-    // The oldest two merge leniently: forgetting may hide a race, but never invents one.
-    sightings[1].tick = sightings[0].tick;
-    sightings.pop_front();
+  std::vector<Sighting>& earlier = own->earlier;
+  earlier.push_back(std::exchange(own->latest, {sequence, by.tick()}));
+  if (earlier.size() == 2 * kKeptSightings) {
+    // The older half merges leniently: forgetting may hide a race, but never invents one.
+    earlier[kKeptSightings].tick = earlier.front().tick;
+    earlier.erase(earlier.begin(), earlier.begin() + kKeptSightings);
   }
+}
+
+std::uint32_t Completions::Witness::tick_for(std::uint32_t sequence) const {
+  // It is nearly always one of the last few.
+  constexpr std::size_t kFew = 16;
+  const bool is_recent = earlier.size() > kFew && earlier[earlier.size() - kFew].sequence < sequence;
+  const auto first = std::ranges::lower_bound(is_recent ? earlier.end() - kFew : earlier.begin(), earlier.end(),
+                                              sequence, {}, &Sighting::sequence);
+  return (first != earlier.end() ? *first : latest).tick;
 }
 
 bool Completions::witnessed(const Stamp& transfer, Lane lane, const Clock* clock, std::uint32_t group) const {
   if (transfer.agent >= witnesses_.size() || lane >= witnesses_[transfer.agent].size()) return false;
   return std::ranges::any_of(witnesses_[transfer.agent][lane], [&](const Witness& witness) {
     if (group != kAnyGroup && group_of(witness.agent) != group) return false;
-    const Sighting& latest = witness.sightings.back();
-    if (latest.sequence < transfer.sequence) return false;
-    if (clock == nullptr || clock->knows(witness.agent, latest.tick)) return true;
-    const auto first = std::ranges::lower_bound(witness.sightings, transfer.sequence, {}, &Sighting::sequence);
-    return clock->knows(witness.agent, first->tick);
+    if (witness.latest.sequence < transfer.sequence) return false;
+    return clock == nullptr || clock->knows(witness.agent, witness.latest.tick) ||
+           clock->knows(witness.agent, witness.tick_for(transfer.sequence));
   });
 }
 

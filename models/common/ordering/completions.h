@@ -5,8 +5,6 @@
 // witnesses a lane up to some number. Whoever knows the witness's tick then knows that the transfer is complete.
 #pragma once
 
-#include <array>
-#include <deque>
 #include <vector>
 
 #include "models/common/ordering/clock.h"
@@ -49,7 +47,11 @@ class Completions {
   };
   struct Witness {
     AgentId agent;
-    std::deque<Sighting> sightings;
+    Sighting latest;
+    std::vector<Sighting> earlier;
+
+    /// When it first saw a transfer that it has seen.
+    std::uint32_t tick_for(std::uint32_t sequence) const;
   };
 
   /// A null `clock` knows everything.

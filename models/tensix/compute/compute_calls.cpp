@@ -252,7 +252,10 @@ void ComputeCalls::pack(std::uint32_t across) {
     index = record.fifo_wr_tile_ptr / std::max(record.fifo_page_size, 1U);
     record.fifo_wr_tile_ptr += record.fifo_page_size;
   }
-  enqueue(Pack{slot, locate(ATTNSIM_PACKER, cb, index, across), packer_accumulates_, packer_mask_});
+  const StoredTile target = locate(ATTNSIM_PACKER, cb, index, across);
+  if (!processor_.world().options.timing_only)
+    processor_.core().l1().bytes.warm_up(target.address, target.format().bytes());
+  enqueue(Pack{slot, target, packer_accumulates_, packer_mask_});
 }
 
 [[gnu::noinline]] bool ComputeCalls::use_mailbox(std::uint32_t service) {

@@ -2,6 +2,8 @@
 // An operation takes effect as it starts; what it fills or frees becomes usable when it ends.
 #pragma once
 
+#include <deque>
+
 #include "models/tensix/compute/engine.h"
 #include "models/tensix/compute/math_counters.h"
 #include "models/tensix/compute/registers.h"

@@ -1,6 +1,7 @@
 // An in-order queue of tile operations, fed by one TRISC.
 #pragma once
 
+#include "models/common/prefetch.h"
 #include "models/common/ring.h"
 #include "models/tensix/compute/registers.h"
 #include "models/tensix/core/processor.h"
@@ -38,6 +39,9 @@ class Engine final : public Task {
     const Cycle ready = readiness_.of(awaited_);
     if (ready == kNever) return;
     awaited_ = {Need::kImpossible};
+    prefetch(&queue_[1], 1);
+    prefetch(&queue_[2], 1);
+    if (!issue_clocks_.empty()) prefetch(&issue_clocks_[1], sizeof(Clock) + 8);
     world_.queue.schedule(*this, std::max(ready, earliest_));
   }
   void run() override;

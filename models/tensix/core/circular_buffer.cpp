@@ -33,19 +33,25 @@ void CircularBuffer::reset() {
   waiters_ = {};
 }
 
-const CircularBuffer::Step* CircularBuffer::step_reaching(const std::deque<Step>& steps, std::uint64_t total) {
+const CircularBuffer::Step* CircularBuffer::step_reaching(const Ring<Step>& steps, std::uint64_t total) {
   if (steps.empty() || steps.back().total < total) return nullptr;
-  return steps.front().total >= total ? &steps.front() : &*std::ranges::lower_bound(steps, total, {}, &Step::total);
+  std::size_t first = 0;
+  for (std::size_t last = steps.size() - 1; steps[first].total < total;) {
+    const std::size_t middle = (first + last) / 2;
+    if (steps[middle].total >= total) last = middle;
+    first = steps[middle].total >= total ? first + 1 : middle + 1;
+  }
+  return &steps[first];
 }
 
 bool CircularBuffer::knows_of(const Clock& clock, const Step* step) {
   return step != nullptr && clock.knows(step->clock.owner(), step->clock.tick());
 }
 
-void CircularBuffer::record(std::deque<Step>& steps, Step step, std::uint32_t takers) {
+void CircularBuffer::record(Ring<Step>& steps, Step step, std::uint32_t takers) {
   // A total includes the steps of every processor before it.
   if (!std::has_single_bit(takers) && !steps.empty()) step.clock.join(steps.back().clock);
-  steps.push_back(std::move(step));
+  steps.push_back() = std::move(step);
   if (steps.size() > kMaxSteps) steps.pop_front();
 }
 

@@ -2,8 +2,7 @@
 // Each processor keeps its own pointers (see buffer_calls.h).
 #pragma once
 
-#include <deque>
-
+#include "models/common/ring.h"
 #include "models/tensix/memory/chip_memory.h"
 
 namespace attnsim::tensix {
@@ -47,7 +46,7 @@ class CircularBuffer {
 
  private:
   struct Step {
-    std::uint64_t total;
+    std::uint64_t total = 0;
     Clock clock;
     Origin origin;
   };
@@ -59,9 +58,9 @@ class CircularBuffer {
 
   std::uint64_t pushed_for(Unit unit) const { return pushed_ + (unit == Unit::kTrisc2 ? queued_pushes_ : 0); }
   std::uint64_t popped_for(Unit unit) const { return popped_ + (unit == Unit::kTrisc0 ? queued_pops_ : 0); }
-  static const Step* step_reaching(const std::deque<Step>& steps, std::uint64_t total);
+  static const Step* step_reaching(const Ring<Step>& steps, std::uint64_t total);
   static bool knows_of(const Clock& clock, const Step* step);
-  static void record(std::deque<Step>& steps, Step step, std::uint32_t takers);
+  static void record(Ring<Step>& steps, Step step, std::uint32_t takers);
   bool checking() const { return tracks_order_ && !l1_.draining; }
   void check_push(std::uint32_t pages, const Clock& clock, Origin origin);
   void check_pop(std::uint32_t pages, const Clock& clock, Origin origin);
@@ -79,8 +78,8 @@ class CircularBuffer {
   std::uint64_t queued_pops_ = 0;
   std::uint32_t pushers_ = 0;
   std::uint32_t poppers_ = 0;
-  std::deque<Step> pushes_;
-  std::deque<Step> pops_;
+  Ring<Step> pushes_;
+  Ring<Step> pops_;
   std::array<Waiter, kProcessorsPerCore> waiters_{};
 };
 

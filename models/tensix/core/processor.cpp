@@ -3,7 +3,7 @@
 #include <numeric>
 
 #include "models/tensix/compute/compute_calls.h"
-#include "models/tensix/compute/engine.h"
+#include "models/tensix/compute/coprocessor.h"
 #include "models/tensix/core/buffer_calls.h"
 #include "models/tensix/core/debug_calls.h"
 #include "models/tensix/core/hart_faults.h"
@@ -230,7 +230,15 @@ void Processor::poke() {
   if (state_ != State::kWaiting || scheduled() || !(full_engine_ != nullptr ? full_engine_->has_room() : ready_()))
     return;
   const bool spins_in_library = full_engine_ == nullptr && hart_->instruction().op == Op::kTrap;
+  if (spins_in_library) warm_up();
   world().queue.schedule(*this, world().now() + (spins_in_library ? world().spec.library.poll_cycles : 0));
+}
+
+void Processor::warm_up() const {
+  hart_->warm_up();
+  prefetch(calls_.get(), 4 * 64);
+  prefetch(&core_, sizeof core_);
+  if (!is_trisc()) prefetch(&core_.l1(), sizeof(ChipMemory));
 }
 
 bool Processor::sleeps_in_poll(const std::function<Wait()>& describe) {

@@ -87,6 +87,7 @@ class Processor final : public Task, public Sleeper {
 
   bool block(std::function<bool()> ready, Wait wait);
   void end_wait();
+  void warm_up() const;
   void arm_deadline();
   bool must_abandon() const;
   Outcome conclude_stoppable(bool ready);
