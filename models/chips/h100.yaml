@@ -28,6 +28,10 @@ launch_start_ns: {value: 310, unit: ns, origin: "measured: micro_launch, split e
 launch_end_ns: {value: 310, unit: ns, origin: "measured: micro_launch"}
 cta_start_ns: {value: 234, unit: ns, origin: "measured: micro_launch, one CTA on an SM at a time"}
 cta_dispatch_ns: {value: 0.6, unit: ns, origin: "measured: micro_launch"}
+# The SMs of the GPCs take a grid's first CTAs in a ring. The lone ones take theirs at a quicker pace of their own: each
+# time that the ring has had so many. Which CTAs share an SM follows from that.
+lone_sms: {value: 8, unit: SMs, origin: "measured: %smid of each CTA", earlier: 0}
+lone_sm_turn_ctas: {value: 86, unit: CTAs, origin: "measured: %smid of each CTA, the mean of 72 to 100"}
 # Between two launches of a graph, unless the second is dependent.
 launch_gap_ns: {value: 700, unit: ns, origin: assumed}
 
@@ -70,12 +74,12 @@ mbarrier_arrival_cycles: {value: 0.4, unit: cycles a thread, origin: "fitted: fa
 
 # Between an SM and L2
 sm_read_bytes_per_cycle: {value: 123, unit: B, origin: "measured: micro_tile_latency"}
-sm_write_bytes_per_cycle: {value: 32, unit: B, origin: assumed}
+sm_write_bytes_per_cycle: {value: 32, unit: B, origin: "measured: one SM storing to L2"}
 # From a line's arrival to its being seen in shared memory.
 copy_latency: {value: 45, unit: cycles, origin: "measured: micro_tile_latency"}
 tma_bytes_per_cycle: {value: 107, unit: B, origin: "measured: micro_tile_latency"}
 tma_issue_cycles: {value: 60, unit: cycles, origin: assumed}
-tma_row_cycles: {value: 1, unit: cycles, origin: assumed}
+tma_row_cycles: {value: 1, unit: cycles, origin: "measured: boxes with rows of 16 bytes, on one SM"}
 # A shorter row takes as much of L2's time as one of this length.
 tma_request_bytes: {value: 64, unit: B, origin: "fitted: machete_w4a16"}
 
@@ -83,7 +87,9 @@ l2_bytes: {value: 52428800, unit: B, origin: documented}
 l2_usable: {value: 0.88, origin: "measured: micro_l2_bw, where 41 MiB fit and 49 do not"}
 l2_latency: {value: 276, unit: cycles, origin: "measured: micro_latency"}
 l2_read_bytes_per_cycle: {value: 3890, unit: B, origin: "measured: micro_l2_bw"}
-l2_write_bytes_per_cycle: {value: 1800, unit: B, origin: assumed}
+l2_write_bytes_per_cycle: {value: 1950, unit: B, origin: "measured: all SMs storing to L2"}
+# Reads that would wait longer than this wait at their own SMs, so a store or an atomic passes them.
+l2_queue_cycles: {value: 1500, unit: cycles, origin: "measured: a store and an atomic under a flood of narrow TMA rows"}
 # The first touch of each 2 MiB page.
 page_walk_ns: {value: 100, unit: ns, origin: "fitted: fa3_paged"}
 
@@ -93,7 +99,7 @@ dram_channels: {value: 160, unit: pseudo channels, origin: documented}
 # So many bytes in a row go to one channel, which decides how latency grows with load.
 dram_interleave_bytes: {value: 1024, unit: B, origin: "fitted: micro_dram_bw"}
 dram_efficiency: {value: 0.925, origin: "fitted: fa3_paged; a plain stream reaches 0.945"}
-dram_write_efficiency: {value: 0.8, origin: assumed}
+dram_write_efficiency: {value: 0.88, origin: "measured: copies of 24 MiB to 1 GiB, at about 3,020 GB/s"}
 # What a miss adds to L2's latency on average, and the mean of its exponential tail.
 dram_latency_ns: {value: 206, unit: ns, origin: "measured: micro_latency"}
 dram_latency_spread_ns: {value: 30, unit: ns, origin: "measured: micro_tile_latency"}

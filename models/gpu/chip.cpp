@@ -26,12 +26,18 @@ class Chip::Parts {
         l2(spec, world.memory.end()),
         modules(world.queue, l2, spec.sms),
         sms(make_sms(world, modules)),
-        dispatcher(world, sms, l2) {}
+        dispatcher(world, sms, l2) {
+    std::uint64_t read = 0;
+    std::uint64_t written = 0;
+    for (const Buffer& buffer : program.buffers) (buffer.content ? read : written) += buffer.bytes;
+    l2.inherit(read * program.earlier_calls, written * program.earlier_calls);
+  }
 
   Statistics statistics() const {
     Statistics all = {.channels = l2.hbm().channels(),
                       .l2 = l2.load(),
                       .dirty_bytes = l2.dirty_bytes(),
+                      .inherited_dirty_bytes = l2.inherited_dirty_bytes(),
                       .transfers = world.transfers,
                       .flops = world.governor.flops(),
                       .tensor_clock_mhz = world.governor.mean_mhz()};

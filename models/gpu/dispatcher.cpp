@@ -35,7 +35,7 @@ void Dispatcher::begin(Grid& grid, double delay) {
   grid.statistics.start = world_.now() + grid.statistics.gap;
   world_.queue.call(grid.statistics.start + static_cast<Cycle>(world_.spec.launch.start_cycles), [this, &grid] {
     dispatching_ = &grid;
-    next_sm_ = 0;
+    placement_ = Placement(world_.spec, grid.launch.ctas, grid.statistics.footprint.ctas_per_sm);
     dispatch();
   });
 }
@@ -58,10 +58,11 @@ void Dispatcher::dispatch() {
   Grid& grid = *dispatching_;
   const LaunchSpec& spec = world_.spec.launch;
   for (std::size_t full = 0; full < rooms_.size() && grid.dispatched < grid.launch.ctas;) {
-    const std::uint32_t sm = std::exchange(next_sm_, (next_sm_ + 1) % rooms_.size());
+    const bool in_turn = placement_.takes_turns();
+    const std::uint32_t sm = placement_.next_sm();
     Room& room = rooms_[sm];
     if (!fits(room, grid.statistics.footprint)) {
-      ++full;
+      if (in_turn) ++full;
       continue;
     }
     full = 0;

@@ -3,6 +3,7 @@
 
 #include <deque>
 
+#include "models/gpu/placement.h"
 #include "models/gpu/sm/cta.h"
 
 namespace attnsim::gpu {
@@ -44,7 +45,7 @@ class Dispatcher final : public CtaListener {
   std::deque<Grid> grids_;
   std::vector<Room> rooms_;
   Grid* dispatching_ = nullptr;
-  std::uint32_t next_sm_ = 0;
+  Placement placement_;
   double dispatcher_free_at_ = 0;
   LaunchStatistics counted_;  ///< The traffic of the launches that are complete.
 };

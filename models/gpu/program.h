@@ -22,6 +22,9 @@ struct Program {
   std::vector<Buffer> buffers;
   std::vector<Launch> launches;
   std::map<std::string, std::string_view> sources;  ///< By file name, for findings to quote.
+  /// It has just run so often, each time on other buffers, of which it read those with content and wrote the rest.
+  /// That leaves their lines in L2.
+  std::uint32_t earlier_calls = 0;
 
   Global add(Buffer buffer) {
     buffers.push_back(std::move(buffer));

@@ -73,6 +73,7 @@ ChipSpec ChipSpec::from(const ChipFile& file) {
                  .latency = cycles("l2_latency"),
                  .read_bytes_per_cycle = file.number("l2_read_bytes_per_cycle", 1, 1e6),
                  .write_bytes_per_cycle = file.number("l2_write_bytes_per_cycle", 1, 1e6),
+                 .queue_cycles = cycles("l2_queue_cycles"),
                  .page_walk_cycles = from_ns("page_walk_ns")},
           .dram = {.bytes = static_cast<std::uint64_t>(file.number("dram_gb", 0.001, 400) * 1e9),
                    .channels = file.integer("dram_channels", 1, 1024),
@@ -90,7 +91,9 @@ ChipSpec ChipSpec::from(const ChipFile& file) {
                      .end_cycles = from_ns("launch_end_ns"),
                      .gap_cycles = from_ns("launch_gap_ns"),
                      .dispatch_cycles = from_ns("cta_dispatch_ns"),
-                     .cta_start_cycles = from_ns("cta_start_ns")}};
+                     .cta_start_cycles = from_ns("cta_start_ns"),
+                     .lone_sms = file.integer("lone_sms", 0, Names::kMaxSms),
+                     .lone_sm_turn_ctas = file.integer("lone_sm_turn_ctas", 1, 1U << 20)}};
 }
 
 }  // namespace attnsim::gpu

@@ -26,7 +26,7 @@ struct SmSpec {
 
 struct L2Spec {
   std::uint64_t usable_bytes;
-  double latency, read_bytes_per_cycle, write_bytes_per_cycle, page_walk_cycles;
+  double latency, read_bytes_per_cycle, write_bytes_per_cycle, queue_cycles, page_walk_cycles;
 };
 
 struct DramSpec {
@@ -41,6 +41,7 @@ struct ClockSpec {
 
 struct LaunchSpec {
   double start_cycles, end_cycles, gap_cycles, dispatch_cycles, cta_start_cycles;
+  std::uint32_t lone_sms, lone_sm_turn_ctas;
 };
 
 struct ChipSpec {

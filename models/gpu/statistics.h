@@ -50,7 +50,8 @@ struct Statistics {
   std::vector<SmStatistics> sms;
   std::vector<ChannelLoad> channels;
   L2Load l2;
-  std::uint64_t dirty_bytes = 0;  ///< Still in L2 at the end.
+  std::uint64_t dirty_bytes = 0;            ///< Still in L2 at the end.
+  std::uint64_t inherited_dirty_bytes = 0;  ///< In L2 at the start.
   std::uint64_t transfers = 0;
   double flops = 0;  ///< On tensor cores, without padding rows.
   double tensor_clock_mhz = 0;

@@ -22,6 +22,7 @@ Traffic traffic_of(const gpu::Statistics& statistics) {
     traffic.dram_read_bytes += channel.read_bytes;
     traffic.dram_write_bytes += channel.write_bytes;
   }
+  traffic.dram_write_bytes -= statistics.inherited_dirty_bytes;
   return traffic;
 }
 

@@ -41,10 +41,13 @@ Arguments ragged_arguments(const Row& row) {
   return arguments;
 }
 
+/// A row is the median of twelve calls in a row, and L2 was flushed only before the first.
 Arguments elementwise_arguments(const Row& row) {
   const std::string op = lowercase(row.text("op"));
   if (op == "torch_rmsnorm" || op == "empty") throw NotModelled(op + " is not one of the layer's kernels");
-  return gpu_arguments(row, "elementwise", {"op", "m", "n"});
+  Arguments arguments = gpu_arguments(row, "elementwise", {"op", "m", "n"});
+  arguments.emplace_back("earlier_calls=6");
+  return arguments;
 }
 
 }  // namespace

@@ -26,6 +26,7 @@ class Elementwise final : public GpuPlan {
     gains_ = Matrix::random(stream + 2, 1, n);
     output_ = place_result(program, "out", m, n);
     program.launches.push_back(launch(place_matrix(program, "input", input_)));
+    program.earlier_calls = context.settings.integer("earlier_calls", 0, 1000);
     family = "elementwise";
     description = fmt::format("{} of {} x {} bf16 values", op_, m, n);
   }
@@ -92,14 +93,16 @@ class Elementwise final : public GpuPlan {
 }  // namespace
 
 GpuKernel elementwise_gpu_kernel() {
-  return {"elementwise",
-          "One of the layer's small kernels: RMSNorm, RoPE or the SiLU gate",
-          {{"op", "rmsnorm", "rmsnorm, add_rmsnorm (which adds a residual first), rope or silu_mul"},
-           {"m", "1", "Rows"},
-           {"n", "4096", "Columns of the result"},
-           {"head_dim", "128", "For rope"},
-           {"seed", "0", "For the random operands"}},
-          make_gpu_plan<Elementwise>};
+  return {
+      "elementwise",
+      "One of the layer's small kernels: RMSNorm, RoPE or the SiLU gate",
+      {{"op", "rmsnorm", "rmsnorm, add_rmsnorm (which adds a residual first), rope or silu_mul"},
+       {"m", "1", "Rows"},
+       {"n", "4096", "Columns of the result"},
+       {"head_dim", "128", "For rope"},
+       {"earlier_calls", "0", "Calls just before this one, on other buffers, whose results L2 has yet to write back"},
+       {"seed", "0", "For the random operands"}},
+      make_gpu_plan<Elementwise>};
 }
 
 }  // namespace attnsim

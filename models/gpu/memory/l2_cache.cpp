@@ -28,6 +28,24 @@ L2Cache::L2Cache(const ChipSpec& spec, std::uint64_t address_space)
       sets_(spec.l2.usable_bytes / kLineBytes / Set().ways.size() | 1U, Set{}),
       walked_at_(address_space / GlobalMemory::kPageBytes + 1, -1) {}
 
+void L2Cache::inherit(std::uint64_t read_bytes, std::uint64_t written_bytes) {
+  constexpr std::uint32_t kAllSectors = 0b1111;
+  const std::uint64_t bytes = read_bytes + written_bytes;
+  const std::uint64_t first = walked_at_.size() * GlobalMemory::kPageBytes / kLineBytes;
+  const std::uint64_t lines = std::min(bytes / kLineBytes, sets_.size() * Set().ways.size());
+  std::uint64_t owed = 0;
+  for (std::uint64_t line = first; line < first + lines; ++line) {
+    double time = 0;
+    Line& entry = find(line, 0, time);
+    entry.valid = kAllSectors;
+    owed += written_bytes;
+    if (owed < bytes) continue;
+    owed -= bytes;
+    entry.dirty = kAllSectors;
+    inherited_dirty_bytes_ += kLineBytes;
+  }
+}
+
 L2Cache::Line& L2Cache::find(std::uint32_t line, double now, double& time) {
   const auto set_count = static_cast<std::uint32_t>(sets_.size());
   const std::uint32_t tag = line / set_count + 1;
@@ -89,7 +107,10 @@ void L2Cache::transport(MemoryRequest& request) {
       kSectorBytes / (request.is_write ? spec_.write_bytes_per_cycle : spec_.read_bytes_per_cycle) / request.sharers;
   const double port_cycles_per_sector = kSectorBytes * request.port_cycles_per_byte;
   double port = std::max(request.port_time, now);
-  double slices = std::max(free_at_, now);
+  const double backlog_end = std::max(free_at_, now);
+  const double start =
+      request.is_write ? std::max(writes_done_at_, std::min(backlog_end, now + spec_.queue_cycles)) : backlog_end;
+  double slices = start;
   double done = now;
   std::uint64_t moved = 0;
   for (std::uint32_t row = 0; row < request.rows.count && request.rows.bytes > 0; ++row) {
@@ -111,8 +132,9 @@ void L2Cache::transport(MemoryRequest& request) {
     port = std::max(port, row_end);
   }
   (request.is_write ? load_.written_sectors : load_.read_sectors) += moved;
-  load_.busy += slices - std::max(free_at_, now);
-  free_at_ = slices;
+  load_.busy += slices - start;
+  free_at_ = backlog_end + (slices - start);
+  if (request.is_write) writes_done_at_ = slices;
   request.port_time = port;
   request.done = std::max(done, port) + spec_.latency;
 }

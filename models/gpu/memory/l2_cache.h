@@ -34,17 +34,20 @@ struct L2Load {
   double busy = 0;
 };
 
-/// It starts cold. Requests come in the order of `now`.
+/// It starts empty. Requests come in the order of `now`.
 class L2Cache final : public MemoryPort {
  public:
   L2Cache(const ChipSpec& spec, std::uint64_t address_space);
 
+  /// Before the first request: earlier work has read and written so much, evenly mixed, beyond the address space.
+  void inherit(std::uint64_t read_bytes, std::uint64_t written_bytes);
   void transport(MemoryRequest& request) override;
 
   const L2Load& load() const { return load_; }
   const Hbm& hbm() const { return hbm_; }
   /// Written, and not yet in HBM.
   std::uint64_t dirty_bytes() const;
+  std::uint64_t inherited_dirty_bytes() const { return inherited_dirty_bytes_; }
 
  private:
   struct Line {
@@ -71,6 +74,8 @@ class L2Cache final : public MemoryPort {
   std::vector<Set> sets_;
   std::vector<double> walked_at_;  ///< For each page; negative until it is touched.
   double free_at_ = 0;
+  double writes_done_at_ = 0;
+  std::uint64_t inherited_dirty_bytes_ = 0;
   L2Load load_;
 };
 

@@ -115,7 +115,7 @@ Task Group::atomic_add(Global counter, std::int32_t amount, std::int32_t& before
                .amount = amount,
                .value = state.value});
   for (Group* sleeper : std::exchange(state.sleepers, {})) sleeper->wake(nullptr);
-  co_await until(cta_.sm.transfer(Path::kRead, word), Activity::kMemoryWait, "its atomic");
+  co_await until(cta_.sm.transfer(Path::kWrite, word), Activity::kMemoryWait, "its atomic");
 }
 
 Task Group::wait_for_counter(Global counter, std::int32_t at_least, Here here) {

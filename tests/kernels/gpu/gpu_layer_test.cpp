@@ -50,5 +50,23 @@ TEST(GpuElementwise, IsRightAtAnyWidth) {
   }
 }
 
+TEST(GpuElementwise, EveryMeasuredRowIsWithinAMicrosecondOr15Percent) {
+  const nlohmann::json rows =
+      run_cli({"validate", source_path("tests/measured/elementwise.csv"), "--json"}).json()["rows"];
+  EXPECT_EQ(rows.size(), 49);
+  for (const nlohmann::json& row : rows) {
+    const double measured = row["measured"];
+    EXPECT_NEAR(row["predicted"], measured, std::max(1.0, 0.15 * measured)) << row["args"];
+  }
+}
+
+TEST(GpuElementwise, EarlierCallsCostTimeButAreNotItsTraffic) {
+  const std::string keys = "chip=h100 kernel=elementwise --timing-only m=1024";
+  const nlohmann::json alone = run_keys(keys);
+  const nlohmann::json later = run_keys(keys + " earlier_calls=3");
+  EXPECT_GT(later["time_us"], 1.2 * alone["time_us"].get<double>());
+  EXPECT_EQ(later["traffic"]["dram_write_bytes"], alone["traffic"]["dram_write_bytes"]);
+}
+
 }  // namespace
 }  // namespace attnsim::test

@@ -5,6 +5,7 @@
 
 #include "models/common/numbers/bf16_product.h"
 #include "models/common/numbers/row_math.h"
+#include "models/gpu/placement.h"
 #include "models/gpu/sm/sm.h"
 #include "sim/chips.h"
 
@@ -78,6 +79,49 @@ TEST_F(L2Test, AWriteStaysUntilItIsEvicted) {
   EXPECT_EQ(l2_->dirty_bytes(), 4096);
   move(1 << 20, 64 << 20, 1000);
   EXPECT_EQ(l2_->dirty_bytes(), 0);
+}
+
+TEST_F(L2Test, AStorePassesABacklogOfReadsButNotOfStores) {
+  constexpr std::uint32_t kBytes = 1U << 16;
+  for (int tile = 0; tile < 1000; ++tile) move(0, kBytes, 0);
+  EXPECT_NEAR(move(0, 32, 0, true), spec_.l2.queue_cycles + spec_.l2.latency, 2);
+  for (int tile = 0; tile < 1000; ++tile) move(0, kBytes, 0, true);
+  EXPECT_GT(move(0, 32, 0, true), 1000 * kBytes / spec_.l2.write_bytes_per_cycle);
+}
+
+TEST_F(L2Test, InheritedLinesAreWrittenBackWhenTheyAreEvicted) {
+  const std::uint64_t usable = spec_.l2.usable_bytes;
+  l2_.emplace(spec_, std::uint64_t{1} << 32);
+  l2_->inherit(3 * usable, usable);
+  EXPECT_NEAR(l2_->dirty_bytes(), usable / 4.0, 1024);
+  move(0, 64 << 20, 0);
+  std::uint64_t written = 0;
+  for (const ChannelLoad& channel : l2_->hbm().channels()) written += channel.write_bytes;
+  EXPECT_EQ(written, l2_->inherited_dirty_bytes());
+  EXPECT_EQ(l2_->dirty_bytes(), 0);
+}
+
+/// Of each `period` CTAs the first `busy` have work. Returns how many of those each SM gets.
+std::vector<int> busy_ctas(const ChipSpec& chip, std::uint32_t ctas, std::uint32_t period, std::uint32_t busy) {
+  Placement placement(chip, ctas, 4);
+  std::vector<int> counts(chip.sms);
+  for (std::uint32_t cta = 0; cta < ctas; ++cta) counts.at(placement.next_sm()) += cta % period < busy ? 1 : 0;
+  return counts;
+}
+
+TEST(PlacementTest, TheFullestSmHasAsManyBusyCtasAsOnTheCard) {
+  EXPECT_EQ(std::ranges::max(busy_ctas(h100(), 512, 16, 8)), 4);
+  EXPECT_EQ(std::ranges::max(busy_ctas(h100(), 256, 16, 8)), 2);
+  EXPECT_EQ(std::ranges::max(busy_ctas(h100(), 384, 16, 4)), 2);
+  EXPECT_EQ(std::ranges::max(busy_ctas(h100(), 480, 12, 6)), 4);
+}
+
+TEST(PlacementTest, WholeRoundsFillEverySmAlike) {
+  ChipSpec chip = h100();
+  for (const std::uint32_t sms : {1, 3, 9, 132, 500}) {
+    chip.sms = sms;
+    EXPECT_EQ(busy_ctas(chip, 6 * sms, 1, 1), std::vector<int>(sms, 6)) << sms;
+  }
 }
 
 TEST(BankTest, ConflictsComeFromTheAddresses) {
