@@ -9,7 +9,7 @@ namespace {
 using gpu::Fragment;
 
 /// A link of a chain has a fence and two barriers beside its loads and stores. Fitted to machete_w4a16.
-constexpr double kLinkCycles = 1200;
+constexpr double kLinkCycles = 1700;
 /// For each value, on its way through shared memory to be stored in rows.
 constexpr gpu::Instructions kStaging = {.memory = 1.0 / 8, .wavefronts = 1.0 / 2};
 

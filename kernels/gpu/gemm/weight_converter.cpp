@@ -15,8 +15,8 @@ constexpr double kPairsInThread = kSteps * kStepValues / 2.0;
 constexpr gpu::Instructions kConversion = {.fma = 32, .alu = 28};
 /// Without the interleave, for the byte permutes.
 constexpr gpu::Instructions kPermutes = {.alu = 8};
-/// Plain bytes are merged into words first, and each load has its own address.
-constexpr gpu::Instructions kMerges = {.alu = 28};
+/// Plain bytes are merged into words first, and each load has its own address. Fitted to machete_w4a16.
+constexpr gpu::Instructions kMerges = {.alu = 22};
 /// Bytes go through fp32: a permute and a subtraction each, and a permute and a multiplication for each pair.
 constexpr gpu::Instructions kByteConversion = {.fma = 48, .alu = 48};
 /// The fence, descriptor, commit and wait around each of its four wgmma. Fitted to machete_w4a16, as is the next.

@@ -27,6 +27,21 @@ TEST(PackedLayout, EqualsMachetesTemplate) {
   EXPECT_EQ(rows, 16);
 }
 
+/// The digests are of all the offsets that the template gives for a 256 x 128 matrix, row by row.
+TEST(PackedLayout, EveryVariantHasTheTemplatesDigest) {
+  const std::vector<std::pair<gemm::PackedLayout, std::uint64_t>> digests = {
+      {{false, true, 8}, 0xA8FE4BE4DBE70000},   {{true, true, 8}, 0x2C8CE70A8F5E0000},
+      {{false, false, 8}, 0xFC68EC6A218C0000},  {{true, false, 8}, 0x7A9C828CD7618000},
+      {{false, true, 16}, 0x5D101CB8CD6CC000},  {{true, true, 16}, 0x9B40A1B7DF1C4000},
+      {{false, false, 16}, 0xE57C369F2CD20000}, {{true, false, 16}, 0xDCA68B17CE540000}};
+  for (const auto& [layout, expected] : digests) {
+    std::uint64_t digest = 0;
+    for (std::uint32_t i = 0; i < 256 * 128; ++i)
+      digest = (digest ^ layout.offset(i / 128, i % 128, 256)) * 0x100000001B3;
+    EXPECT_EQ(digest, expected);
+  }
+}
+
 TEST(PackedLayout, MemoryHoldsEachWeightAtItsOffset) {
   const Matrix exact = Matrix::weights(1, 128, 256);
   const auto bytes_in = [&](bool prepacked) {
