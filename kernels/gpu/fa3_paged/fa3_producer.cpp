@@ -7,9 +7,9 @@ namespace {
 using gpu::Task;
 
 /// Eight threads copy a 128-byte line, so a thread has a part in every sixteenth row. It gets that row's pointer by
-/// two shuffles from the thread that looked its page up, and adds its own column.
+/// two shuffles from the thread that looked its page up, and adds its own column. Fitted to fa3_paged.
 constexpr double kRowsAtOnce = 16;
-constexpr gpu::Instructions kRowPointer = {.alu = 4, .memory = 2, .wavefronts = 2};
+constexpr gpu::Instructions kRowPointer = {.alu = 10, .memory = 2, .wavefronts = 2};
 /// A division by the page size, and a 64-bit pointer.
 constexpr gpu::Instructions kPageEntry = {.scalar = 12};
 

@@ -73,10 +73,12 @@ Compiled Compiled::from(Config config, const Workload& work, bool has_mask) {
 std::uint32_t Compiled::registers_wanted() const {
   const std::uint32_t scores = group_rows() * block_n / 128;
   const std::uint32_t output = group_rows() * group_columns() / 128;
-  const std::uint32_t mask_pointers = unaligned_mask && (uses_wgmma() || scores >= 32) ? 5 * scores / 2 : 0;
+  // A spread row has its own maximum, sum and pointer in every thread.
+  const std::uint32_t for_rows = uses_wgmma() ? 85 + 3 * spread_rows() : std::min(6 * spread_rows(), 120U);
+  const std::uint32_t for_mask = spread_rows() != 0 ? for_rows : std::min(mask_loads(), 32U);
   // Each copy has a 64-bit pointer. wgmma takes the weights from registers, as bf16; mma.sync takes every operand.
-  if (uses_wgmma()) return 24 + output + scores * 3 / 2 + 2 * copies() + mask_pointers;
-  return 46 + output + scores + copies() * 9 / 4 + (has_mask ? 18 : 0) + mask_pointers;
+  if (uses_wgmma()) return 24 + output + scores * 3 / 2 + 2 * copies() + for_mask;
+  return 46 + output + scores + copies() * 9 / 4 + (has_mask ? 18 : 0) + for_mask;
 }
 
 }  // namespace attnsim::triton

@@ -23,8 +23,7 @@ struct Compiled : Config {
   std::uint32_t dim = 0;  ///< Padded to a power of two.
   bool padded = false;    ///< The kernel for other head sizes.
   bool has_mask = false;
-  /// Rows of the mask that are not aligned are loaded byte by byte where they are used, and the softmax then takes
-  /// their layout instead of the tensor cores'.
+  /// Rows of the mask that are not aligned are loaded byte by byte where they are used.
   bool unaligned_mask = false;
 
   /// Throws InputError or NotModelled.
@@ -41,6 +40,13 @@ struct Compiled : Config {
   std::uint32_t lookahead() const { return stages - 1; }
   /// For each thread and key block.
   std::uint32_t copies() const { return 2 * block_n * dim * 2 / 16 / (32 * warps); }
+  /// For each thread and key block, of an unaligned mask.
+  std::uint32_t mask_loads() const { return unaligned_mask ? block_m * block_n / (32 * warps) : 0; }
+  /// Unless a block has the output's shape, the softmax takes the layout of those loads instead of the tensor cores'.
+  /// A warp then lies along a row, and each thread has a part in this many rows. Otherwise 0.
+  std::uint32_t spread_rows() const {
+    return unaligned_mask && block_n != dim ? block_m * std::min(block_n, 32 * warps) / (32 * warps) : 0;
+  }
   std::uint32_t registers_wanted() const;
   std::uint32_t registers() const { return std::min(registers_wanted(), 255U); }
   std::uint32_t spilled_registers() const { return registers_wanted() - registers(); }

@@ -23,13 +23,23 @@ constexpr Instructions kLoop = {.alu = 40, .scalar = 10};
 constexpr Instructions kForEachCopy = {.alu = 5.5};  // A 64-bit pointer and a bound.
 constexpr Instructions kScaleAndGuard = {.fma = 1, .alu = 1};
 constexpr Instructions kNaturalExp = {.fma = 3, .alu = 1};  // tl.exp also serves results too small to be normal.
-constexpr Instructions kMaskByte = {.alu = 5.5, .memory = 0.5};
-constexpr Instructions kUnalignedMaskByte = {.alu = 10, .memory = 8, .wavefronts = 8};
+constexpr Instructions kMaskByte = {.fma = 1, .alu = 6, .memory = 0.5};
+constexpr Instructions kMaskLoad = {.alu = 4, .memory = 1, .wavefronts = 1};
+/// Beside a mask of bytes, mma.sync's V comes by plain loads and moves instead of ldmatrix. For each value.
+constexpr Instructions kValueBesideMask = {.fma = 2.2, .memory = 0.125};
+/// Two reductions of five shuffles, and the row's rescaling.
+constexpr Instructions kSpreadRow = {.fma = 14, .alu = 14, .special = 2, .memory = 10, .wavefronts = 10};
 constexpr Instructions kShuffle = {.alu = 1, .memory = 1, .wavefronts = 1};
 constexpr Instructions kSharedWord = {.memory = 1, .wavefronts = 1};
 constexpr Instructions kMatrixLoad = {.memory = 1, .wavefronts = 4};
 constexpr double kShuffleCycles = 28;
 constexpr double kSharedCycles = 30;
+
+// The chains in the code for an unaligned mask, fitted to timings of such shapes on the card.
+constexpr Instructions kMaskAddress = {.scalar = 12};
+constexpr Instructions kRowAcrossWarps = {.memory = 4, .wavefronts = 4, .scalar = 20};
+/// A spilled maximum, sum or pointer is loaded just where it is needed, so its user waits.
+constexpr Instructions kReload = {.scalar = 16};
 
 struct Kernel : Sdpa {
   gpu::Shared queries;
@@ -141,6 +151,13 @@ class Program {
     }
   }
 
+  Instructions for_unaligned_mask() const {
+    // In spread rows a thread keeps to its columns, so the addresses are worked out before the loop.
+    const Instructions load = code_.spread_rows() == 0 ? kMaskLoad + kMaskAddress : kMaskLoad;
+    const Instructions row = code_.block_n > gpu::kWarpThreads ? kSpreadRow + kRowAcrossWarps : kSpreadRow;
+    return load * code_.mask_loads() + row * code_.spread_rows() + kReload * code_.spilled_registers();
+  }
+
   Task apply_masks(std::uint32_t block) {
     const std::int64_t first = std::int64_t{block} * code_.block_n;
     if (code_.has_mask) {
@@ -152,12 +169,13 @@ class Program {
         const gpu::Rows rows = mask_rows(block, first_row_, code_.group_rows());
         mask_bytes_.resize(std::size_t{rows.count} * rows.bytes);
         co_await group_.read(rows, mask_bytes_);
+        group_.issue(for_unaligned_mask());
         keep = mask_bytes_;
         pitch = rows.bytes;
       }
       // Eight rows of a warp lie block_n bytes apart, and collide in the banks.
       const Instructions conflicts = {.wavefronts = std::clamp(code_.block_n / 16.0, 1.0, 8.0) / 4};
-      group_.map(scores_, kMaskByte + (code_.unaligned_mask ? kUnalignedMaskByte : conflicts),
+      group_.map(scores_, code_.unaligned_mask ? kMaskByte : kMaskByte + conflicts,
                  [&](std::uint32_t row, std::uint32_t column, float score) {
                    return column < pitch && keep[row * pitch + column] != 0 ? score : -INFINITY;
                  });
@@ -221,6 +239,7 @@ class Program {
       co_await group_.sync_threads();
       co_await load_left(weights_, kernel_.weights);
       co_await prefetch_keys(block + code_.lookahead());
+      if (code_.has_mask) group_.issue(kValueBesideMask * (1.0 * code_.block_n * code_.dim / gpu::kGroupThreads));
       co_await group_.mma_sync(output_, weights_, values, Operand::kRowPerK, Sum::kAccumulate);
       co_await group_.sync_threads();
       co_await prefetch_values(block + code_.lookahead());
@@ -280,7 +299,7 @@ gpu::Launch sdpa_launch(const Sdpa& problem) {
   kernel.values = launch.shared({"v", code.block_n, code.dim * kBytes, code.block_buffers()});
   if (!code.uses_wgmma()) kernel.weights = launch.shared({"p", code.block_m, code.block_n * kBytes});
   if (kernel.copies_mask()) kernel.masks = launch.shared({"mask", code.block_m, code.block_n, code.lookahead()});
-  if (code.unaligned_mask && code.uses_wgmma())
+  if (code.spread_rows() != 0 && code.uses_wgmma())
     launch.shared({"scores", code.block_m, code.block_n * bytes_of(Element::kFloat)});
   launch.body = [kernel](gpu::WarpGroup& group) -> Task {
     Program program(group, kernel);

@@ -77,10 +77,8 @@ class TritonSdpa final : public GpuPlan {
     if (code.spilled_registers() != 0) description += fmt::format(" and {} B spilled", 4 * code.spilled_registers());
     if (problem_.phantom_keys() != 0) description += "\nnote: " + fault_text();
     if (code.unaligned_mask)
-      description +=
-          "\nnote: with a mask, a kv_len that is no multiple of 16 is slow, and the card can be several times slower "
-          "again than the model";
-    family = code.unaligned_mask ? "" : "triton_sdpa";
+      description += "\nnote: with a mask, a kv_len that is no multiple of 16 is slow; least so if block_n is head_dim";
+    family = code.unaligned_mask ? "triton_unaligned_mask" : "triton_sdpa";
   }
 
   std::optional<Check> check(gpu::World& world) const override {
