@@ -27,6 +27,10 @@ std::string barrier_name(const Launch& launch, std::uint32_t index) {
   return "sync_threads";
 }
 
+std::string in_slot(const std::string& name, Place place) {
+  return place.slot == 0 ? name : fmt::format("{} (slot {})", name, place.slot);
+}
+
 }  // namespace
 
 std::uint32_t Names::file_index(const char* file) {
@@ -49,15 +53,18 @@ trace::Actor Names::actor(trace::ActorId id) const {
   const Place place = place_of(id);
   if (place.launch == kMaxLaunches) return {trace::ActorKind::kEngine, core_name(place.sm), "tensor cores"};
   const std::string& role = program_.launches.at(place.launch).groups.at(id % kIndices);
-  return {trace::ActorKind::kProcessor, core_name(place.sm),
-          place.slot == 0 ? role : fmt::format("{} (slot {})", role, place.slot)};
+  return {trace::ActorKind::kProcessor, core_name(place.sm), in_slot(role, place)};
 }
 
 trace::Object Names::object(trace::ObjectId id) const {
   using enum trace::ObjectKind;
   const Place place = place_of(id);
-  if (place.launch < kMaxLaunches)
-    return {kWord, core_name(place.sm), barrier_name(program_.launches.at(place.launch), id % kIndices)};
+  if (place.launch < kMaxLaunches) {
+    const Launch& launch = program_.launches.at(place.launch);
+    if (id % kIndices < kFirstArray) return {kWord, core_name(place.sm), barrier_name(launch, id % kIndices)};
+    const SharedArray& array = launch.arrays.at(id % kIndices - kFirstArray);
+    return {kBuffer, core_name(place.sm), in_slot(array.name, place), array.stages};
+  }
   switch (place.slot) {
     case 0: return {kMemory, core_name(place.sm), "shared memory"};
     case 1: return {kMemory, "", fmt::format("buffer '{}'", program_.buffers.at(place.sm).name)};

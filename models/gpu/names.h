@@ -26,6 +26,7 @@ class Names final : public trace::Catalog {
   static constexpr std::uint32_t kMaxGroups = 8;
   static constexpr std::uint32_t kMaxMbarriers = 256;
   static constexpr std::uint32_t kMaxBuffers = 1024;
+  static constexpr std::uint32_t kMaxTracedArrays = 1024;
 
   explicit Names(const Program& program) : program_(program) {}
 
@@ -34,6 +35,7 @@ class Names final : public trace::Catalog {
   static trace::ActorId tensor_core_id(std::uint32_t sm) { return id({kMaxLaunches, sm, 0}, 0); }
   /// `index` counts the stages of all a launch's barriers; the one after them is sync_threads'.
   static trace::ObjectId barrier_id(Place place, std::uint32_t index) { return id(place, index); }
+  static trace::ObjectId array_id(Place place, std::uint32_t array) { return id(place, kFirstArray + array); }
   static trace::ObjectId shared_memory_id(std::uint32_t sm) { return id({kMaxLaunches, sm, 0}, 0); }
   static trace::ObjectId buffer_id(std::uint32_t buffer) { return id({kMaxLaunches, buffer, 1}, 0); }
   static trace::ObjectId counter_id(std::uint32_t buffer) { return id({kMaxLaunches, buffer, 2}, 0); }
@@ -52,6 +54,7 @@ class Names final : public trace::Catalog {
  private:
   static constexpr std::uint32_t kLineBits = 20;
   static constexpr std::uint32_t kIndices = 2048;
+  static constexpr std::uint32_t kFirstArray = kIndices - kMaxTracedArrays;
   static std::uint32_t id(Place place, std::uint32_t index) {
     return ((place.launch * kMaxSms + place.sm) * kMaxSlots + place.slot) * kIndices + index;
   }

@@ -200,6 +200,7 @@ test('a layer lists its stages', () =>
 test('a GPU shows its warp groups, SMs and shared memory', () =>
   withReport('gpu', ['run', 'chip=h100', 'kv_len=2k', 'splits=1', 'page_size=128', '--timing-only'], async (page) => {
     assert.match(await page.innerText('#timeline .labels'), /producer\nconsumer0/);
+    assert.match(await page.innerText('#timeline .labels'), /k 2 stages/);
     assert.match(await page.innerText('#timeline .legend'), /waits for its transfers[^]*waits for a signal/);
     assert.equal(await page.locator('#grid .core').count(), 132);
     assert.match(await page.innerText('#memory'), /shared memory[^]*k: 64 KiB/);

@@ -8,7 +8,7 @@ class TimelineView {
    */
   constructor(data, card) {
     this.data = data;
-    this.painter = new TimelinePainter(data.timeline);
+    this.painter = new TimelinePainter(data.timeline, data.result.gpu ? 'stage' : 'page');
     // Room on the right shows the waits that never end.
     this.end = Math.max(data.timeline.end, 1) * (data.result.blocked.length > 0 ? 1.2 : 1);
     /** @type {[number, number]} */
@@ -95,7 +95,7 @@ class TimelineView {
         if (compact && track.core === this.tracks[this.firstRow + row - 1]?.core) return [];
         const name = this.namesCores ? actorText(track.core, track.name) : track.name;
         const label = element('div', '', compact ? track.core || track.name : name);
-        if (track.capacity) label.append(element('span', 'caption', ` ${counted(track.capacity, 'page')}`));
+        if (track.capacity) label.append(element('span', 'caption', ` ${counted(track.capacity, this.painter.unit)}`));
         label.title = label.textContent ?? '';
         label.style.top = `${row * this.pitch + (compact ? -3 : 2)}px`;
         return [label];

@@ -7,9 +7,13 @@ function themeColour(name) {
 }
 
 class TimelinePainter {
-  /** @param {Timeline} timeline */
-  constructor(timeline) {
+  /**
+   * @param {Timeline} timeline
+   * @param {string} unit What a buffer holds.
+   */
+  constructor(timeline, unit) {
     this.timeline = timeline;
+    this.unit = unit;
     this.activities = timeline.states.map(activityOf);
   }
 
@@ -102,7 +106,7 @@ class TimelinePainter {
       const pages = d3.format('.3~r')(this.shares(track, [from, to], 1)[1] * track.capacity);
       return [
         heading,
-        `${pages} of ${counted(track.capacity, 'page')} filled${spans.length > 1 ? ', on average' : ''}`,
+        `${pages} of ${counted(track.capacity, this.unit)} filled${spans.length > 1 ? ', on average' : ''}`,
         column,
       ];
     }

@@ -11,6 +11,7 @@ Cta::Cta(World& run, Sm& host, Grid& of_grid, CtaListener& listener, Place at, s
       place(at),
       index(number),
       shared(of_grid.launch, !run.options.timing_only),
+      levels(run, at),
       arrivers(of_grid.launch.barriers.size()),
       nan_origins(of_grid.launch.arrays.size()),
       listener_(listener) {
@@ -42,6 +43,7 @@ void Cta::yield() {
 void Cta::on_group_finished() {
   barriers.back().excuse(kGroupThreads);
   if (++finished_ < groups.size()) return;
+  levels.close();
   yield();
   listener_.on_finish(*this);
 }

@@ -4,6 +4,7 @@
 #include "models/gpu/sm/phase_barrier.h"
 #include "models/gpu/sm/shared_memory.h"
 #include "models/gpu/sm/sm.h"
+#include "models/gpu/sm/stage_levels.h"
 
 namespace attnsim::gpu {
 
@@ -56,6 +57,7 @@ class Cta : public std::enable_shared_from_this<Cta> {
   const Place place;
   const std::uint32_t index;
   SharedMemory shared;
+  StageLevels levels;
   std::vector<PhaseBarrier> barriers;  ///< sync_threads' is the last.
   /// For each array of barriers, a bit for each warp group that has arrived at it.
   std::vector<std::uint32_t> arrivers;

@@ -63,6 +63,7 @@ void Group::touch(Shared where, Touch how, Moment over) {
                      where.rows, where.first_row, where.bytes, where.first_byte, shared.name_of(where), array.stages,
                      array.rows, array.row_bytes));
   }
+  if (world_.tracing() && !is_write(how)) cta_.levels.on_read(where, origin());
   const std::optional<SharedAccess> earlier = shared.record({where, how, over, origin()}, known_);
   if (!earlier || !world_.options.check_ordering) return;
 

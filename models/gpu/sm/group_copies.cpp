@@ -39,6 +39,10 @@ double Group::transfer(Path path, const Rows& rows, std::uint32_t sharers) {
 }
 
 void Group::land_at(double time, Shared to, const Rows& from, Rest rest) {
+  if (world_.tracing()) {
+    world_.queue.call(static_cast<Cycle>(time),
+                      [cta = cta_.shared_from_this(), to, copy = origin()] { cta->levels.on_landing(to, copy); });
+  }
   if (!has_values()) return;
   std::vector<std::int64_t> offsets(from.count);
   for (std::uint32_t row = 0; row < from.count; ++row) offsets[row] = from.offset_of(row);

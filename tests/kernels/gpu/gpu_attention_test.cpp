@@ -1,5 +1,7 @@
 #include <gmock/gmock.h>
 
+#include <fstream>
+
 #include "models/common/random.h"
 #include "models/common/text.h"
 #include "tests/support/cli.h"
@@ -121,6 +123,22 @@ TEST(TritonTest, AutotuningTakesTheFastestOfTheDispatchedKernel) {
   EXPECT_EQ(time_us(keys), fastest);
   EXPECT_THAT(text_on_h100("kernel=triton_sdpa batch=11 kv_len=256 --timing-only").out,
               HasSubstr("block_m=64 block_n=256 warps=8 stages=3: cannot launch"));
+}
+
+TEST(TritonTest, ATraceCountsTheStagesThatWaitToBeRead) {
+  const TempDir folder;
+  const std::string keys = "kernel=triton_sdpa heads=1 head_dim=64 kv_len=512 block_m=64 block_n=64 warps=4 stages=4";
+  EXPECT_EQ(on_h100(keys + " --trace " + folder.path("t"))["cycles"], on_h100(keys)["cycles"]);
+  ASSERT_EQ(run_cli({"export", folder.path("t"), "--jsonl", folder.path("events")}).status, 0);
+  std::vector<int> levels;
+  std::ifstream events(folder.path("events"));
+  for (std::string line; std::getline(events, line);) {
+    const nlohmann::json event = nlohmann::json::parse(line);
+    if (event.value("object", "") == "k") levels.push_back(event["value"]);
+  }
+  ASSERT_GE(levels.size(), 2 * 8);
+  EXPECT_EQ(std::ranges::max(levels), 3);
+  EXPECT_EQ(levels.back(), 0);
 }
 
 TEST(TritonTest, ItRefusesWhatTheSourceDoes) {
