@@ -117,13 +117,14 @@ INSTANTIATE_TEST_SUITE_P(Tensix, Drift,
                          [](const auto& sample) { return sample.param.first; });
 
 INSTANTIATE_TEST_SUITE_P(GpuAttention, Drift,
-                         testing::Values(Drift::ParamType{"fa3_paged", 4.83}, Drift::ParamType{"triton_sdpa", 6.61}),
+                         testing::Values(Drift::ParamType{"fa3_paged", 5.43}, Drift::ParamType{"triton_sdpa", 5.98},
+                                         Drift::ParamType{"triton_unaligned_mask", 9.81}),
                          [](const auto& sample) { return sample.param.first; });
 
 INSTANTIATE_TEST_SUITE_P(GpuLayer, Drift,
-                         testing::Values(Drift::ParamType{"gemm_bf16", 4.12}, Drift::ParamType{"machete_w4a16", 7.42},
-                                         Drift::ParamType{"ragged_prefill", 4.67},
-                                         Drift::ParamType{"elementwise", 10.82}),
+                         testing::Values(Drift::ParamType{"gemm_bf16", 4.15}, Drift::ParamType{"machete_w4a16", 4.88},
+                                         Drift::ParamType{"ragged_prefill", 5.21},
+                                         Drift::ParamType{"elementwise", 8.08}),
                          [](const auto& sample) { return sample.param.first; });
 
 TEST(Validate, RegretIsWhatThePredictedBestLosesAndARowWithoutATimeMustBeRefused) {
