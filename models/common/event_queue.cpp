@@ -27,6 +27,7 @@ void EventQueue::postpone(Task& task, Cycle cycle) { distant_.emplace(cycle, &ta
 std::optional<Cycle> EventQueue::next_cycle() const {
   if (stopped_) return std::nullopt;
   const bool* present = &occupied_[now_ % kHorizon];
+  if (!*present && occupied_[(now_ + 1) % kHorizon]) return now_ + 1;
   const void* found = std::memchr(present, 1, occupied_.end() - present);
   if (found == nullptr) found = std::memchr(occupied_.data(), 1, present - occupied_.data());
   if (found != nullptr) return now_ + static_cast<Cycle>(static_cast<const bool*>(found) - present) % kHorizon;

@@ -41,9 +41,9 @@ class RangeMap {
   /// Calls `visitor(begin, end, value)` for the stored parts of [begin, end), in order.
   template <typename Visitor>
   void visit(Address begin, Address end, Visitor visitor) const {
-    if (const Node* node = recalled(begin, end)) return visitor(begin, end, node->second.value);
     if (last_found_ != nullptr && last_found_->second.begin <= begin && begin < end && end <= last_found_->first)
       return visitor(begin, end, last_found_->second.value);
+    if (const Node* node = recalled(begin, end)) return visitor(begin, end, node->second.value);
     for (auto range = ranges_.upper_bound(begin); range != ranges_.end() && range->second.begin < end; ++range) {
       last_found_ = &*range;
       visitor(std::max(begin, range->second.begin), std::min(end, range->first), range->second.value);
@@ -107,7 +107,7 @@ class RangeMap {
 
   using Node = typename Ranges::value_type;
   using Recent = std::array<Node*, 2048>;
-  static constexpr Address kLookAheadBytes = 8192;
+  static constexpr Address kLookAheadBytes = 16384;
 
   /// Neighbouring tiles get neighbouring slots.
   Node*& slot_for(Address end) const { return (*recent_)[(end / 1024 + end % 1024 / 4 * 37) % recent_->size()]; }
@@ -115,8 +115,9 @@ class RangeMap {
   Node* recalled(Address begin, Address end) const {
     Node* node = recent_ ? slot_for(end) : nullptr;
     if (node == nullptr || node->first != end || node->second.begin != begin) return nullptr;
-    // The next tile of a buffer is wanted soon, and has long left the host's cache.
+    // The next tile along the buffer, or a stride on, is wanted soon and has long left the host's cache.
     prefetch(slot_for(end + (end - begin)), sizeof(Node) + 32);
+    prefetch(slot_for(end + (end - std::exchange(last_end_, end))), sizeof(Node) + 32);
     prefetch(&slot_for(end + kLookAheadBytes), 1);
     return node;
   }
@@ -162,6 +163,7 @@ class RangeMap {
   std::uint64_t ever_used_ = 0;               ///< Zones: erasing elsewhere needs no search.
   std::unique_ptr<Recent> recent_;            ///< Ranges lately written, by a hash of their end.
   mutable const Node* last_found_ = nullptr;  ///< By a search, for accesses to parts of a range.
+  mutable Address last_end_ = 0;
   Ranges ranges_;
 };
 
