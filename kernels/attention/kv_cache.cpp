@@ -52,18 +52,18 @@ tensix::Buffer KvCache::buffer(std::string name, const Tensor& tensor) const {
   const std::uint64_t page_bytes = tiles_together * TileFormat{format_}.bytes();
   if (page_bytes > INT32_MAX)
     throw InputError("kv_read=block keeps a page in one bank, and this page_size is too large");
-  const auto fill = [owners = owners_, page_tiles = page_tiles_, kv_heads = kv_heads_, tensor, width](
-                        std::uint64_t index, Tile& tile) {
+  const auto fill = [owners = owners_, page_tiles = page_tiles_, kv_heads = kv_heads_, format = format_, tensor, width](
+                        std::uint64_t index, std::uint8_t* bytes) {
     const std::uint64_t row = index / width;
     const std::uint64_t head_page = row / page_tiles;
     const PageOwner owner = (*owners)[head_page / kv_heads];
     const std::uint64_t position = std::uint64_t{owner.index} * page_tiles + row % page_tiles;
-    tensor.read_tile(owner.sequence, head_page % kv_heads, position * kTileSide, index % width, tile);
+    tensor.store_tile(owner.sequence, head_page % kv_heads, position * kTileSide, index % width, format, bytes);
   };
   return {.name = std::move(name),
           .pages = owners_->size() * kv_heads_ * page_tiles_ * width / tiles_together,
           .page_bytes = static_cast<std::uint32_t>(page_bytes),
-          .content = tile_content({format_}, fill),
+          .content = paged_content(TileFormat{format_}.bytes(), fill),
           .read_only = true};
 }
 

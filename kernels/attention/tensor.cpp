@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "models/common/numbers/codec.h"
 #include "models/common/numbers/normal.h"
 #include "models/common/random.h"
 
@@ -55,11 +56,28 @@ void Tensor::read_rows(std::uint32_t batch, std::uint32_t head, std::uint64_t fi
 
 void Tensor::read_tile(std::uint32_t batch, std::uint32_t head, std::uint64_t first_position, std::uint32_t column_tile,
                        Tile& tile) const {
+  for (std::uint32_t row = 0; row < kTileSide; ++row)
+    read(batch, head, first_position + row, column_tile * kTileSide, {&tile.at(row, 0), kTileSide});
+}
+
+void Tensor::store_tile(std::uint32_t batch, std::uint32_t head, std::uint64_t first_position,
+                        std::uint32_t column_tile, DataFormat format, std::uint8_t* bytes) const {
   const std::uint32_t column = column_tile * kTileSide;
-  if (column + kTileSide <= width_ && is_random(batch, first_position, kTileSide))
-    return fill_normal_tile(stream_of(batch, head), first_position * stride_ + column, stride_, tile);
-  for (std::uint32_t row = 0; row < kTileSide; ++row) {
-    read(batch, head, first_position + row, column, {&tile.at(row, 0), kTileSide});
+  const auto store_bf16 = [&](std::uint8_t* codes) {
+    store_normal_tile(stream_of(batch, head), first_position * stride_ + column, stride_, codes);
+  };
+  if (column + kTileSide > width_ || stride_ % kDrawsPerCounter != 0 || !is_random(batch, first_position, kTileSide)) {
+    Tile tile;
+    read_tile(batch, head, first_position, column_tile, tile);
+    encode_tile({format}, Rounding::kHost, tile, bytes);
+  } else if (format == DataFormat::kBf16) {
+    store_bf16(bytes);
+  } else {
+    std::array<std::uint8_t, TileFormat{}.bytes()> codes;
+    std::array<float, kTileValues> values;
+    store_bf16(codes.data());
+    decode_values(DataFormat::kBf16, codes.data(), values);
+    encode_values(format, Rounding::kHost, values, bytes);
   }
 }
 

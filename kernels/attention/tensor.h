@@ -30,6 +30,9 @@ class Tensor {
   void read_tile(std::uint32_t batch, std::uint32_t head, std::uint64_t first_position, std::uint32_t column_tile,
                  Tile& tile) const;
 
+  /// That tile as a host would store it.
+  void store_tile(std::uint32_t batch, std::uint32_t head, std::uint64_t first_position, std::uint32_t column_tile,
+                  DataFormat format, std::uint8_t* bytes) const;
   /// Whether all of these rows are random, and so exact in bf16.
   bool is_random(std::uint32_t batch, std::uint64_t first_position, std::uint64_t rows) const;
 

@@ -70,10 +70,11 @@ std::shared_ptr<const Content> cache(const Workload& work, const Tensor& tensor,
   for (std::uint32_t page = 0; page < table.size(); ++page) logical[table[page]] = page;
   const std::uint32_t dim_tiles = ceil_div(work.head_dim, kTileSide);
   const std::uint32_t page_size = work.page_size;
-  return tile_content({work.kv_format}, [=, logical = std::move(logical)](std::uint64_t index, Tile& tile) {
+  const TileFormat format = {work.kv_format};
+  return paged_content(format.bytes(), [=, logical = std::move(logical)](std::uint64_t index, std::uint8_t* bytes) {
     std::uint64_t position = index / dim_tiles * kTileSide;
     if (page_size != 0) position = std::uint64_t{logical[position / page_size]} * page_size + position % page_size;
-    tensor.read_tile(sequence, kv_head, position, index % dim_tiles, tile);
+    tensor.store_tile(sequence, kv_head, position, index % dim_tiles, format.data, bytes);
   });
 }
 

@@ -70,20 +70,18 @@ void Memory::read_chunks(std::uint64_t address, std::span<std::uint8_t> bytes,
   });
 }
 
-bool Memory::read_if_defined(std::uint64_t address, std::span<std::uint8_t> bytes) const {
-  if (may_defer(address, bytes.size())) {
+const std::uint8_t* Memory::view_if_defined(std::uint64_t address, std::span<std::uint8_t> room) const {
+  if (may_defer(address, room.size())) {
     bool made = false;
-    deferred_.visit(address, address + bytes.size(), [&](std::uint64_t begin, std::uint64_t end, const Deferred& part) {
-      made = end - begin == bytes.size() && part.content != nullptr;
-      if (made) part.content->generate(begin + part.shift, bytes);
+    deferred_.visit(address, address + room.size(), [&](std::uint64_t begin, std::uint64_t end, const Deferred& part) {
+      made = end - begin == room.size() && part.content != nullptr;
+      if (made) part.content->generate(begin + part.shift, room);
     });
-    return made;
+    return made ? room.data() : nullptr;
   }
-  bool defined = true;
-  for_each_part(address, bytes.size(), [&](std::size_t chunk, std::size_t offset, std::size_t done, std::size_t size) {
-    defined = defined && chunk < chunks_.size() && chunks_[chunk].read_if_defined(offset, bytes.subspan(done, size));
-  });
-  return defined;
+  const std::size_t chunk = address / kChunkBytes;
+  const bool in_one_chunk = chunk < chunks_.size() && address % kChunkBytes + room.size() <= kChunkBytes;
+  return in_one_chunk ? chunks_[chunk].view_if_defined(address % kChunkBytes, room.size()) : nullptr;
 }
 
 void Memory::read(std::uint64_t address, std::span<std::uint8_t> bytes, std::span<std::uint8_t> undefined) {

@@ -56,9 +56,13 @@ class Memory {
   /// An empty `undefined` means that every byte is defined.
   void write(std::uint64_t address, std::span<const std::uint8_t> bytes, std::span<const std::uint8_t> undefined = {});
   void read(std::uint64_t address, std::span<std::uint8_t> bytes, std::span<std::uint8_t> undefined);
-  /// A quicker `read` for whole tiles. If it returns false, `bytes` are unspecified and may yet be defined.
-  bool read_if_defined(std::uint64_t address, std::span<std::uint8_t> bytes) const;
+  /// A quicker `read` for whole tiles: the bytes where they lie, or made in `room`. Null if they may be undefined.
+  const std::uint8_t* view_if_defined(std::uint64_t address, std::span<std::uint8_t> room) const;
 
+  /// The pages of this range will be referred to contents, or read, soon.
+  void warm_up_references(std::uint64_t begin, std::uint64_t end, std::uint64_t page_bytes) const {
+    deferred_.warm_up(begin, end, page_bytes);
+  }
   /// The range will be written soon.
   void warm_up(std::uint64_t address, std::size_t size) const {
     if (address / kChunkBytes < chunks_.size()) chunks_[address / kChunkBytes].warm_up(address % kChunkBytes, size);

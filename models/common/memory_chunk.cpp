@@ -57,10 +57,6 @@ void MemoryChunk::write(std::size_t offset, std::span<const std::uint8_t> bytes,
 }
 
 void MemoryChunk::read(std::size_t offset, std::span<std::uint8_t> bytes, std::uint8_t* undefined) const {
-  if (read_if_defined(offset, bytes)) {
-    std::memset(undefined, 0, bytes.size());
-    return;
-  }
   if (bytes_) {
     std::memcpy(bytes.data(), &(*bytes_)[offset], bytes.size());
   } else {
@@ -78,10 +74,8 @@ void MemoryChunk::read(std::size_t offset, std::span<std::uint8_t> bytes, std::u
   }
 }
 
-bool MemoryChunk::read_if_defined(std::size_t offset, std::span<std::uint8_t> bytes) const {
-  if ((blocks_touched(offset, bytes.size()) & ~defined_) != 0) return false;
-  std::memcpy(bytes.data(), &(*bytes_)[offset], bytes.size());
-  return true;
+const std::uint8_t* MemoryChunk::view_if_defined(std::size_t offset, std::size_t size) const {
+  return (blocks_touched(offset, size) & ~defined_) == 0 ? &(*bytes_)[offset] : nullptr;
 }
 
 }  // namespace attnsim

@@ -18,8 +18,8 @@ class MemoryChunk {
   /// A null `undefined` means that every byte is defined.
   void write(std::size_t offset, std::span<const std::uint8_t> bytes, const std::uint8_t* undefined);
   void read(std::size_t offset, std::span<std::uint8_t> bytes, std::uint8_t* undefined) const;
-  /// Reads nothing, and returns false, unless that needs no look at the mask.
-  bool read_if_defined(std::size_t offset, std::span<std::uint8_t> bytes) const;
+  /// The bytes, if it takes no look at the mask to know that all are defined; else null.
+  const std::uint8_t* view_if_defined(std::size_t offset, std::size_t size) const;
   void warm_up(std::size_t offset, std::size_t size) const {
     if (bytes_) prefetch(&(*bytes_)[offset], std::min(size, kBytes - offset));
   }

@@ -86,6 +86,14 @@ class RangeMap {
     if ((ever_used_ & zones_of(begin, end)) != 0) erase_from(cut_at(begin), end);
   }
 
+  /// The pages of this range will be wanted soon.
+  void warm_up(Address begin, Address end, Address page_bytes) const {
+    constexpr Address kMostPages = 32;
+    if (!recent_ || page_bytes == 0) return;
+    end = std::min(end, begin + kMostPages * page_bytes);
+    for (Address page_end = begin + page_bytes; page_end <= end; page_end += page_bytes) warm_up(slot_for(page_end));
+  }
+
   /// Joins the range that starts at `address` to the one that ends there, if their values are equal.
   void merge_at(Address address) {
     const auto left = ranges_.find(address);
@@ -107,18 +115,17 @@ class RangeMap {
 
   using Node = typename Ranges::value_type;
   using Recent = std::array<Node*, 2048>;
-  static constexpr Address kLookAheadBytes = 16384;
 
   /// Neighbouring tiles get neighbouring slots.
   Node*& slot_for(Address end) const { return (*recent_)[(end / 1024 + end % 1024 / 4 * 37) % recent_->size()]; }
 
+  static void warm_up(const Node* node) { prefetch(node, sizeof(Node) + 32); }
+
+  /// The next tile of a buffer is likely to be wanted after it.
   Node* recalled(Address begin, Address end) const {
     Node* node = recent_ ? slot_for(end) : nullptr;
     if (node == nullptr || node->first != end || node->second.begin != begin) return nullptr;
-    // The next tile along the buffer, or a stride on, is wanted soon and has long left the host's cache.
-    prefetch(slot_for(end + (end - begin)), sizeof(Node) + 32);
-    prefetch(slot_for(end + (end - std::exchange(last_end_, end))), sizeof(Node) + 32);
-    prefetch(&slot_for(end + kLookAheadBytes), 1);
+    warm_up(slot_for(end + (end - begin)));
     return node;
   }
 
@@ -163,7 +170,6 @@ class RangeMap {
   std::uint64_t ever_used_ = 0;               ///< Zones: erasing elsewhere needs no search.
   std::unique_ptr<Recent> recent_;            ///< Ranges lately written, by a hash of their end.
   mutable const Node* last_found_ = nullptr;  ///< By a search, for accesses to parts of a range.
-  mutable Address last_end_ = 0;
   Ranges ranges_;
 };
 

@@ -32,9 +32,7 @@ std::vector<std::uint16_t> normal_quantiles() {
   return table.data();
 }
 
-/// A draw is a sign and a quantile, and one counter gives four.
-constexpr std::size_t kDrawsPerCounter = 4;
-
+/// A draw is a sign and a quantile.
 void draw(std::uint64_t counter, std::size_t counters, std::uint16_t* draws) {
   for (std::size_t i = 0; i < counters; ++i) {
     const std::uint64_t bits = mix(counter + i);
@@ -42,14 +40,16 @@ void draw(std::uint64_t counter, std::size_t counters, std::uint16_t* draws) {
   }
 }
 
-/// In three passes, since the look-up is quickest one by one and the rest in vectors.
-void shape(const std::uint16_t* draws, std::span<float> values) {
+/// Gives `put(index, code)` each draw's value in bf16. It takes three passes, since the look-up is quickest one by one
+/// and the rest in vectors.
+template <typename Put>
+void shape(const std::uint16_t* draws, std::size_t count, Put put) {
   const std::uint16_t* quantiles = quantile_table();
   alignas(64) std::array<std::uint16_t, kTileValues> codes;
-  for (std::size_t i = 0; i < values.size(); ++i) codes[i] = draws[i] & 0x7FFFU;
+  for (std::size_t i = 0; i < count; ++i) codes[i] = draws[i] & 0x7FFFU;
 #pragma GCC unroll 8
-  for (std::size_t i = 0; i < values.size(); ++i) codes[i] = quantiles[codes[i]];
-  for (std::size_t i = 0; i < values.size(); ++i) values[i] = from_bf16(codes[i] | (draws[i] & 0x8000U));
+  for (std::size_t i = 0; i < count; ++i) codes[i] = quantiles[codes[i]];
+  for (std::size_t i = 0; i < count; ++i) put(i, static_cast<std::uint16_t>(codes[i] | (draws[i] & 0x8000U)));
 }
 
 }  // namespace
@@ -62,22 +62,26 @@ void fill_normal(std::uint64_t stream, std::uint64_t first, std::span<float> val
     const auto part = values.subspan(done, std::min<std::size_t>(kTileValues, values.size() - done));
     draw(mix(stream) + (first + done) / kDrawsPerCounter, ceil_div(skipped + part.size(), kDrawsPerCounter),
          draws.data());
-    shape(&draws[skipped], part);
+    const auto put = [part](std::size_t i, std::uint16_t code) { part[i] = from_bf16(code); };
+    shape(&draws[skipped], part.size(), put);
   }
 }
 
 ATTNSIM_VECTORISED
-void fill_normal_tile(std::uint64_t stream, std::uint64_t first, std::uint64_t row_stride, Tile& tile) {
-  if ((first | row_stride) % kDrawsPerCounter != 0) {
-    for (std::uint32_t row = 0; row < kTileSide; ++row)
-      fill_normal(stream, first + row * row_stride, {&tile.at(row, 0), kTileSide});
-    return;
-  }
+void store_normal_tile(std::uint64_t stream, std::uint64_t first, std::uint64_t row_stride, std::uint8_t* bytes) {
+  alignas(64) std::array<std::uint16_t, kTileValues> by_row;
   alignas(64) std::array<std::uint16_t, kTileValues> draws;
   const std::uint64_t origin = mix(stream);
-  for (std::uint32_t row = 0; row < kTileSide; ++row)
-    draw(origin + (first + row * row_stride) / kDrawsPerCounter, kTileSide / kDrawsPerCounter, &draws[row * kTileSide]);
-  shape(draws.data(), tile.values);
+  for (std::uint32_t row = 0; row < kTileSide; ++row) {
+    draw(origin + (first + row * row_stride) / kDrawsPerCounter, kTileSide / kDrawsPerCounter,
+         &by_row[row * kTileSide]);
+  }
+  for (std::uint32_t row = 0; row < kTileSide; ++row) {
+    for (const std::uint32_t column : {0U, kFaceSide})
+      std::memcpy(&draws[stored_index(row, column)], &by_row[row * kTileSide + column], 2 * kFaceSide);
+  }
+  shape(draws.data(), kTileValues,
+        [bytes](std::size_t i, std::uint16_t code) { std::memcpy(bytes + 2 * i, &code, 2); });
 }
 
 }  // namespace attnsim

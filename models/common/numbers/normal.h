@@ -5,9 +5,13 @@
 
 namespace attnsim {
 
+/// The values that come from one number of the generator.
+inline constexpr std::size_t kDrawsPerCounter = 4;
+
 /// The stream's values from `first` onwards.
 void fill_normal(std::uint64_t stream, std::uint64_t first, std::span<float> values);
-/// The same for each row of a tile, `row_stride` values apart.
-void fill_normal_tile(std::uint64_t stream, std::uint64_t first, std::uint64_t row_stride, Tile& tile);
+/// The same for each row of a tile, `row_stride` values apart, stored as bf16. Both numbers must be multiples of
+/// kDrawsPerCounter.
+void store_normal_tile(std::uint64_t stream, std::uint64_t first, std::uint64_t row_stride, std::uint8_t* bytes);
 
 }  // namespace attnsim

@@ -61,8 +61,8 @@ struct TileFormat {
   DataFormat data = DataFormat::kBf16;
   std::uint32_t rows = kTileSide;  ///< 32, or 16 for a tile of two faces.
 
-  std::uint32_t values() const { return rows * kTileSide; }
-  std::uint32_t bytes() const { return stored_bytes(data, values()); }
+  constexpr std::uint32_t values() const { return rows * kTileSide; }
+  constexpr std::uint32_t bytes() const { return stored_bytes(data, values()); }
   bool operator==(const TileFormat&) const = default;
 };
 

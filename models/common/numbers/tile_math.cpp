@@ -23,15 +23,22 @@ constexpr std::uint32_t kInfinityBits = 0x7F800000U;
 
 using Values = std::array<float, kTileValues>;
 
-/// As bits, among which NaN is the largest.
-std::uint32_t largest_magnitude(std::span<const float> values) {
-  std::uint32_t largest = 0;
-  for (const float value : values) largest = std::max(largest, std::bit_cast<std::uint32_t>(value) & 0x7FFFFFFFU);
-  return largest;
+/// Of the first `rows`, so many are followed only by copies of their last one, in both tiles.
+std::uint32_t rows_before_repeats(const Tile& a, const Tile& b, std::uint32_t rows) {
+  const auto repeats_from = [rows](const Tile& tile, std::uint32_t row) {
+    const float* first = &tile.values[row * kTileSide];
+    return std::memcmp(first - kTileSide, first, (rows - row) * kTileSide * sizeof(float)) == 0;
+  };
+  for (std::uint32_t row = 2 * kProductRows; row < rows; row += kProductRows) {
+    if (repeats_from(a, row) && repeats_from(b, row)) return row;
+  }
+  return rows;
 }
 
+constexpr std::uint32_t top_mask(std::uint32_t mantissa_bits) { return ~(0x7FFFFFU >> mantissa_bits); }
+
 float top_bits(float value, std::uint32_t mantissa_bits) {
-  return std::bit_cast<float>(std::bit_cast<std::uint32_t>(value) & ~(0x7FFFFFU >> mantissa_bits));
+  return std::bit_cast<float>(std::bit_cast<std::uint32_t>(value) & top_mask(mantissa_bits));
 }
 
 /// The mantissa bits of each operand that a fidelity multiplies in full. HiFi3 adds one partial product to HiFi2.
@@ -133,24 +140,22 @@ void matmul_accumulate(const Tile& left, const Tile& right, Fidelity fidelity, T
   for (std::uint32_t row = 0; row < kTileSide; ++row)
     sum.undefined[row] |= undefined_rows[row] != 0 ? kAllColumns : undefined_columns;
 
-  // Rows that only pad a few queries are undefined or zero, and zeros add nothing unless they meet an infinity.
+  // The rows that pad a few queries are undefined, or all alike.
   std::uint32_t useful_rows = rows;
   while (useful_rows > 0 && undefined_rows[useful_rows - 1] != 0) --useful_rows;
-  std::uint32_t nonzero_rows = useful_rows;
-  while (nonzero_rows > 0 && largest_magnitude({&left.values[(nonzero_rows - 1) * kTileSide], kTileSide}) == 0)
-    --nonzero_rows;
-  if (nonzero_rows < useful_rows && largest_magnitude(right.values) < kInfinityBits) useful_rows = nonzero_rows;
+  const std::uint32_t distinct_rows = round_up(rows_before_repeats(left, sum, useful_rows), kProductRows);
+  if (distinct_rows == 0) return;
 
   const Precision precision = precision_of(fidelity);
-  alignas(64) Values src_a;
   alignas(64) Values src_b;
-  keep_top_bits(right.values, precision.src_a, kTileSide, src_a);
-  keep_top_bits(left.values, precision.src_b, round_up(useful_rows, kProductRows), src_b);
-  add_exact_product(src_b, src_a, useful_rows, sum.values);
-  if (fidelity != Fidelity::kHiFi3) return;
-  keep_top_bits(right.values, kHighParts.src_a, kTileSide, src_a);
-  for (std::uint32_t i = 0; i < kTileValues; ++i) src_b[i] = low_part_of_src_b(left.values[i]);
-  add_exact_product(src_b, src_a, useful_rows, sum.values);
+  keep_top_bits(left.values, precision.src_b, distinct_rows, src_b);
+  add_exact_product(src_b, right.values, top_mask(precision.src_a), distinct_rows, sum.values);
+  if (fidelity == Fidelity::kHiFi3) {
+    for (std::uint32_t i = 0; i < kTileValues; ++i) src_b[i] = low_part_of_src_b(left.values[i]);
+    add_exact_product(src_b, right.values, top_mask(kHighParts.src_a), distinct_rows, sum.values);
+  }
+  for (std::uint32_t row = distinct_rows; row < useful_rows; ++row)
+    std::memcpy(&sum.at(row, 0), &sum.at(distinct_rows - 1, 0), kTileSide * sizeof(float));
 }
 
 ATTNSIM_VECTORISED
@@ -240,14 +245,14 @@ void truncate_to_tf32(Tile& tile) {
 }
 
 ATTNSIM_VECTORISED
-void round_to_bf16(Tile& tile, std::uint32_t rows) {
-  for (float& value : std::span(tile.values).first(rows * kTileSide))
-    value = std::bit_cast<float>(nearest_bf16_bits(value));
-}
-
-ATTNSIM_VECTORISED
-bool has_defined_nan(const Tile& tile, std::uint32_t rows) {
-  if (!is_nan_bits(largest_magnitude(std::span(tile.values).first(rows * kTileSide)))) return false;
+bool settle_in_dst(Tile& tile, std::uint32_t rows, bool fp32) {
+  const std::span values = std::span(tile.values).first(rows * kTileSide);
+  std::uint32_t largest = 0;
+  for (float& value : values) {
+    largest = std::max(largest, std::bit_cast<std::uint32_t>(value) & 0x7FFFFFFFU);
+    if (!fp32) value = std::bit_cast<float>(nearest_bf16_bits(value));
+  }
+  if (!is_nan_bits(largest)) return false;
   for (std::uint32_t i = 0; i < rows * kTileSide; ++i) {
     const bool defined = ((tile.undefined[i / kTileSide] >> (i % kTileSide)) & 1U) == 0;
     if (defined && is_nan_bits(std::bit_cast<std::uint32_t>(tile.values[i]))) return true;

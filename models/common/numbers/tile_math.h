@@ -38,8 +38,7 @@ void reduce(Pool pool, ReduceAxis axis, const Tile& input, const Tile& scaler, s
 
 /// Keeps the 19 bits that SrcA and SrcB hold.
 void truncate_to_tf32(Tile& tile);
-/// Keeps what a 16-bit Dst holds.
-void round_to_bf16(Tile& tile, std::uint32_t rows);
-bool has_defined_nan(const Tile& tile, std::uint32_t rows);
+/// Rounds to bf16 unless Dst is `fp32`. Returns whether a defined value is NaN.
+bool settle_in_dst(Tile& tile, std::uint32_t rows, bool fp32);
 
 }  // namespace attnsim

@@ -42,6 +42,9 @@ class AccessLog {
   std::optional<Conflict> record(std::uint64_t begin, std::uint64_t end, const Access& access, const Clock& clock);
 
   const Access* last_write(std::uint64_t address) const;
+  void warm_up(std::uint64_t begin, std::uint64_t end, std::uint64_t page_bytes) const {
+    histories_.warm_up(begin, end, page_bytes);
+  }
   void clear() { histories_.clear(); }
 
  private:

@@ -152,9 +152,8 @@ Cycle Coprocessor::perform(const Unpack& step, Engine& engine, Origin origin) {
 }
 
 void Coprocessor::finish_result(Tile& result, std::uint32_t rows, std::string_view operation, Origin origin) const {
-  if (!config_.fp32_dst) round_to_bf16(result, rows);
-  std::optional<Suspect>& first = world().first_nan;
-  if (!first && has_defined_nan(result, rows)) first = Suspect{origin, world().now(), std::string(operation)};
+  if (settle_in_dst(result, rows, config_.fp32_dst) && !world().first_nan)
+    world().first_nan = Suspect{origin, world().now(), std::string(operation)};
 }
 
 void Coprocessor::count_math(Cycle MathCounters::*unit, Cycle cycles) {

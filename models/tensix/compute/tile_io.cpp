@@ -34,10 +34,11 @@ void check(Core& core, const StoredTile& stored, AccessKind kind, const Clock& c
 
 void read_tile(ChipMemory& l1, const StoredTile& stored, Tile& tile) {
   alignas(64) TileBytes bytes;
-  if (stored.row_stride == 0 && stored.checked &&
-      l1.bytes.read_if_defined(stored.address, {bytes.data(), stored.format().bytes()})) {
+  const bool is_plain = stored.row_stride == 0 && stored.checked;
+  if (const auto* view =
+          is_plain ? l1.bytes.view_if_defined(stored.address, {bytes.data(), stored.format().bytes()}) : nullptr) {
     tile.undefined.fill(0);
-    return decode_tile(stored.format(), bytes.data(), tile);
+    return decode_tile(stored.format(), view, tile);
   }
   TileBytes undefined;
   if (stored.row_stride != 0 || !stored.checked) {

@@ -111,6 +111,13 @@ void BufferCalls::grant(CircularBuffer& buffer, End end, std::uint32_t pages) {
   held = std::max(held, pages);
   used_ |= std::uint64_t{1} << buffer.spec().index;
   note_overhang(buffer);
+
+  const RunOptions& options = processor_.world().options;
+  const Range range = granted(buffer.spec().index, end);
+  const ChipMemory& l1 = processor_.core().l1();
+  if (options.check_ordering) l1.log.warm_up(range.begin, range.end, buffer.spec().page_bytes);
+  if (end == End::kBack || !options.timing_only)
+    l1.bytes.warm_up_references(range.begin, range.end, buffer.spec().page_bytes);
 }
 
 void BufferCalls::note_overhang(const CircularBuffer& buffer) {

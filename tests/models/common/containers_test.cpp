@@ -101,6 +101,37 @@ TEST(MemoryTest, KeepsBytesAndTheirDefinednessThroughCopiesAndReferences) {
   }
 }
 
+TEST(MemoryChunkTest, ItsBlockBitsStandForTheMask) {
+  constexpr std::size_t kUsed = 2048;
+  constexpr std::size_t kBase = MemoryChunk::kBytes - kUsed;
+  Random random(5);
+  MemoryChunk chunk;
+  std::vector<std::uint8_t> bytes(kUsed, 0);
+  std::vector<std::uint8_t> mask(kUsed, 0xFF);
+  int views = 0;
+  for (int step = 0; step < kSteps; ++step) {
+    const std::size_t unit = step % 2 == 0 ? 128 : 1;
+    const std::size_t size = unit * (1 + random.below(step % 4 == 1 ? 600 : 6));
+    const std::size_t to = unit * random.below((kUsed - size) / unit + 1);
+    std::fill_n(&bytes[to], size, step);
+    std::fill_n(&mask[to], size, 0);
+    if (step % 5 == 0) mask[to + random.below(size)] = 0x10;
+    chunk.write(kBase + to, {&bytes[to], size}, step % 5 < 2 ? &mask[to] : nullptr);
+
+    std::vector<std::uint8_t> read(kUsed);
+    std::vector<std::uint8_t> undefined(kUsed);
+    chunk.read(kBase, read, undefined.data());
+    ASSERT_EQ(std::tie(read, undefined), std::tie(bytes, mask));
+    const std::size_t from = random.below(kUsed - 100);
+    if (const std::uint8_t* view = chunk.view_if_defined(kBase + from, 100)) {
+      ++views;
+      ASSERT_TRUE(std::equal(view, view + 100, &bytes[from]));
+      ASSERT_EQ(std::count(&mask[from], &mask[from + 100], 0), 100);
+    }
+  }
+  EXPECT_GT(views, kSteps / 10);
+}
+
 TEST(ClockTest, KnowsWhatAFullVectorClockKnows) {
   constexpr AgentId kAgents = 4 * kAgentsPerGroup;
   Random random(4);

@@ -104,15 +104,32 @@ TEST(TileMathTest, EachFidelityAddsItsPartialProducts) {
 }
 
 TEST(TileMathTest, TheVectorisedProductHasTheBitsOfAScalarLoop) {
-  const Tile left = random_tile(1);
-  const Tile right = random_tile(2);
-  Tile sum = random_tile(3);
-  Tile expected = sum;
-  matmul_accumulate(left, right, Fidelity::kHiFi4, sum);
-  for (std::uint32_t i = 0; i < kTileValues; ++i) {
-    for (std::uint32_t k = 0; k < kTileSide; ++k) expected.values[i] += left.at(i / 32, k) * right.at(k, i % 32);
+  const auto repeating = [](Tile tile, std::uint32_t first_row) {
+    for (std::uint32_t i = first_row * kTileSide; i < kTileValues; ++i) tile.values[i] = tile.values[i - kTileSide];
+    return tile;
+  };
+  // Rows that repeat in both the left operand and the sum are computed once.
+  for (const auto& [left_rows, sum_rows] : {std::pair(32, 32), {1, 1}, {8, 9}, {13, 2}, {2, 32}}) {
+    const Tile left = repeating(random_tile(1), left_rows);
+    const Tile right = random_tile(2);
+    Tile sum = repeating(random_tile(3), sum_rows);
+    Tile expected = sum;
+    matmul_accumulate(left, right, Fidelity::kHiFi4, sum);
+    for (std::uint32_t i = 0; i < kTileValues; ++i) {
+      for (std::uint32_t k = 0; k < kTileSide; ++k) expected.values[i] += left.at(i / 32, k) * right.at(k, i % 32);
+    }
+    EXPECT_EQ(sum.values, expected.values) << left_rows;
   }
-  EXPECT_EQ(sum.values, expected.values);
+}
+
+TEST(TileMathTest, ATransposeMovesValuesAndTheirDefinedness) {
+  Tile original = random_tile(4);
+  original.undefined[3] = 1U << 29;
+  Tile tile = original;
+  transpose(tile);
+  for (std::uint32_t i = 0; i < kTileValues; ++i) ASSERT_EQ(tile.at(i / 32, i % 32), original.at(i % 32, i / 32));
+  EXPECT_EQ(tile.undefined[29], 1U << 3);
+  EXPECT_EQ(tile.undefined[3], 0);
 }
 
 TEST(TileMathTest, UndefinedValuesSpoilTheirRowAndColumnOnly) {
@@ -160,6 +177,12 @@ TEST(RandomTest, ValuesAreStandardNormalAndDoNotDependOnHowTheyAreFetched) {
   std::vector<float> part(9);
   fill_normal(5, 1001, part);
   EXPECT_EQ(part, std::vector(values.begin() + 1001, values.begin() + 1010));
+
+  std::vector<std::uint8_t> stored(TileFormat{}.bytes());
+  store_normal_tile(5, 64, 100, stored.data());
+  Tile tile;
+  decode_tile({}, stored.data(), tile);
+  for (std::uint32_t i = 0; i < kTileValues; ++i) ASSERT_EQ(tile.values[i], values[64 + i / 32 * 100 + i % 32]);
 }
 
 }  // namespace
