@@ -133,6 +133,13 @@ Settings checked_settings(const Scenario& scenario, std::string_view kernel, con
   return {scenario.values(), own};
 }
 
+void warn_of_unread_keys(const Settings& settings, std::string_view kernel, const std::vector<Key>& keys,
+                         const RunRequest& request) {
+  if (!request.print) return;
+  for (const std::string& key : settings.unread(keys))
+    request.print(fmt::format("attnsim: warning: with these settings, {} does not use the key {}", kernel, key));
+}
+
 RunOptions run_options(const Settings& settings, const RunRequest& request) {
   RunOptions options = {.timing_only = request.timing_only,
                         .check_ordering = settings.flag("check_ordering"),

@@ -94,6 +94,7 @@ bool names_a_file(std::string_view field, const std::string& value) {
   constexpr std::array<std::string_view, 6> kSometimes = {"chip", "model", "mask", "init", "expect", "calls"};
   const std::string extension = lowercase(fs::path(value).extension().string());
   if (field == "kernel") return extension == ".cpp" || extension == ".cc" || extension == ".cu";
+  if (field == "model" && value.find('/') != std::string::npos) return true;
   const bool looks_like_one =
       extension == ".yaml" || extension == ".yml" || extension == ".json" || extension == ".npy";
   return std::ranges::count(kAlways, field) != 0 || (std::ranges::count(kSometimes, field) != 0 && looks_like_one);
@@ -139,6 +140,10 @@ Scenario Scenario::parse(std::string_view yaml, const std::string& folder, const
       if (integer_within(flat_text(value, key), 1, INT32_MAX, "format") <= kScenarioFormatVersion) continue;
       throw InputError(fmt::format("{} has format {}, newer than this attnsim reads ({})", label, value.Scalar(),
                                    kScenarioFormatVersion));
+    }
+    if (key == "chip" && value.IsMap()) {
+      throw InputError(fmt::format("{}:{}: chip is a name or a file; override a field as `chip.clock_mhz: 800`", label,
+                                   entry.first.Mark().line + 1));
     }
     if (key == "program") {
       note_lines(entry.second, key, 3, scenario.lines_);

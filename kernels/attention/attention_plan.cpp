@@ -57,7 +57,13 @@ std::optional<Check> AttentionPlan::check(tensix::Chip& chip) const {
   const OutputAudit audit(chip, true);
   const ErrorTally tally = compare_attention(work_, read_output(audit), reference_attention(work_), tolerance());
   if (tally.first_non_finite()) audit.report_non_finite("the output of " + *tally.first_non_finite());
-  return tally.result();
+  Check check = tally.result();
+  constexpr std::uint32_t kManyRoundings = 200;
+  if (!check.passed && !tally.first_non_finite() && accumulation_steps_ > kManyRoundings) {
+    check.detail += fmt::format(". The running sums are rounded to bf16 {} times, and stop growing; take larger blocks",
+                                accumulation_steps_);
+  }
+  return check;
 }
 
 }  // namespace attnsim

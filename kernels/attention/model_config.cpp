@@ -16,9 +16,14 @@ using Aliases = std::initializer_list<std::string_view>;
 /// Python's json module writes these, and JSON has no such words.
 std::string without_non_finite(std::string_view text) {
   std::string clean(text);
-  for (const std::string_view word : {": -Infinity", ": Infinity", ": NaN"}) {
-    for (std::size_t at = clean.find(word); at != std::string::npos; at = clean.find(word, at))
-      clean.replace(at, word.size(), fmt::format("{:<{}}", ": 0", word.size()));
+  bool in_string = false;
+  for (std::size_t at = 0; at < clean.size(); ++at) {
+    if (clean[at] == '"') in_string = !in_string;
+    if (in_string && clean[at] == '\\') ++at;
+    for (const std::string_view word : {"Infinity", "NaN"}) {
+      if (!in_string && text.substr(at).starts_with(word))
+        clean.replace(at, word.size(), fmt::format("{:<{}}", 0, word.size()));
+    }
   }
   return clean;
 }
@@ -180,6 +185,8 @@ ModelShape model_from_config(const std::string& path, std::string_view text) {
   ModelShape shape = {path, config.count({"num_attention_heads", "n_head", "n_heads", "num_heads"})};
   if (shape.heads == 0) throw InputError(path + " has no num_attention_heads");
   shape.kv_heads = kv_heads_in(config, shape.heads);
+  if (shape.heads % shape.kv_heads != 0)
+    throw InputError(fmt::format("{} has {} heads, no multiple of its {} KV heads", path, shape.heads, shape.kv_heads));
   shape.hidden_size = config.count({"hidden_size", "n_embd", "n_embed", "d_model", "dim"});
   shape.head_dim = config.count({"head_dim", "kv_channels"});
   if (shape.head_dim == 0) shape.head_dim = shape.hidden_size / shape.heads;

@@ -26,8 +26,16 @@ ModelShape model_named(const std::string& name, Inputs& inputs) {
     if (preset.name == lowercase(name)) return preset;
     names.push_back(preset.name);
   }
-  throw InputError(fmt::format("unknown model '{}'{} (`attnsim list models` names the presets, or give a config.json)",
-                               name, suggestion(name, names)));
+  // A downloaded model is a folder.
+  std::string config;
+  try {
+    config = inputs.file(name + "/config.json");
+  } catch (const InputError&) {
+    throw InputError(
+        fmt::format("unknown model '{}'{} (`attnsim list models` names the presets, or give a config.json)", name,
+                    suggestion(name, names)));
+  }
+  return model_from_config(name + "/config.json", plain_text(config));
 }
 
 }  // namespace attnsim

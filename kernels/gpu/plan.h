@@ -5,8 +5,8 @@
 #include "kernels/plan/check.h"
 #include "kernels/plan/inputs.h"
 #include "kernels/plan/npy.h"
+#include "kernels/plan/outline.h"
 #include "kernels/plan/settings.h"
-#include "kernels/plan/throughput.h"
 #include "models/gpu/program.h"
 
 namespace attnsim {
@@ -15,7 +15,7 @@ namespace gpu {
 class World;
 }
 
-class GpuPlan {
+class GpuPlan : public Outline {
  public:
   /// With the sources of the built-in kernels.
   GpuPlan();
@@ -27,9 +27,6 @@ class GpuPlan {
   virtual std::optional<Array> output(gpu::World& world) const = 0;
 
   gpu::Program program;
-  std::string description;
-  std::string family;                    ///< The measured table that is most like this run; empty if none is.
-  std::optional<Throughput> throughput;  ///< Of a layer.
 };
 
 struct GpuPlanContext {

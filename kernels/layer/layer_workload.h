@@ -4,7 +4,7 @@
 #include "kernels/attention/models.h"
 #include "kernels/attention/workload.h"
 #include "kernels/layer/gemm_workload.h"
-#include "kernels/plan/throughput.h"
+#include "kernels/plan/outline.h"
 
 namespace attnsim {
 

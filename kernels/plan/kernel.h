@@ -7,8 +7,8 @@
 #include "kernels/plan/check.h"
 #include "kernels/plan/inputs.h"
 #include "kernels/plan/npy.h"
+#include "kernels/plan/outline.h"
 #include "kernels/plan/settings.h"
-#include "kernels/plan/throughput.h"
 #include "models/tensix/program.h"
 
 namespace attnsim {
@@ -17,7 +17,7 @@ namespace tensix {
 class Chip;
 }
 
-class Plan {
+class Plan : public Outline {
  public:
   virtual ~Plan() = default;
 
@@ -31,9 +31,6 @@ class Plan {
   virtual double flops() const { return 0; }
 
   tensix::Program program;
-  std::string description;
-  std::string family;                    ///< The measured table that is most like this run; empty if none is.
-  std::optional<Throughput> throughput;  ///< Of a layer.
 };
 
 struct PlanContext {

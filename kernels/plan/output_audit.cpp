@@ -80,8 +80,9 @@ void OutputAudit::report_non_finite(const std::string& where) const {
                                                     first->what, first->cycle, effect)
                                       : effect,
                      .cure =
-                         "look for infinity minus infinity, zero times infinity, or a reciprocal of zero; mask with a "
-                         "large finite value",
+                         "look for infinity minus infinity, zero times infinity, a reciprocal of zero, or bytes read "
+                         "in another format "
+                         "than they were written in; mask with a large finite value",
                      .consequence = true};
   });
 }

@@ -26,11 +26,20 @@ std::vector<std::string> Settings::given_keys() const {
   return keys;
 }
 
+std::vector<std::string> Settings::unread(const std::vector<Key>& keys) const {
+  std::vector<std::string> names;
+  for (const Key& key : keys) {
+    if (is_given(key.name) && !read_->contains(key.name)) names.emplace_back(key.name);
+  }
+  return names;
+}
+
 std::string Settings::text(std::string_view key) const {
   const auto declared = std::ranges::find(keys_, key, &Key::name);
   const auto given = values_.find(std::string(key));
   if (declared == keys_.end() && !(key.starts_with("param.") && given != values_.end()))
     throw std::logic_error(fmt::format("key '{}' is read but not declared", key));
+  read_->emplace(key);
   return given != values_.end() ? given->second : std::string(declared->fallback);
 }
 
@@ -55,13 +64,13 @@ std::uint64_t Settings::wide_integer(std::string_view key, std::uint64_t low, st
 std::vector<std::string> Settings::list(std::string_view key) const { return split(text(key), "[],; "); }
 
 std::vector<std::uint32_t> Settings::integers(std::string_view key, std::uint32_t low, std::uint32_t high) const {
-  // "8,192" is a number to some and a list to others.
+  // "8,192" and "8 192" are numbers to some and lists to others.
   const std::string value = text(key);
   const std::vector<std::string> items = list(key);
-  const bool grouped = items.size() > 1 && !value.starts_with('[') && value.find(' ') == std::string::npos &&
+  const bool grouped = items.size() > 1 && !value.starts_with('[') && value.find(", ") == std::string::npos &&
                        std::all_of(items.begin() + 1, items.end(), [](const auto& item) { return item.size() == 3; });
   if (grouped)
-    throw InputError(fmt::format("{0}={1} is ambiguous: drop the commas, or write [{1}] for a list", key, value));
+    throw InputError(fmt::format("{0}={1} is ambiguous: drop the separators, or write [{1}] for a list", key, value));
   if (items.empty()) throw InputError(fmt::format("{} is an empty list", key));
   std::vector<std::uint32_t> numbers(items.size());
   std::ranges::transform(items, numbers.begin(),

@@ -3,7 +3,9 @@
 
 #include <cstdint>
 #include <map>
+#include <memory>
 #include <optional>
+#include <set>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -28,6 +30,8 @@ class Settings {
   bool is_given(std::string_view key) const { return values_.contains(std::string(key)); }
 
   std::vector<std::string> given_keys() const;
+  /// Those of `keys` that were given, and whose values nothing has asked this or a copy of it for.
+  std::vector<std::string> unread(const std::vector<Key>& keys) const;
 
   std::string text(std::string_view key) const;
   /// The value, as it is spelled among `options`.
@@ -48,6 +52,8 @@ class Settings {
  private:
   std::map<std::string, std::string> values_;
   std::vector<Key> keys_;
+  using Names = std::set<std::string, std::less<>>;
+  std::shared_ptr<Names> read_ = std::make_shared<Names>();
 };
 
 }  // namespace attnsim

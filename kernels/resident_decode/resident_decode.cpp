@@ -2,6 +2,7 @@
 #include <fmt/core.h>
 
 #include "kernels/attention/attention_plan.h"
+#include "kernels/attention/shared/runs.h"
 #include "kernels/plan/contents.h"
 #include "kernels/plan/parts.h"
 #include "kernels/resident_decode/operands.h"
@@ -38,9 +39,14 @@ class ResidentDecode final : public AttentionPlan {
         std::min(std::clamp(64 / dim_tiles_, 1U, 16U), ceil_div(work_.longest_kv(), kTileSide * cb_blocks_));
     block_tiles_ = settings.integer_or("block_tiles", fitting, 1, 1U << 16);
     by_tile_ = settings.choice("kv_read", {"block", "tile"}) == "tile";
-    accumulation_steps_ = ceil_div(work_.longest_kv(), kTileSide * (compute_.fp32_dst ? block_tiles_ : 1));
+    const std::uint32_t blocks = blocks_for(work_.longest_kv());
+    const std::uint32_t run = attention::blocks_per_run(blocks);
+    // A row has one sum, whose like terms tend to round the same way, so those count double. A 16-bit Dst also rounds
+    // after each tile of the two matmuls.
+    accumulation_steps_ =
+        2 * (std::min(blocks, run) + blocks / run) + (compute_.fp32_dst ? 0 : 4 * (block_tiles_ + dim_tiles_));
 
-    add_circular_buffers();
+    add_circular_buffers(blocks > run);
     add_queue_and_operands();
     add_caches();
     assign_addresses(chip_, program);
@@ -86,7 +92,7 @@ class ResidentDecode final : public AttentionPlan {
   std::uint32_t table_bytes() const { return round_up(std::max(pages_for(work_.longest_kv()), 1U) * 4, 64); }
   QueueAddresses queue() const { return {program.buffers[kControl].address, program.buffers[kRing].address}; }
 
-  void add_circular_buffers() {
+  void add_circular_buffers(bool has_runs) {
     const auto add = [&](std::uint32_t index, const char* name, std::uint64_t pages,
                          DataFormat format = DataFormat::kBf16) {
       add_tile_buffer(program, cores_, index, name, pages, {format});
@@ -108,6 +114,7 @@ class ResidentDecode final : public AttentionPlan {
     add(kAttnCbCorrection, "correction", 1);
     add(kAttnCbSum, "sum", 2);
     add(kAttnCbPartial, "partial", 2 * dim_tiles_);
+    if (has_runs) add(kAttnCbTotal, "total", 2 * (dim_tiles_ + 2));
     add(kAttnCbOut, "out", dim_tiles_);
   }
 

@@ -89,7 +89,11 @@ l2_latency: {value: 276, unit: cycles, origin: "measured: micro_latency"}
 l2_read_bytes_per_cycle: {value: 3890, unit: B, origin: "measured: micro_l2_bw"}
 l2_write_bytes_per_cycle: {value: 1950, unit: B, origin: "measured: all SMs storing to L2"}
 # Reads that would wait longer than this wait at their own SMs, so a store or an atomic passes them.
-l2_queue_cycles: {value: 1500, unit: cycles, origin: "derived: from one hand-over, timed under a flood of narrow TMA rows"}
+l2_queue_cycles:
+  value: 1500
+  unit: cycles
+  origin: "derived: from one hand-over, timed under a flood of narrow TMA rows"
+  earlier: 100000
 # The first touch of each 2 MiB page.
 page_walk_ns: {value: 100, unit: ns, origin: "fitted: fa3_paged"}
 

@@ -42,6 +42,7 @@ ChipFile ChipFile::parse(std::string_view yaml, const std::string& label, const 
     }
     const YAML::Node base = root["base"] ? root["base"] : root["architecture"];
     if (!base) throw InputError("name the chip to start from, as in `base: blackhole`");
+    place = fmt::format("{}:{}", label, base.Mark().line + 1);
     const bool has_base = root["base"] || !stands_alone;
     ChipFile chip = has_base ? load_base(field_of("base", base).value) : ChipFile{};
     for (ChipField& field : chip.fields_) {
@@ -63,6 +64,8 @@ ChipFile ChipFile::parse(std::string_view yaml, const std::string& label, const 
   } catch (const YAML::Exception& error) {
     throw InputError(fmt::format("{}:{}: {}", label, error.mark.line + 1, error.msg));
   } catch (const InputError& error) {
+    // A circle of bases comes by here again and again.
+    if (std::string_view(error.what()).find(place + ": ") != std::string_view::npos) throw;
     throw InputError(fmt::format("{}: {}", place, error.what()));
   }
 }

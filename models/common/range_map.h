@@ -19,6 +19,16 @@ class RangeMap {
  public:
   using Address = std::uint64_t;
 
+  RangeMap() = default;
+  RangeMap(RangeMap&& other) noexcept { *this = std::move(other); }
+  RangeMap& operator=(RangeMap&& other) noexcept {
+    ever_used_ = other.ever_used_;
+    last_found_ = std::exchange(other.last_found_, nullptr);
+    recent_ = std::move(other.recent_);
+    ranges_ = std::move(other.ranges_);
+    return *this;
+  }
+
   bool empty() const { return ranges_.empty(); }
   std::size_t size() const { return ranges_.size(); }
   void clear() {

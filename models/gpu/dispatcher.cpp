@@ -14,7 +14,8 @@ Dispatcher::Dispatcher(World& world, std::deque<Sm>& sms, const L2Cache& l2)
                       .statistics = {.name = launch.name,
                                      .ctas = launch.ctas,
                                      .footprint = footprint_of(launch, world.spec),
-                                     .groups = std::vector<TimeSplit>(launch.groups.size())},
+                                     .groups = std::vector<TimeSplit>(launch.groups.size()),
+                                     .pipes = std::vector<PipeCycles>(world.spec.sms)},
                       .previous = previous});
   }
 }

@@ -42,7 +42,7 @@ struct LaunchStatistics {
   std::vector<TimeSplit> groups;            ///< Summed over the CTAs.
   Instructions instructions;                ///< Summed over the warp groups.
   double barrier_wavefronts = 0;            ///< Those of `instructions` that went to mbarriers.
-  PipeCycles pipes{};                       ///< Summed over the SMs.
+  std::vector<PipeCycles> pipes;            ///< Of each SM.
 };
 
 struct Statistics {

@@ -1,14 +1,11 @@
 // What every part of the GPU shares during one run.
 #pragma once
 
-#include "models/common/event_queue.h"
-#include "models/common/random.h"
-#include "models/common/run.h"
+#include "models/common/run_context.h"
 #include "models/gpu/clock_governor.h"
 #include "models/gpu/memory/global_memory.h"
 #include "models/gpu/names.h"
 #include "models/gpu/statistics.h"
-#include "traces/hang.h"
 
 namespace attnsim::gpu {
 
@@ -27,31 +24,16 @@ struct Counter {
   std::vector<Group*> sleepers;
 };
 
-class World {
+class World : public RunContext<Names> {
  public:
   World(const ChipSpec& chip_spec, const Program& loaded, const RunOptions& run_options)
-      : spec(chip_spec),
+      : RunContext(run_options, loaded),
+        spec(chip_spec),
         program(loaded),
-        options(run_options),
-        names(loaded),
-        findings(names, run_options.silences),
-        jitter(run_options.jitter_seed),
         memory(loaded.buffers),
         governor(chip_spec),
         last_writers(loaded.buffers.size()) {}
 
-  Cycle now() const { return queue.now(); }
-  bool tracing() const { return sink != nullptr; }
-
-  /// Stamps the event with the current cycle.
-  void emit(trace::Event event) {
-    event.cycle = now();
-    hang.record(event);
-    if (sink != nullptr) sink->record(event);
-  }
-
-  /// `describe` is called only the first time.
-  void raise(FindingKind kind, Origin origin, const std::function<Diagnosis()>& describe);
   /// "producer on core sm0 <does> here"
   trace::RelatedSite related(Origin origin, std::string_view does) const;
 
@@ -69,13 +51,6 @@ class World {
 
   const ChipSpec& spec;
   const Program& program;
-  const RunOptions& options;
-  EventQueue queue;
-  Names names;
-  Findings findings;
-  Jitter jitter;
-  trace::HangAnalyzer hang;
-  trace::EventSink* sink = nullptr;
   GlobalMemory memory;
   ClockGovernor governor;
   std::vector<Writer> last_writers;

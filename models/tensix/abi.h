@@ -176,7 +176,7 @@ enum attnsim_vector_flags {
   ATTNSIM_VECTOR_TOP_FACES = 1 << 11,
   ATTNSIM_VECTOR_LEFT_FACES = 1 << 12,
   ATTNSIM_VECTOR_FIRST_COLUMN = 1 << 13, /* with LEFT_FACES: visits only the vectors that hold column 0 */
-  ATTNSIM_VECTOR_COLUMN_EXP = 1 << 14    /* the exp that SDPA has for its corrections */
+  ATTNSIM_VECTOR_COLUMN_EXP = 1 << 14    /* the library's exp for a single column */
 };
 
 enum attnsim_format_port { ATTNSIM_SRC_A, ATTNSIM_SRC_B, ATTNSIM_PACKER };

@@ -1,6 +1,7 @@
 #include "models/tensix/suppliers.h"
 
 #include "models/tensix/compute/coprocessor.h"
+#include "models/tensix/core/buffer_calls.h"
 
 namespace attnsim::tensix {
 namespace {
@@ -17,20 +18,28 @@ AgentId source_of_work(const Core& core, Unit unit) {
   return agent_of(core.index(), core.coprocessor()->engine_of(trisc).next() != nullptr ? engine_fed_by(trisc) : trisc);
 }
 
-/// Those that have served the buffer so far; failing that, those whose code could.
+Agents likeliest(std::span<const Agents> by_likelihood) {
+  const auto first = std::ranges::find_if(by_likelihood, [](const Agents& agents) { return !agents.empty(); });
+  return first == by_likelihood.end() ? Agents{} : *first;
+}
+
+/// Those that have served the buffer so far; failing that, those that took its pages and kept them; those whose code
+/// could serve it; and those that were stopped, whose code may have been cut down to its endless loop.
 Agents buffer_suppliers(const Processor& waiter) {
   const CircularBuffer& buffer = *waiter.wait().buffer;
+  const std::uint32_t index = buffer.spec().index;
   const bool wants_data = waiter.wait().kind == trace::WaitKind::kData;
-  Agents past;
-  Agents possible;
+  std::array<Agents, 4> by_likelihood;
+  auto& [past, holding, possible, stopped] = by_likelihood;
   for (const auto& other : waiter.core().processors()) {
     const AgentId agent = source_of_work(waiter.core(), other->unit());
     if (wants_data ? buffer.was_pushed_by(other->unit()) : buffer.was_popped_by(other->unit())) past.push_back(agent);
-    const bool could =
-        other->hart().image().may_call(wants_data ? ATTNSIM_CB_PUSH : ATTNSIM_CB_POP, buffer.spec().index);
-    if (could && other.get() != &waiter) possible.push_back(agent);
+    if (other.get() == &waiter) continue;
+    if (other->buffers().holds_pages(index, wants_data ? End::kBack : End::kFront)) holding.push_back(agent);
+    if (other->hart().image().may_call(wants_data ? ATTNSIM_CB_PUSH : ATTNSIM_CB_POP, index)) possible.push_back(agent);
+    if (other->state() == Processor::State::kHalted) stopped.push_back(agent);
   }
-  return past.empty() ? possible : past;
+  return likeliest(by_likelihood);
 }
 
 /// Whether the core's run-time arguments hold the node as a pair of coordinates, apart or packed.
@@ -62,8 +71,7 @@ Agents remote_signallers(const Program& program, const std::vector<std::unique_p
       if (core.get() == &waiter.core() || image.may_call(ATTNSIM_NOC_WRITE)) by_likelihood[2].push_back(other->agent());
     }
   }
-  const auto* first = std::ranges::find_if(by_likelihood, [](const Agents& agents) { return !agents.empty(); });
-  return first == by_likelihood.end() ? Agents{} : *first;
+  return likeliest(by_likelihood);
 }
 
 Agents word_suppliers(const Program& program, const std::vector<std::unique_ptr<Core>>& cores, const Host& host,

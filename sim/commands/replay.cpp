@@ -79,8 +79,8 @@ class Replay {
     if (!result) return report_recorded("it cannot be run again: " + outcome.text);
     if (matches(hash, trace_, !command_.until.empty())) {
       return report(*result, true,
-                    fmt::format("verified: {} events equal the recorded ones (hash {:016x})",
-                                std::min(hash.count(), trace_.event_count()), hash.value()));
+                    fmt::format("verified: {} events equal the recorded ones (hash {:016x}){}",
+                                std::min(hash.count(), trace_.event_count()), hash.value(), past_the_cut(*result)));
     }
     const std::string why =
         fmt::format("attnsim {} runs it differently from {}, which recorded it", ATTNSIM_VERSION, manifest_.version);
@@ -91,6 +91,11 @@ class Replay {
  private:
   bool is_changed() const { return !command_.overrides.empty(); }
   bool shows_state() const { return !command_.until.empty() || !command_.core.empty() || !command_.dumps.empty(); }
+
+  std::string past_the_cut(const Result& result) const {
+    if (trace_.complete() || result.cycles <= trace_.last_cycle()) return "";
+    return fmt::format("; the recording ends at cycle {}, and the rest is a new run", trace_.last_cycle());
+  }
 
   Json replay_json(const Json& verified, const std::string& note) const {
     return {{"verified", verified},

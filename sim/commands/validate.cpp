@@ -5,6 +5,7 @@
 #include "sim/progress.h"
 #include "sim/report/report_file.h"
 #include "sim/validate/report.h"
+#include "sim/validate/scenario_table.h"
 
 namespace attnsim {
 namespace {
@@ -33,6 +34,7 @@ ExitStatus ValidateCommand::operator()() const {
   for (Table& table : loaded) {
     if (!part.empty())
       std::erase_if(table.measurements, [&](const Measurement& row) { return row.held_out == (part == "fit"); });
+    for (const std::string& warning : warnings_about_keys(table)) print_aside(warning);
     std::optional<ProgressBar> bar;
     const auto progress = [&](std::size_t done, std::size_t count) {
       if (!bar) bar.emplace("simulations", count, done);

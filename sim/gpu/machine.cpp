@@ -9,12 +9,19 @@
 #include "sim/gpu/profile.h"
 #include "sim/gpu/snapshot.h"
 #include "sim/keys.h"
+#include "sim/memory_limit.h"
 
 namespace attnsim {
 namespace {
 
 /// Half a second on the card: more than a test of a hand-written kernel needs, and soon reached by an endless one.
 constexpr Cycle kOwnKernelCycles = 1'000'000'000;
+
+std::uint64_t result_bytes(const gpu::Program& program) {
+  std::uint64_t bytes = 0;
+  for (const gpu::Buffer& buffer : program.buffers) bytes += buffer.content ? 0 : buffer.bytes;
+  return bytes;
+}
 
 Traffic traffic_of(const gpu::Statistics& statistics) {
   Traffic traffic = {.dram_write_bytes = statistics.dirty_bytes, .transactions = statistics.transfers};
@@ -53,6 +60,8 @@ class GpuMachine final : public Machine {
       : spec_(gpu::ChipSpec::from(chip)), kernel_(gpu_kernel_of(scenario)) {
     const Settings settings = checked_settings(scenario, kernel_.name, kernel_.keys, request);
     plan_ = kernel_.plan({settings, spec_, inputs});
+    warn_of_unread_keys(settings, kernel_.name, kernel_.keys, request);
+    if (!request.timing_only && !is_own()) check_result_bytes(result_bytes(plan_->program));
     options_ = run_options(settings, request);
     if (is_own() && !settings.has("max_cycles")) options_.max_cycles = kOwnKernelCycles;
     chip_ = std::make_unique<gpu::Chip>(spec_, plan_->program, options_);
@@ -63,8 +72,7 @@ class GpuMachine final : public Machine {
     const auto profile = std::make_shared<GpuProfile>(spec_, plan_->program, std::move(report.statistics));
     Result result = {.kernel = is_own() ? "own kernel" : std::string(kernel_.name),
                      .chip = spec_.name,
-                     .description = plan_->description,
-                     .family = plan_->family,
+                     .outline = *plan_,
                      .clock_mhz = spec_.clock_mhz,
                      .dram_peak_bytes_per_cycle = spec_.dram.peak_bytes_per_cycle,
                      .timing_only = options_.timing_only,
@@ -72,14 +80,13 @@ class GpuMachine final : public Machine {
                      .traffic = traffic_of(profile->statistics),
                      .hang = std::move(report.hang),
                      .profile = profile};
-    result.throughput = plan_->throughput;
     if (profile->statistics.flops > 0) result.flops = profile->statistics.flops;
     if (report.completed && !options_.timing_only) result.check = plan_->check(chip_->world());
     result.findings = chip_->world().findings.sorted();
     result.settle_status(report.ending);
     if (report.completed) result.stages = stages_of(*profile);
-    result.bound = result.throughput && report.completed ? bound_of_stages(result.stages)
-                                                         : find_gpu_bound(*profile, profile->main_launch);
+    result.bound = result.outline.throughput && report.completed ? bound_of_stages(result.stages)
+                                                                 : find_gpu_bound(*profile, profile->main_launch);
     return result;
   }
 

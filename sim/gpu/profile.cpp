@@ -72,8 +72,13 @@ std::uint64_t GpuProfile::active_sms(std::size_t launch) const {
 }
 
 double GpuProfile::pipe_use(std::size_t launch, Pipe pipe) const {
-  return statistics.launches[launch].pipes.of(pipe) /
-         static_cast<double>(std::max<Cycle>(cycles_of(launch), 1) * active_sms(launch));
+  const gpu::LaunchStatistics& of_launch = statistics.launches[launch];
+  double busy = 0;
+  for (std::size_t sm = 0; sm < of_launch.pipes.size(); ++sm) {
+    if (of_launch.working_sms[sm]) busy += of_launch.pipes[sm].of(pipe);
+  }
+  // A dependent launch does some of its work in the time of the one before.
+  return std::min(1.0, busy / static_cast<double>(std::max<Cycle>(cycles_of(launch), 1) * active_sms(launch)));
 }
 
 void GpuProfile::add_hardware(const Result& result, Json& json) const {

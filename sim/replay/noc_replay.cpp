@@ -58,11 +58,11 @@ Json json_of(const Result& result, const trace::NocTrace& recorded, const std::v
 
 std::string text_of(const Result& result, const trace::NocTrace& recorded) {
   std::string text = fmt::format("{} on {}\n\npredicted {} cycles ({:+.1f}%)\nrecorded  {} cycles\nbound     {}: {}\n",
-                                 result.description, printable(result.chip), result.cycles, error_pct(result, recorded),
-                                 recorded.span, result.bound.name, result.bound.reason);
-  if (const std::optional<Accuracy> accuracy = accuracy_of(result.family)) {
+                                 result.outline.description, printable(result.chip), result.cycles,
+                                 error_pct(result, recorded), recorded.span, result.bound.name, result.bound.reason);
+  if (const std::optional<Accuracy> accuracy = accuracy_of(result.outline.family)) {
     text += fmt::format("accuracy  {:.1f}% mean error against silicon on {} ({})\n", accuracy->mean_error_pct,
-                        result.family, accuracy->rows);
+                        result.outline.family, accuracy->rows);
   }
   for (const std::string& caveat : caveats_of(recorded)) text += fmt::format("note      {}\n", caveat);
   text += "\nbusiest links\n";

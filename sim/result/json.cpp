@@ -74,8 +74,8 @@ Json to_json(const Result& result) {
   json["bound"] = result.bound.name;
   json["bound_reason"] = result.bound.reason;
   json["accuracy"] = nullptr;
-  if (const auto accuracy = accuracy_of(result.family))
-    json["accuracy"] = {{"table", result.family}, {"mean_error_pct", accuracy->mean_error_pct}};
+  if (const auto accuracy = accuracy_of(result.outline.family))
+    json["accuracy"] = {{"table", result.outline.family}, {"mean_error_pct", accuracy->mean_error_pct}};
   json["traffic"] = {{"dram_read_bytes", result.traffic.dram_read_bytes},
                      {"dram_write_bytes", result.traffic.dram_write_bytes},
                      {"noc_transactions", result.traffic.transactions},

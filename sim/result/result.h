@@ -4,7 +4,7 @@
 #include <nlohmann/json_fwd.hpp>
 
 #include "kernels/plan/check.h"
-#include "kernels/plan/throughput.h"
+#include "kernels/plan/outline.h"
 #include "models/common/run.h"
 #include "traces/hang.h"
 
@@ -55,8 +55,7 @@ struct Result {
   Status status = Status::kOk;
   std::string kernel;
   std::string chip;
-  std::string description;
-  std::string family;
+  Outline outline;
   double clock_mhz = 1;
   double dram_peak_bytes_per_cycle = 0;
   bool timing_only = false;
@@ -69,8 +68,7 @@ struct Result {
   std::vector<Zone> zones;
   std::shared_ptr<const Profile> profile;
   std::vector<Stage> stages;
-  std::optional<Throughput> throughput;  ///< Of a layer.
-  double flops = 0;                      ///< That the problem needs, without padding; 0 if unknown.
+  double flops = 0;  ///< That the problem needs, without padding; 0 if unknown.
 
   double time_us() const { return static_cast<double>(cycles) / clock_mhz; }
   /// The part of the run that so many cycles are, from 0 to 1.

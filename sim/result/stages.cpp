@@ -12,8 +12,8 @@ namespace {
 /// Only a run that reached its end says how long a layer takes.
 std::optional<double> tokens_per_second(const Result& result) {
   const bool ended = result.status == Status::kOk || result.status == Status::kMismatch;
-  if (!ended || !result.throughput || result.throughput->layers == 0) return std::nullopt;
-  return result.throughput->tokens_per_second(result.time_us());
+  if (!ended || !result.outline.throughput || result.outline.throughput->layers == 0) return std::nullopt;
+  return result.outline.throughput->tokens_per_second(result.time_us());
 }
 
 std::string throughput_text(const Result& result, const Throughput& throughput) {
@@ -49,7 +49,7 @@ std::string stages_text(const Result& result) {
                         bytes_text(stage.traffic.dram_read_bytes), bytes_text(stage.traffic.dram_write_bytes),
                         fmt::format("{:.0f}", bytes / us / 1000), stage.bound.name);
   }
-  return result.throughput ? text + "\n" + throughput_text(result, *result.throughput) : text;
+  return result.outline.throughput ? text + "\n" + throughput_text(result, *result.outline.throughput) : text;
 }
 
 void add_stages(Json& json, const Result& result) {
@@ -63,12 +63,12 @@ void add_stages(Json& json, const Result& result) {
                               {"bound", stage.bound.name},
                               {"bound_reason", stage.bound.reason}});
   }
-  if (!result.throughput) return;
+  if (!result.outline.throughput) return;
   const std::optional<double> rate = tokens_per_second(result);
   json["layer"] = {{"tokens_per_second", rate ? Json(*rate) : Json()},
-                   {"layers", result.throughput->layers},
-                   {"left_out", result.throughput->left_out},
-                   {"unmodelled", result.throughput->unmodelled}};
+                   {"layers", result.outline.throughput->layers},
+                   {"left_out", result.outline.throughput->left_out},
+                   {"unmodelled", result.outline.throughput->unmodelled}};
 }
 
 }  // namespace attnsim

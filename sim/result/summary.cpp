@@ -30,9 +30,9 @@ std::string dram_text(const Result& result) {
 }
 
 std::string accuracy_text(const Result& result) {
-  const std::optional<Accuracy> accuracy = accuracy_of(result.family);
+  const std::optional<Accuracy> accuracy = accuracy_of(result.outline.family);
   if (!accuracy) return "no measurement on silicon is like this run";
-  return fmt::format("{:.1f}% mean error against silicon on {} ({})", accuracy->mean_error_pct, result.family,
+  return fmt::format("{:.1f}% mean error against silicon on {} ({})", accuracy->mean_error_pct, result.outline.family,
                      accuracy->rows);
 }
 
@@ -63,7 +63,7 @@ std::string bytes_text(std::uint64_t bytes) {
 
 std::string summary_text(const Result& result) {
   std::string text = fmt::format("{} on {} at {} MHz\n", result.kernel, printable(result.chip), result.clock_mhz);
-  for (const std::string& line : split(result.description, "\n")) text += printable(line) + "\n";
+  for (const std::string& line : split(result.outline.description, "\n")) text += printable(line) + "\n";
   text += "\n" + viz::faults_text(result.findings, result.hang) + row("status", std::string(name_of(result.status)));
   if (result.status == Status::kDeadlock || result.status == Status::kStopped) {
     return text + row("time", fmt::format("cycle {} ({:.2f} us)", result.cycles, result.time_us()));
@@ -74,7 +74,8 @@ std::string summary_text(const Result& result) {
   text += row("DRAM", dram_text(result));
   text += row("bound", result.bound.name + ": " + result.bound.reason);
   text += row("accuracy", accuracy_text(result)) + zones_text(result);
-  return text + "\n" + (result.throughput ? stages_text(result) : stages_text(result) + result.profile->text(result));
+  return text + "\n" +
+         (result.outline.throughput ? stages_text(result) : stages_text(result) + result.profile->text(result));
 }
 
 }  // namespace attnsim

@@ -52,6 +52,7 @@ class TensixMachine final : public Machine {
       : spec_(tensix::ChipSpec::from(chip)), kernel_(kernel_of(scenario)) {
     const Settings settings = checked_settings(scenario, kernel_.name, kernel_.keys, request);
     plan_ = kernel_.plan({settings, spec_, inputs});
+    warn_of_unread_keys(settings, kernel_.name, kernel_.keys, request);
     // A kernel with no arithmetic of its own may touch little of a large buffer.
     if (!request.timing_only && plan_->flops() > 0) check_result_bytes(result_bytes(plan_->program));
     options_ = run_options(settings, request);
@@ -72,16 +73,14 @@ class TensixMachine final : public Machine {
     profile->l1_map_text = l1_map_text(spec_, profile->l1_map);
     Result result = {.kernel = std::string(kernel_.name),
                      .chip = spec_.name,
-                     .description = plan_->description,
-                     .family = plan_->family,
+                     .outline = *plan_,
                      .clock_mhz = spec_.clock_mhz,
                      .dram_peak_bytes_per_cycle = spec_.dram.peak_bytes_per_cycle * spec_.dram.banks,
                      .timing_only = options_.timing_only,
                      .cycles = report.cycles,
                      .traffic = traffic_of(profile->statistics),
                      .hang = std::move(report.hang),
-                     .profile = profile,
-                     .throughput = plan_->throughput};
+                     .profile = profile};
     if (report.ending != Ending::kStopped) {
       plan_->inspect(*chip_);
       if (!options_.timing_only) result.check = plan_->check(*chip_);

@@ -2,6 +2,7 @@
 
 #include <nlohmann/json.hpp>
 
+#include "models/common/error.h"
 #include "sim/csv/sheet.h"
 #include "sim/keys.h"
 
@@ -35,6 +36,22 @@ void check_scenario_columns(const std::vector<std::string>& columns) {
     if (!is_remark(column) && !is_outcome(column)) scenario.set(column + "=0");
   }
   checked_settings(scenario, "resident_decode", {}, {});
+}
+
+std::set<std::string> warnings_about_keys(const Table& table) {
+  std::set<std::string> warnings;
+  if (table.kind != &scenario_table()) return warnings;
+  const RunRequest request = {.print = [&](const std::string& warning) { warnings.insert(warning); }};
+  for (const Measurement& measurement : table.measurements) {
+    try {
+      const Scenario scenario = Scenario::from_arguments(arguments_of(measurement.row));
+      const KernelEntry kernel = kernel_entry_of(scenario);
+      checked_settings(scenario, kernel.name, *kernel.keys, request);
+    } catch (const InputError&) {
+      continue;  // The row's run will say so.
+    }
+  }
+  return warnings;
 }
 
 }  // namespace attnsim

@@ -1,7 +1,9 @@
 // A user's own measurements: columns of scenario keys, and time_us.
 #pragma once
 
-#include "sim/validate/table_kind.h"
+#include <set>
+
+#include "sim/validate/table.h"
 
 namespace attnsim {
 
@@ -9,5 +11,8 @@ const TableKind& scenario_table();
 
 /// Throws InputError for a column that is no key, outcome or remark.
 void check_scenario_columns(const std::vector<std::string>& columns);
+
+/// What `run` would say of keys that the rows' kernels do not have. Empty for a published table.
+std::set<std::string> warnings_about_keys(const Table& table);
 
 }  // namespace attnsim

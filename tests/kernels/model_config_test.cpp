@@ -17,7 +17,7 @@ ModelShape shape_with(const std::string& fields) {
 TEST(ModelConfig, ReadsALlama) {
   const ModelShape shape = shape_with(R"("num_key_value_heads": 2, "intermediate_size": 1376, "num_hidden_layers": 4,
       "vocab_size": 1000, "rope_theta": 500000.0, "rms_norm_eps": 1e-06, "hidden_act": "silu", "attention_bias": false,
-      "rope_scaling": null, "time_step_limit": Infinity)");
+      "rope_scaling": null, "time_step_limit": [-Infinity,Infinity], "note": "\"NaN")");
   EXPECT_THAT((std::array{shape.kv_heads, shape.head_dim, shape.mlp_size, shape.layers, shape.vocabulary}),
               ElementsAre(2, 64, 1376, 4, 1000));
   EXPECT_EQ(shape.rope_theta, 5e5);

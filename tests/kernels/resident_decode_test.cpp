@@ -34,7 +34,9 @@ INSTANTIATE_TEST_SUITE_P(
                     "q_len=32 kv_len=256", "q_len=20 kv_len=650", "q_len=[1,7] kv_len=[40,99] causal=false",
                     "page_size=96 kv_len=2000", "heads=80 kv_heads=2 kv_len=64", "kv_format=bfp8_b kv_len=700",
                     "kv_format=bfp4_b kv_len=700 kv_read=tile page_size=32", "chip=wormhole kv_len=700",
-                    "fp32_dst=false fidelity=HiFi2 kv_len=700", "batch=10 grid=2x1 kv_len=40"));
+                    "fp32_dst=false fidelity=HiFi2 kv_len=700", "batch=10 grid=2x1 kv_len=40",
+                    "heads=4 kv_heads=1 block_tiles=1 kv_len=[1030,32k] grid=1x1",
+                    "heads=8 kv_heads=1 head_dim=32 kv_len=256k"));
 
 TEST(ResidentDecodeTest, SeededShapesAreRightUnderSeededSchedules) {
   Random random(7);

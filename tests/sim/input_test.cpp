@@ -30,6 +30,7 @@ TEST(InputTest, BadKeysExitTwoAndNameTheCause) {
       {"kv_len=0", "kv_len must be a whole number from 1"},
       {"kv_len=99999999999", "kv_len must be a whole number from 1"},
       {"kv_len=8,192", "ambiguous"},
+      {"chip=h100 kernel=gemm k=64 splits=2", "more than the 1 steps"},
       {"batch=3 kv_len=[1,2]", "lists 2 lengths"},
       {"batch=4096 kv_len=16m", "does not fit in DRAM"},
       {"kernel=flash_prefill q_len=512k kv_len=512k", "add --timing-only"},
@@ -53,6 +54,23 @@ TEST(InputTest, AKeyOfAnotherKernelIsSaid) {
   const CliResult run = run_cli({"run", "kv_len=1", "block_m=64"});
   EXPECT_EQ(run.status, 0);
   EXPECT_THAT(run.err, HasSubstr("does not use the key block_m"));
+  const TempDir folder;
+  EXPECT_THAT(run_cli({"validate", folder.write("t.csv", "kv_len,splits,time_us\n64,4,12\n")}).err,
+              HasSubstr("does not use the key splits"));
+}
+
+TEST(InputTest, AKeyThatOtherKeysLeaveWithoutEffectIsSaid) {
+  const auto warnings = [](const char* bits) {
+    return run_cli({"run", "chip=h100", "kernel=gemm", "n=128", "k=128", "group_size=64", bits}).err;
+  };
+  EXPECT_THAT(warnings("weight_bits=16"), HasSubstr("does not use the key group_size"));
+  EXPECT_EQ(warnings("weight_bits=4"), "");
+}
+
+TEST(InputTest, AModelsFolderStandsForItsConfig) {
+  const TempDir folder;
+  folder.write("config.json", R"({"num_attention_heads": 2, "hidden_size": 64})");
+  EXPECT_THAT(run_cli({"run", "kv_len=1", "model=" + folder.path()}).out, HasSubstr("2 heads on 2, dim 32"));
 }
 
 TEST(InputTest, AScenarioSavedOnWindowsGivesTheCleanResult) {
@@ -71,10 +89,19 @@ TEST(InputTest, ABrokenScenarioIsNamedWithItsLine) {
                           "program: {kernels: [3]}"})
     expect_refusal(run_cli({"run", folder.write("e.yaml", "jitter: 1\r\r"s + bad)}), 2, "e.yaml:3: ");
   expect_refusal(run_cli({"run", "chip=" + folder.write("f.yaml", "base: wormhole\nclock: 1\n")}), 2, "f.yaml:2: ");
+  expect_refusal(run_cli({"run", folder.write("i.yaml", "kv_len: 8 192\n")}), 2, "i.yaml:1: kv_len=8 192 is ambiguous");
+  expect_refusal(run_cli({"run", folder.write("j.yaml", "---\nbatch: 1\n---\nbatch: 2\n")}), 2,
+                 "j.yaml:4: this is a second");
+  expect_refusal(run_cli({"run", folder.write("k.yaml", "chip: {clock_mhz: 800}\n")}), 2, "k.yaml:1: chip is a name");
   expect_refusal(run_cli({"run", folder.write("c.yaml", "format: 2\n")}), 2, "newer");
   expect_refusal(run_cli({"run", folder.write("d.yaml", "program: &a [*a]\n")}), 2, "nest");
   expect_refusal(run_cli({"run", "chip=" + folder.write("g.yaml", std::string(9999, '['))}), 2, "nest 16 deep");
   expect_refusal(run_cli({"run", folder.write("h.yaml", std::string(2 << 20, '#'))}), 2, "limit of 1 MiB");
+}
+
+TEST(InputTest, ARunWhoseResultsWouldFillTheHostIsRefused) {
+  for (const char* kernel : {"kernel=flash_prefill", "chip=h100"})
+    expect_refusal(run_cli({"run", kernel, "batch=8", "q_len=64k", "kv_len=64k"}), 2, "add --timing-only");
 }
 
 TEST(InputTest, StoredFilesOfFormatOneStillOpen) {

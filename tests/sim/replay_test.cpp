@@ -125,6 +125,7 @@ TEST_F(ReplayTest, ATraceCutShortIsVerifiedUpToTheCut) {
   EXPECT_THAT(run.err, HasSubstr("cut short"));
   EXPECT_EQ(run.json()["replay"]["verified"], true);
   EXPECT_EQ(run.json()["replay"]["complete"], false);
+  EXPECT_THAT(run.json()["replay"]["note"].get<std::string>(), HasSubstr("the rest is a new run"));
 }
 
 TEST_F(ReplayTest, ExportsNameTheSourceLinesAndKeepTheTrace) {
@@ -163,6 +164,18 @@ TEST(HangTest, TheModelNamesWhoCouldHaveSupplied) {
             "taken_by_another_consumer");
   EXPECT_EQ(cause({.reader = "dawdle(); noc_semaphore_wait(sem(0), 1);", .second = "signal(0, 0); signal(0, 0);"}),
             "semaphore_overshoot");
+}
+
+TEST(HangTest, AForgottenPopOrPushIsLaidAtTheKernelThatKeptThePages) {
+  const auto root = [](const Rig& rig) { return rig.run().json()["hang"].at(0); };
+  const nlohmann::json no_pop = root({.reader = feed_tiles(), .writer = "cb_wait_front(0, 1);"});
+  EXPECT_THAT(no_pop["message"].get<std::string>(), HasSubstr("but brisc on core 0,0 finished"));
+  EXPECT_THAT(no_pop["cure"].get<std::string>(), HasSubstr("missing pop"));
+  const nlohmann::json no_push = root({.reader = "cb_reserve_back(0, 1);", .writer = drain_tiles(0)});
+  EXPECT_THAT(no_push["message"].get<std::string>(), HasSubstr("but ncrisc on core 0,0 finished"));
+  EXPECT_THAT(no_push["cure"].get<std::string>(), HasSubstr("missing push"));
+  EXPECT_EQ(root({.reader = "while (true) {}\n" + feed_tiles(), .writer = drain_tiles(0)})["cause"],
+            "supplier_never_yields");
 }
 
 TEST(ExamplesTest, EachEndsAsItsCommentSays) {

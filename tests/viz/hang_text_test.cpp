@@ -42,7 +42,7 @@ Root 1: supplier finished at writer.cpp:8, brisc on core 0,0, since cycle 30
   See reader.cpp:11
   Last operations:
     cycle 10: ncrisc on core 0,0 pushed 1 page, leaving 1 at reader.cpp:11
-  Cure: Push as many pages as the consumer waits for: compare the two loop counts.
+  Cure: Push as many pages as the consumer waits for: look for a missing push, and compare the two loop counts.
 
 Waiting as a result:
    300 at peer.cpp:4: such as brisc on core 1,0 for semaphore 0 to reach 1 (it is 0)

@@ -144,7 +144,9 @@ class RootWriter {
 
   std::string matching_counts() const {
     switch (blamed_.kind()) {
-      case WaitKind::kData: return "Push as many pages as the consumer waits for: compare the two loop counts.";
+      case WaitKind::kData:
+        return "Push as many pages as the consumer waits for: look for a missing push, and compare the two loop "
+               "counts.";
       case WaitKind::kSpace:
         return "Pop every page that is pushed: look for a missing pop, and compare the two loop counts.";
       case WaitKind::kPhase: return "Compare the loop counts, parities and arrival counts of the two sides.";

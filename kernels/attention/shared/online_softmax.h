@@ -26,6 +26,7 @@ struct SoftmaxBuffers {
   uint32_t correction;
   uint32_t sum;
   uint32_t partial;  ///< The output before its division by the sum.
+  uint32_t total;    ///< The maximum, sum and partial output of the runs that have ended, in two generations.
 };
 
 class OnlineSoftmax {
@@ -53,7 +54,7 @@ class OnlineSoftmax {
 
     tile_regs_acquire();
     reduce_rows<PoolType::SUM>(cb_.weights, tiles);
-    add_corrected(cb_.sum, 1);
+    if (has_sums_) add_corrected(cb_.sum);
     pack_section(cb_.sum, 1);
   }
 
@@ -66,16 +67,47 @@ class OnlineSoftmax {
       for (uint32_t tile = 0; tile < tiles; ++tile)
         matmul_tiles(cb_.weights, values, tile, tile * value_tiles_ + column, 0);
       reconfig_data_format_srca(cb_.partial);
-      add_corrected(cb_.partial, 1);
+      if (has_sums_) add_corrected(cb_.partial);
       pack_section(cb_.partial, 1);
     }
     cb_pop_front(cb_.weights, tiles);
-    if (started_) cb_pop_front(cb_.correction, 1);
-    started_ = true;
+    // The first block of a later run has had nothing to correct.
+    if (has_maximum_ && !has_sums_) cb_wait_front(cb_.correction, 1);
+    if (has_maximum_) cb_pop_front(cb_.correction, 1);
+    has_maximum_ = has_sums_ = true;
+  }
+
+  /// Adds the sum and the partial output to the total, so that the next block starts them anew.
+  void end_run() {
+    reconfig_data_format(cb_.total, cb_.scaler);
+    cb_wait_front(cb_.maximum, 1);
+    tile_regs_acquire();
+    copy_tile_to_dst_init_short(cb_.maximum);
+    copy_tile(cb_.maximum, 0, 0);
+    if (has_total_) {
+      take(cb_.total, 1);
+      pack_with_correction(cb_.total);
+    } else {
+      pack_section(cb_.total, 1);
+    }
+    for (uint32_t tile = 0; tile <= value_tiles_; ++tile) {
+      tile_regs_acquire();
+      take(tile == 0 ? cb_.sum : cb_.partial, 0);
+      if (has_total_) add_corrected(cb_.total);
+      pack_section(cb_.total, 1);
+    }
+    if (has_total_) cb_pop_front(cb_.correction, 1);
+    has_sums_ = false;
+    has_total_ = true;
   }
 
   /// Divides by the sum, into `value_tiles` pages of `out` that the caller has reserved.
   void finish_into_reserved(uint32_t out) {
+    if (has_total_) {
+      end_run();
+      discard(cb_.total);
+      cb_.sum = cb_.partial = cb_.total;
+    }
     tile_regs_acquire();
     take(cb_.sum, 0);
     attnsim::vector_init(attnsim::kReciprocal);
@@ -83,12 +115,11 @@ class OnlineSoftmax {
     pack_section(cb_.correction, 1);
     for (uint32_t column = 0; column < value_tiles_; ++column) {
       tile_regs_acquire();
-      add_corrected(cb_.partial, 1);
+      add_corrected(cb_.partial);
       pack_reserved(out, 1);
     }
     cb_pop_front(cb_.correction, 1);
-    cb_wait_front(cb_.maximum, 1);
-    cb_pop_front(cb_.maximum, 1);
+    discard(cb_.maximum);
   }
 
  private:
@@ -102,6 +133,11 @@ class OnlineSoftmax {
     reduce_uninit();
   }
 
+  static void discard(uint32_t cb) {
+    cb_wait_front(cb, 1);
+    cb_pop_front(cb, 1);
+  }
+
   static void take(uint32_t cb, uint32_t slot) {
     cb_wait_front(cb, 1);
     copy_tile_to_dst_init_short(cb);
@@ -113,37 +149,42 @@ class OnlineSoftmax {
   void raise_maximum(uint32_t tiles) const {
     tile_regs_acquire();
     reduce_rows<PoolType::MAX>(cb_.scores, tiles);
-    if (!started_) return pack_section(cb_.maximum, 1);
+    if (!has_maximum_) return pack_section(cb_.maximum, 1);
     take(cb_.maximum, 1);
     attnsim::vector_op(attnsim::kMax | kFirstColumn, 0, 1, 0);
+    pack_with_correction(cb_.maximum);
+  }
+
+  /// From the new maximum in slot 0, which goes to `cb`, and the old one in slot 1.
+  void pack_with_correction(uint32_t cb) const {
     attnsim::vector_op(attnsim::kSubtract | kFirstColumn, 1, 0, 1);
     attnsim::vector_op(exp_ | kFirstColumn, 1, 1, 1);
-    cb_reserve_back(cb_.maximum, 1);
+    cb_reserve_back(cb, 1);
     cb_reserve_back(cb_.correction, 1);
     tile_regs_commit();
     tile_regs_wait();
-    pack_tile(0, cb_.maximum);
+    pack_tile(0, cb);
     pack_tile(1, cb_.correction);
     tile_regs_release();
-    cb_push_back(cb_.maximum, 1);
+    cb_push_back(cb, 1);
     cb_push_back(cb_.correction, 1);
   }
 
-  /// Adds the oldest `tiles` of a running value, times the correction, to Dst. A multiplication accumulates.
-  void add_corrected(uint32_t running, uint32_t tiles) const {
-    if (!started_) return;
-    cb_wait_front(running, tiles);
+  /// Adds the oldest tile of a running value, times the correction, to Dst. A multiplication accumulates.
+  void add_corrected(uint32_t running) const {
+    cb_wait_front(running, 1);
     cb_wait_front(cb_.correction, 1);
     attnsim::elementwise_init(multiply_flags(kColumn));
-    for (uint32_t tile = 0; tile < tiles; ++tile)
-      attnsim::elementwise(multiply_flags(kColumn), running, cb_.correction, tile, 0, tile);
-    cb_pop_front(running, tiles);
+    attnsim::elementwise(multiply_flags(kColumn), running, cb_.correction, 0, 0, 0);
+    cb_pop_front(running, 1);
   }
 
   SoftmaxBuffers cb_;
   uint32_t value_tiles_;
   uint32_t exp_;
-  bool started_ = false;
+  bool has_maximum_ = false;
+  bool has_sums_ = false;
+  bool has_total_ = false;
 };
 
 }  // namespace attention

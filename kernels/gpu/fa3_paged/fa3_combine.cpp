@@ -15,7 +15,7 @@ using gpu::Task;
 constexpr std::uint32_t kCombineGroups = 2;
 constexpr std::uint32_t kCombineStages = 4;
 constexpr gpu::Instructions kCombineEntry = {.alu = 100, .scalar = 160};
-constexpr double kReductionCycles = 3 * 5 * 28;  // Two maxima and a sum over a warp, five shuffles each.
+constexpr std::uint32_t kReductionShuffles = 3 * 5;  // Two maxima and a sum over a warp, five shuffles each.
 
 struct Combine : Problem {
   std::uint32_t group_rows = 0;
@@ -104,7 +104,7 @@ class Merger {
     group_.exp2(weights, 1, column);
     group_.fill(column, 0);
     group_.add_row_sums(column, weights);
-    group_.stall(kReductionCycles);
+    group_.stall_on_exchanges(kReductionShuffles, 0);
     group_.map(column, {.special = 2, .scalar = 8}, [](auto, auto, float sum) { return 1 / sum; });
     group_.scale_rows(weights, column);
   }

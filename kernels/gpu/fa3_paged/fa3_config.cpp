@@ -134,7 +134,8 @@ Config Config::choose(const gpu::Attention& shape, const Settings& settings, std
   const bool must_pack = !config.tma || config.splits > 1;
   config.packed = settings.has("pack_gqa") ? settings.flag("pack_gqa")
                                            : must_pack || own_packing(config, shape, varies(shape.q_len));
-  if (must_pack && !config.packed) throw InputError("pack_gqa=0 cannot run: FA3 always packs with cp_async or splits");
+  if (must_pack && !config.packed)
+    throw InputError("pack_gqa=false needs splits=1 and load_path=tma: FA3 always packs with cp_async or splits");
 
   const bool uneven = config.masked || varies(shape.q_len) || varies(shape.kv_len);
   if (config.splits == 1) config.scheduler = uneven ? Scheduler::kDynamicPersistent : Scheduler::kStaticPersistent;

@@ -17,7 +17,6 @@ using gpu::Task;
 
 /// For each of a thread's rows of the output: a division by the group, and a 64-bit pointer.
 constexpr gpu::Instructions kOutputPointers = {.alu = 24, .memory = 8, .wavefronts = 8, .scalar = 20};
-constexpr double kTwoShuffles = 56;
 
 class Consumer {
  public:
@@ -104,7 +103,7 @@ class Consumer {
     co_await group_.arrive(kernel_.query_empty);
     co_await wait_for(kernel_.values, value_uses_);
     co_await start_output();
-    group_.stall(kTwoShuffles);
+    group_.stall_on_exchanges(2, 0);
     group_.map(
         rescale_, {.special = 2, .memory = 2, .wavefronts = 2, .scalar = 4},
         [&](std::uint32_t row, auto, auto) { return sums_.at(row) == 0 ? 0 : 1 / sums_.at(row); }, &sums_);

@@ -111,7 +111,11 @@ void choose_tile(Tiling& tiling, const WeightFormat& format, const Settings& set
     if (tiling.tile_n == 0) tiling.tile_n = own_n;
     if (tiling.tile_m == 0) tiling.tile_m = std::min(own_m, std::bit_floor(most_sums / tiling.tile_n));
   } else {
-    tiling.splits = settings.integer_or("splits", settings.has("scheduler") ? 1 : 0, 1, std::min(tiling.steps(), 256U));
+    tiling.splits = settings.integer_or("splits", settings.has("scheduler") ? 1 : 0, 1, 256);
+    if (tiling.splits > tiling.steps()) {
+      throw InputError(
+          fmt::format("splits ({}) is more than the {} steps of {} in k", tiling.splits, tiling.steps(), kTileK));
+    }
     if (tiling.splits > 1 && settings.has("scheduler")) throw InputError("give either splits or scheduler, not both");
     tiling = cheapest(tiling, chip);
   }

@@ -70,6 +70,8 @@ Compiled Compiled::from(Config config, const Workload& work, bool has_mask) {
   return compiled;
 }
 
+/// The constants are fitted to the registers and spills that the compiler reports for triton_sdpa and for
+/// triton_unaligned_mask.
 std::uint32_t Compiled::registers_wanted() const {
   const std::uint32_t scores = group_rows() * block_n / 128;
   const std::uint32_t output = group_rows() * group_columns() / 128;

@@ -32,10 +32,8 @@ constexpr Instructions kSpreadRow = {.fma = 14, .alu = 14, .special = 2, .memory
 constexpr Instructions kShuffle = {.alu = 1, .memory = 1, .wavefronts = 1};
 constexpr Instructions kSharedWord = {.memory = 1, .wavefronts = 1};
 constexpr Instructions kMatrixLoad = {.memory = 1, .wavefronts = 4};
-constexpr double kShuffleCycles = 28;
-constexpr double kSharedCycles = 30;
 
-// The chains in the code for an unaligned mask, fitted to timings of such shapes on the card.
+// The chains in the code for an unaligned mask, fitted to triton_unaligned_mask.
 constexpr Instructions kMaskAddress = {.scalar = 12};
 constexpr Instructions kRowAcrossWarps = {.memory = 4, .wavefronts = 4, .scalar = 20};
 /// A spilled maximum, sum or pointer is loaded just where it is needed, so its user waits.
@@ -195,10 +193,10 @@ class Program {
     group_.issue(kShuffle * rows + kSharedWord * (2 * rows));
     co_await group_.sync_threads();
     group_.issue(kShuffle * 2 + kSharedWord * 2);
-    group_.stall(kSharedCycles + 2 * kShuffleCycles);
+    group_.stall_on_exchanges(2, 1);
     co_await group_.sync_threads();
     group_.issue(kSharedWord * rows);
-    group_.stall(kSharedCycles);
+    group_.stall_on_exchanges(0, 1);
     co_await group_.sync_threads();
   }
 
@@ -220,7 +218,7 @@ class Program {
     group_.scale_rows(output_, rescale_);
     group_.round_to_bf16(weights_, scores_);
     group_.issue(kShuffle * 4 + kSharedWord * (2.0 * code_.spilled_registers()));
-    group_.stall(2 * kShuffleCycles);
+    group_.stall_on_exchanges(2, 0);
     co_await reduce_across_warps();
   }
 

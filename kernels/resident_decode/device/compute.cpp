@@ -5,6 +5,7 @@
 #include "compute_kernel_api/matmul.h"
 #include "compute_kernel_api/tile_move_copy.h"
 #include "kernels/attention/shared/online_softmax.h"
+#include "kernels/attention/shared/runs.h"
 #include "kernels/resident_decode/device/queue_loop.h"
 
 namespace {
@@ -17,7 +18,8 @@ constexpr attention::SoftmaxBuffers kBuffers = {.scaler = kAttnCbConst,
                                                 .maximum = kAttnCbMaximum,
                                                 .correction = kAttnCbCorrection,
                                                 .sum = kAttnCbSum,
-                                                .partial = kAttnCbPartial};
+                                                .partial = kAttnCbPartial,
+                                                .total = kAttnCbTotal};
 
 void wait_for_reader([[maybe_unused]] ftq_context& context, [[maybe_unused]] uint32_t cb,
                      [[maybe_unused]] uint32_t pages) {
@@ -65,7 +67,9 @@ void attend(ftq_context& context, const fta_shape& shape) {
   wait_for_reader(context, kAttnCbConst, kAttnCbConstPages);
   scale_queries(shape.dim_tiles);
   attention::OnlineSoftmax softmax(kBuffers, shape.dim_tiles, ATTNSIM_VECTOR_POLYNOMIAL);
+  const uint32_t run = attention::blocks_per_run(shape.blocks);
   for (uint32_t block = 0; block < shape.blocks; ++block) {
+    if (block != 0 && (block & (run - 1)) == 0) softmax.end_run();
     wait_for_reader(context, kAttnCbK, block_pages);
     score_block(shape, block * shape.block_tiles);
     cb_pop_front(kAttnCbK, block_pages);

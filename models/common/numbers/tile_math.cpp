@@ -140,7 +140,7 @@ void matmul_accumulate(const Tile& left, const Tile& right, Fidelity fidelity, T
   for (std::uint32_t row = 0; row < kTileSide; ++row)
     sum.undefined[row] |= undefined_rows[row] != 0 ? kAllColumns : undefined_columns;
 
-  // The rows that pad a few queries are undefined, or all alike.
+  // Rows that only pad a small operand are undefined, or all alike.
   std::uint32_t useful_rows = rows;
   while (useful_rows > 0 && undefined_rows[useful_rows - 1] != 0) --useful_rows;
   const std::uint32_t distinct_rows = round_up(rows_before_repeats(left, sum, useful_rows), kProductRows);

@@ -5,7 +5,7 @@
 
 namespace attnsim {
 
-/// Numbered as the device headers pass them.
+/// Numbered as the device headers pass them. Traces store binaries that hold these numbers, so append only.
 enum class VectorFunction : std::uint8_t {
   kExp,  ///< exp(parameter * x)
   kReciprocal,
@@ -31,7 +31,6 @@ enum class VectorFunction : std::uint8_t {
 };
 inline constexpr std::uint32_t kVectorFunctions = static_cast<std::uint32_t>(VectorFunction::kMultiply) + 1;
 
-constexpr bool takes_two_tiles(VectorFunction function) { return function >= VectorFunction::kMax; }
 std::string_view name_of(VectorFunction function);
 
 struct VectorOp {

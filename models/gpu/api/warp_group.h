@@ -98,6 +98,8 @@ class WarpGroup {
   virtual void issue(const Instructions& instructions) = 0;
   /// What follows needs the results so far, which take this many more cycles.
   virtual void stall(double cycles) = 0;
+  /// The same, for a chain of so many shuffles and loads from shared memory, at the chip's latencies.
+  virtual void stall_on_exchanges(std::uint32_t shuffles, std::uint32_t shared_loads) = 0;
   /// The passes that a warp's access to shared memory takes on average, from each thread's address.
   virtual double wavefronts(std::span<const std::uint32_t> addresses, std::uint32_t bytes_each) const = 0;
   /// Checks the access, and gives the bytes from the rectangle's first on (none in a timing-only run). The caller

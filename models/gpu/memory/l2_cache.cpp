@@ -131,7 +131,7 @@ void L2Cache::transport(MemoryRequest& request) {
     }
     port = std::max(port, row_end);
   }
-  (request.is_write ? load_.written_sectors : load_.read_sectors) += moved;
+  if (!request.is_write) load_.read_sectors += moved;
   load_.busy += slices - start;
   free_at_ = backlog_end + (slices - start);
   if (request.is_write) writes_done_at_ = slices;

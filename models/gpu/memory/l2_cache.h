@@ -30,7 +30,6 @@ class MemoryPort {
 struct L2Load {
   std::uint64_t read_sectors = 0;
   std::uint64_t missed_sectors = 0;
-  std::uint64_t written_sectors = 0;
   double busy = 0;
 };
 

@@ -88,7 +88,7 @@ void Group::start_burst() {
   for (std::size_t pipe = 0; pipe < kPipes; ++pipe) {
     pipes[pipe] *= sm.slowdown();
     sm.statistics().pipes[pipe] += pipes[pipe];
-    statistics.pipes[pipe] += pipes[pipe];
+    statistics.pipes[cta_.place.sm][pipe] += pipes[pipe];
   }
   statistics.instructions = statistics.instructions + burst_.instructions();
   sm.pipes().start(burst_.cycles_alone() * sm.slowdown(), pipes, *this);

@@ -83,6 +83,10 @@ class Group final : public WarpGroup, public attnsim::Task {
 
   void issue(const Instructions& instructions) override;
   void stall(double cycles) override { burst_.stall(cycles); }
+  void stall_on_exchanges(std::uint32_t shuffles, std::uint32_t shared_loads) override {
+    stall(shuffles * (spec_.shuffle_latency + spec_.dependent_cycles) +
+          shared_loads * (spec_.shared_latency + spec_.dependent_cycles));
+  }
   double wavefronts(std::span<const std::uint32_t> addresses, std::uint32_t bytes_each) const override {
     return bank_wavefronts(addresses, bytes_each);
   }

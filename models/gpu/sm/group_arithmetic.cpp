@@ -9,7 +9,7 @@ namespace attnsim::gpu {
 namespace {
 
 constexpr double kThreadsInRow = 4;
-constexpr double kShufflesInRow = 2;
+constexpr std::uint32_t kShufflesInRow = 2;
 constexpr std::uint64_t kMostValues = 1U << 16;  // All of an SM's registers.
 constexpr const char* kOnePerRow = "this takes a fragment of one column, with the tile's rows";
 
@@ -65,7 +65,7 @@ void Group::row_max(Fragment& maxima, const Fragment& tile, Here here) {
   require(is_one_per_row(maxima, tile), kOnePerRow);
   const double shuffles = kShufflesInRow * rows_per_thread(tile);
   issue({.alu = values_per_thread(tile) + shuffles, .memory = shuffles, .wavefronts = shuffles});
-  stall(kShufflesInRow * (spec_.shuffle_latency + spec_.dependent_cycles));
+  stall_on_exchanges(kShufflesInRow, 0);
   for_each_row(tile, [&](auto values, std::uint32_t row) { maxima.at(row) = max_of_row(values, maxima.at(row)); });
 }
 

@@ -52,7 +52,7 @@ Group::Pause Group::queue_wgmma(Fragment& sum, std::uint32_t depth, bool left_is
   Sm& sm = cta_.sm;
   const double end = sm.queue_wgmma(count * each);
   sm.pipes().reserve_shared(shared_cycles / each, end);
-  for (PipeCycles* pipes : {&sm.statistics().pipes, &cta_.grid.statistics.pipes}) {
+  for (PipeCycles* pipes : {&sm.statistics().pipes, &cta_.grid.statistics.pipes[cta_.place.sm]}) {
     pipes->of(Pipe::kTensor) += count * each * sm.slowdown();
     pipes->of(Pipe::kShared) += count * shared_cycles * sm.slowdown();
   }

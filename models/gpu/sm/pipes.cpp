@@ -55,6 +55,7 @@ void Pipes::catch_up() {
 }
 
 void Pipes::set_rates() {
+  // Assumed: whatever else uses a pipe always gets some of it, and so comes to an end.
   constexpr double kMostReserved = 0.9;
   const double reserved =
       static_cast<double>(updated_) < reserved_until_ ? std::min(reserved_share_, kMostReserved) : 0;

@@ -27,6 +27,8 @@ class BufferCalls {
   CircularBuffer* configured(std::uint32_t index);
   /// The pages reserved or waited for, in bytes of L1. They do not wrap.
   Range granted(std::uint32_t index, End end) const;
+  /// Whether it has pages that it has yet to pop, or to push.
+  bool holds_pages(std::uint32_t index, End end) const { return granted_[index][static_cast<std::size_t>(end)] != 0; }
   /// Raises `cb_overrun` for an access past the buffer's end.
   void report_overrun(const CircularBuffer& buffer, End end, Range range);
 

@@ -5,12 +5,14 @@
 #include <bit>
 #include <utility>
 
+#include "models/common/error.h"
 #include "models/tensix/core/hart_faults.h"
 
 namespace attnsim::tensix {
 namespace {
 
 constexpr std::size_t kMaxZones = 1'000'000;
+constexpr std::size_t kMaxOpenZones = 4096;
 constexpr std::size_t kMaxLine = 4096;
 
 }  // namespace
@@ -45,7 +47,8 @@ bool DebugCalls::serve(std::uint32_t service) {
     case ATTNSIM_DELAY: hart.finish(hart.argument(0)); return true;
     case ATTNSIM_MARK: emit(trace::EventKind::kMark, name_argument(), wide_argument()); break;
     case ATTNSIM_ZONE_BEGIN:
-      if (open_zones_.size() == kMaxLine) open_zones_.clear();
+      if (open_zones_.size() == kMaxOpenZones)
+        throw NotModelled(fmt::format("zones that nest more than {} deep are not modelled", kMaxOpenZones));
       open_zones_.push_back({name_argument(), world.names.actor(origin.actor), world.now()});
       emit(trace::EventKind::kZoneBegin, open_zones_.back().name, 0);
       break;

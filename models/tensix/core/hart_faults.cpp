@@ -31,6 +31,16 @@ void report_undefined_use(Processor& processor) {
   });
 }
 
+void report_lost_patience(Processor& processor) {
+  processor.world().raise(FindingKind::kLivelock, processor.origin(), [] {
+    return Diagnosis{.message =
+                         "another loop has reached max_idle_instructions, so this one was stopped early. It may "
+                         "well have ended",
+                     .cure = "mend the other loop first",
+                     .consequence = true};
+  });
+}
+
 }  // namespace
 
 void reject_call(const Processor& processor) {
@@ -62,6 +72,7 @@ void report_hart_fault(Processor& processor, Hart::Stop stop) {
       return raise(FindingKind::kLivelock, "this loop can never end",
                    "check its condition; a polled word must be volatile");
     case Hart::Stop::kBudget:
+      if (processor.world().gave_up_on_a_loop) return report_lost_patience(processor);
       return raise(FindingKind::kLivelock,
                    "this loop has reached max_idle_instructions with no push, pop, new transfer or tile operation. "
                    "That it never ends is unproved",

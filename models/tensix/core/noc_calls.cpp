@@ -20,7 +20,12 @@ Node node_in(std::uint64_t address, std::uint32_t pair) {
   return {fields & kMask, (fields >> ATTNSIM_NOC_NODE_BITS) & kMask};
 }
 
-std::uint32_t channel_in(std::uint32_t flags) { return (flags >> ATTNSIM_NOC_CHANNEL_SHIFT) % 8 % kReplyChannel; }
+std::uint32_t channel_in(std::uint32_t flags) {
+  const std::uint32_t channel = (flags >> ATTNSIM_NOC_CHANNEL_SHIFT) % 8;
+  if (channel >= kReplyChannel)
+    throw NotModelled("a request on virtual channel 6 or 7, which carry replies, is not modelled");
+  return channel;
+}
 
 NocInterface::Slot slot_of(std::uint32_t service) {
   switch (service) {

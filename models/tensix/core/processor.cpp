@@ -180,8 +180,8 @@ std::uint64_t Processor::idle_limit() const {
     idle_polls_ = 0;
     return true;
   }
-  world().gave_up_on_a_loop = true;
   report_hart_fault(*this, Hart::Stop::kBudget);
+  world().gave_up_on_a_loop = true;
   halt();
   return false;
 }

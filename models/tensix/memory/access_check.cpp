@@ -34,6 +34,11 @@ void report_stray(World& world, const ChipMemory& memory, Range range, bool writ
   world.raise(is_cb ? FindingKind::kCbOverrun : FindingKind::kOutOfBounds, origin, [&] {
     const std::string what = fmt::format("{} {} bytes at {:#x} in {}", writes ? "writes" : "reads",
                                          range.end - range.begin, range.begin, memory.name());
+    const bool among_semaphores = range.begin - ATTNSIM_SEMAPHORE_BASE < ATTNSIM_SEMAPHORES * ATTNSIM_SEMAPHORE_STRIDE;
+    if (memory.is_l1() && among_semaphores && memory.region_at(range.begin) == nullptr) {
+      return Diagnosis{.message = what + ", where no semaphore is declared",
+                       .cure = "check the core's coordinates, or declare the semaphore for this core"};
+    }
     if (!overruns) {
       return Diagnosis{.message = what + (range.end > memory.size() ? ", past its end" : ", where no buffer lies"),
                        .cure = "check how the address is computed, and that its buffer is declared for this core"};
@@ -43,10 +48,6 @@ void report_stray(World& world, const ChipMemory& memory, Range range, bool writ
                                  ? fmt::format("the scenario passes {}; pass one for every index that the kernel reads",
                                                (below->end - below->begin) / 4)
                                  : "check the index and the length, or make the buffer larger";
-    if (below->kind == RegionKind::kSemaphore && range.begin >= below->end) {
-      return Diagnosis{.message = what + ", where no semaphore is declared",
-                       .cure = "declare the semaphore for this core"};
-    }
     return Diagnosis{.message = fmt::format("{}, ending {} bytes past the end of {} ({} bytes here); beyond it lies {}",
                                             what, range.end - below->end, below->title(), below->end - below->begin,
                                             what_lies_at(memory, below->end)),

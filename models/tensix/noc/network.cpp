@@ -16,7 +16,8 @@ constexpr std::uint32_t kPastDateline = 8;
 Cycle take_link_time(Link& link, std::uint32_t flits, Cycle from) {
   link.flits += flits;
   link.free_at = std::max(link.free_at, from) + flits;
-  // Flits of different channels interleave, so a short packet slips past a long one.
+  // Flits of different channels interleave, so a short packet slips past a long one. Documented: a link has four
+  // classes of channel.
   constexpr Cycle kMostSharers = 4;
   return std::min(link.free_at, from + kMostSharers * flits);
 }

@@ -18,7 +18,6 @@ class Network;
 class Packet;
 
 /// Software's channels 0 to 3 carry unicast requests and 4 and 5 multicasts; replies have the last two.
-inline constexpr std::uint32_t kMulticastChannel = 4;
 inline constexpr std::uint32_t kReplyChannel = 6;
 
 /// Held by one packet at a time, and handed on in order of arrival.

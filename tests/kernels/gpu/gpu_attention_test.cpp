@@ -72,6 +72,12 @@ TEST(Fa3Test, CyclesAreTheSameWithoutValuesOrChecksAndWithATraceThatReplays) {
               testing::AllOf(HasSubstr("consumer1"), HasSubstr("mbarrier 'k_full[0]'"), HasSubstr("sm0:q[0] at")));
 }
 
+TEST(Fa3Test, CtasWithNoWorkDoNotCountAgainstTheWorkingSms) {
+  const nlohmann::json launch = on_h100("kv_len=128 heads=8 kv_heads=1 --timing-only")["gpu"]["launches"][0];
+  EXPECT_EQ(launch["active_sms"], 1);
+  EXPECT_LT(launch["pipes"]["issue"], 0.6);
+}
+
 TEST(Fa3Test, TheCacheComesFromDramOnceEvenIfEachHeadReadsIt) {
   const nlohmann::json result = on_h100("kv_len=2048 pack_gqa=0 splits=1 --timing-only");
   EXPECT_NEAR(result["traffic"]["dram_read_bytes"], 8 << 20, 1 << 16);

@@ -122,6 +122,13 @@ TEST(TileMathTest, TheVectorisedProductHasTheBitsOfAScalarLoop) {
   }
 }
 
+TEST(TileMathTest, AProductOfSixteenRowsLeavesTheOthersAlone) {
+  Tile product;
+  matmul_accumulate(filled(1), filled(INFINITY), Fidelity::kHiFi4, product, kFaceSide);
+  EXPECT_EQ(product.at(15, 0), INFINITY);
+  EXPECT_EQ(product.at(16, 0), 0);
+}
+
 TEST(TileMathTest, ATransposeMovesValuesAndTheirDefinedness) {
   Tile original = random_tile(4);
   original.undefined[3] = 1U << 29;

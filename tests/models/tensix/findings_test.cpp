@@ -275,6 +275,24 @@ TEST(FindingsTest, LikeFindingsOnManyCoresAreOne) {
   EXPECT_EQ(findings[0]["cores"].size(), 64);
 }
 
+TEST(FindingsTest, ALoopStoppedEarlyForAnothersSakeIsOnlyANote) {
+  const Rig rig = {.reader = "for (volatile uint32_t i = 1; i != 0; i = i | 1) {}",
+                   .second = "dawdle(); signal(2, 0);\nfor (int i = 0; i < 100000; ++i) asm volatile(\"nop\");",
+                   .overrides = {"max_idle_instructions=1m"}};
+  const nlohmann::json findings = rig.run().json()["findings"];
+  ASSERT_EQ(findings.size(), 2);
+  EXPECT_EQ(findings[0]["core"], "0,0");
+  EXPECT_EQ(findings[1]["severity"], "note");
+  EXPECT_THAT(findings[1]["message"].get<std::string>(), HasSubstr("stopped early"));
+}
+
+TEST(FindingsTest, ARequestOnAReplyChannelIsNotModelled) {
+  const Rig rig = {.reader = "noc_async_write(get_write_ptr(0), on_core(1, get_write_ptr(0)), 64, noc_index, 6);"};
+  const CliResult run = rig.run();
+  EXPECT_EQ(run.status, 3);
+  EXPECT_THAT(run.err, HasSubstr("virtual channel 6"));
+}
+
 TEST(FindingsTest, OneIsSilencedByKindAndLine) {
   const std::string folder = source_path("tests/cases/misaligned_on_blackhole");
   EXPECT_EQ(run_cli({"run", folder, "silence=misaligned@reader.cpp:7"}).status, 0);

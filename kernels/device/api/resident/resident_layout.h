@@ -83,7 +83,8 @@ enum {
   kAttnCbMaximum,
   kAttnCbCorrection,
   kAttnCbSum,
-  kAttnCbPartial
+  kAttnCbPartial,
+  kAttnCbTotal
 };
 
 enum { kWaitPlain, kWaitStoppable, kWaitBounded };

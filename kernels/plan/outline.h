@@ -1,6 +1,8 @@
+// What a plan says of itself for the summary, on any chip.
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -14,6 +16,12 @@ struct Throughput {
   std::vector<std::string> unmodelled;  ///< What the model's layers have and the simulated one lacks.
 
   double tokens_per_second(double layer_us) const { return 1e6 * tokens / (layer_us * layers); }
+};
+
+struct Outline {
+  std::string description;
+  std::string family;                    ///< The measured table that is most like this run; empty if none is.
+  std::optional<Throughput> throughput;  ///< Of a layer.
 };
 
 }  // namespace attnsim

@@ -1,0 +1,56 @@
+// What the parts of any chip share during one run: the time, the names, and where events and findings go.
+#pragma once
+
+#include "models/common/event_queue.h"
+#include "models/common/random.h"
+#include "models/common/run.h"
+#include "traces/hang.h"
+
+namespace attnsim {
+
+/// `Names` is the chip's trace::Catalog, which also hands out labels.
+template <typename Names>
+class RunContext {
+ public:
+  template <typename... ForNames>
+  explicit RunContext(const RunOptions& run_options, const ForNames&... for_names)
+      : options(run_options),
+        jitter(run_options.jitter_seed),
+        names(for_names...),
+        findings(names, run_options.silences) {}
+
+  Cycle now() const { return queue.now(); }
+  bool tracing() const { return sink != nullptr; }
+
+  /// Stamps the event with the current cycle.
+  void emit(trace::Event event) {
+    event.cycle = now();
+    hang.record(event);
+    if (sink != nullptr) sink->record(event);
+  }
+
+  /// `describe` returns the Diagnosis, and is called only the first time.
+  template <typename Describe>
+  [[gnu::cold, gnu::noinline]] void raise(FindingKind kind, Origin origin, Describe describe) {
+    if (const trace::Finding* finding = findings.raise(kind, origin, now(), describe)) announce(*finding, origin);
+  }
+
+  const RunOptions& options;
+  Jitter jitter;
+  trace::HangAnalyzer hang;
+  trace::EventSink* sink = nullptr;
+  EventQueue queue;
+  Names names;
+  Findings findings;
+
+ private:
+  [[gnu::noinline]] void announce(const trace::Finding& finding, Origin origin) {
+    emit({.kind = trace::EventKind::kFinding,
+          .detail = static_cast<std::uint8_t>(finding.severity),
+          .actor = origin.actor,
+          .site = origin.site,
+          .other = names.label_of(std::string(trace::name_of(finding.kind)) + ": " + finding.message)});
+  }
+};
+
+}  // namespace attnsim
