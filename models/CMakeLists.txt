@@ -17,6 +17,6 @@ set_source_files_properties(${core_sources} PROPERTIES UNITY_GROUP core)
 set_source_files_properties(${noc_sources} PROPERTIES UNITY_GROUP noc)
 
 file(GLOB arithmetic common/numbers/*.cpp)
-set_source_files_properties(${arithmetic} PROPERTIES COMPILE_OPTIONS "-O3;-fno-trapping-math;-fno-math-errno")
+set_source_files_properties(${arithmetic} PROPERTIES COMPILE_OPTIONS "-O3;-funroll-loops;-fno-trapping-math;-fno-math-errno")
 set_source_files_properties(common/numbers/tile_product.cpp common/numbers/bf16_product.cpp
   PROPERTIES COMPILE_OPTIONS "-O3;-ffp-contract=fast")

@@ -188,8 +188,9 @@ void Scenario::set(const std::string& assignment) {
     throw InputError(key + " overrides a program, but the scenario has none");
   naming_yaml_errors(key, [&] {
     const std::string& field = parse_integer(path.back()) ? path[path.size() - 2] : path.back();
-    const YAML::Node value =
-        resolved(load_yaml(text, key), field, [this](const std::string& file) { return locate(file); });
+    // YAML reserves these at the start of a value, but a name may begin with them.
+    const YAML::Node given = text.starts_with('@') || text.starts_with('`') ? YAML::Node(text) : load_yaml(text, key);
+    const YAML::Node value = resolved(given, field, [this](const std::string& file) { return locate(file); });
     YAML::Node program = path.size() == 1 ? value : YAML::Load(values_["program"]);
     if (path.size() > 1) assign_at(program, std::span(path).subspan(1), value, key);
     values_["program"] = YAML::Dump(program);

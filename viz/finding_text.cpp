@@ -55,6 +55,7 @@ std::string faults_text(const std::vector<trace::Finding>& findings, const trace
       notes += finding_text(finding);
     }
   }
+  if (!errors.empty() && hang.is_hang()) errors += "The hang may only follow from the above, so mend that first.\n";
   return errors + (hang.is_hang() ? hang_text(hang) + "\n" : "") + (notes.empty() ? "" : notes + "\n");
 }
 

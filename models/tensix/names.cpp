@@ -49,6 +49,13 @@ trace::ObjectId Names::add(trace::Object object) {
   return objects_.size() - 1;
 }
 
+trace::LabelId Names::label_of_constant(std::string_view text) {
+  for (const auto& [start, id] : constant_labels_) {
+    if (start == text.data()) return id;
+  }
+  return constant_labels_.emplace_back(text.data(), label_of(std::string(text))).second;
+}
+
 trace::LabelId Names::label_of(const std::string& text) {
   const auto [entry, is_new] = label_ids_.try_emplace(text, labels_.size());
   if (is_new) labels_.push_back(text);

@@ -23,6 +23,8 @@ class Names final : public trace::Catalog {
   AgentId host() const { return chip_.core_count() * kAgentsPerGroup; }
   trace::ObjectId add(trace::Object object);
   trace::LabelId label_of(const std::string& text);
+  /// Quicker, for text that stays where it is for the whole run.
+  trace::LabelId label_of_constant(std::string_view text);
   /// Added to the index of an instruction, it gives that instruction's site.
   trace::SiteId first_site_of(const Image& image) const;
 
@@ -45,6 +47,7 @@ class Names final : public trace::Catalog {
   std::vector<trace::Object> objects_;
   std::vector<std::string> labels_;
   std::unordered_map<std::string, trace::LabelId> label_ids_;
+  std::vector<std::pair<const char*, trace::LabelId>> constant_labels_;
   mutable std::unordered_map<trace::SiteId, trace::Site> sites_;
 };
 

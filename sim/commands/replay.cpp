@@ -47,6 +47,8 @@ class Replay {
  public:
   explicit Replay(const ReplayCommand& command)
       : command_(command), trace_(command.trace), manifest_(Manifest::of(trace_)), page_(command.report) {
+    if (!trace_.complete() && trace_.event_count() == 0)
+      throw InputError(command.trace + " was cut short before its first event");
     if (!trace_.complete()) {
       print_aside(fmt::format("attnsim: {} was cut short; it has {} events, up to cycle {}", command.trace,
                               trace_.event_count(), trace_.last_cycle()));

@@ -33,6 +33,7 @@ Json page_data(const Sweep& sweep, const TableFile& table, const Winners& winner
   constexpr std::size_t kMostRows = 20'000;
   Json data = winners_json(sweep, winners);
   data["table"] = table.path();
+  data["arguments"] = sweep.request().arguments;
   for (const std::string& key : sweep.keys()) data["keys"].push_back({{"name", key}, {"shape", is_shape_key(key)}});
   table.for_each_row([&](const SweepRow& row) {
     if (row.point() < kMostRows) data["rows"].push_back(row_json(sweep, row));

@@ -43,7 +43,7 @@ std::vector<std::string> cells_of(const Json& result) {
   return {cell_of(result, "/status"),
           cell_of(result, "/cycles"),
           cell_of(result, "/time_us"),
-          cell_of(result, "/bound"),
+          result["status"] == "deadlock" ? "" : cell_of(result, "/bound"),
           reason_of(result),
           std::to_string(local_bytes),
           cell_of(result, "/traffic/dram_read_bytes"),

@@ -45,7 +45,7 @@ std::string shape_text(const Sweep& sweep, const ShapeWinners& shape) {
   for (const SweepRow& tie : shape.ties) text += point_line(sweep, &tie == shape.ties.data() ? "ties" : "", tie);
   if (shape.tie_count > 0) {
     const std::optional<double> error = shape.best.number("model_error_pct");
-    text += fmt::format("  {:<7}  {} {}\n", "", counted(shape.tie_count, "other point"),
+    text += fmt::format("  {:<7}  in all, {} {}\n", "", counted(shape.tie_count, "other point"),
                         error ? fmt::format("within the model's measured error of {:.1f}%", *error) : "just as fast");
   }
   if (shape.front.size() == 1) return text;

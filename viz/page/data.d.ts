@@ -153,6 +153,7 @@ interface SweepShape {
 
 interface SweepData {
   table: string;
+  arguments: string[];
   points: number;
   statuses: Record<string, number>;
   keys: {name: string; shape: boolean}[];

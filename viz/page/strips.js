@@ -71,6 +71,7 @@ function showStages(stages, clock) {
   card.append(
     sortableTable(
       [
+        {title: '#', text: (stage) => `${stages.indexOf(stage) + 1}`, number: (stage) => stages.indexOf(stage)},
         {title: 'Stage', text: (stage) => stage.name},
         {title: 'Time (µs)', text: (stage) => numberText(stage.cycles / clock), number: (stage) => stage.cycles},
         {title: 'Share', text: (stage) => percentText(stage.cycles / whole), number: (stage) => stage.cycles},

@@ -97,11 +97,13 @@ function showSweep(data) {
     .map(([status, count]) => ({label: status, value: wholeText(count), tone: status === 'ok' ? 'good' : 'bad'}));
   startPage(
     `A sweep of ${counted(data.points, 'point')}`,
-    `${data.table}, over ${data.keys.map((key) => key.name).join(', ')}`,
+    `${data.table}, over ${data.keys.map((key) => key.name).join(', ')}\nEvery point has: ${data.arguments.join(' ') || 'the default scenario'}`,
     tiles,
   );
-  if (data.shapes.length > 0) showWinners(data);
-  showSweepCharts(data);
+  if (data.shapes.length > 0) {
+    showWinners(data);
+    showSweepCharts(data);
+  }
   showPoints(data);
   const chosen = element(
     'footer',

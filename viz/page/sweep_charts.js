@@ -219,7 +219,7 @@ function bestOfEachCell(points, keys, metric) {
 
 /** @param {SweepData} data */
 function showSweepCharts({rows, keys}) {
-  const card = section('charts', 'Any two keys');
+  const card = section('charts', 'Any two keys', 'The best cell is outlined. Lines that coincide hide each other.');
   const [controls, charts] = [element('div', 'controls'), element('div', '')];
   card.append(controls, charts);
   const names = keys.map((key) => key.name);

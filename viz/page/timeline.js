@@ -59,7 +59,7 @@ class TimelineView {
   /** @param {string | null} core With null, all. */
   choose(core) {
     const mostHeight = 640;
-    this.tracks = tracksOf(this.data.timeline, core);
+    this.tracks = tracksOf(this.data, core);
     this.pitch = core === null && this.tracks.length > 26 ? 5 : 24;
     this.extent.style.height = `${this.tracks.length * this.pitch}px`;
     this.rows = Math.min(this.tracks.length, Math.floor(mostHeight / this.pitch));
@@ -209,6 +209,8 @@ function showTimeline(data) {
   if (!result.gpu && result.slowest_core?.processors?.some((processor) => processor.engine_wait)) {
     card.append(element('p', 'caption', 'A TRISC also counts as running while it waits for its own engine.'));
   }
+  if (result.stages?.length && !result.gpu)
+    card.append(element('p', 'caption', "A buffer's number is its stage. Scroll over the names for the later ones."));
   view.choose(cores[first]);
   if (root) view.show(lastProgress(view.tracks, root.since, view.end));
 }

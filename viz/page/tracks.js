@@ -91,21 +91,42 @@ class Track {
 }
 
 /**
- * @param {Timeline} timeline
+ * A buffer lasts for the stage in which it is first filled, and takes that stage's number.
+ * @param {Track} buffer
+ * @param {number[]} stageEnds
+ */
+function confineToStage(buffer, stageEnds) {
+  const {ends, values} = buffer.spans;
+  const stage = d3.bisectRight(stageEnds, ends[values.findIndex((level) => level > 0) - 1] ?? 0);
+  buffer.name = `${Math.min(stage + 1, stageEnds.length)} ${buffer.name}`;
+  if (stage + 1 >= stageEnds.length) return;
+  const kept = d3.bisectLeft(ends, stageEnds[stage]);
+  buffer.decoded = {
+    ends: [...ends.slice(0, kept), stageEnds[stage], Infinity],
+    values: [...values.slice(0, kept + 1), 0],
+  };
+}
+
+/**
+ * @param {RunData} data
  * @param {string | null} core With null, the actors of every core and no buffers.
  */
-function tracksOf(timeline, core) {
+function tracksOf({timeline, result}, core) {
   const tracks = timeline.actors
     .filter((actor) => core === null || actor.core === core)
     .flatMap((actor) => [
       new Track(actor.core, actor.name, actor.spans, actor.last_state),
       ...(actor.zones && core !== null ? [new Track(actor.core, `${actor.name} zones`, actor.zones, 0)] : []),
     ]);
-  const buffers = timeline.buffers.filter((buffer) => buffer.core === core);
-  return [
-    ...tracks,
-    ...buffers.map(
+  const buffers = timeline.buffers
+    .filter((buffer) => buffer.core === core)
+    .map(
       (buffer) => new Track(buffer.core, buffer.name, buffer.spans, buffer.last_level, Math.max(buffer.capacity, 1)),
-    ),
-  ];
+    );
+  if (result.stages?.length && !result.gpu) {
+    let end = 0;
+    const stageEnds = result.stages.map((stage) => (end += stage.cycles));
+    for (const buffer of buffers) confineToStage(buffer, stageEnds);
+  }
+  return [...tracks, ...buffers];
 }

@@ -10,11 +10,16 @@ constexpr float from_bf16(std::uint16_t code) { return std::bit_cast<float>(std:
 
 constexpr bool is_nan_bits(std::uint32_t bits) { return static_cast<std::int32_t>(bits & 0x7FFFFFFFU) > 0x7F800000; }
 
-/// As a host converts, but still as the bits of a float.
+/// As a host converts a value that is not NaN, but still as the bits of a float.
+constexpr std::uint32_t nearest_bf16_bits_of_number(float value) {
+  const auto bits = std::bit_cast<std::uint32_t>(value);
+  return (bits + 0x7FFFU + ((bits >> 16) & 1U)) & 0xFFFF0000U;
+}
+
 constexpr std::uint32_t nearest_bf16_bits(float value) {
   const auto bits = std::bit_cast<std::uint32_t>(value);
-  const std::uint32_t rounded = bits + 0x7FFFU + ((bits >> 16) & 1U);
-  return (is_nan_bits(bits) ? bits | 0x00400000U : rounded) & 0xFFFF0000U;
+  const std::uint32_t rounded = nearest_bf16_bits_of_number(value);
+  return is_nan_bits(bits) ? (bits | 0x00400000U) & 0xFFFF0000U : rounded;
 }
 
 constexpr std::uint16_t bf16_nearest_even(float value) { return nearest_bf16_bits(value) >> 16; }

@@ -47,8 +47,12 @@ void shape(const std::uint16_t* draws, std::size_t count, Put put) {
   const std::uint16_t* quantiles = quantile_table();
   alignas(64) std::array<std::uint16_t, kTileValues> codes;
   for (std::size_t i = 0; i < count; ++i) codes[i] = draws[i] & 0x7FFFU;
-#pragma GCC unroll 8
-  for (std::size_t i = 0; i < count; ++i) codes[i] = quantiles[codes[i]];
+#pragma GCC unroll 16
+  for (std::size_t i = 0; i < count; ++i) {
+    codes[i] = quantiles[codes[i]];
+    // Left alone, GCC assembles vectors value by value, which takes twice as long.
+    asm("");
+  }
   for (std::size_t i = 0; i < count; ++i) put(i, static_cast<std::uint16_t>(codes[i] | (draws[i] & 0x8000U)));
 }
 

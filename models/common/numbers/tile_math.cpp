@@ -35,6 +35,13 @@ std::uint32_t rows_before_repeats(const Tile& a, const Tile& b, std::uint32_t ro
   return rows;
 }
 
+/// As bits, among which NaN is the largest.
+std::uint32_t largest_magnitude(std::span<const float> values) {
+  std::uint32_t largest = 0;
+  for (const float value : values) largest = std::max(largest, std::bit_cast<std::uint32_t>(value) & 0x7FFFFFFFU);
+  return largest;
+}
+
 constexpr std::uint32_t top_mask(std::uint32_t mantissa_bits) { return ~(0x7FFFFFU >> mantissa_bits); }
 
 float top_bits(float value, std::uint32_t mantissa_bits) {
@@ -120,6 +127,26 @@ class Square {
   using Row = float __attribute__((vector_size(kSide * sizeof(float))));
   std::array<Row, kSide> rows_;
 };
+
+/// As pool_row on each scaled row, but all at once: transposed, they lie side by side.
+template <Pool kPool>
+std::array<float, kTileSide> pool_rows(const Tile& input, const Tile& scaler) {
+  Tile scaled;
+  for (std::size_t row = 0; row < kTileSide; ++row) {
+    for (std::size_t i = 0; i < kTileSide; ++i)
+      scaled.values[row * kTileSide + i] =
+          input.values[row * kTileSide + i] * scaler.values[row / kFaceSide * kFaceSide * kTileSide + i];
+  }
+  transpose(scaled);
+  for (std::size_t half = kTileValues / 2; half >= kTileSide; half /= 2) {
+    float* __restrict kept = scaled.values.data();
+    const float* __restrict folded = &scaled.values[half];
+    for (std::size_t i = 0; i < half; ++i) kept[i] = pooled(kPool, kept[i], folded[i]);
+  }
+  std::array<float, kTileSide> totals;
+  std::copy_n(scaled.values.begin(), kTileSide, totals.begin());
+  return totals;
+}
 
 }  // namespace
 
@@ -216,6 +243,13 @@ void reduce(Pool pool, ReduceAxis axis, const Tile& input, const Tile& scaler, s
     result.at(row, column) = pooled(pool, fresh ? identity : result.at(row, column), value);
     result.undefined[row] |= static_cast<std::uint32_t>(undefined) << column;
   };
+  if (axis == ReduceAxis::kRow) {
+    const std::array<float, kTileSide> totals =
+        pool == Pool::kSum ? pool_rows<Pool::kSum>(input, scaler) : pool_rows<Pool::kMax>(input, scaler);
+    for (std::uint32_t row = 0; row < rows; ++row)
+      fold_into(row, 0, totals[row], (input.undefined[row] | scaler.undefined[row / kFaceSide * kFaceSide]) != 0);
+    return;
+  }
   std::array<float, kTileSide> columns{};
   columns.fill(identity);
   std::uint32_t undefined_columns = 0;
@@ -224,16 +258,12 @@ void reduce(Pool pool, ReduceAxis axis, const Tile& input, const Tile& scaler, s
     const std::uint32_t undefined = input.undefined[row] | scaler.undefined[scaler_row];
     std::array<float, kTileSide> scaled{};
     for (std::uint32_t i = 0; i < kTileSide; ++i) scaled[i] = input.at(row, i) * scaler.at(scaler_row, i);
-    if (axis == ReduceAxis::kRow) {
-      fold_into(row, 0, pool_row(pool, scaled), undefined != 0);
-      continue;
-    }
     for (std::uint32_t i = 0; i < kTileSide; ++i) columns[i] = pooled(pool, columns[i], scaled[i]);
     undefined_columns |= undefined;
   }
   if (axis == ReduceAxis::kColumn) {
     for (std::uint32_t i = 0; i < kTileSide; ++i) fold_into(0, i, columns[i], ((undefined_columns >> i) & 1U) != 0);
-  } else if (axis == ReduceAxis::kScalar) {
+  } else {
     // Two passes through the multiplier, so the scaler applies twice.
     fold_into(0, 0, pool_row(pool, columns) * scaler.at(0, 0), undefined_columns != 0);
   }
@@ -247,12 +277,14 @@ void truncate_to_tf32(Tile& tile) {
 ATTNSIM_VECTORISED
 bool settle_in_dst(Tile& tile, std::uint32_t rows, bool fp32) {
   const std::span values = std::span(tile.values).first(rows * kTileSide);
-  std::uint32_t largest = 0;
-  for (float& value : values) {
-    largest = std::max(largest, std::bit_cast<std::uint32_t>(value) & 0x7FFFFFFFU);
-    if (!fp32) value = std::bit_cast<float>(nearest_bf16_bits(value));
+  if (!is_nan_bits(largest_magnitude(values))) {
+    if (fp32) return false;
+    for (float& value : values) value = std::bit_cast<float>(nearest_bf16_bits_of_number(value));
+    return false;
   }
-  if (!is_nan_bits(largest)) return false;
+  if (!fp32) {
+    for (float& value : values) value = std::bit_cast<float>(nearest_bf16_bits(value));
+  }
   for (std::uint32_t i = 0; i < rows * kTileSide; ++i) {
     const bool defined = ((tile.undefined[i / kTileSide] >> (i % kTileSide)) & 1U) == 0;
     if (defined && is_nan_bits(std::bit_cast<std::uint32_t>(tile.values[i]))) return true;

@@ -83,7 +83,7 @@ Cycle Coprocessor::execute(Engine& engine, const Engine::Queued& queued, Origin 
   world().emit({.kind = trace::EventKind::kWork,
                 .actor = engine.clock().owner(),
                 .site = queued.site,
-                .other = world().names.label_of(std::string(name)),
+                .other = world().names.label_of_constant(name),
                 .amount = static_cast<std::int64_t>(cycles)});
 }
 
