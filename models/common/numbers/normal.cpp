@@ -50,7 +50,7 @@ void shape(const std::uint16_t* draws, std::size_t count, Put put) {
 #pragma GCC unroll 16
   for (std::size_t i = 0; i < count; ++i) {
     codes[i] = quantiles[codes[i]];
-    // Left alone, GCC assembles vectors value by value, which takes twice as long.
+    // Left alone, GCC assembles vectors value by value, which is slower.
     asm("");
   }
   for (std::size_t i = 0; i < count; ++i) put(i, static_cast<std::uint16_t>(codes[i] | (draws[i] & 0x8000U)));
