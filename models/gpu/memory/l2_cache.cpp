@@ -2,6 +2,7 @@
 
 #include <cstring>
 
+#include "models/common/prefetch.h"
 #include "models/gpu/memory/global_memory.h"
 
 namespace attnsim::gpu {
@@ -10,7 +11,7 @@ namespace {
 /// No fill takes this long, so a later `filled_at` is one that has wrapped round.
 constexpr std::uint32_t kLongestFill = 1U << 26;
 
-constexpr std::uint32_t kRowsAhead = 6;
+constexpr std::uint32_t kRowsAhead = 8;
 
 constexpr std::uint32_t sector_count(std::uint32_t sectors) { return (0x4332322132212110ULL >> (4 * sectors)) & 7U; }
 
@@ -95,10 +96,9 @@ double L2Cache::translated_at(std::uint64_t address, double now) {
   return walked;
 }
 
-void L2Cache::prefetch(std::uint64_t address) const {
+void L2Cache::warm_up(std::uint64_t address) const {
   const Set* set = &sets_[static_cast<std::uint32_t>(address / kLineBytes) % static_cast<std::uint32_t>(sets_.size())];
-  __builtin_prefetch(set);
-  __builtin_prefetch(set + 1);
+  prefetch(set, 2 * sizeof(Set));
 }
 
 void L2Cache::transport(MemoryRequest& request) {
@@ -113,9 +113,11 @@ void L2Cache::transport(MemoryRequest& request) {
   double slices = start;
   double done = now;
   std::uint64_t moved = 0;
+  for (std::uint32_t row = 0; row < std::min(kRowsAhead, request.rows.count); ++row)
+    warm_up(request.base + request.rows.offset_of(row));
   for (std::uint32_t row = 0; row < request.rows.count && request.rows.bytes > 0; ++row) {
     const std::uint64_t address = request.base + request.rows.offset_of(row);
-    if (row + kRowsAhead < request.rows.count) prefetch(request.base + request.rows.offset_of(row + kRowsAhead));
+    if (row + kRowsAhead < request.rows.count) warm_up(request.base + request.rows.offset_of(row + kRowsAhead));
     const double translated = translated_at(address, now);
     const double row_end = port + request.port_cycles_per_row;
     const std::uint64_t last = (address + request.rows.bytes - 1) / kSectorBytes;

@@ -65,7 +65,7 @@ class L2Cache final : public MemoryPort {
   double read_line(std::uint32_t line, std::uint32_t sectors, Cycle now, double time);
   double write_line(std::uint32_t line, std::uint32_t sectors, Cycle now, double time);
   /// The tags do not fit the host's nearer caches.
-  void prefetch(std::uint64_t address) const;
+  void warm_up(std::uint64_t address) const;
   double translated_at(std::uint64_t address, double now);
 
   L2Spec spec_;
