@@ -17,4 +17,4 @@ ragged_prefill: {mean_error_pct: 5.8, rows: "90 rows from H100"}
 elementwise: {mean_error_pct: 8.1, rows: "49 rows from H100"}
 fa3_paged: {mean_error_pct: 3.6, rows: "372 rows from H100"}
 triton_sdpa: {mean_error_pct: 8.2, rows: "208 rows from H100"}
-triton_unaligned_mask: {mean_error_pct: 9.8, rows: "73 rows from H100, all fitted"}
+triton_unaligned_mask: {mean_error_pct: 9.9, rows: "73 rows from H100, all fitted"}
