@@ -190,9 +190,10 @@ test('a layer lists its stages', () =>
     ['run', 'kernel=layer', 'kv_len=64', 'hidden_size=256', 'mlp=false', '--timing-only'],
     async (page, result) => {
       assert.deepEqual(
-        await page.locator('#stages td:first-child').allInnerTexts(),
+        await page.locator('#stages td:nth-child(2)').allInnerTexts(),
         result.stages.map(({name}) => name),
       );
+      assert.match(await page.innerText('#timeline .labels'), /1 gains[^]*2 left/);
       assert.equal(await page.locator('#roofline .point').count(), 1);
     },
   ));
