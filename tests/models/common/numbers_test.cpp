@@ -104,15 +104,16 @@ TEST(TileMathTest, EachFidelityAddsItsPartialProducts) {
 }
 
 TEST(TileMathTest, TheVectorisedProductHasTheBitsOfAScalarLoop) {
-  const auto repeating = [](Tile tile, std::uint32_t first_row) {
+  const auto repeating = [](std::uint64_t seed, std::uint32_t first_row) {
+    Tile tile = random_tile(seed);
     for (std::uint32_t i = first_row * kTileSide; i < kTileValues; ++i) tile.values[i] = tile.values[i - kTileSide];
     return tile;
   };
   // Rows that repeat in both the left operand and the sum are computed once.
   for (const auto& [left_rows, sum_rows] : {std::pair(32, 32), {1, 1}, {8, 9}, {13, 2}, {2, 32}}) {
-    const Tile left = repeating(random_tile(1), left_rows);
+    const Tile left = repeating(1, left_rows);
     const Tile right = random_tile(2);
-    Tile sum = repeating(random_tile(3), sum_rows);
+    Tile sum = repeating(3, sum_rows);
     Tile expected = sum;
     matmul_accumulate(left, right, Fidelity::kHiFi4, sum);
     for (std::uint32_t i = 0; i < kTileValues; ++i) {
