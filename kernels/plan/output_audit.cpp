@@ -81,8 +81,7 @@ void OutputAudit::report_non_finite(const std::string& where) const {
                                       : effect,
                      .cure =
                          "look for infinity minus infinity, zero times infinity, a reciprocal of zero, or bytes read "
-                         "in another format "
-                         "than they were written in; mask with a large finite value",
+                         "in another format than they were written in; mask with a large finite value",
                      .consequence = true};
   });
 }

@@ -4,6 +4,8 @@
 #include <bit>
 #include <cstring>
 
+#include "models/common/arithmetic.h"
+
 namespace attnsim {
 namespace {
 
@@ -14,11 +16,11 @@ std::uint64_t blocks_below(std::size_t block) {
 }
 
 std::uint64_t blocks_touched(std::size_t offset, std::size_t size) {
-  return blocks_below((offset + size + kBlockBytes - 1) / kBlockBytes) & ~blocks_below(offset / kBlockBytes);
+  return blocks_below(ceil_div(offset + size, kBlockBytes)) & ~blocks_below(offset / kBlockBytes);
 }
 
 std::uint64_t blocks_covered(std::size_t offset, std::size_t size) {
-  return blocks_below((offset + size) / kBlockBytes) & ~blocks_below((offset + kBlockBytes - 1) / kBlockBytes);
+  return blocks_below((offset + size) / kBlockBytes) & ~blocks_below(ceil_div(offset, kBlockBytes));
 }
 
 }  // namespace

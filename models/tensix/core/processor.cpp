@@ -3,7 +3,7 @@
 #include <numeric>
 
 #include "models/tensix/compute/compute_calls.h"
-#include "models/tensix/compute/coprocessor.h"
+#include "models/tensix/compute/engine.h"
 #include "models/tensix/core/buffer_calls.h"
 #include "models/tensix/core/debug_calls.h"
 #include "models/tensix/core/hart_faults.h"

@@ -20,12 +20,8 @@ bool WordCalls::reaches_l1(std::uint32_t address, bool writes) {
   return false;
 }
 
-bool WordCalls::is_semaphore(std::uint32_t address) {
-  return address - ATTNSIM_SEMAPHORE_BASE < ATTNSIM_SEMAPHORES * ATTNSIM_SEMAPHORE_STRIDE;
-}
-
 bool WordCalls::may_change_while_read(std::uint32_t word, LoadRole role) const {
-  if (role == LoadRole::kPolled || is_semaphore(word) || l1_.is_signal(word)) return true;
+  if (role == LoadRole::kPolled || is_among_semaphores(word) || l1_.is_signal(word)) return true;
   if (role == LoadRole::kData) return false;
   const Access* write = l1_.log.last_write(word);
   return write == nullptr || write->is_flag;
@@ -83,7 +79,7 @@ bool WordCalls::store() {
   processor_.buffers().check_own_access({address, address + bytes},
                                         {.kind = AccessKind::kWrite, .is_flag = true, .stamp = stamp});
   if (!publication_ && processor_.world().options.check_ordering) publication_ = Publications::of_write(clock, stamp);
-  if (is_semaphore(address)) l1_.word_object(address & ~3U);
+  if (is_among_semaphores(address)) l1_.word_object(address & ~3U);
   const bool may_poll = processor_.polls().is_armed();
   const std::uint32_t before = may_poll ? l1_.bytes.load(address, bytes).value : 0;
   l1_.store(address, bytes, hart.stored_word(), publication_, processor_.origin());

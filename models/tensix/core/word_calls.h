@@ -19,7 +19,6 @@ class WordCalls {
 
  private:
   bool reaches_l1(std::uint32_t address, bool writes);
-  static bool is_semaphore(std::uint32_t address);
   bool may_change_while_read(std::uint32_t word, LoadRole role) const;
   Wait describe_poll();
   void check_defined(std::uint32_t address);

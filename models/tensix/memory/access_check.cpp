@@ -34,8 +34,7 @@ void report_stray(World& world, const ChipMemory& memory, Range range, bool writ
   world.raise(is_cb ? FindingKind::kCbOverrun : FindingKind::kOutOfBounds, origin, [&] {
     const std::string what = fmt::format("{} {} bytes at {:#x} in {}", writes ? "writes" : "reads",
                                          range.end - range.begin, range.begin, memory.name());
-    const bool among_semaphores = range.begin - ATTNSIM_SEMAPHORE_BASE < ATTNSIM_SEMAPHORES * ATTNSIM_SEMAPHORE_STRIDE;
-    if (memory.is_l1() && among_semaphores && memory.region_at(range.begin) == nullptr) {
+    if (memory.is_l1() && is_among_semaphores(range.begin) && memory.region_at(range.begin) == nullptr) {
       return Diagnosis{.message = what + ", where no semaphore is declared",
                        .cure = "check the core's coordinates, or declare the semaphore for this core"};
     }

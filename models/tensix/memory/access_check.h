@@ -1,6 +1,7 @@
 // Judges one access to a memory: whether it stays inside a buffer, and whether it is ordered with the ones before.
 #pragma once
 
+#include "models/tensix/abi.h"
 #include "models/tensix/memory/chip_memory.h"
 
 namespace attnsim::tensix {
@@ -9,6 +10,11 @@ struct Range {
   std::uint64_t begin;
   std::uint64_t end;
 };
+
+/// Whether an L1 address lies in the block kept for semaphores, declared or not.
+constexpr bool is_among_semaphores(std::uint64_t address) {
+  return address - ATTNSIM_SEMAPHORE_BASE < ATTNSIM_SEMAPHORES * ATTNSIM_SEMAPHORE_STRIDE;
+}
 
 /// Raises `out_of_bounds` or `cb_overrun` unless the range lies within one region. Returns that region, or null.
 const Region* check_bounds(World& world, const ChipMemory& memory, Range range, bool writes, Origin origin);
