@@ -1,6 +1,5 @@
 #include "models/common/event_queue.h"
 
-#include <cstring>
 #include <utility>
 
 #include "models/common/heartbeat.h"
@@ -10,51 +9,62 @@ namespace attnsim {
 void EventQueue::Call::run() {
   action();
   action = nullptr;
-  queue->spare_calls_.push_back(this);
+  queue.calls_.give_back(*this);
 }
 
 void EventQueue::call(Cycle cycle, std::function<void()> action) {
-  if (spare_calls_.empty()) spare_calls_.push_back(&calls_.emplace_back());
-  Call& task = *spare_calls_.back();
-  spare_calls_.pop_back();
-  task.queue = this;
+  Call& task = calls_.take(*this);
   task.action = std::move(action);
   schedule(task, cycle);
 }
 
-void EventQueue::postpone(Task& task, Cycle cycle) { distant_.emplace(cycle, &task); }
-
-std::optional<Cycle> EventQueue::next_cycle() const {
-  if (stopped_) return std::nullopt;
-  const bool* present = &occupied_[now_ % kHorizon];
-  if (!*present && occupied_[(now_ + 1) % kHorizon]) return now_ + 1;
-  const void* found = std::memchr(present, 1, occupied_.end() - present);
-  if (found == nullptr) found = std::memchr(occupied_.data(), 1, present - occupied_.data());
-  if (found != nullptr) return now_ + static_cast<Cycle>(static_cast<const bool*>(found) - present) % kHorizon;
-  if (distant_.empty()) return std::nullopt;
-  return distant_.begin()->first;
+void EventQueue::postpone(Task& task, Cycle cycle) {
+  distant_.emplace(cycle, &task);
+  first_distant_ = distant_.begin()->first;
 }
 
-void EventQueue::run_cycle(Cycle cycle) {
-  Heartbeat::stop_if_asked();
-  Heartbeat::cycle.store(cycle, std::memory_order_relaxed);
-  now_ = cycle;
-  while (!distant_.empty() && distant_.begin()->first < now_ + kHorizon) {
+[[gnu::noinline]] void EventQueue::recall_distant() {
+  for (; !distant_.empty() && distant_.begin()->first - now_ < kHorizon; distant_.erase(distant_.begin()))
     append(*distant_.begin()->second, distant_.begin()->first);
-    distant_.erase(distant_.begin());
+  first_distant_ = distant_.empty() ? kNever : distant_.begin()->first;
+}
+
+[[gnu::noinline]] std::optional<Cycle> EventQueue::next_cycle() const {
+  if (stopped_) return std::nullopt;
+  for (Cycle cycle = now_; cycle != now_ + kHorizon; ++cycle) {
+    if (wheel_[cycle % kHorizon].first != nullptr) return cycle;
   }
-  Bucket& bucket = wheel_[cycle % kHorizon];
+  return distant_.empty() ? std::nullopt : std::optional(first_distant_);
+}
+
+void EventQueue::run_bucket(Bucket& bucket) {
   // What the tasks add to this cycle makes a new list, which runs after theirs.
   while (Task* next = std::exchange(bucket.first, nullptr)) {
     bucket.end = &bucket.first;
-    while (next != nullptr && !stopped_) {
+    do {
       Task& task = *std::exchange(next, next->next_);
       __builtin_prefetch(next);
-      task.scheduled_ = false;
-      task.run();
-    }
+      task.next_ = nullptr;
+      task.action_(task);
+    } while (next != &end_of_list_ && !stopped_);
+    if (stopped_) return;
   }
-  occupied_[cycle % kHorizon] = false;
+}
+
+[[gnu::flatten]] void EventQueue::run_through(Cycle last) {
+  for (Cycle cycle = now_; !stopped_; ++cycle) {
+    if (wheel_[cycle % kHorizon].first == nullptr) {
+      const std::optional<Cycle> next = next_cycle();
+      if (!next) return;
+      cycle = *next;
+    }
+    if (cycle > last) return;
+    Heartbeat::stop_if_asked();
+    Heartbeat::cycle.store(cycle, std::memory_order_relaxed);
+    now_ = cycle;
+    if (first_distant_ - cycle < kHorizon) recall_distant();
+    run_bucket(wheel_[cycle % kHorizon]);
+  }
 }
 
 }  // namespace attnsim

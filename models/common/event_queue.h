@@ -3,27 +3,46 @@
 
 #include <algorithm>
 #include <array>
-#include <deque>
 #include <functional>
+#include <limits>
 #include <map>
 #include <optional>
-#include <vector>
 
+#include "models/common/recycler.h"
 #include "traces/event.h"
 
 namespace attnsim {
 
+inline constexpr Cycle kNever = std::numeric_limits<Cycle>::max();
+
 /// Something that can be woken at a cycle. It is queued at most once at a time.
 class Task {
  public:
-  virtual ~Task() = default;
-  virtual void run() = 0;
-  bool scheduled() const { return scheduled_; }
+  /// Unlike a virtual method, it can change with the task's state, and takes one load to find.
+  using Action = void (*)(Task&);
+
+  /// The action that calls a method of the derived class.
+  template <auto kMethod>
+  static void calling(Task& task) {
+    call(task, kMethod);
+  }
+
+  explicit constexpr Task(Action action) : action_(action) {}
+  bool scheduled() const { return next_ != nullptr; }
+
+ protected:
+  void set_action(Action action) { action_ = action; }
 
  private:
   friend class EventQueue;
+
+  template <typename Derived>
+  [[gnu::always_inline]] static void call(Task& task, void (Derived::*method)()) {
+    (static_cast<Derived&>(task).*method)();
+  }
+
+  Action action_;
   Task* next_ = nullptr;
-  bool scheduled_ = false;
 };
 
 /// Tasks due in the same cycle run in the order in which they were scheduled.
@@ -37,12 +56,11 @@ class EventQueue {
 
   /// A cycle in the past means now. Does nothing if the task is already queued.
   void schedule(Task& task, Cycle cycle) {
-    if (task.scheduled_) return;
-    schedule_in(task, cycle - std::min(cycle, now_));
+    if (!task.scheduled()) schedule_in(task, std::max(cycle, now_) - now_);
   }
   /// The task must not be queued.
   void schedule_in(Task& task, Cycle delay) {
-    task.scheduled_ = true;
+    task.next_ = &end_of_list_;
     if (delay >= kHorizon) [[unlikely]]
       return postpone(task, now_ + delay);
     append(task, now_ + delay);
@@ -51,8 +69,8 @@ class EventQueue {
 
   /// The next cycle with work; nothing once all is done or `stop` was called.
   std::optional<Cycle> next_cycle() const;
-  /// Moves to `cycle`, which must be `next_cycle()`, and runs its tasks and any that they add to it.
-  void run_cycle(Cycle cycle);
+  /// Runs the tasks of all cycles up to and including `last`, and any that they add to those.
+  void run_through(Cycle last = kNever);
   void stop() { stopped_ = true; }
   bool stopped() const { return stopped_; }
 
@@ -63,46 +81,45 @@ class EventQueue {
     Task** end = &first;
   };
   struct Call final : Task {
-    EventQueue* queue = nullptr;
+    explicit Call(EventQueue& owner) : Task(calling<&Call::run>), queue(owner) {}
+    void run();
+
+    EventQueue& queue;
     std::function<void()> action;
-    void run() override;
   };
 
   void postpone(Task& task, Cycle cycle);
+  void recall_distant();
   void append(Task& task, Cycle cycle) {
     Bucket& bucket = wheel_[cycle % kHorizon];
-    task.next_ = nullptr;
     *bucket.end = &task;
     bucket.end = &task.next_;
-    occupied_[cycle % kHorizon] = true;
   }
+  void run_bucket(Bucket& bucket);
 
-  Cycle now_ = 0;
-  bool stopped_ = false;
   std::array<Bucket, kHorizon> wheel_;
-  std::array<bool, kHorizon> occupied_{};  ///< Quicker to search than the wheel.
+  Cycle now_ = 0;
+  Cycle first_distant_ = kNever;
+  bool stopped_ = false;
+  Task end_of_list_{nullptr};
   std::multimap<Cycle, Task*> distant_;
-  std::deque<Call> calls_;
-  std::vector<Call*> spare_calls_;
+  Recycler<Call> calls_;
 };
 
 /// Calls a method of its owner at a cycle. It costs less than EventQueue::call, but holds one call at a time.
 template <typename Owner>
-class Alarm final : public Task {
+class Alarm final : Task {
  public:
-  explicit Alarm(Owner& owner) : owner_(owner) {}
+  explicit Alarm(Owner& owner) : Task(nullptr), owner_(owner) {}
 
   template <void (Owner::*kMethod)()>
   void set(EventQueue& queue, Cycle cycle) {
-    call_ = [](Owner& owner) { (owner.*kMethod)(); };
+    set_action([](Task& alarm) { (static_cast<Alarm&>(alarm).owner_.*kMethod)(); });
     queue.schedule(*this, cycle);
   }
 
  private:
-  void run() override { call_(owner_); }
-
   Owner& owner_;
-  void (*call_)(Owner&) = nullptr;
 };
 
 }  // namespace attnsim

@@ -31,14 +31,8 @@ Payload Payload::of_words(std::span<const std::uint32_t> words) {
   return payload;
 }
 
-[[gnu::noinline]] void Memory::refer(std::uint64_t address, std::uint64_t size, const Content* content,
-                                     std::uint64_t offset) {
+[[gnu::noinline]] void Memory::refer_anew(std::uint64_t address, std::uint64_t size, Deferred deferred) {
   if (size == 0) return;
-  const Deferred deferred = {content, offset - address};
-  if (Deferred* same = deferred_.find_recent(address, address + size)) {
-    *same = deferred;
-    return;
-  }
   const std::size_t last = (address + size - 1) / kEighthBytes;
   if (last / 8 >= may_defer_.size()) may_defer_.resize(last / 8 + 1);
   for (std::size_t eighth = address / kEighthBytes; eighth <= last; ++eighth)
@@ -117,8 +111,9 @@ Word Memory::load(std::uint64_t address, std::uint32_t size) {
   return word;
 }
 
-void Memory::copy_out(std::uint64_t address, std::uint32_t size, Payload& payload) const {
-  payload.size = size;
+[[gnu::noinline]] void Memory::copy_parts_out(std::uint64_t address, Payload& payload) const {
+  const std::uint32_t size = payload.size;
+  payload.whole.reset();
   payload.references.clear();
   std::uint64_t referred = 0;
   deferred_.visit(address, address + size, [&](std::uint64_t begin, std::uint64_t end, const Deferred& part) {
@@ -142,7 +137,7 @@ std::optional<std::uint64_t> Memory::first_undefined(std::uint64_t address, std:
   return first == copy.undefined.end() ? std::nullopt : std::optional(address + (first - copy.undefined.begin()));
 }
 
-void Memory::copy_in(std::uint64_t address, const Payload& payload) {
+[[gnu::noinline]] void Memory::copy_parts_in(std::uint64_t address, const Payload& payload) {
   if (!payload.bytes.empty()) write(address, payload.bytes, payload.undefined);
   for (const Payload::Reference& part : payload.references) {
     refer(address + part.begin, part.end - part.begin, part.content, part.offset);

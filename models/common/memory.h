@@ -34,6 +34,7 @@ struct Payload {
   };
 
   std::uint32_t size = 0;
+  std::optional<Reference> whole;       ///< If set, it covers everything, and the lists below mean nothing.
   std::vector<std::uint8_t> bytes;      ///< Empty if `references` cover everything.
   std::vector<std::uint8_t> undefined;  ///< Beside `bytes`: a set bit marks a bit that nothing wrote.
   std::vector<Reference> references;
@@ -51,7 +52,12 @@ class Memory {
  public:
   /// Makes the range read as `content` from `offset` on. A null `content` stands for values whose arithmetic a
   /// timing-only run skipped: they read as undefined.
-  void refer(std::uint64_t address, std::uint64_t size, const Content* content, std::uint64_t offset);
+  void refer(std::uint64_t address, std::uint64_t size, const Content* content, std::uint64_t offset) {
+    const Deferred deferred = {content, offset - address};
+    Deferred* same = deferred_.find_recent(address, address + size);
+    if (same == nullptr) return refer_anew(address, size, deferred);
+    *same = deferred;
+  }
 
   /// An empty `undefined` means that every byte is defined.
   void write(std::uint64_t address, std::span<const std::uint8_t> bytes, std::span<const std::uint8_t> undefined = {});
@@ -71,8 +77,16 @@ class Memory {
   void store(std::uint64_t address, std::uint32_t size, Word word);
   Word load(std::uint64_t address, std::uint32_t size = 4);
 
-  void copy_out(std::uint64_t address, std::uint32_t size, Payload& payload) const;
-  void copy_in(std::uint64_t address, const Payload& payload);
+  void copy_out(std::uint64_t address, std::uint32_t size, Payload& payload) const {
+    payload.size = size;
+    const Deferred* part = size != 0 ? deferred_.find_covering(address, address + size) : nullptr;
+    if (part == nullptr) return copy_parts_out(address, payload);
+    payload.whole = {0, size, part->content, address + part->shift};
+  }
+  void copy_in(std::uint64_t address, const Payload& payload) {
+    if (!payload.whole) return copy_parts_in(address, payload);
+    refer(address, payload.size, payload.whole->content, payload.whole->offset);
+  }
 
   std::optional<std::uint64_t> first_undefined(std::uint64_t address, std::uint32_t size) const;
 
@@ -87,11 +101,14 @@ class Memory {
     std::uint64_t shift = 0;  ///< Added to an address, modulo 2^64, it gives the offset in `content`.
   };
 
+  void refer_anew(std::uint64_t address, std::uint64_t size, Deferred deferred);
+  void copy_parts_out(std::uint64_t address, Payload& payload) const;
+  void copy_parts_in(std::uint64_t address, const Payload& payload);
   bool may_defer(std::uint64_t address, std::uint64_t size) const;
   void read_chunks(std::uint64_t address, std::span<std::uint8_t> bytes, std::span<std::uint8_t> undefined) const;
 
+  RangeMap<Deferred> deferred_;  ///< Overrides the chunks.
   std::vector<MemoryChunk> chunks_;
-  RangeMap<Deferred> deferred_;          ///< Overrides the chunks.
   std::vector<std::uint8_t> may_defer_;  ///< For each chunk, a bit for each eighth that was ever in `deferred_`.
   bool exposed_skipped_values_ = false;
 };

@@ -7,136 +7,134 @@
 #include <map>
 #include <memory>
 #include <utility>
+#include <vector>
 
 #include "models/common/prefetch.h"
 
 namespace attnsim {
 
 /// Values over disjoint half-open address ranges. Unlike Boost.ICL's maps it edits values in place, so that the
-/// usual access, to exactly the range of the one before, allocates nothing and needs no search.
+/// usual access, to exactly the range of an earlier one, allocates nothing and needs no search.
+/// A pointer to a value holds until the next change.
 template <typename Value>
 class RangeMap {
  public:
   using Address = std::uint64_t;
 
-  RangeMap() = default;
-  RangeMap(RangeMap&& other) noexcept { *this = std::move(other); }
-  RangeMap& operator=(RangeMap&& other) noexcept {
-    ever_used_ = other.ever_used_;
-    last_found_ = std::exchange(other.last_found_, nullptr);
-    recent_ = std::move(other.recent_);
-    ranges_ = std::move(other.ranges_);
-    return *this;
-  }
+  bool empty() const { return order_.empty(); }
+  std::size_t size() const { return order_.size(); }
+  void clear() { *this = {}; }
 
-  bool empty() const { return ranges_.empty(); }
-  std::size_t size() const { return ranges_.size(); }
-  void clear() {
-    ranges_.clear();
-    recent_.reset();
-    last_found_ = nullptr;
-  }
-
-  const Value* find(Address address) const {
-    const auto range = ranges_.upper_bound(address);
-    return range != ranges_.end() && range->second.begin <= address ? &range->second.value : nullptr;
-  }
+  const Value* find(Address address) const { return find_covering(address, address + 1); }
 
   /// The value of exactly this range, if that can be had without a search.
   Value* find_recent(Address begin, Address end) {
-    Node* node = recalled(begin, end);
-    return node != nullptr ? &node->second.value : nullptr;
+    const Entry* entry = recalled(begin, end);
+    return entry != nullptr ? const_cast<Value*>(&entry->value) : nullptr;
+  }
+
+  /// The value of the one range that holds all of [begin, end), which is not empty; null if there is no such range.
+  const Value* find_covering(Address begin, Address end) const {
+    if (!hints_) return nullptr;
+    const Entry& guess = entries_[last_found_[entries_[last_found_[0]].covers(begin, end) ? 0 : 1]];
+    if (guess.covers(begin, end)) return &guess.value;
+    const Entry* entry = recalled(begin, end);
+    return entry != nullptr ? &entry->value : search_covering(begin, end);
   }
 
   /// Calls `visitor(begin, end, value)` for the stored parts of [begin, end), in order.
   template <typename Visitor>
   void visit(Address begin, Address end, Visitor visitor) const {
-    if (last_found_ != nullptr && last_found_->second.begin <= begin && begin < end && end <= last_found_->first)
-      return visitor(begin, end, last_found_->second.value);
-    if (const Node* node = recalled(begin, end)) return visitor(begin, end, node->second.value);
-    for (auto range = ranges_.upper_bound(begin); range != ranges_.end() && range->second.begin < end; ++range) {
-      last_found_ = &*range;
-      visitor(std::max(begin, range->second.begin), std::min(end, range->first), range->second.value);
-      if (range->first >= end) break;
-    }
+    if (begin >= end) return;
+    if (const Value* value = find_covering(begin, end)) return visitor(begin, end, *value);
+    for (auto range = order_.upper_bound(begin); range != order_.end() && at(range).begin < end; ++range)
+      visitor(std::max(begin, at(range).begin), std::min(end, range->first), at(range).value);
   }
 
   /// As `visit`, but the values may be changed, and gaps are first filled with default values.
   template <typename Visitor>
   void update(Address begin, Address end, Visitor visitor) {
-    if (Node* node = recalled(begin, end)) return visitor(begin, end, node->second.value);
+    if (Value* value = find_recent(begin, end)) return visitor(begin, end, *value);
     for (auto range = cut_at(begin); begin < end; ++range) {
-      if (range == ranges_.end() || range->second.begin > begin) {
-        const Address gap_end = range == ranges_.end() ? end : std::min(end, range->second.begin);
-        range = ranges_.emplace_hint(range, gap_end, Entry{begin, Value{}});
+      if (range == order_.end() || at(range).begin > begin) {
+        range = insert(range, {begin, range == order_.end() ? end : std::min(end, at(range).begin)});
       } else if (range->first > end) {
         range = split(range, end);
       }
-      remember(*range);
-      visitor(begin, range->first, range->second.value);
+      remember(range);
+      visitor(begin, range->first, at(range).value);
       begin = range->first;
     }
   }
 
   void assign(Address begin, Address end, Value value) {
-    if (Node* node = recalled(begin, end)) {
-      node->second.value = std::move(value);
+    if (Value* same = find_recent(begin, end)) {
+      *same = std::move(value);
       return;
     }
     auto range = cut_at(begin);
-    if (range != ranges_.end() && range->first == end && range->second.begin == begin) {
-      range->second.value = std::move(value);
-      remember(*range);
+    if (range != order_.end() && range->first == end && at(range).begin == begin) {
+      at(range).value = std::move(value);
+      remember(range);
     } else if (begin < end) {
-      remember(*ranges_.emplace_hint(erase_from(range, end), end, Entry{begin, std::move(value)}));
+      remember(insert(erase_from(range, end), {begin, end, std::move(value)}));
     }
   }
 
   void erase(Address begin, Address end) {
-    if ((ever_used_ & zones_of(begin, end)) != 0) erase_from(cut_at(begin), end);
+    if (ever_used_ != 0 && (ever_used_ & zones_of(begin, end)) != 0) erase_used(begin, end);
   }
 
   /// The pages of this range will be wanted soon.
   void warm_up(Address begin, Address end, Address page_bytes) const {
     constexpr Address kMostPages = 32;
-    if (!recent_ || page_bytes == 0) return;
+    if (!hints_ || page_bytes == 0) return;
     end = std::min(end, begin + kMostPages * page_bytes);
-    for (Address page_end = begin + page_bytes; page_end <= end; page_end += page_bytes) warm_up(slot_for(page_end));
+    for (Address page_end = begin + page_bytes; page_end <= end; page_end += page_bytes)
+      prefetch(&entries_[hint_for(page_end)], sizeof(Entry));
   }
 
   /// Joins the range that starts at `address` to the one that ends there, if their values are equal.
   void merge_at(Address address) {
-    const auto left = ranges_.find(address);
-    if (left == ranges_.end()) return;
+    const auto left = order_.find(address);
+    if (left == order_.end()) return;
     const auto right = std::next(left);
-    if (right == ranges_.end() || right->second.begin != address || !(right->second.value == left->second.value))
-      return;
-    right->second.begin = left->second.begin;
+    if (right == order_.end() || at(right).begin != address || !(at(right).value == at(left).value)) return;
+    at(right).begin = at(left).begin;
     drop(left);
   }
 
  private:
+  /// A spare one begins after its end, so that it matches nothing.
   struct Entry {
-    Address begin;
-    Value value;
+    Address begin = ~Address{0};
+    Address end = 0;
+    Value value{};
+
+    bool covers(Address from, Address to) const { return (begin <= from) & (to <= end); }
   };
-  using Ranges = std::map<Address, Entry>;  // Keyed by the end.
-  using Iterator = typename Ranges::iterator;
+  using Order = std::map<Address, std::uint32_t>;  // From the end of each range to its entry.
+  using Iterator = Order::const_iterator;
+  /// Entries lately written, by a hash of their end. A hint is checked, so it may be stale or cut short.
+  using Hints = std::array<std::uint16_t, 2048>;
 
-  using Node = typename Ranges::value_type;
-  using Recent = std::array<Node*, 2048>;
+  Entry& at(Iterator range) { return entries_[range->second]; }
+  const Entry& at(Iterator range) const { return entries_[range->second]; }
 
-  /// Neighbouring tiles get neighbouring slots.
-  Node*& slot_for(Address end) const { return (*recent_)[(end / 1024 + end % 1024 / 4 * 37) % recent_->size()]; }
+  /// Neighbouring tiles get neighbouring hints.
+  std::uint16_t& hint_for(Address end) const { return (*hints_)[(end / 1024 + end % 1024 / 4 * 37) % hints_->size()]; }
 
-  static void warm_up(const Node* node) { prefetch(node, sizeof(Node) + 32); }
+  const Entry* recalled(Address begin, Address end) const {
+    if (!hints_) return nullptr;
+    const Entry& entry = entries_[hint_for(end)];
+    return entry.end == end && entry.begin == begin ? &entry : nullptr;
+  }
 
-  /// The next tile of a buffer is likely to be wanted after it.
-  Node* recalled(Address begin, Address end) const {
-    Node* node = recent_ ? slot_for(end) : nullptr;
-    if (node == nullptr || node->first != end || node->second.begin != begin) return nullptr;
-    warm_up(slot_for(end + (end - begin)));
-    return node;
+  [[gnu::noinline]] const Value* search_covering(Address begin, Address end) const {
+    const auto range = order_.upper_bound(begin);
+    if (range == order_.end() || !at(range).covers(begin, end)) return nullptr;
+    last_found_ = {range->second, last_found_[0]};
+    return &at(range).value;
   }
 
   /// A bit for each 32 KiB that the range touches, modulo 2 MiB.
@@ -145,42 +143,56 @@ class RangeMap {
     return more >= 63 ? ~std::uint64_t{0} : std::rotl((std::uint64_t{2} << more) - 1, (begin >> 15) % 64);
   }
 
-  void remember(Node& node) {
-    ever_used_ |= zones_of(node.second.begin, node.first);
-    if (!recent_) recent_ = std::make_unique<Recent>();
-    slot_for(node.first) = &node;
+  void remember(Iterator range) {
+    ever_used_ |= zones_of(at(range).begin, range->first);
+    hint_for(range->first) = range->second;
+  }
+
+  Iterator insert(Iterator before, Entry entry) {
+    if (!hints_) hints_ = std::make_unique<Hints>();
+    if (spare_.empty()) {
+      spare_.push_back(entries_.size());
+      entries_.emplace_back();
+    }
+    const auto range = order_.emplace_hint(before, entry.end, spare_.back());
+    spare_.pop_back();
+    at(range) = std::move(entry);
+    return range;
   }
 
   Iterator drop(Iterator range) {
-    if (recent_) slot_for(range->first) = nullptr;
-    last_found_ = nullptr;
-    return ranges_.erase(range);
+    at(range) = {};
+    spare_.push_back(range->second);
+    return order_.erase(range);
   }
 
   /// Returns the left part.
   Iterator split(Iterator range, Address address) {
-    const auto left = ranges_.emplace_hint(range, address, range->second);
-    range->second.begin = address;
-    return left;
+    return insert(range, {std::exchange(at(range).begin, address), address, at(range).value});
   }
 
   /// Returns the first range at or above `address`, after splitting any that spans it.
   Iterator cut_at(Address address) {
-    const auto range = ranges_.upper_bound(address);
-    if (range != ranges_.end() && range->second.begin < address) split(range, address);
+    const auto range = order_.upper_bound(address);
+    if (range != order_.end() && at(range).begin < address) split(range, address);
     return range;
   }
 
   Iterator erase_from(Iterator range, Address end) {
-    while (range != ranges_.end() && range->first <= end) range = drop(range);
-    if (range != ranges_.end() && range->second.begin < end) range->second.begin = end;
+    while (range != order_.end() && range->first <= end) range = drop(range);
+    if (range != order_.end() && at(range).begin < end) at(range).begin = end;
     return range;
   }
 
-  std::uint64_t ever_used_ = 0;               ///< Zones: erasing elsewhere needs no search.
-  std::unique_ptr<Recent> recent_;            ///< Ranges lately written, by a hash of their end.
-  mutable const Node* last_found_ = nullptr;  ///< By a search, for accesses to parts of a range.
-  Ranges ranges_;
+  [[gnu::noinline]] void erase_used(Address begin, Address end) { erase_from(cut_at(begin), end); }
+
+  std::uint64_t ever_used_ = 0;   ///< Zones: erasing elsewhere needs no search.
+  std::unique_ptr<Hints> hints_;  ///< Null until there are entries.
+  /// By searches, for accesses to parts of a range. Kernels often take two ranges in turns.
+  mutable std::array<std::uint32_t, 2> last_found_{};
+  std::vector<Entry> entries_;
+  std::vector<std::uint32_t> spare_;
+  Order order_;
 };
 
 }  // namespace attnsim

@@ -1,7 +1,6 @@
 #pragma once
 
 #include <exception>
-#include <limits>
 #include <systemc>
 
 #include "models/common/event_queue.h"
@@ -31,14 +30,14 @@ class SchedulerModule final : public sc_core::sc_module {
 
   void advance() {
     const Cycle woken = due_;
-    std::optional<Cycle> next = due_;
     try {
-      for (; next && *next <= last_ && *next - woken < kQuantum; next = queue_.next_cycle()) queue_.run_cycle(*next);
+      queue_.run_through(std::min(last_, woken + kQuantum - 1));
     } catch (...) {
       // SystemC would turn the exception into a report and lose its type.
       failure_ = std::current_exception();
       return;
     }
+    const std::optional<Cycle> next = queue_.next_cycle();
     if (!next || *next > last_) {
       next_trigger(never_);
       return;
@@ -49,7 +48,7 @@ class SchedulerModule final : public sc_core::sc_module {
 
   EventQueue& queue_;
   Cycle due_ = 0;
-  Cycle last_ = std::numeric_limits<Cycle>::max();
+  Cycle last_ = kNever;
   std::uint64_t ticks_per_cycle_ = sc_core::sc_time(1, sc_core::SC_NS).value();
   sc_core::sc_event never_;
   std::exception_ptr failure_;

@@ -38,7 +38,8 @@ CoreStatistics statistics_of(const Core& core, Cycle run_end) {
 class Chip::Parts final : public Sleeper, public Task {
  public:
   Parts(const ChipSpec& spec, const Program& loaded, const RunOptions& options)
-      : launches(loaded.launches()),
+      : Task(calling<&Parts::run>),
+        launches(loaded.launches()),
         world(spec, loaded, options),
         loader(world, loaded, surroundings.memories),
         dram(spec.dram.banks, DramChannel(spec.dram)),
@@ -75,7 +76,7 @@ class Chip::Parts final : public Sleeper, public Task {
       world.queue.schedule(*this, last_end() + world.spec.launch_cycles);
   }
 
-  void run() override {
+  void run() {
     for_each_processor([](const Processor& processor) { processor.noc().report_unawaited(false); });
     stages.push_back(end_stage(last_end()));
     host.learn_from_exits();

@@ -17,7 +17,11 @@ bool satisfies(const HostStep& step, std::uint32_t value) {
 }  // namespace
 
 Host::Host(World& world, Surroundings& surroundings, const std::vector<std::unique_ptr<Core>>& cores)
-    : world_(world), surroundings_(surroundings), cores_(cores), clock_(world.names.host()) {}
+    : Task(calling<&Host::run>),
+      world_(world),
+      surroundings_(surroundings),
+      cores_(cores),
+      clock_(world.names.host()) {}
 
 void Host::start(const Program& program) {
   program_ = &program;

@@ -14,7 +14,7 @@ class Host final : public Task, public Sleeper {
   void start(const Program& program);
   /// All kernels have returned, and whatever is launched next is ordered after them.
   void learn_from_exits();
-  void run() override;
+  void run();
   void poke() override;
 
   /// The step at which it waits; null once the script is over.

@@ -20,6 +20,7 @@ struct Region {
   std::uint32_t index = 0;  ///< Of the circular buffer or semaphore.
   bool read_only = false;
 
+  bool holds(std::uint64_t address) const { return address - begin < end - begin; }
   /// "circular buffer 'k'"
   std::string title() const;
 };

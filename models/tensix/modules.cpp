@@ -9,19 +9,15 @@
 namespace attnsim::tensix {
 namespace {
 
-/// The generic payload has the command, address and length. The data travels here, since it is more than bytes.
-struct RequestExtension final : tlm::tlm_extension<RequestExtension> {
-  MemoryRequest* request = nullptr;
-
-  tlm::tlm_extension_base* clone() const override { return new RequestExtension(*this); }
-  void copy_from(const tlm::tlm_extension_base& other) override {
-    request = static_cast<const RequestExtension&>(other).request;
-  }
+/// A request is more than the generic payload's bytes: it carries references, undefined bits and ordering.
+struct Protocol {
+  using tlm_payload_type = MemoryRequest;
+  using tlm_phase_type = tlm::tlm_phase;
 };
 
 /// A core's L1 or a DRAM bank, with one binding for each NoC. It has only the blocking interface. The convenience
 /// sockets would say so in fewer lines, but cost several cache misses a packet.
-class MemoryModule final : public sc_core::sc_module, public tlm::tlm_fw_transport_if<> {
+class MemoryModule final : public sc_core::sc_module, public tlm::tlm_fw_transport_if<Protocol> {
   ChipMemory& memory_;
 
  public:
@@ -29,49 +25,39 @@ class MemoryModule final : public sc_core::sc_module, public tlm::tlm_fw_transpo
     socket.bind(*this);
   }
 
-  void b_transport(tlm::tlm_generic_payload& transaction, sc_core::sc_time& /*delay*/) override {
-    memory_.serve(*transaction.get_extension<RequestExtension>()->request);
-    transaction.set_response_status(tlm::TLM_OK_RESPONSE);
-  }
-  tlm::tlm_sync_enum nb_transport_fw(tlm::tlm_generic_payload& transaction, tlm::tlm_phase& /*phase*/,
+  void b_transport(MemoryRequest& request, sc_core::sc_time& /*delay*/) override { memory_.serve(request); }
+  tlm::tlm_sync_enum nb_transport_fw(MemoryRequest& request, tlm::tlm_phase& /*phase*/,
                                      sc_core::sc_time& delay) override {
-    b_transport(transaction, delay);
+    b_transport(request, delay);
     return tlm::TLM_COMPLETED;
   }
-  bool get_direct_mem_ptr(tlm::tlm_generic_payload& /*transaction*/, tlm::tlm_dmi& /*grant*/) override { return false; }
-  unsigned int transport_dbg(tlm::tlm_generic_payload& /*transaction*/) override { return 0; }
+  bool get_direct_mem_ptr(MemoryRequest& /*request*/, tlm::tlm_dmi& /*grant*/) override { return false; }
+  unsigned int transport_dbg(MemoryRequest& /*request*/) override { return 0; }
 
-  tlm::tlm_target_socket<32, tlm::tlm_base_protocol_types, 2> socket{"socket"};
+  tlm::tlm_target_socket<32, Protocol, 2> socket{"socket"};
 };
 
 /// A packet's time has been spent in the routers when it gets here, so transactions carry no delay.
-class NocModule final : public sc_core::sc_module, public tlm::tlm_bw_transport_if<>, public MemoryPort {
- public:
-  explicit NocModule(const sc_core::sc_module_name& name) : sc_module(name) {
-    socket.bind(*this);
-    transaction_.set_extension(extension_);
-  }
+class NocModule final : public sc_core::sc_module, public tlm::tlm_bw_transport_if<Protocol>, public MemoryPort {
+  std::vector<tlm::tlm_blocking_transport_if<MemoryRequest>*> targets_;  ///< The socket's, one step nearer.
+  sc_core::sc_time no_delay_;
 
-  void transport(MemoryId memory, MemoryRequest& request) override {
-    transaction_.set_command(request.kind == MemoryRequest::Kind::kRead ? tlm::TLM_READ_COMMAND
-                                                                        : tlm::TLM_WRITE_COMMAND);
-    transaction_.set_address(request.address);
-    transaction_.set_data_length(request.bytes);
-    extension_->request = &request;
-    sc_core::sc_time delay;
-    socket[static_cast<int>(memory)]->b_transport(transaction_, delay);
+ public:
+  explicit NocModule(const sc_core::sc_module_name& name) : sc_module(name) { socket.bind(*this); }
+
+  void end_of_elaboration() override {
+    for (int target = 0; target < socket.size(); ++target) targets_.push_back(socket[target]);
   }
-  tlm::tlm_sync_enum nb_transport_bw(tlm::tlm_generic_payload& /*transaction*/, tlm::tlm_phase& /*phase*/,
+  void transport(MemoryId memory, MemoryRequest& request) override {
+    targets_[memory]->b_transport(request, no_delay_);
+  }
+  tlm::tlm_sync_enum nb_transport_bw(MemoryRequest& /*request*/, tlm::tlm_phase& /*phase*/,
                                      sc_core::sc_time& /*delay*/) override {
     throw std::logic_error("a memory answers at once");
   }
   void invalidate_direct_mem_ptr(sc_dt::uint64 /*first*/, sc_dt::uint64 /*last*/) override {}
 
-  tlm::tlm_initiator_socket<32, tlm::tlm_base_protocol_types, 0> socket{"socket"};
-
- private:
-  tlm::tlm_generic_payload transaction_;
-  RequestExtension* extension_ = new RequestExtension;  ///< The transaction owns it.
+  tlm::tlm_initiator_socket<32, Protocol, 0> socket{"socket"};
 };
 
 }  // namespace

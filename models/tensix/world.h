@@ -3,9 +3,9 @@
 
 #include <algorithm>
 
+#include "models/common/numbers/tile.h"
 #include "models/common/ordering/completions.h"
 #include "models/common/run_context.h"
-#include "models/tensix/compute/tile_pool.h"
 #include "models/tensix/names.h"
 
 namespace attnsim::tensix {
@@ -30,7 +30,7 @@ class World : public RunContext<Names> {
 
   const ChipSpec& spec;
   Completions completions;
-  TilePool tiles;
+  Recycler<Tile> tiles;  ///< The Src and Dst registers that are in use, of all cores.
 
   std::uint64_t progress = 0;    ///< Counts what an endless loop would not keep doing.
   std::uint64_t idle_polls = 0;  ///< Loads and calls since then, over all processors.

@@ -20,13 +20,12 @@ Publications::Ref Publications::of_write(const Clock& clock, const Stamp& stamp)
   return publication;
 }
 
-void Publications::write(std::uint64_t begin, std::uint64_t end, Ref publication) {
-  if (!publication) return published_.erase(begin, end);
-  published_.assign(begin, end, std::move(publication));
+[[gnu::noinline]] void Publications::publish(std::uint64_t begin, std::uint64_t end, const Ref& publication) {
+  published_.assign(begin, end, publication);
   published_.merge_at(begin);
 }
 
-Publications::Ref Publications::at(std::uint64_t address) const {
+[[gnu::noinline]] Publications::Ref Publications::at(std::uint64_t address) const {
   const Ref* found = published_.find(address);
   return found != nullptr ? *found : nullptr;
 }

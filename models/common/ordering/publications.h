@@ -26,7 +26,9 @@ class Publications {
   explicit Publications(Completions& completions) : completions_(completions) {}
 
   static Ref of_write(const Clock& clock, const Stamp& stamp);
-  void write(std::uint64_t begin, std::uint64_t end, Ref publication);
+  void write(std::uint64_t begin, std::uint64_t end, const Ref& publication) {
+    publication ? publish(begin, end, publication) : published_.erase(begin, end);
+  }
   void add(std::uint64_t address, const Publication& atomic, std::uint32_t value_before, std::uint32_t value);
   Ref at(std::uint64_t address) const;
   void clear() { published_.clear(); }
@@ -36,8 +38,10 @@ class Publications {
   void acquire(std::uint64_t address, Clock& clock, const std::function<bool(std::uint32_t)>& enough = nullptr);
 
  private:
-  Completions& completions_;
+  void publish(std::uint64_t begin, std::uint64_t end, const Ref& publication);
+
   RangeMap<Ref> published_;
+  Completions& completions_;
 };
 
 }  // namespace attnsim

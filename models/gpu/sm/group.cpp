@@ -5,7 +5,8 @@
 namespace attnsim::gpu {
 
 Group::Group(Cta& cta, std::uint32_t index)
-    : cta_(cta),
+    : attnsim::Task(calling<&Group::run>),
+      cta_(cta),
       world_(cta.world),
       spec_(cta.world.spec.sm),
       index_(index),

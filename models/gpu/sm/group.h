@@ -23,7 +23,7 @@ class Group final : public WarpGroup, public attnsim::Task {
 
   Group(Cta& cta, std::uint32_t index);
 
-  void run() override;
+  void run();
   /// Ends a wait on a barrier, a counter or a launch.
   void wake(const Knowledge* released);
 

@@ -107,7 +107,7 @@ Cycle Coprocessor::perform(const Unpack& step, Engine& engine, Origin origin) {
 
 [[gnu::noinline]] void Coprocessor::unpack_operands(const Unpack& step, Engine& engine, Origin origin) {
   const auto load = [&](const StoredTile& stored, SrcBank& bank) {
-    bank = {world().options.timing_only ? nullptr : world().tiles.take(), stored.rows};
+    bank = {world().options.timing_only ? nullptr : &world().tiles.take(), stored.rows};
     unpack_tile(core_, stored, engine.clock(), origin.site, bank.tile);
     return bank.tile != nullptr;
   };
@@ -127,7 +127,7 @@ Cycle Coprocessor::perform(const Unpack& step, Engine& engine, Origin origin) {
 }
 
 [[gnu::noinline]] void Coprocessor::multiply_or_move(const MatrixOp& step, Origin origin) {
-  TilePool& pool = world().tiles;
+  Recycler<Tile>& pool = world().tiles;
   const SrcBank a = src_a_.consumer_side().contents;
   const SrcBank b = src_b_.consumer_side().contents;
   DstSection& section = dst_.producer_side().contents;
@@ -147,8 +147,8 @@ Cycle Coprocessor::perform(const Unpack& step, Engine& engine, Origin origin) {
       break;
   }
   finish_result(result, std::max(rows, step.rows), name_of(step.kind), origin);
-  if (!step.keeps_a) pool.give_back(a.tile);
-  if (step.kind != MatrixOp::Kind::kCopy && !step.keeps_b) pool.give_back(b.tile);
+  if (!step.keeps_a) pool.give_back(*a.tile);
+  if (step.kind != MatrixOp::Kind::kCopy && !step.keeps_b) pool.give_back(*b.tile);
 }
 
 void Coprocessor::finish_result(Tile& result, std::uint32_t rows, std::string_view operation, Origin origin) const {

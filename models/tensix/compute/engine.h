@@ -18,7 +18,8 @@ class Engine final : public Task {
   };
 
   Engine(Coprocessor& coprocessor, const Readiness& readiness, World& world, AgentId agent)
-      : capacity_(world.spec.engines.queue_operations),
+      : Task(calling<&Engine::run>),
+        capacity_(world.spec.engines.queue_operations),
         readiness_(readiness),
         world_(world),
         coprocessor_(coprocessor),
@@ -44,7 +45,7 @@ class Engine final : public Task {
     if (!issue_clocks_.empty()) prefetch(&issue_clocks_[1], sizeof(Clock) + 8);
     world_.queue.schedule(*this, std::max(ready, earliest_));
   }
-  void run() override;
+  void run();
 
   /// Null when idle.
   const Queued* next() const { return queue_.empty() ? nullptr : &queue_.front(); }

@@ -2,16 +2,13 @@
 #pragma once
 
 #include <bit>
-#include <limits>
 #include <vector>
 
+#include "models/common/event_queue.h"
 #include "models/common/ordering/clock.h"
 #include "models/tensix/compute/operations.h"
-#include "models/tensix/compute/tile_pool.h"
 
 namespace attnsim::tensix {
-
-inline constexpr Cycle kNever = std::numeric_limits<Cycle>::max();
 
 /// When each need is met; kNever while that is up to another engine.
 class Readiness {
@@ -90,15 +87,15 @@ class DstSection {
  public:
   bool is_clear(std::uint32_t slot) const { return ((written_ >> slot) & 1U) == 0; }
 
-  void clear(TilePool& pool) {
-    for (; written_ != 0; written_ &= written_ - 1) pool.give_back(tiles_[std::countr_zero(written_)]);
+  void clear(Recycler<Tile>& pool) {
+    for (; written_ != 0; written_ &= written_ - 1) pool.give_back(*tiles_[std::countr_zero(written_)]);
   }
 
-  Tile& at(std::uint32_t slot, TilePool& pool) {
+  Tile& at(std::uint32_t slot, Recycler<Tile>& pool) {
     if (!is_clear(slot)) return *tiles_[slot];
     if (slot >= tiles_.size()) tiles_.resize(slot + 1);
     written_ |= std::uint64_t{1} << slot;
-    tiles_[slot] = pool.take();
+    tiles_[slot] = &pool.take();
     tiles_[slot]->values.fill(0);
     tiles_[slot]->undefined.fill(0);
     return *tiles_[slot];

@@ -103,7 +103,7 @@ Cycle NocCalls::call_cycles(std::uint32_t service) const {
   return reads ? library.read_call_cycles : library.write_call_cycles;
 }
 
-std::shared_ptr<Transfer> NocCalls::describe_transfer(std::uint32_t service) {
+Transfer& NocCalls::describe_transfer(std::uint32_t service) {
   const Hart& hart = processor_.hart();
   const Core& core = processor_.core();
   SlotState& state = state_of(service);
@@ -115,33 +115,33 @@ std::shared_ptr<Transfer> NocCalls::describe_transfer(std::uint32_t service) {
   if (has(ATTNSIM_NOC_STATE_ADDRESS)) address = state.address;
   state.tag = explicit_tag().value_or(state.tag);
 
-  auto transfer = std::make_shared<Transfer>();
-  transfer->kind = kind_of(service);
-  transfer->id = ++processor_.world().transfers;
-  transfer->origin = processor_.origin();
-  transfer->interface = &interfaces_.at(noc_index());
-  transfer->slot = slot_of(service);
-  transfer->channel = has(ATTNSIM_NOC_STATE_NODE) ? state.channel : channel_in(flags());
-  transfer->tag = state.tag;
-  transfer->posted = has(ATTNSIM_NOC_POSTED) && service != ATTNSIM_NOC_READ;
-  transfer->linked = has(ATTNSIM_NOC_LINKED);
-  transfer->local = {processor_.world().spec.node_of(core.coord()), core.index()};
-  transfer->remote.node = node_in(address, service == ATTNSIM_NOC_MULTICAST ? 1 : 0);
-  transfer->last_corner = node_in(address, 0);
-  transfer->remote_address = address & kLocalMask;
-  if (service == ATTNSIM_NOC_MULTICAST) transfer->declared_receivers = hart.argument(5);
+  Transfer& transfer = noc().new_transfer();
+  transfer.kind = kind_of(service);
+  transfer.id = ++processor_.world().transfers;
+  transfer.origin = processor_.origin();
+  transfer.interface = &interfaces_.at(noc_index());
+  transfer.slot = slot_of(service);
+  transfer.channel = has(ATTNSIM_NOC_STATE_NODE) ? state.channel : channel_in(flags());
+  transfer.tag = state.tag;
+  transfer.posted = has(ATTNSIM_NOC_POSTED) && service != ATTNSIM_NOC_READ;
+  transfer.linked = has(ATTNSIM_NOC_LINKED);
+  transfer.local = {processor_.world().spec.node_of(core.coord()), core.index()};
+  transfer.remote.node = node_in(address, service == ATTNSIM_NOC_MULTICAST ? 1 : 0);
+  transfer.last_corner = node_in(address, 0);
+  transfer.remote_address = address & kLocalMask;
+  transfer.declared_receivers = service == ATTNSIM_NOC_MULTICAST ? hart.argument(5) : 1;
 
   const bool is_immediate = service == ATTNSIM_NOC_ATOMIC || service == ATTNSIM_NOC_INLINE;
   const std::uint32_t operand = has(ATTNSIM_NOC_STATE_OPERAND) ? state.operand : hart.argument(is_immediate ? 3 : 4);
-  transfer->bytes = is_immediate ? 4 : operand;
-  transfer->local_address = is_immediate ? 0 : hart.argument(3);
-  if (is_immediate) transfer->immediate = operand;
+  transfer.bytes = is_immediate ? 4 : operand;
+  transfer.local_address = is_immediate ? 0 : hart.argument(3);
+  transfer.immediate = is_immediate ? std::optional(operand) : std::nullopt;
   if (service == ATTNSIM_NOC_INLINE) {
-    apply_byte_enables(*transfer, (has(ATTNSIM_NOC_STATE_NODE) ? state.byte_enables : hart.argument(4)) & 0xF);
+    apply_byte_enables(transfer, (has(ATTNSIM_NOC_STATE_NODE) ? state.byte_enables : hart.argument(4)) & 0xF);
   }
 
   // A plain call overwrites the registers that a stateful one relies on.
-  if (!has(ATTNSIM_NOC_STATE_NODE)) state = {state.is_set, address, operand, 0xF, transfer->channel, state.tag};
+  if (!has(ATTNSIM_NOC_STATE_NODE)) state = {state.is_set, address, operand, 0xF, transfer.channel, state.tag};
   return transfer;
 }
 
@@ -187,23 +187,23 @@ bool NocCalls::transfer(std::uint32_t service) {
   };
   if (!processor_.await([&interface, slot] { return interface.is_free(slot); }, describe)) return false;
 
-  if (!issuing_) {
-    issuing_ = describe_transfer(service);
+  if (issuing_ == nullptr) {
+    issuing_ = &describe_transfer(service);
     const TransferCheck::Verdict verdict = check_.admit(*issuing_, flags());
     if (verdict != TransferCheck::Verdict::kSend) {
       if (verdict == TransferCheck::Verdict::kLost) tally(*issuing_);
-      issuing_.reset();
+      noc().let_go(*std::exchange(issuing_, nullptr));
       hart.finish(call_cycles(service));
       return true;
     }
     begin(*issuing_);
   }
   tally(*issuing_);
-  processor_.core().surroundings().nocs.at(noc_index())->issue_packet(issuing_);
+  noc().issue_packet(*issuing_);
   if (issuing_->issued_bytes < issuing_->bytes) {
     hart.stall_until(hart.time() + call_cycles(service));
   } else {
-    issuing_.reset();
+    noc().let_go(*std::exchange(issuing_, nullptr));
     hart.finish(call_cycles(service));
   }
   return true;

@@ -28,12 +28,13 @@ class NocCalls {
 
   std::uint32_t flags() const { return processor_.hart().argument(0); }
   std::uint32_t noc_index() const { return flags() & ATTNSIM_NOC_1; }
+  Noc& noc() const { return *processor_.core().surroundings().nocs[noc_index()]; }
   std::optional<std::uint32_t> explicit_tag() const;
   SlotState& state_of(std::uint32_t service);
   Cycle call_cycles(std::uint32_t service) const;
 
   bool transfer(std::uint32_t service);
-  std::shared_ptr<Transfer> describe_transfer(std::uint32_t service);
+  Transfer& describe_transfer(std::uint32_t service);
   void begin(Transfer& transfer);
   static void tally(const Transfer& transfer);
   bool barrier();
@@ -47,7 +48,7 @@ class NocCalls {
   std::array<std::array<SlotState, 4>, 2> states_{};
   std::array<std::array<trace::ObjectId, kBarrierKinds + 1>, 2> objects_{};
   TransferCheck check_;
-  std::shared_ptr<Transfer> issuing_;
+  Transfer* issuing_ = nullptr;
   std::array<std::uint64_t, 4> recent_transfers_{};
 };
 

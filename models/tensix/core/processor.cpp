@@ -30,7 +30,11 @@ struct Processor::Calls {
 };
 
 Processor::Processor(Core& core, Unit unit)
-    : unit_(unit), core_(core), world_(core.world()), clock_(agent_of(core.index(), unit)) {
+    : Task(calling<&Processor::run>),
+      unit_(unit),
+      core_(core),
+      world_(core.world()),
+      clock_(agent_of(core.index(), unit)) {
   calls_ = std::make_unique<Calls>(*this);
 }
 

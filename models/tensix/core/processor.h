@@ -21,7 +21,7 @@ class Processor final : public Task, public Sleeper {
   ~Processor() override;
 
   void start(const Image& image, const Clock& host);
-  void run() override;
+  void run();
   void poke() override;
 
   State state() const { return state_; }

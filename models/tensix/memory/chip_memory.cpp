@@ -4,11 +4,15 @@
 
 namespace attnsim::tensix {
 
+const Region ChipMemory::kNowhere;
+
 ChipMemory::ChipMemory(World& world, MemoryId id)
-    : log(world.completions, id < world.spec.core_count() ? id : Completions::kAnyGroup - 1),
-      publications(world.completions),
-      world_(world),
+    : size_(id < world.spec.core_count() ? world.spec.l1_bytes : world.spec.dram.bank_bytes),
       id_(id),
+      is_l1_(id < world.spec.core_count()),
+      publications(world.completions),
+      log(world.completions, is_l1_ ? id : Completions::kAnyGroup - 1),
+      world_(world),
       object_(world.names.add(
           {trace::ObjectKind::kMemory, is_l1() ? world.spec.core_at(id).name() : "", is_l1() ? "L1" : name()})) {}
 
@@ -19,6 +23,7 @@ std::string ChipMemory::name() const {
 
 void ChipMemory::vacate() {
   regions_.clear();
+  last_regions_.fill(&kNowhere);
   if (!is_l1()) return;
   bytes = {};
   log.clear();
@@ -29,6 +34,7 @@ void ChipMemory::vacate() {
 void ChipMemory::add(Region region) {
   const auto after = std::ranges::upper_bound(regions_, region.begin, {}, &Region::begin);
   regions_.insert(after, std::move(region));
+  last_regions_.fill(&kNowhere);
 }
 
 const Region* ChipMemory::region_below(std::uint64_t address) const {
@@ -36,12 +42,10 @@ const Region* ChipMemory::region_below(std::uint64_t address) const {
   return after == regions_.begin() ? nullptr : &*std::prev(after);
 }
 
-const Region* ChipMemory::region_at(std::uint64_t address) const {
-  const auto holds = [address](const Region& region) { return region.begin <= address && address < region.end; };
-  if (last_region_ < regions_.size() && holds(regions_[last_region_])) return &regions_[last_region_];
+[[gnu::noinline]] const Region* ChipMemory::search_region(std::uint64_t address) const {
   const Region* region = region_below(address);
-  if (region == nullptr || !holds(*region)) return nullptr;
-  last_region_ = region - regions_.data();
+  if (region == nullptr || !region->holds(address)) return nullptr;
+  last_regions_ = {region, last_regions_[0]};
   return region;
 }
 
@@ -76,47 +80,52 @@ void ChipMemory::signal(std::uint64_t address, trace::SignalKind kind, std::uint
                .value = bytes.load(address).value});
 }
 
-void ChipMemory::written(std::uint64_t address, std::uint32_t size, Publications::Ref publication, Origin origin) {
-  if (!is_l1()) return;
-  publications.write(address, address + size, std::move(publication));
-  if (size <= kFlagBytes) {
-    for (std::uint64_t word = address & ~3ULL; word < address + size; word += 4) {
-      if (is_signal(word)) signal(word, trace::SignalKind::kSet, bytes.load(word).value, origin);
-    }
+[[gnu::noinline]] void ChipMemory::announce_flags(std::uint64_t address, std::uint32_t size, Origin origin) {
+  for (std::uint64_t word = address & ~3ULL; word < address + size; word += 4) {
+    if (is_signal(word)) signal(word, trace::SignalKind::kSet, bytes.load(word).value, origin);
   }
+}
+
+void ChipMemory::written(std::uint64_t address, std::uint32_t size, const Publications::Ref& publication,
+                         Origin origin) {
+  if (!is_l1()) return;
+  publications.write(address, address + size, publication);
+  if (size <= kFlagBytes && !words_.empty()) announce_flags(address, size, origin);
   changed();
 }
 
-void ChipMemory::store(std::uint64_t address, std::uint32_t size, Word word, Publications::Ref publication,
+void ChipMemory::store(std::uint64_t address, std::uint32_t size, Word word, const Publications::Ref& publication,
                        Origin origin) {
   bytes.store(address, size, word);
-  written(address, size, std::move(publication), origin);
+  written(address, size, publication, origin);
+}
+
+[[gnu::noinline]] void ChipMemory::add_atomically(const MemoryRequest& request) {
+  const Word before = bytes.load(request.address);
+  const Word after = {before.value + request.increment, before.undefined != 0 ? ~0U : 0};
+  bytes.store(request.address, 4, after);
+  if (request.publication) publications.add(request.address, *request.publication, before.value, after.value);
+  signal(request.address, trace::SignalKind::kAdd, request.increment, request.origin);
+  changed();
 }
 
 void ChipMemory::serve(MemoryRequest& request) {
   // The issuer has reported it; what lies past the end does not exist.
-  if (request.address + request.bytes > size()) {
-    if (request.kind == MemoryRequest::Kind::kRead) Memory().copy_out(0, request.bytes, *request.payload);
+  if (request.address + request.bytes > size()) [[unlikely]] {
+    static const Memory kNothing;
+    if (request.kind == MemoryRequest::Kind::kRead) kNothing.copy_out(0, request.bytes, *request.payload);
     return;
   }
   switch (request.kind) {
     case MemoryRequest::Kind::kRead:
       bytes.copy_out(request.address, request.bytes, *request.payload);
-      if (is_l1() && request.bytes <= kFlagBytes) request.publication = publications.at(request.address);
+      if (request.bytes <= kFlagBytes && is_l1()) request.publication = publications.at(request.address);
       break;
     case MemoryRequest::Kind::kWrite:
       bytes.copy_in(request.address, *request.payload);
       written(request.address, request.bytes, request.publication, request.origin);
       break;
-    case MemoryRequest::Kind::kAtomicAdd: {
-      const Word before = bytes.load(request.address);
-      const Word after = {before.value + request.increment, before.undefined != 0 ? ~0U : 0};
-      bytes.store(request.address, 4, after);
-      if (request.publication) publications.add(request.address, *request.publication, before.value, after.value);
-      signal(request.address, trace::SignalKind::kAdd, request.increment, request.origin);
-      changed();
-      break;
-    }
+    case MemoryRequest::Kind::kAtomicAdd: add_atomically(request); break;
   }
 }
 

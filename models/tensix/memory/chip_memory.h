@@ -33,13 +33,22 @@ class MemoryPort {
 /// Transfers up to this size are taken to carry a flag or counter, which may be read while it changes.
 inline constexpr std::uint32_t kFlagBytes = 64;
 
-class ChipMemory {
+class alignas(64) ChipMemory {
+  static const Region kNowhere;
+
+  // What every transfer needs comes first, to share a cache line with the start of `bytes`.
+  std::uint64_t size_;
+  MemoryId id_;
+  bool is_l1_;
+  /// The next access is likely to fall in one of them: kernels often take two buffers in turns.
+  mutable std::array<const Region*, 2> last_regions_ = {&kNowhere, &kNowhere};
+
  public:
   ChipMemory(World& world, MemoryId id);
 
   MemoryId id() const { return id_; }
-  bool is_l1() const { return id_ < world_.spec.core_count(); }
-  std::uint64_t size() const { return is_l1() ? world_.spec.l1_bytes : world_.spec.dram.bank_bytes; }
+  bool is_l1() const { return is_l1_; }
+  std::uint64_t size() const { return size_; }
   trace::ObjectId object() const { return object_; }
   /// "the L1 of core 0,0" or "DRAM bank 3"
   std::string name() const;
@@ -50,25 +59,28 @@ class ChipMemory {
   const std::vector<Region>& regions() const { return regions_; }
   /// The last region that starts at or below the address, or null.
   const Region* region_below(std::uint64_t address) const;
-  const Region* region_at(std::uint64_t address) const;
+  const Region* region_at(std::uint64_t address) const {
+    const Region* guess = last_regions_[last_regions_[0]->holds(address) ? 0 : 1];
+    return guess->holds(address) ? guess : search_region(address);
+  }
   /// "byte 64 of page 2 of circular buffer 'k'", more or less.
   std::string describe(std::uint64_t address) const;
 
   void serve(MemoryRequest& request);
-  void store(std::uint64_t address, std::uint32_t size, Word word, Publications::Ref publication, Origin origin);
+  void store(std::uint64_t address, std::uint32_t size, Word word, const Publications::Ref& publication, Origin origin);
   /// To be called after writing to `bytes` directly.
   void changed() const { sleepers.poke(); }
 
   /// Names a word that something waits on or signals. From then on its changes are events.
   trace::ObjectId word_object(std::uint64_t address);
-  bool is_signal(std::uint64_t address) const { return words_.contains(address); }
+  bool is_signal(std::uint64_t address) const { return !words_.empty() && words_.contains(address); }
   /// The agents that have written the word since it was named.
   const std::vector<AgentId>& signallers(std::uint64_t address) const { return words_.at(address).signallers; }
 
   Memory bytes;
-  AccessLog log;
-  Publications publications;
   Sleepers sleepers;
+  Publications publications;
+  AccessLog log;
   /// A wait was abandoned here, so pages now pass through the circular buffers unordered and unused.
   bool draining = false;
 
@@ -78,14 +90,15 @@ class ChipMemory {
     std::vector<AgentId> signallers;
   };
 
+  const Region* search_region(std::uint64_t address) const;
+  void add_atomically(const MemoryRequest& request);
+  void announce_flags(std::uint64_t address, std::uint32_t size, Origin origin);
   void signal(std::uint64_t address, trace::SignalKind kind, std::uint32_t amount, Origin origin);
-  void written(std::uint64_t address, std::uint32_t size, Publications::Ref publication, Origin origin);
+  void written(std::uint64_t address, std::uint32_t size, const Publications::Ref& publication, Origin origin);
 
   World& world_;
-  MemoryId id_;
   trace::ObjectId object_;
   std::vector<Region> regions_;
-  mutable std::size_t last_region_ = 0;  ///< The next access is likely to fall in it too.
   std::unordered_map<std::uint64_t, SignalWord> words_;
 };
 

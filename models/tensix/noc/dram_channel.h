@@ -2,9 +2,9 @@
 #pragma once
 
 #include <algorithm>
-#include <cmath>
 #include <utility>
 
+#include "models/common/arithmetic.h"
 #include "models/tensix/spec.h"
 
 namespace attnsim::tensix {
@@ -46,7 +46,7 @@ class DramChannel {
         std::max(streaming + spec_.request_overhead_cycles, interval) + (changes_row ? spec_.row_change_cycles : 0);
     free_at_ = start + held;
     busy_ += held;
-    return {static_cast<Cycle>(std::ceil(start)), static_cast<Cycle>(std::ceil(start + streaming))};
+    return {whole_above(start), whole_above(start + streaming)};
   }
 
   const DramSpec& spec_;

@@ -1,13 +1,24 @@
 #include "models/tensix/noc/exchange.h"
 
+#include "models/tensix/noc/noc.h"
+
 namespace attnsim::tensix {
 
 using enum MemoryRequest::Kind;
 
-void Exchange::reset(Piece piece, Endpoint remote) {
-  piece_ = std::move(piece);
-  remote_ = remote;
+void Exchange::reset(Piece piece, Responder& responder) {
+  piece_ = piece;
+  ++piece.transfer->holders;
+  responder_ = &responder;
+  is_read_ = piece.transfer->kind == trace::TransferKind::kRead;
   replying_ = false;
+}
+
+/// Only between two trips through the network.
+template <void (Exchange::*kStep)()>
+void Exchange::go_on_at(Cycle cycle) {
+  set_action(calling<kStep>);
+  noc_.world_.queue.schedule(*this, cycle);
 }
 
 MemoryRequest Exchange::request_for(MemoryRequest::Kind kind, std::uint64_t base, Payload& payload) const {
@@ -21,38 +32,42 @@ MemoryRequest Exchange::request_for(MemoryRequest::Kind kind, std::uint64_t base
 void Exchange::request() {
   const Transfer& transfer = *piece_.transfer;
   source = transfer.local.node;
-  target = remote_.node;
+  target = responder_->node;
   channel = transfer.channel;
-  flits = noc_.network_.flits_for(is_read() || transfer.immediate ? 0 : piece_.bytes);
+  flits = noc_.network_.flits_for(is_read_ || transfer.immediate ? 0 : piece_.bytes);
   cycles_per_flit = noc_.world_.spec.noc.write_cycles_per_flit;
   tail_ready = 0;
   noc_.network_.send(*this);
 }
 
-void Exchange::on_start() {
+[[gnu::noinline, gnu::flatten]] void Exchange::on_start() {
   const Transfer& transfer = *piece_.transfer;
-  if (replying_) {
-    if (!is_read()) return;
+  if (!replying_) {
+    if (!is_read_) read_source();
+    transfer.interface->free(transfer.slot);
+  } else if (is_read_) {
     MemoryRequest read = request_for(kRead, transfer.remote_address, payload_);
-    noc_.port_.transport(remote_.memory, read);
-    read_publication_ = std::move(read.publication);
-    return;
+    noc_.port_.transport(*responder_->memory, read);
+    if (read.publication) read_publication_ = std::move(read.publication);
   }
+}
+
+[[gnu::noinline]] void Exchange::read_source() {
+  const Transfer& transfer = *piece_.transfer;
   if (transfer.immediate) {
     payload_ = Payload::of_words({&*transfer.immediate, 1});
     payload_.bytes.resize(piece_.bytes);
-  } else if (!is_read()) {
+  } else {
     MemoryRequest read = request_for(kRead, transfer.local_address, payload_);
     noc_.port_.transport(transfer.local.memory, read);
   }
-  transfer.interface->free(transfer.slot);
 }
 
-[[gnu::noinline]] void Exchange::on_sent(Cycle cycle) {
-  if (!replying_ && piece_.transfer->kind == trace::TransferKind::kWrite) {
+[[gnu::noinline, gnu::flatten]] void Exchange::on_sent(Cycle cycle) {
+  if (is_read_) {
+    if (replying_) sent_.set<&Exchange::free_responder>(noc_.world_.queue, cycle);
+  } else if (!replying_ && piece_.transfer->kind == trace::TransferKind::kWrite) {
     sent_.set<&Exchange::count_sent>(noc_.world_.queue, cycle);
-  } else if (replying_ && is_read()) {
-    sent_.set<&Exchange::free_responder>(noc_.world_.queue, cycle);
   }
 }
 
@@ -62,37 +77,27 @@ void Exchange::count_sent() {
 }
 
 void Exchange::free_responder() {
-  Noc::Responder& responder = noc_.responder_at(remote_.node);
+  Responder& responder = *responder_;
   --responder.requests;
   responder.bytes -= piece_.bytes;
-  while (!responder.blocked.empty() && responder_has_room()) {
+  for (; !responder.blocked.empty() && responder.has_room(); responder.blocked.pop_front())
     responder.blocked.front()->serve_read();
-    responder.blocked.pop_front();
-  }
 }
 
 [[gnu::noinline]] void Exchange::on_arrival() {
-  if (replying_) return next_step_.set<&Exchange::complete>(noc_.world_.queue, noc_.network_.consume(*this, 0));
-  if (!is_read()) return accept_write();
-  Noc::Responder& responder = noc_.responder_at(remote_.node);
-  if (responder.blocked.empty() && responder_has_room()) return serve_read();
-  responder.blocked.push_back(this);
+  if (replying_) return go_on_at<&Exchange::complete>(noc_.network_.consume(*this, 0));
+  if (!is_read_) return accept_write();
+  if (responder_->blocked.empty() && responder_->has_room()) return serve_read();
+  responder_->blocked.push_back() = this;
 }
 
-bool Exchange::responder_has_room() {
-  const ChipSpec& chip = noc_.world_.spec;
-  const Noc::Responder& responder = noc_.responder_at(remote_.node);
-  if (noc_.dram_of(remote_.memory) == nullptr) return responder.requests < chip.noc.read_queue_requests;
-  return responder.requests < chip.dram.queue_requests && responder.bytes <= chip.dram.buffer_bytes;
-}
-
-void Exchange::serve_read() {
-  Noc::Responder& responder = noc_.responder_at(remote_.node);
+[[gnu::noinline, gnu::flatten]] void Exchange::serve_read() {
+  Responder& responder = *responder_;
   ++responder.requests;
   responder.bytes += piece_.bytes;
   const Cycle arrival = noc_.network_.consume(*this, 0) + noc_.world_.jitter.delay();
-  if (DramChannel* dram = noc_.dram_of(remote_.memory)) {
-    const DramChannel::Service service = dram->read(arrival, piece_.bytes, remote_address());
+  if (responder.dram != nullptr) {
+    const DramChannel::Service service = responder.dram->read(arrival, piece_.bytes, remote_address());
     reply(service.first_data, piece_.bytes, service.last_data);
   } else {
     const NocSpec& spec = noc_.world_.spec.noc;
@@ -102,10 +107,10 @@ void Exchange::serve_read() {
   }
 }
 
-void Exchange::accept_write() {
+[[gnu::noinline]] void Exchange::accept_write() {
   const DramSpec& spec = noc_.world_.spec.dram;
   Cycle landed = 0;
-  if (DramChannel* dram = noc_.dram_of(remote_.memory)) {
+  if (DramChannel* dram = responder_->dram) {
     const Cycle stored = dram->write(noc_.world_.now(), piece_.bytes, remote_address()).last_data;
     const auto buffered = static_cast<Cycle>(spec.buffer_bytes / spec.bytes_per_cycle);
     landed =
@@ -113,7 +118,7 @@ void Exchange::accept_write() {
   } else {
     landed = noc_.network_.consume(*this, 0);
   }
-  next_step_.set<&Exchange::land>(noc_.world_.queue, landed);
+  go_on_at<&Exchange::land>(landed);
 }
 
 void Exchange::land() { land_write(payload_); }
@@ -124,7 +129,7 @@ void Exchange::land_write(Payload& payload) {
   MemoryRequest write = request_for(is_atomic ? kAtomicAdd : kWrite, transfer.remote_address, payload);
   write.increment = transfer.immediate.value_or(0);
   write.publication = transfer.publication;
-  noc_.port_.transport(remote_.memory, write);
+  noc_.port_.transport(*responder_->memory, write);
   if (transfer.posted) return complete();
   World& world = noc_.world_;
   reply(world.now() + world.spec.noc.write_service_cycles + world.jitter.delay(), 0, 0);
@@ -132,22 +137,22 @@ void Exchange::land_write(Payload& payload) {
 
 void Exchange::reply(Cycle when, std::uint32_t payload_bytes, Cycle last_data) {
   replying_ = true;
-  source = remote_.node;
+  source = responder_->node;
   target = piece_.transfer->local.node;
   channel = kReplyChannel;
   flits = noc_.network_.flits_for(payload_bytes);
-  cycles_per_flit = noc_.dram_of(remote_.memory) != nullptr ? 1 : noc_.world_.spec.noc.reply_cycles_per_flit;
+  cycles_per_flit = responder_->dram != nullptr ? 1 : noc_.world_.spec.noc.reply_cycles_per_flit;
   tail_ready = last_data;
-  next_step_.set<&Exchange::send_reply>(noc_.world_.queue, when);
+  go_on_at<&Exchange::send_reply>(when);
 }
 
 void Exchange::send_reply() { noc_.network_.send(*this); }
 
-void Exchange::complete() {
+[[gnu::flatten]] void Exchange::complete() {
   Transfer& transfer = *piece_.transfer;
-  if (is_read()) {
+  if (is_read_) {
     MemoryRequest write = request_for(kWrite, transfer.local_address, payload_);
-    write.publication = std::move(read_publication_);
+    write.publication.swap(read_publication_);
     noc_.port_.transport(transfer.local.memory, write);
     transfer.interface->count(ATTNSIM_READS_LANDED, transfer.tag);
   } else if (!transfer.posted) {
@@ -155,8 +160,9 @@ void Exchange::complete() {
     transfer.interface->count(is_atomic ? ATTNSIM_ATOMICS_ACKED : ATTNSIM_WRITES_ACKED, transfer.tag);
   }
   noc_.finish_packet(transfer);
-  piece_.transfer.reset();
-  noc_.spare_exchanges_.push_back(this);
+  noc_.let_go(transfer);
+  piece_.transfer = nullptr;
+  noc_.exchanges_.give_back(*this);
 }
 
 }  // namespace attnsim::tensix

@@ -1,17 +1,21 @@
 // One packet's round trip: the request, what the target does with it, and the reply or acknowledgement.
 #pragma once
 
-#include "models/tensix/noc/noc.h"
+#include "models/tensix/noc/interface.h"
+#include "models/tensix/noc/network.h"
 
 namespace attnsim::tensix {
+
+class Noc;
+struct Responder;
 
 class Exchange final : public Packet {
  public:
   explicit Exchange(Noc& noc) : noc_(noc) {}
 
-  void reset(Piece piece, Endpoint remote);
+  void reset(Piece piece, Responder& responder);
   /// Null while the exchange is spare.
-  const Transfer* transfer() const { return piece_.transfer.get(); }
+  const Transfer* transfer() const { return piece_.transfer; }
 
   void request();
   /// Writes `payload` to the remote memory now, and acknowledges it. Multicasts join the round trip here.
@@ -22,9 +26,10 @@ class Exchange final : public Packet {
   void on_arrival() override;
 
  private:
-  bool is_read() const { return piece_.transfer->kind == trace::TransferKind::kRead; }
   std::uint64_t remote_address() const { return piece_.transfer->remote_address + piece_.offset; }
-  bool responder_has_room();
+  template <void (Exchange::*kStep)()>
+  void go_on_at(Cycle cycle);
+  void read_source();
   void serve_read();
   void accept_write();
   void reply(Cycle when, std::uint32_t payload_bytes, Cycle last_data);
@@ -37,12 +42,12 @@ class Exchange final : public Packet {
 
   Noc& noc_;
   Piece piece_;
-  Endpoint remote_;
+  Responder* responder_ = nullptr;
+  bool is_read_ = false;
   bool replying_ = false;
   Alarm<Exchange> sent_{*this};
-  Alarm<Exchange> next_step_{*this};
-  Payload payload_;
   Publications::Ref read_publication_;
+  Payload payload_;
 };
 
 }  // namespace attnsim::tensix

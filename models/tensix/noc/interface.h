@@ -1,8 +1,6 @@
 // One processor's end of one NoC: its command slots and the counters that barriers compare.
 #pragma once
 
-#include <memory>
-
 #include "models/tensix/memory/chip_memory.h"
 #include "models/tensix/memory/lanes.h"
 
@@ -52,37 +50,38 @@ struct Endpoint {
 };
 
 /// One call of the data-movement API. It travels as one or more packets.
-struct Transfer {
+struct alignas(64) Transfer {
+  // What its packets need comes first, to share a cache line.
   trace::TransferKind kind = trace::TransferKind::kRead;
-  std::uint64_t id = 0;
-  Origin origin;
-  NocInterface* interface = nullptr;
   NocInterface::Slot slot = NocInterface::kReadSlot;
-  std::uint32_t channel = 0;
-  std::uint32_t tag = 0;
   bool posted = false;
   bool linked = false;
-
-  Endpoint local;
-  Endpoint remote;                  ///< For a multicast, only its node: the rectangle's first corner.
-  Node last_corner;                 ///< Multicast.
-  std::vector<Endpoint> receivers;  ///< Multicast.
-  std::uint32_t declared_receivers = 1;
-  std::uint32_t local_address = 0;
+  std::uint32_t tag = 0;
+  Origin origin;
+  NocInterface* interface = nullptr;
   std::uint64_t remote_address = 0;
+  std::uint32_t local_address = 0;
   std::uint32_t bytes = 0;
-  std::optional<std::uint32_t> immediate;  ///< An atomic's increment, or an inline write's value.
-  Publications::Ref publication;
-
   std::uint32_t issued_bytes = 0;
   std::uint32_t unfinished = 0;  ///< Packets, times receivers.
+  std::uint32_t holders = 0;     ///< Its issuer and its pieces.
+  Endpoint local;
+
+  Endpoint remote;  ///< For a multicast, only its node: the rectangle's first corner.
+  std::uint32_t channel = 0;
+  std::uint64_t id = 0;
+  std::optional<std::uint32_t> immediate;  ///< An atomic's increment, or an inline write's value.
+  std::uint32_t declared_receivers = 1;
+  Node last_corner;                 ///< Multicast.
+  std::vector<Endpoint> receivers;  ///< Multicast.
+  Publications::Ref publication;
 
   std::uint32_t sent_barrier() const { return posted ? ATTNSIM_POSTED_SENT : ATTNSIM_WRITES_SENT; }
 };
 
 /// The part of a transfer that one packet carries.
 struct Piece {
-  std::shared_ptr<Transfer> transfer;
+  Transfer* transfer = nullptr;
   std::uint32_t offset = 0;
   std::uint32_t bytes = 0;
 };

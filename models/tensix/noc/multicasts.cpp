@@ -1,8 +1,7 @@
 #include "models/tensix/noc/multicasts.h"
 
+#include <cmath>
 #include <utility>
-
-#include "models/tensix/noc/exchange.h"
 
 namespace attnsim::tensix {
 
@@ -45,9 +44,10 @@ Multicasts::Tree Multicasts::tree_for(const Transfer& transfer) const {
   return tree;
 }
 
-void Multicasts::send(Piece piece) {
+[[gnu::noinline]] void Multicasts::send(Piece piece) {
   Sender& sender = senders_[piece.transfer->local.memory];
-  sender.pieces.push_back(std::move(piece));
+  ++piece.transfer->holders;
+  sender.pieces.push_back(piece);
   if (!sender.active) start_next(sender);
 }
 
@@ -94,15 +94,16 @@ void Multicasts::transmit(Sender& sender) {
   for (const std::uint32_t link : sender.tree.links)
     sent = std::max(sent, noc_.network_.occupy(link, flits, world_.now()));
   for (std::size_t i = 0; i < transfer.receivers.size(); ++i) {
-    Exchange& exchange = noc_.new_exchange(piece, transfer.receivers[i]);
+    Exchange& exchange = noc_.new_exchange(piece, transfer.receivers[i].node);
     const Cycle arrival = sent + 2 * spec.edge_cycles + sender.tree.receiver_hops[i] * spec.hop_cycles;
     world_.queue.call(arrival, [&exchange, payload] { exchange.land_write(*payload); });
   }
   world_.queue.call(sent, [this, &sender] {
-    const std::shared_ptr<Transfer> done = sender.pieces.front().transfer;
+    Transfer& done = *sender.pieces.front().transfer;
     sender.pieces.pop_front();
-    done->interface->count(done->sent_barrier(), done->tag);
-    if (!done->linked) release(sender);
+    done.interface->count(done.sent_barrier(), done.tag);
+    if (!done.linked) release(sender);
+    noc_.let_go(done);
     start_next(sender);
   });
 }
@@ -119,7 +120,7 @@ void Multicasts::release(Sender& sender) {
 std::vector<const Transfer*> Multicasts::waiting() const {
   std::vector<const Transfer*> transfers;
   for (const auto& entry : senders_) {
-    for (const Piece& piece : entry.second.pieces) transfers.push_back(piece.transfer.get());
+    for (const Piece& piece : entry.second.pieces) transfers.push_back(piece.transfer);
   }
   return transfers;
 }

@@ -2,6 +2,7 @@
 // time if another multicast holds any of them. Linked packets keep the tree for the next one.
 #pragma once
 
+#include <deque>
 #include <map>
 
 #include "models/tensix/noc/noc.h"
@@ -33,7 +34,7 @@ class Multicasts {
     const Sender* holder = nullptr;
     Cycle until = 0;
   };
-  static constexpr Cycle kUntilReleased = std::numeric_limits<Cycle>::max();
+  static constexpr Cycle kUntilReleased = kNever;
 
   Tree tree_for(const Transfer& transfer) const;
   void start_next(Sender& sender);

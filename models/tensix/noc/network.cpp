@@ -24,15 +24,15 @@ Cycle take_link_time(Link& link, std::uint32_t flits, Cycle from) {
 
 }  // namespace
 
-[[gnu::flatten]] void Packet::run() { network_->step(*this); }
-
 Network::Network(const NocSpec& spec, std::uint32_t index, EventQueue& queue)
-    : spec_(spec),
-      index_(index),
+    : queue_(queue),
       buffer_flits_(spec.buffer_flits),
-      queue_(queue),
+      index_(index),
+      latencies_{spec.edge_cycles, spec.hop_cycles, spec.hop_cycles, spec.edge_cycles},
       links_(spec.columns * spec.rows * kPorts),
-      channels_(links_.size() * kChannelsPerLink) {
+      channels_(links_.size() * kChannelsPerLink),
+      channel_step_(links_.size() * sizeof(Channel)),
+      spec_(spec) {
   for (std::uint32_t link = 0; link < links_.size(); ++link)
     wire({link / kPorts % spec.columns, link / kPorts / spec.columns}, static_cast<Port>(link % kPorts));
 }
@@ -70,11 +70,11 @@ std::uint32_t Network::distance(Node from, Node to, Port axis) const {
 void Network::wire(Node node, Port port) {
   const bool at_edge = port == Port::kInject || port == Port::kEject;
   const Node far = at_edge ? node : neighbour(node, port);
-  const std::array ways = {first_axis(), second_axis(), Port::kEject};
+  const std::array ways = {Port::kEject, second_axis(), first_axis()};
   for (std::uint32_t number = 0; number < kChannelsPerLink; ++number) {
-    Channel& channel = channels_[channel_of(link_of(node, port), number)];
-    channel.latency = at_edge ? spec_.edge_cycles : spec_.hop_cycles;
-    channel.link = &links_[link_of(node, port)];
+    Channel& channel = at(channel_of(link_of(node, port), number));
+    channel.link = link_of(node, port);
+    channel.port = port;
     // A reply that took the second of its channels tries the first again.
     const std::uint32_t own = std::min(number % kPastDateline, kReplyChannel);
     for (std::size_t way = 0; way < ways.size(); ++way) {
@@ -85,20 +85,32 @@ void Network::wire(Node node, Port port) {
   }
 }
 
-void Network::send(Packet& packet) {
+template <void (Network::*kStep)(Packet&)>
+[[gnu::flatten]] void Network::waking(Task& task) {
+  auto& packet = static_cast<Packet&>(task);
+  (packet.network_->*kStep)(packet);
+}
+
+[[gnu::noinline, gnu::flatten]] void Network::send(Packet& packet) {
   packet.network_ = this;
-  packet.state_ = Packet::State::kOnLink;
-  if (packet.path_.empty()) packet.path_.resize(1 + spec_.columns + spec_.rows);
-  packet.head_ = packet.path_.data();
-  packet.held_ = packet.head_ + 1;
-  packet.tail_arrival_ = 0;
-  packet.span_ = ceil_div(packet.flits, buffer_flits_);
-  packet.until_turn_ = distance(packet.source, packet.target, first_axis());
-  packet.until_end_ = packet.until_turn_ + distance(packet.source, packet.target, second_axis()) + 1;
-  Channel& channel = channels_[channel_of(link_of(packet.source, Port::kInject), packet.channel)];
-  if (!is_free(channel)) return await_link(packet, channel);
-  packet.head_[1].channel = &channel;
+  packet.room_ahead_ = packet.flits - 1 - (packet.flits - 1) % buffer_flits_;
+  packet.after_turn_ = distance(packet.source, packet.target, second_axis()) + 1;
+  packet.until_end_ = distance(packet.source, packet.target, first_axis()) + packet.after_turn_;
+  packet.tail_ = channel_of(link_of(packet.source, Port::kInject), packet.channel);
+  if (!is_free(at(packet.tail_))) return await_link(packet, packet.tail_, waking<&Network::start>);
   start(packet);
+}
+
+[[gnu::noinline, gnu::flatten]] void Network::start(Packet& packet) {
+  packet.set_action(waking<&Network::reach_buffer>);
+  const Cycle passed = cross_link(packet, packet.tail_);
+  const auto fed = static_cast<std::int64_t>(2 * packet.flits * packet.cycles_per_flit + 1) / 2;
+  packet.first_passed_ = std::max({passed, queue_.now() + fed, packet.tail_ready});
+  packet.tail_arrival_ = 0;
+  packet.held_links_ = 0;
+  packet.has_left_source_ = packet.is_gliding_ = false;
+  packet.on_start();
+  hold_or_release(packet);
 }
 
 void Network::enqueue(Gate& gate, Packet& packet) {
@@ -106,18 +118,22 @@ void Network::enqueue(Gate& gate, Packet& packet) {
   packet.next_waiting_ = last != nullptr ? std::exchange(last->next_waiting_, &packet) : &packet;
 }
 
+void Network::hand_on(Gate& gate) {
+  Packet& last = *gate.last_waiting;
+  Packet& first = *last.next_waiting_;
+  last.next_waiting_ = first.next_waiting_;
+  gate.last_waiting = &first == &last ? nullptr : &last;
+  queue_.schedule_in(first, std::max(std::exchange(gate.free_at, Gate::kHeld), queue_.now()) - queue_.now());
+}
+
 void Network::admit(Gate& gate) {
-  Packet* last = gate.last_waiting;
-  if (last == nullptr || gate.free_at == Gate::kHeld) [[likely]]
-    return;
-  Packet& first = *last->next_waiting_;
-  last->next_waiting_ = first.next_waiting_;
-  if (&first == last) gate.last_waiting = nullptr;
-  queue_.schedule(first, std::exchange(gate.free_at, Gate::kHeld));
+  if (gate.last_waiting != nullptr && gate.free_at != Gate::kHeld) [[unlikely]]
+    hand_on(gate);
 }
 
 void Network::admit(Channel& channel) {
-  if (channel.entry.last_waiting != nullptr && channel.buffered < buffer_flits_) admit(channel.entry);
+  if (channel.entry.last_waiting != nullptr && channel.buffered < buffer_flits_) [[unlikely]]
+    admit(channel.entry);
 }
 
 /// Nothing waits at a gate that is neither held nor, if it is an entry, short of room.
@@ -125,112 +141,139 @@ bool Network::is_free(const Channel& channel) const {
   return channel.entry.free_at <= queue_.now() && channel.buffered < buffer_flits_;
 }
 
-/// A packet is woken in three states: its head has reached a buffer; it has come to the front of that buffer; or it
-/// has been given the next link.
-void Network::step(Packet& packet) {
-  using enum Packet::State;
-  if (packet.state_ == kOnLink) [[likely]] {
-    Gate& front = packet.head_->channel->front;
-    if (front.free_at > queue_.now()) return await_front(packet);
-    front.free_at = Gate::kHeld;
-  } else if (std::exchange(packet.state_, kOnLink) == kAwaitingLink) {
-    return take_given_link(packet);
-  }
-  if (packet.until_end_ == 0) return packet.on_arrival();
+void Network::reach_buffer(Packet& packet) {
+  Gate& front = at(packet.head_).front;
+  if (front.free_at > queue_.now()) [[unlikely]]
+    return await_front(packet);
+  front.free_at = Gate::kHeld;
   request_link(packet);
 }
 
 [[gnu::noinline]] void Network::await_front(Packet& packet) {
-  packet.state_ = Packet::State::kAwaitingFront;
-  enqueue(packet.head_->channel->front, packet);
-  admit(packet.head_->channel->front);
+  packet.set_action(waking<&Network::reach_front>);
+  enqueue(at(packet.head_).front, packet);
+  admit(at(packet.head_).front);
+}
+
+void Network::reach_front(Packet& packet) {
+  packet.set_action(waking<&Network::reach_buffer>);
+  request_link(packet);
 }
 
 void Network::request_link(Packet& packet) {
-  const std::size_t way = std::size_t{packet.until_turn_ == 0} + std::size_t{packet.until_end_ == 1};
-  packet.until_turn_ -= packet.until_turn_ != 0 ? 1 : 0;
-  --packet.until_end_;
-  Channel& channel = channels_[packet.head_->channel->onward[way]];
-  if (!is_free(channel)) return choose_or_await_link(packet, channel);
-  go_on(packet, channel);
+  const std::uint32_t left = packet.until_end_;
+  if (left == 0) [[unlikely]]
+    return packet.on_arrival();
+  packet.until_end_ = left - 1;
+  const ChannelId wanted = at(packet.head_).onward[std::size_t{left > 1} + std::size_t{left > packet.after_turn_}];
+  if (!is_free(at(wanted))) [[unlikely]]
+    return choose_or_await_link(packet, wanted);
+  go_on(packet, wanted);
 }
 
-[[gnu::noinline, gnu::flatten]] void Network::choose_or_await_link(Packet& packet, Channel& wanted) {
-  if (packet.channel == kReplyChannel && packet.until_end_ != 0 && spec_.reply_channels > 1) {
-    Channel& second = (&wanted)[links_.size()];
-    if (is_free(second)) return go_on(packet, second);
-  }
-  await_link(packet, wanted);
+[[gnu::noinline, gnu::flatten]] void Network::choose_or_await_link(Packet& packet, ChannelId wanted) {
+  const bool has_choice = packet.channel == kReplyChannel && packet.until_end_ != 0 && spec_.reply_channels > 1;
+  if (has_choice && is_free(at(wanted + channel_step_))) return go_on(packet, wanted + channel_step_);
+  await_link(packet, wanted, waking<&Network::take_given_link>);
 }
 
-void Network::await_link(Packet& packet, Channel& channel) {
-  packet.state_ = Packet::State::kAwaitingLink;
-  packet.head_[1].channel = &channel;
-  enqueue(channel.entry, packet);
-  admit(channel);
+void Network::await_link(Packet& packet, ChannelId wanted, Task::Action then) {
+  packet.set_action(then);
+  packet.awaited_ = wanted;
+  enqueue(at(wanted).entry, packet);
+  admit(at(wanted));
 }
 
-[[gnu::noinline, gnu::flatten]] void Network::take_given_link(Packet& packet) {
-  packet.head_->channel == nullptr ? start(packet) : go_on(packet, *packet.head_[1].channel);
+void Network::take_given_link(Packet& packet) {
+  packet.set_action(waking<&Network::reach_buffer>);
+  go_on(packet, packet.awaited_);
 }
 
-[[gnu::noinline, gnu::flatten]] void Network::start(Packet& packet) {
-  cross_link(packet, *packet.head_[1].channel);
-  const auto fed = static_cast<Cycle>(2 * packet.flits * packet.cycles_per_flit + 1) / 2;
-  packet.head_->passed = std::max({packet.head_->passed, queue_.now() + fed, packet.tail_ready});
-  packet.on_start();
-  if (packet.span_ == 1) release_next(packet, 0);
-}
-
-void Network::go_on(Packet& packet, Channel& channel) {
+void Network::go_on(Packet& packet, ChannelId next) {
+  Channel& here = at(packet.head_);
   leave_buffer(packet);
-  cross_link(packet, channel);
-  if (packet.head_ + 1 == packet.held_ + packet.span_) release_next(packet, 0);
+  const Cycle passed = cross_link(packet, next);
+  here.taken = next;
+  here.passed = passed;
+  if (!packet.is_gliding_) [[unlikely]]
+    return hold_or_release(packet);
+  release(packet, std::max<std::int64_t>(passed - packet.room_ahead_, packet.tail_arrival_));
 }
 
 Cycle Network::occupy(std::uint32_t link, std::uint32_t flits, Cycle from) {
   return take_link_time(links_[link], flits, from);
 }
 
-void Network::cross_link(Packet& packet, Channel& channel) {
+/// Returns when all flits would have crossed it, if nothing ahead held them up.
+Cycle Network::cross_link(Packet& packet, ChannelId next) {
+  Channel& channel = at(next);
+  const std::uint32_t flits = packet.flits;
   channel.entry.free_at = Gate::kHeld;
-  channel.buffered += packet.flits;
-  *++packet.head_ = {&channel, take_link_time(*channel.link, packet.flits, queue_.now())};
-  queue_.schedule_in(packet, channel.latency);
+  channel.buffered += flits;
+  packet.head_ = next;
+  const Cycle passed = take_link_time(links_[channel.link], flits, queue_.now());
+  queue_.schedule_in(packet, latency_of(channel));
+  return passed;
 }
 
 void Network::leave_buffer(const Packet& packet) {
-  Channel& channel = *packet.head_->channel;
+  Channel& channel = at(packet.head_);
   channel.buffered -= packet.flits;
   admit(channel);
 }
 
 /// Once the buffers ahead of a link can hold the whole packet, nothing further on can hold up its tail there.
-void Network::release_next(Packet& packet, Cycle not_before) {
-  const Packet::Hop* released = packet.held_++;
-  auto passed = static_cast<std::int64_t>(packet.head_->passed);
-  for (const Packet::Hop* hop = packet.head_; hop != released;)
-    passed = std::max<std::int64_t>(passed - buffer_flits_, (--hop)->passed);
-  const Cycle tail = std::max(std::max<Cycle>(passed, not_before), packet.tail_arrival_);
-
-  Channel& channel = *released->channel;
-  packet.tail_arrival_ = tail + channel.latency;
-  channel.entry.free_at = tail;
-  admit(channel);
-  Channel* before = released[-1].channel;
-  if (before == nullptr) return packet.on_sent(std::max(tail, queue_.now()));
-  before->front.free_at = tail;
-  admit(before->front);
+[[gnu::noinline]] void Network::hold_or_release(Packet& packet) {
+  if (++packet.held_links_ * buffer_flits_ < packet.flits) return;
+  packet.is_gliding_ = packet.room_ahead_ == 0 || spec_.hop_cycles >= buffer_flits_;
+  release_by_trail(packet, 0);
 }
 
-[[gnu::flatten]] Cycle Network::consume(Packet& packet, Cycle not_before) {
+/// The tail passes the first link held when, for each link held, all flits have crossed it but those that fit in the
+/// buffers between. If a hop takes as long as a buffer takes to drain, the packet glides from then on: the tail's own
+/// pace covers each link that has been counted once, and only the head's newest link remains to be looked at.
+[[gnu::noinline, gnu::flatten]] void Network::release_by_trail(Packet& packet, Cycle not_before) {
+  Channel& behind = at(packet.tail_);
+  const Channel* channel = packet.has_left_source_ ? &at(behind.taken) : &behind;
+  std::int64_t next_tail = 0;
+  --packet.held_links_;
+  for (std::uint32_t link = 0; link < packet.held_links_; ++link, channel = &at(channel->taken))
+    next_tail = std::max<std::int64_t>(next_tail, channel->passed - Cycle{link} * buffer_flits_);
+  const Cycle passed =
+      std::max<std::int64_t>(packet.has_left_source_ ? behind.passed : packet.first_passed_, next_tail - buffer_flits_);
+  const Cycle tail = std::max({passed, not_before, packet.tail_arrival_});
+
+  if (std::exchange(packet.has_left_source_, true)) {
+    release(packet, tail);
+  } else {
+    packet.tail_arrival_ = tail + latency_of(behind);
+    behind.entry.free_at = tail;
+    admit(behind);
+    packet.on_sent(std::max(tail, queue_.now()));
+  }
+  packet.tail_arrival_ = std::max<Cycle>(packet.tail_arrival_, next_tail);
+}
+
+/// The tail leaves its buffer, and passes the next link, at `tail`.
+void Network::release(Packet& packet, Cycle tail) {
+  Channel& behind = at(packet.tail_);
+  packet.tail_ = behind.taken;
+  Channel& channel = at(behind.taken);
+  packet.tail_arrival_ = tail + latency_of(channel);
+  channel.entry.free_at = tail;
+  behind.front.free_at = tail;
+  admit(channel);
+  admit(behind.front);
+}
+
+[[gnu::noinline, gnu::flatten]] Cycle Network::consume(Packet& packet, Cycle not_before) {
   const Cycle done = std::max(not_before, queue_.now() + packet.flits);
   leave_buffer(packet);
-  while (packet.held_ <= packet.head_) {
-    const Cycle room_ahead = (packet.head_ + 1 - packet.held_) * Cycle{buffer_flits_};
-    release_next(packet, done - std::min(done, room_ahead));
+  for (std::uint32_t held = packet.held_links_; held > 0; --held) {
+    const Cycle taken_in = done - std::min(done, Cycle{held} * buffer_flits_);
+    packet.is_gliding_ ? release(packet, std::max(taken_in, packet.tail_arrival_)) : release_by_trail(packet, taken_in);
   }
-  Gate& front = packet.head_->channel->front;
+  Gate& front = at(packet.head_).front;
   const Cycle arrival = front.free_at = std::max(done, packet.tail_arrival_);
   admit(front);
   return arrival;

@@ -6,7 +6,6 @@
 #pragma once
 
 #include <array>
-#include <limits>
 #include <vector>
 
 #include "models/common/event_queue.h"
@@ -20,9 +19,14 @@ class Packet;
 /// Software's channels 0 to 3 carry unicast requests and 4 and 5 multicasts; replies have the last two.
 inline constexpr std::uint32_t kReplyChannel = 6;
 
+enum class Port : std::uint8_t { kInject, kAlongX, kAlongY, kEject };
+
+/// Where a channel lies among its network's, in bytes: half the size of a pointer, and as quick to follow.
+using ChannelId = std::uint32_t;
+
 /// Held by one packet at a time, and handed on in order of arrival.
 struct Gate {
-  static constexpr Cycle kHeld = std::numeric_limits<Cycle>::max();
+  static constexpr Cycle kHeld = kNever;
 
   Cycle free_at = 0;
   Packet* last_waiting = nullptr;  ///< They form a ring, so the first comes after it.
@@ -35,33 +39,31 @@ struct Link {
 
 /// A virtual channel of a link, with its buffer at the far end.
 struct alignas(64) Channel {
-  Gate entry;                  ///< Onto the link.
-  Gate front;                  ///< Out of the buffer.
-  std::uint32_t buffered = 0;  ///< Flits of the packets whose heads are on the link or in the buffer.
-  std::uint32_t latency = 0;
-  Link* link = nullptr;
-  std::array<std::uint32_t, 3> onward{};  ///< The channels along the first axis, along the second, and out.
+  Gate entry;  ///< Onto the link.
+  Gate front;  ///< Out of the buffer.
+  // The packet that holds `front` leaves its trail here, for its tail to follow.
+  Cycle passed = 0;     ///< When all its flits would have crossed the next link, had nothing ahead held them up.
+  ChannelId taken = 0;  ///< On that link.
+
+  std::uint32_t buffered = 0;         ///< Flits of the packets whose heads are on the link or in the buffer.
+  std::array<ChannelId, 3> onward{};  ///< Out, along the second axis, and along the first.
+  std::uint16_t link = 0;
+  Port port = Port::kInject;
 };
 
 class alignas(64) Packet : public Task {
   friend class Network;
-  enum class State : std::uint8_t { kOnLink, kAwaitingFront, kAwaitingLink };
-  struct Hop {
-    Channel* channel;
-    Cycle passed;  ///< When all flits would have crossed this link, had nothing ahead held them up.
-  };
-
-  void run() final;
 
   // What every hop needs comes first, to share a cache line.
-  State state_ = State::kOnLink;
-  std::uint8_t until_turn_ = 0;  ///< Links yet to be crossed on the first axis.
-  std::uint8_t until_end_ = 0;   ///< All links yet to be crossed.
-  std::uint32_t span_ = 0;       ///< The buffers that it takes to hold it.
   Network* network_ = nullptr;
-  Hop* head_ = nullptr;     ///< The last link crossed.
-  Hop* held_ = nullptr;     ///< The first link not yet released.
-  Cycle tail_arrival_ = 0;  ///< At the far end of the last link released.
+  Cycle tail_arrival_ = 0;        ///< The first link not yet released cannot be passed sooner.
+  ChannelId head_ = 0;            ///< On the last link crossed.
+  ChannelId tail_ = 0;            ///< On the last link released; before that, on the first link.
+  std::uint32_t room_ahead_ = 0;  ///< Flits that fit in all but one of the buffers that it takes to hold it.
+  std::uint8_t until_end_ = 0;    ///< Links yet to be crossed.
+  std::uint8_t after_turn_ = 0;   ///< Of those, the ones that are not on the first axis.
+  bool has_left_source_ = false;
+  bool is_gliding_ = false;  ///< See Network::release_by_trail.
 
  public:
   std::uint32_t flits = 1;
@@ -71,19 +73,23 @@ class alignas(64) Packet : public Task {
   double cycles_per_flit = 1;  ///< The pace at which the source feeds it.
   Cycle tail_ready = 0;        ///< The source has the last flit no sooner than this.
 
+  Packet() : Task(nullptr) {}
+  virtual ~Packet() = default;
+
   /// The head has left the source.
   virtual void on_start() {}
   /// The tail leaves the source at `cycle`, which is not in the past.
   virtual void on_sent(Cycle cycle) = 0;
-  /// The head is at the target, and blocks what is behind it until Network::consume is called.
+  /// The head is at the target, and blocks what is behind it until Network::consume is called. After that, and until it
+  /// is sent again, the network has no use for the packet as a task.
   virtual void on_arrival() = 0;
 
  private:
-  std::vector<Hop> path_;  ///< An empty hop for the source, then room for any route.
+  Cycle first_passed_ = 0;        ///< As Channel::passed, for the first link.
+  std::uint32_t held_links_ = 0;  ///< Crossed and not yet released.
+  ChannelId awaited_ = 0;
   Packet* next_waiting_ = nullptr;
 };
-
-enum class Port : std::uint8_t { kInject, kAlongX, kAlongY, kEject };
 
 struct LinkLoad {
   Node from;
@@ -118,35 +124,47 @@ class Network {
   std::vector<LinkLoad> loads() const;
 
  private:
-  friend class Packet;
-
-  std::uint32_t channel_of(std::uint32_t link, std::uint32_t number) const { return number * links_.size() + link; }
+  ChannelId channel_of(std::uint32_t link, std::uint32_t number) const {
+    return number * channel_step_ + link * sizeof(Channel);
+  }
+  Channel& at(ChannelId id) { return *reinterpret_cast<Channel*>(reinterpret_cast<char*>(channels_.data()) + id); }
+  Cycle latency_of(const Channel& channel) const { return latencies_[static_cast<std::size_t>(channel.port)]; }
   void wire(Node node, Port port);
   bool wraps(Node node, Port axis) const;
   std::uint32_t distance(Node from, Node to, Port axis) const;
 
-  void step(Packet& packet);
+  // What a packet is woken for.
+  template <void (Network::*kStep)(Packet&)>
+  static void waking(Task& task);
+  void start(Packet& packet);
+  void reach_buffer(Packet& packet);
+  void reach_front(Packet& packet);
+  void take_given_link(Packet& packet);
+
   void await_front(Packet& packet);
   void request_link(Packet& packet);
-  void choose_or_await_link(Packet& packet, Channel& wanted);
-  void await_link(Packet& packet, Channel& channel);
-  void take_given_link(Packet& packet);
-  void start(Packet& packet);
-  void go_on(Packet& packet, Channel& channel);
-  void cross_link(Packet& packet, Channel& channel);
+  void choose_or_await_link(Packet& packet, ChannelId wanted);
+  void await_link(Packet& packet, ChannelId wanted, Task::Action then);
+  void go_on(Packet& packet, ChannelId next);
+  Cycle cross_link(Packet& packet, ChannelId next);
   void leave_buffer(const Packet& packet);
-  void release_next(Packet& packet, Cycle not_before);
+  void hold_or_release(Packet& packet);
+  void release_by_trail(Packet& packet, Cycle not_before);
+  void release(Packet& packet, Cycle tail);
   bool is_free(const Channel& channel) const;
   void admit(Channel& channel);
   void admit(Gate& gate);
+  void hand_on(Gate& gate);
   static void enqueue(Gate& gate, Packet& packet);
 
-  const NocSpec& spec_;
-  std::uint32_t index_;
-  std::uint32_t buffer_flits_;
   EventQueue& queue_;
+  std::uint32_t buffer_flits_;
+  std::uint32_t index_;
+  std::array<Cycle, 4> latencies_;  ///< By port.
   std::vector<Link> links_;
   std::vector<Channel> channels_;  ///< By number and then link, so that those in use lie together.
+  ChannelId channel_step_;         ///< From one number to the next.
+  const NocSpec& spec_;
 };
 
 }  // namespace attnsim::tensix

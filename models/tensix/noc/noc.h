@@ -1,15 +1,11 @@
 // One NoC as its users see it: reads, writes, atomics and multicasts between memories.
 #pragma once
 
-#include <deque>
-
-#include "models/tensix/noc/dram_channel.h"
-#include "models/tensix/noc/interface.h"
-#include "models/tensix/noc/network.h"
+#include "models/tensix/noc/exchange.h"
+#include "models/tensix/noc/responder.h"
 
 namespace attnsim::tensix {
 
-class Exchange;
 class Multicasts;
 
 class Noc {
@@ -18,12 +14,22 @@ class Noc {
   ~Noc();
 
   /// The memory at a node, if there is one.
-  std::optional<MemoryId> memory_at(Node node) const;
+  std::optional<MemoryId> memory_at(Node node) const {
+    return node.x < columns_ && node.y < rows_ ? responders_[node.y * columns_ + node.x].memory : std::nullopt;
+  }
   /// The Tensix cores of a rectangle, which runs from `first` to `last` in this NoC's direction and may wrap.
   std::vector<Endpoint> cores_between(Node first, Node last) const;
 
+  /// The caller holds it until `let_go`, and must describe it: only its progress and its lists start afresh.
+  Transfer& new_transfer() {
+    Transfer& transfer = transfers_.take();
+    transfer.issued_bytes = 0;
+    transfer.holders = 1;
+    return transfer;
+  }
+  void let_go(Transfer& transfer);
   /// Sends the transfer's next packet. Its command slot must be free.
-  void issue_packet(const std::shared_ptr<Transfer>& transfer);
+  void issue_packet(Transfer& transfer);
 
   const Network& network() const { return network_; }
   /// The transfers that have started and not finished, oldest first.
@@ -33,27 +39,19 @@ class Noc {
   friend class Exchange;
   friend class Multicasts;
 
-  /// A node's queue of read requests. Those that do not fit stay in the network and block it.
-  struct Responder {
-    std::uint32_t requests = 0;
-    std::uint64_t bytes = 0;
-    Cycle next_start = 0;  ///< Of a core: when it can begin on another.
-    std::deque<Exchange*> blocked;
-  };
-
-  Exchange& new_exchange(Piece piece, Endpoint remote);
-  DramChannel* dram_of(MemoryId memory);
-  Responder& responder_at(Node node) { return responders_[node.y * world_.spec.noc.columns + node.x]; }
+  Exchange& new_exchange(Piece piece, Node remote);
+  Responder& responder_at(Node node) { return responders_[node.y * columns_ + node.x]; }
   void finish_packet(Transfer& transfer);
+  void trace_end(const Transfer& transfer);
 
   World& world_;
-  std::vector<DramChannel>& dram_;
   MemoryPort& port_;
-  Network network_;
-  std::vector<std::optional<MemoryId>> memories_;
+  std::uint32_t columns_;
+  std::uint32_t rows_;
   std::vector<Responder> responders_;
-  std::vector<std::unique_ptr<Exchange>> exchanges_;
-  std::vector<Exchange*> spare_exchanges_;
+  Network network_;
+  Recycler<Transfer> transfers_;
+  Recycler<Exchange> exchanges_;
   std::unique_ptr<Multicasts> multicasts_;
 };
 

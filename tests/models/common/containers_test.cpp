@@ -26,7 +26,7 @@ TEST(EventQueueTest, RunsByCycleAndThenInTheOrderOfScheduling) {
     });
   };
   spawn();
-  while (const auto next = queue.next_cycle()) queue.run_cycle(*next);
+  queue.run_through();
   EXPECT_EQ(ran.size(), kSteps);
   EXPECT_TRUE(std::ranges::is_sorted(ran));
 }

@@ -141,9 +141,10 @@ TEST(BankTest, ConflictsComeFromTheAddresses) {
 
 TEST(PipesTest, BurstsShareAPipeButNotDifferentOnes) {
   struct End final : attnsim::Task {
+    End() : attnsim::Task(calling<&End::run>) {}
     EventQueue* queue = nullptr;
     Cycle at = 0;
-    void run() override { at = queue->now(); }
+    void run() { at = queue->now(); }
   };
   const auto second_ends = [](Pipe first, Pipe second) {
     EventQueue queue;
@@ -155,7 +156,7 @@ TEST(PipesTest, BurstsShareAPipeButNotDifferentOnes) {
       ends[i].queue = &queue;
       pipes.start(800, use, ends[i]);
     }
-    while (const std::optional<Cycle> cycle = queue.next_cycle()) queue.run_cycle(*cycle);
+    queue.run_through();
     return ends[1].at;
   };
   EXPECT_EQ(second_ends(Pipe::kSpecial, Pipe::kSpecial), 1600);

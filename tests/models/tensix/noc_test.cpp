@@ -45,9 +45,7 @@ class Torus {
     return probe;
   }
 
-  void drain() {
-    while (const std::optional<Cycle> cycle = queue_.next_cycle()) queue_.run_cycle(*cycle);
-  }
+  void drain() { queue_.run_through(); }
 
   bool used(Node from, Port port) const {
     return std::ranges::any_of(network.loads(),

@@ -1,0 +1,37 @@
+#pragma once
+
+#include <deque>
+#include <vector>
+
+namespace attnsim {
+
+/// Objects that are needed briefly, again and again. The last given back is the first taken, so that few are ever
+/// made and those stay in the host's cache.
+template <typename Item>
+class Recycler {
+ public:
+  /// It holds whatever it held before. The arguments are only for making a new one.
+  template <typename... Arguments>
+  Item& take(Arguments&... arguments) {
+    if (spare_.empty()) [[unlikely]]
+      return make(arguments...);
+    Item& item = *spare_.back();
+    spare_.pop_back();
+    return item;
+  }
+  void give_back(Item& item) { spare_.push_back(&item); }
+
+  /// In use or not.
+  const std::deque<Item>& all() const { return items_; }
+
+ private:
+  template <typename... Arguments>
+  [[gnu::noinline]] Item& make(Arguments&... arguments) {
+    return items_.emplace_back(arguments...);
+  }
+
+  std::vector<Item*> spare_;
+  std::deque<Item> items_;
+};
+
+}  // namespace attnsim

@@ -1,0 +1,29 @@
+#pragma once
+
+#include <limits>
+#include <optional>
+
+#include "models/common/ring.h"
+#include "models/tensix/layout.h"
+#include "models/tensix/noc/dram_channel.h"
+
+namespace attnsim::tensix {
+
+class Exchange;
+
+/// What answers at a node, and its queue of read requests. Those that do not fit stay in the network and block it.
+struct Responder {
+  Node node;
+  std::optional<MemoryId> memory;
+  DramChannel* dram = nullptr;  ///< Null at a core.
+  std::uint32_t most_requests = 0;
+  std::uint32_t requests = 0;
+  std::uint64_t most_bytes = std::numeric_limits<std::uint64_t>::max();
+  std::uint64_t bytes = 0;
+  Cycle next_start = 0;  ///< Of a core: when it can begin on another.
+  Ring<Exchange*> blocked;
+
+  bool has_room() const { return requests < most_requests && bytes <= most_bytes; }
+};
+
+}  // namespace attnsim::tensix
