@@ -79,9 +79,13 @@ HangAnalyzer::HangAnalyzer() : history_(std::make_unique<RunHistory>()) {}
 
 HangAnalyzer::~HangAnalyzer() = default;
 
-void HangAnalyzer::record(const Event& event) { history_->record(event); }
+void HangAnalyzer::digest() const {
+  history_->record({pending_.data(), pending_count_});
+  pending_count_ = 0;
+}
 
 HangReport HangAnalyzer::explain(const Catalog& catalog) const {
+  digest();
   const Diagnosis diagnosis = diagnose(*history_, catalog);
   std::vector<BlockedActor> blocked;
   blocked.reserve(diagnosis.waiters.size());

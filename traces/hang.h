@@ -1,6 +1,7 @@
 // Explains a run that stopped with actors waiting, from its events alone.
 #pragma once
 
+#include <array>
 #include <memory>
 #include <string>
 #include <string_view>
@@ -64,10 +65,20 @@ class HangAnalyzer final : public EventSink {
   HangAnalyzer();
   ~HangAnalyzer() override;
 
-  void record(const Event& event) override;
+  void record(const Event& event) override { next_event() = event; }
+  /// As `record`, for the caller to fill in.
+  Event& next_event() {
+    if (pending_count_ == pending_.size()) digest();
+    return pending_[pending_count_++];
+  }
   HangReport explain(const Catalog& catalog) const;
 
  private:
+  void digest() const;
+
+  // Each event touches memory that is long out of the host's cache, and in a batch those misses overlap.
+  mutable std::size_t pending_count_ = 0;
+  std::array<Event, 64> pending_;
   std::unique_ptr<RunHistory> history_;
 };
 

@@ -23,10 +23,11 @@ class RunContext {
   bool tracing() const { return sink != nullptr; }
 
   /// Stamps the event with the current cycle.
-  void emit(trace::Event event) {
-    event.cycle = now();
-    hang.record(event);
-    if (sink != nullptr) sink->record(event);
+  void emit(const trace::Event& event) {
+    trace::Event& kept = hang.next_event();
+    kept = event;
+    kept.cycle = now();
+    if (sink != nullptr) sink->record(kept);
   }
 
   /// `describe` returns the Diagnosis, and is called only the first time.
@@ -37,8 +38,8 @@ class RunContext {
 
   const RunOptions& options;
   Jitter jitter;
-  trace::HangAnalyzer hang;
   trace::EventSink* sink = nullptr;
+  trace::HangAnalyzer hang;
   EventQueue queue;
   Names names;
   Findings findings;

@@ -78,7 +78,7 @@ Agents word_suppliers(const Program& program, const std::vector<std::unique_ptr<
                       const Processor& waiter) {
   const AgentId host_agent = waiter.world().names.host();
   Agents agents;
-  for (const std::uint32_t word : waiter.wait().words) {
+  for (const std::uint32_t word : waiter.awaited_words()) {
     if (host.writes(waiter.core().coord(), word)) return {host_agent};
     for (const AgentId agent : waiter.core().l1().signallers(word)) {
       if (agent != waiter.agent()) agents.push_back(agent);
@@ -125,7 +125,7 @@ void emit_stuck_actors(World& world, const Program& program, const std::vector<s
       const Wait& wait = processor->wait();
       Agents suppliers;
       if (wait.buffer != nullptr) suppliers = buffer_suppliers(*processor);
-      if (!wait.words.empty()) suppliers = word_suppliers(program, cores, host, *processor);
+      if (wait.is_for_words) suppliers = word_suppliers(program, cores, host, *processor);
       if (wait.unit) suppliers = {agent_of(core->index(), *wait.unit)};
       emit(world,
            {.kind = trace::EventKind::kStuck,

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <algorithm>
+#include <span>
 
 #include "models/common/numbers/tile.h"
 #include "models/common/ordering/completions.h"
@@ -21,7 +22,10 @@ struct Suspect {
 class World : public RunContext<Names> {
  public:
   World(const ChipSpec& chip_spec, const Program& program, const RunOptions& run_options)
-      : RunContext(run_options, chip_spec, program), spec(chip_spec) {}
+      : RunContext(run_options, chip_spec, program),
+        spec(chip_spec),
+        timing_only(run_options.timing_only),
+        check_ordering(run_options.check_ordering) {}
 
   /// "brisc of core 0,0 <does> here"
   trace::RelatedSite related(Origin origin, std::string_view does) const {
@@ -29,13 +33,16 @@ class World : public RunContext<Names> {
   }
 
   const ChipSpec& spec;
-  Completions completions;
-  Recycler<Tile> tiles;  ///< The Src and Dst registers that are in use, of all cores.
+  // As in `options`, one step nearer.
+  const bool timing_only;
+  const bool check_ordering;
 
   std::uint64_t progress = 0;    ///< Counts what an endless loop would not keep doing.
   std::uint64_t idle_polls = 0;  ///< Loads and calls since then, over all processors.
   bool gave_up_on_a_loop = false;
   std::uint64_t transfers = 0;
+  Completions completions;
+  Recycler<Tile> tiles;  ///< The Src and Dst registers that are in use, of all cores.
   std::vector<Zone> zones;
   std::optional<Suspect> first_nan;
   std::map<trace::SiteId, Suspect> undefined_writes;
@@ -52,14 +59,17 @@ class Sleeper {
 class Sleepers {
  public:
   void add(Sleeper& sleeper) {
-    if (std::ranges::find(sleepers_, &sleeper) == sleepers_.end()) sleepers_.push_back(&sleeper);
+    if (std::ranges::count(all(), &sleeper) == 0) sleepers_.at(count_++) = &sleeper;
   }
   void poke() const {
-    for (Sleeper* sleeper : sleepers_) sleeper->poke();
+    for (Sleeper* sleeper : all()) sleeper->poke();
   }
 
  private:
-  std::vector<Sleeper*> sleepers_;
+  std::span<Sleeper* const> all() const { return {sleepers_.data(), count_}; }
+
+  std::size_t count_ = 0;
+  std::array<Sleeper*, kProcessorsPerCore + 2> sleepers_{};  ///< Only a core's own, the host and the chip wait on it.
 };
 
 }  // namespace attnsim::tensix

@@ -13,6 +13,9 @@ class IdTable {
   /// Made if need be; null once the table is full. Valid until the next call.
   Entry* entry_for(std::uint32_t id) { return id < low_.size() ? &low_[id] : add(id); }
 
+  /// Null if it would take a search.
+  const Entry* find_quickly(std::uint32_t id) const { return id < low_.size() ? &low_[id] : nullptr; }
+
   const Entry& entry_or_blank(std::uint32_t id) const {
     static const Entry kBlank;
     if (id < low_.size()) return low_[id];
@@ -25,7 +28,7 @@ class IdTable {
   /// Far beyond any chip, and little enough that a forged trace cannot exhaust memory.
   static constexpr std::size_t kMaxEntries = 1 << 18;
 
-  Entry* add(std::uint32_t id) {
+  [[gnu::noinline]] Entry* add(std::uint32_t id) {
     if (id < kLowIds) {
       low_.resize(id + 1);
       return &low_.back();

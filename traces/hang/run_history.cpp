@@ -30,6 +30,11 @@ std::vector<Event> ObjectHistory::last_operations() const {
   return operations;
 }
 
+[[gnu::flatten]] void RunHistory::record(std::span<const Event> events) {
+  for (const Event& event : events) __builtin_prefetch(objects_.find_quickly(event.object));
+  for (const Event& event : events) record(event);
+}
+
 void RunHistory::record(const Event& event) {
   switch (event.kind) {
     case EventKind::kPush:

@@ -3,6 +3,7 @@
 
 #include <array>
 #include <optional>
+#include <span>
 #include <vector>
 
 #include "traces/event.h"
@@ -64,7 +65,7 @@ class RunHistory {
   static constexpr std::size_t kMaxStuck = 1 << 15;
   static constexpr std::size_t kMaxSuppliers = 1 << 22;
 
-  void record(const Event& event);
+  void record(std::span<const Event> events);
 
   /// Both are blank for an id that no event named.
   const ActorHistory& actor(ActorId id) const;
@@ -73,6 +74,7 @@ class RunHistory {
   Cycle last_progress() const { return last_progress_; }
 
  private:
+  void record(const Event& event);
   void record_for_actor(const Event& event, ActorHistory& actor);
 
   IdTable<ActorHistory> actors_;

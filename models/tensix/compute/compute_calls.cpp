@@ -3,7 +3,6 @@
 #include <fmt/core.h>
 
 #include <bit>
-#include <cmath>
 
 #include "models/common/error.h"
 #include "models/tensix/compute/coprocessor.h"
@@ -42,8 +41,11 @@ double whole_tile_cycles(const EngineSpec& spec, std::uint32_t flags, bool fp32)
 }  // namespace
 
 void ComputeCalls::reset() {
-  if (processor_.is_trisc()) engine_ = &processor_.core().coprocessor()->engine_of(processor_.unit());
-  state_ = ThreadState(processor_);
+  if (!processor_.is_trisc()) return;
+  const Coprocessor& coprocessor = *processor_.core().coprocessor();
+  fidelity_ = coprocessor.config().fidelity;
+  fp32_dst_ = coprocessor.config().fp32_dst;
+  state_ = ThreadState(processor_, coprocessor.dst_slots());
   packer_accumulates_ = false;
   packer_mask_.reset();
 }
@@ -52,28 +54,15 @@ void ComputeCalls::require_thread(bool is_right) const {
   if (!is_right) reject_call(processor_);
 }
 
-template <typename Step>
-void ComputeCalls::enqueue(const Step& step) {
-  engine_->enqueue(processor_, step);
-}
-
-[[gnu::noinline, gnu::flatten]] bool ComputeCalls::serve(std::uint32_t service) {
-  require_thread(engine_ != nullptr);
-  if (service >= ATTNSIM_MAILBOX_WRITE) return use_mailbox(service);
-  if (!processor_.await_room_in(*engine_)) return false;
+[[gnu::noinline, gnu::flatten]] void ComputeCalls::queue_work(std::uint32_t service) {
   dispatch(service);
-  const LibrarySpec& library = processor_.world().spec.library;
   const bool sets_up = service == ATTNSIM_SET_MODE || service == ATTNSIM_VECTOR_INIT;
-  processor_.hart().finish(sets_up ? library.init_call_cycles : library.compute_call_cycles);
-  return true;
+  processor_.hart().finish(sets_up ? chip_.library.init_call_cycles : chip_.library.compute_call_cycles);
 }
 
 void ComputeCalls::dispatch(std::uint32_t service) {
-  const bool is_tile_operation = service >= ATTNSIM_COPY && service <= ATTNSIM_TILIZE;
-  if (is_tile_operation) require_thread(!is(Unit::kTrisc2));
-  if (is_tile_operation || service == ATTNSIM_PACK) processor_.progressed();
   switch (service) {
-    case ATTNSIM_SET_MODE: state_.set_mode(argument(0), argument(1)); return enqueue(Reconfigure{});
+    case ATTNSIM_SET_MODE: state_.set_mode(argument(0), argument(1)); return reconfigure();
     case ATTNSIM_SET_FORMAT: return set_format();
     case ATTNSIM_COPY: return copy();
     case ATTNSIM_TILIZE: return tilize();
@@ -83,34 +72,47 @@ void ComputeCalls::dispatch(std::uint32_t service) {
     case ATTNSIM_VECTOR_INIT:
       require_thread((argument(0) & ATTNSIM_VECTOR_FUNCTION_MASK) < kVectorFunctions);
       state_.init_vector(argument(0), std::bit_cast<float>(argument(1)));
-      return enqueue(Reconfigure{});
+      return reconfigure();
     case ATTNSIM_VECTOR: return vector();
-    case ATTNSIM_PACK: return pack(0);
+    case ATTNSIM_DST_ACQUIRE: return step_dst(DstStep::kAcquire);
+    case ATTNSIM_DST_COMMIT: return step_dst(DstStep::kCommit);
+    case ATTNSIM_DST_WAIT: return step_dst(DstStep::kWait);
+    case ATTNSIM_DST_RELEASE: return step_dst(DstStep::kRelease);
+    case ATTNSIM_PACK: processor_.progressed(); return pack(0);
     case ATTNSIM_PACK_ROWS: return pack(std::max(argument(3), 1U));
-    case ATTNSIM_SET_PACKER:
+    default:
       if (argument(0) == ATTNSIM_PACKER_ACCUMULATE) {
         packer_accumulates_ = argument(1) != 0;
       } else {
         packer_mask_ = argument(1) == 0 ? std::nullopt : std::optional(static_cast<ReduceAxis>((argument(1) - 1) % 3));
       }
-      return enqueue(Reconfigure{});
-    default: {
-      const auto step = static_cast<DstStep>(service - ATTNSIM_DST_ACQUIRE);
-      require_thread(is(step <= DstStep::kCommit ? Unit::kTrisc1 : Unit::kTrisc2));
-      state_.note_dst_step(step);
-      return enqueue(step);
-    }
+      return reconfigure();
   }
+}
+
+void ComputeCalls::begin_tile_operation() const {
+  require_thread(!is(Unit::kTrisc2));
+  processor_.progressed();
+}
+
+void ComputeCalls::reconfigure() const {
+  engine().enqueue<Reconfigure>([&](Reconfigure& /*step*/) { return busy_for(chip_.engines.reconfigure_cycles); });
+}
+
+void ComputeCalls::step_dst(DstStep step) {
+  require_thread(is(step <= DstStep::kCommit ? Unit::kTrisc1 : Unit::kTrisc2));
+  state_.note_dst_step(step);
+  engine().enqueue<DstStep>([&](DstStep& queued) { return timing_of(chip_.engines, queued = step); });
 }
 
 void ComputeCalls::set_format() {
   require_thread(argument(0) <= ATTNSIM_PACKER);
   // Kernels name buffers that they never use, such as the defaults of the init calls.
-  const CircularBuffer* buffer = processor_.core().buffer(argument(1));
-  const CircularBuffer* before = processor_.core().buffer(argument(2));
-  if (buffer == nullptr || (before != nullptr && before->spec().format.data == buffer->spec().format.data)) return;
-  state_.set_format(argument(0), buffer->spec().format.data);
-  enqueue(Reconfigure{});
+  const BufferView& view = buffers_.view_of(argument(1));
+  const BufferView& before = buffers_.view_of(argument(2));
+  if (view.buffer == nullptr || (before.buffer != nullptr && before.data == view.data)) return;
+  state_.set_format(argument(0), view.data);
+  reconfigure();
 }
 
 [[gnu::cold, gnu::noinline]] void ComputeCalls::refuse_format(DataFormat format, bool in_rows) const {
@@ -119,15 +121,32 @@ void ComputeCalls::set_format() {
                                 in_rows ? "tilizing or untilizing" : "computing on", name_of(format)));
 }
 
-StoredTile ComputeCalls::locate(std::uint32_t port, std::uint32_t cb, std::uint32_t index, std::uint32_t across) {
-  BufferCalls& buffers = processor_.buffers();
-  const CircularBuffer* buffer = buffers.configured(cb);
-  if (buffer == nullptr) return {.address = processor_.world().spec.l1_bytes, .checked = false};
+void ComputeCalls::locate(StoredTile& tile, std::uint32_t port, std::uint32_t cb, std::uint32_t index,
+                          std::uint32_t across) {
+  const BufferView& view = buffers_.view_of(cb);
+  if (view.buffer == nullptr || across != 0 || is_integer_format(view.data) || !state_.has_format(port, view.data))
+      [[unlikely]]
+    return locate_unusual(tile, port, cb, index, across);
+  const Range granted = buffers_.granted(cb, port == ATTNSIM_PACKER ? End::kBack : End::kFront);
+  const std::uint64_t begin = granted.begin + std::uint64_t{index} * view.page_bytes;
+  if (begin + view.tile_bytes > view.limit) [[unlikely]]
+    return locate_unusual(tile, port, cb, index, across);
+  tile.address = begin;
+  tile.data = view.data;
+  tile.rows = view.rows;
+  tile.granted = begin + view.tile_bytes <= granted.end;
+}
+
+[[gnu::noinline]] void ComputeCalls::locate_unusual(StoredTile& tile, std::uint32_t port, std::uint32_t cb,
+                                                    std::uint32_t index, std::uint32_t across) {
+  const CircularBuffer* buffer = buffers_.configured(cb);
+  tile = {.address = chip_.l1_bytes, .rows = kTileSide, .checked = false};
+  if (buffer == nullptr) return;
   const CircularBufferSpec& spec = buffer->spec();
   if (is_integer_format(spec.format.data) || (across != 0 && is_block_format(spec.format.data)))
     refuse_format(spec.format.data, across != 0);
   const End end = port == ATTNSIM_PACKER ? End::kBack : End::kFront;
-  const Range granted = buffers.granted(cb, end);
+  const Range granted = buffers_.granted(cb, end);
   const TileFormat format = {state_.require_format(port, *buffer), spec.format.rows};
   const std::uint64_t row_bytes = stored_bytes(spec.format.data, kTileSide);
   Range range = {granted.begin + std::uint64_t{index} * spec.page_bytes, 0};
@@ -138,8 +157,8 @@ StoredTile ComputeCalls::locate(std::uint32_t port, std::uint32_t cb, std::uint3
     range.end = range.begin + (std::uint64_t{format.rows - 1} * across + 1) * row_bytes;
   }
   const bool inside = range.end <= spec.address + spec.bytes();
-  if (!inside) buffers.report_overrun(*buffer, end, range);
-  return {.address = static_cast<std::uint32_t>(std::min<std::uint64_t>(range.begin, processor_.world().spec.l1_bytes)),
+  if (!inside) buffers_.report_overrun(*buffer, end, range);
+  tile = {.address = static_cast<std::uint32_t>(std::min<std::uint64_t>(range.begin, chip_.l1_bytes)),
           .row_stride = static_cast<std::uint32_t>(across * row_bytes),
           .data = across != 0 ? spec.format.data : format.data,
           .rows = static_cast<std::uint8_t>(format.rows),
@@ -147,83 +166,105 @@ StoredTile ComputeCalls::locate(std::uint32_t port, std::uint32_t cb, std::uint3
           .checked = inside && format == spec.format};
 }
 
-std::uint32_t ComputeCalls::rows_of(std::uint32_t cb) const {
-  const CircularBuffer* buffer = processor_.core().buffer(cb);
-  return buffer != nullptr ? buffer->spec().format.rows : kTileSide;
+template <typename Describe>
+void ComputeCalls::unpack(Describe describe) {
+  engine().enqueue<Unpack>([&](Unpack& step) {
+    describe(step);
+    return timing_of(chip_.engines, step);
+  });
 }
 
-MatrixOp ComputeCalls::matrix_op(MatrixOp::Kind kind, std::uint32_t cb, std::uint32_t slot) {
-  return {.kind = kind,
-          .slot = state_.require_slot(slot),
-          .rows = rows_of(cb),
-          .fidelity = processor_.core().coprocessor()->config().fidelity};
+/// Its rows are those of the call's first buffer.
+template <typename Describe>
+void ComputeCalls::matrix_op(MatrixOp::Kind kind, std::uint32_t slot, Describe describe) {
+  slot = state_.require_slot(slot);
+  engine().enqueue<MatrixOp>([&](MatrixOp& op) {
+    op.kind = kind;
+    op.slot = slot;
+    op.rows = buffers_.view_of(argument(1)).rows;
+    op.fidelity = fidelity_;
+    describe(op);
+    return timing_of(chip_.engines, op);
+  });
 }
 
 void ComputeCalls::copy() {
+  begin_tile_operation();
   const std::uint32_t flags = state_.require_mode(ATTNSIM_MODE_COPY, argument(0));
-  if (is(Unit::kTrisc1)) return enqueue(matrix_op(MatrixOp::Kind::kCopy, argument(1), argument(3)));
-  enqueue(Unpack{.src_a = locate(ATTNSIM_SRC_A, argument(1), argument(2)),
-                 .transpose_a = (flags & ATTNSIM_OP_TRANSPOSE) != 0});
+  if (is(Unit::kTrisc1)) return matrix_op(MatrixOp::Kind::kCopy, argument(3), [](MatrixOp& /*op*/) {});
+  unpack([&](Unpack& step) {
+    locate(step.src_a, ATTNSIM_SRC_A, argument(1), argument(2));
+    step.transpose_a = (flags & ATTNSIM_OP_TRANSPOSE) != 0;
+  });
 }
 
 void ComputeCalls::tilize() {
+  begin_tile_operation();
   state_.require_mode(ATTNSIM_MODE_TILIZE, 0);
-  if (is(Unit::kTrisc1)) return enqueue(matrix_op(MatrixOp::Kind::kCopy, argument(1), argument(3)));
-  enqueue(Unpack{.src_a = locate(ATTNSIM_SRC_A, argument(1), argument(2), std::max(argument(0), 1U))});
+  if (is(Unit::kTrisc1)) return matrix_op(MatrixOp::Kind::kCopy, argument(3), [](MatrixOp& /*op*/) {});
+  unpack([&](Unpack& step) { locate(step.src_a, ATTNSIM_SRC_A, argument(1), argument(2), std::max(argument(0), 1U)); });
 }
 
 void ComputeCalls::elementwise() {
+  begin_tile_operation();
   const std::uint32_t flags = argument(0);
   const std::uint32_t init_flags = state_.require_mode(ATTNSIM_MODE_ELEMENTWISE, flags);
   if (is(Unit::kTrisc0)) {
-    return enqueue(Unpack{.src_a = locate(ATTNSIM_SRC_A, argument(1), argument(3)),
-                          .src_b = locate(ATTNSIM_SRC_B, argument(2), argument(4)),
-                          .broadcast_b = static_cast<Broadcast>(axis_in(flags))});
+    return unpack([&](Unpack& step) {
+      locate(step.src_a, ATTNSIM_SRC_A, argument(1), argument(3));
+      locate(step.src_b, ATTNSIM_SRC_B, argument(2), argument(4));
+      step.broadcast_b = static_cast<Broadcast>(axis_in(flags));
+    });
   }
-  MatrixOp op = matrix_op(MatrixOp::Kind::kElementwise, argument(1), argument(5));
-  op.binary = static_cast<BinaryOp>((flags & ATTNSIM_OP_MASK) % 3);
-  // The multiplier always adds its partial products into Dst.
-  op.accumulate = (init_flags & ATTNSIM_OP_ACCUMULATE) != 0 || op.binary == BinaryOp::kMultiply;
-  if ((flags & ATTNSIM_OP_WHOLE_SRC_A) != 0) op.fidelity = std::max(op.fidelity, Fidelity::kHiFi2);
-  enqueue(op);
+  matrix_op(MatrixOp::Kind::kElementwise, argument(5), [&](MatrixOp& op) {
+    op.binary = static_cast<BinaryOp>((flags & ATTNSIM_OP_MASK) % 3);
+    // The multiplier always adds its partial products into Dst.
+    op.accumulate = (init_flags & ATTNSIM_OP_ACCUMULATE) != 0 || op.binary == BinaryOp::kMultiply;
+    if ((flags & ATTNSIM_OP_WHOLE_SRC_A) != 0) op.fidelity = std::max(op.fidelity, Fidelity::kHiFi2);
+  });
 }
 
 /// One inner step of a block. A tile of the block's shorter side stays in its Src bank while the other side streams by.
 void ComputeCalls::matmul() {
+  begin_tile_operation();
   const std::uint32_t columns = argument(0) & 0xFFU;
   const std::uint32_t rows = (argument(0) >> 8) & 0xFFU;
   const std::uint32_t left_stride = argument(0) >> 16;
   const bool transpose = (state_.require_mode(ATTNSIM_MODE_MATMUL, 0) & ATTNSIM_OP_TRANSPOSE) != 0;
   const bool keeps_left = columns >= rows;
   const std::uint32_t streamed = std::max(columns, rows);
-  for (std::uint32_t step = 0; step < columns * rows; ++step) {
-    const std::uint32_t row = keeps_left ? step / streamed : step % streamed;
-    const std::uint32_t column = keeps_left ? step % streamed : step / streamed;
+  const auto multiply = [&](std::uint32_t row, std::uint32_t column, std::uint32_t step) {
     if (is(Unit::kTrisc1)) {
-      MatrixOp op = matrix_op(MatrixOp::Kind::kMatmul, argument(1), argument(5) + row * columns + column);
-      (keeps_left ? op.keeps_b : op.keeps_a) = (step + 1) % streamed != 0;
-      enqueue(op);
-      continue;
+      return matrix_op(MatrixOp::Kind::kMatmul, argument(5) + row * columns + column,
+                       [&](MatrixOp& op) { (keeps_left ? op.keeps_b : op.keeps_a) = step + 1 != streamed; });
     }
-    const bool loads_both = step % streamed == 0;
-    Unpack unpack = {.transpose_a = transpose, .streamed = !loads_both};
-    if (keeps_left || loads_both) unpack.src_a = locate(ATTNSIM_SRC_A, argument(2), argument(4) + column);
-    if (!keeps_left || loads_both) unpack.src_b = locate(ATTNSIM_SRC_B, argument(1), argument(3) + row * left_stride);
-    enqueue(unpack);
+    unpack([&](Unpack& op) {
+      op.transpose_a = transpose;
+      op.streamed = step != 0;
+      if (keeps_left || step == 0) locate(op.src_a, ATTNSIM_SRC_A, argument(2), argument(4) + column);
+      if (!keeps_left || step == 0) locate(op.src_b, ATTNSIM_SRC_B, argument(1), argument(3) + row * left_stride);
+    });
+  };
+  for (std::uint32_t kept = 0; kept < std::min(columns, rows); ++kept) {
+    for (std::uint32_t step = 0; step < streamed; ++step)
+      multiply(keeps_left ? kept : step, keeps_left ? step : kept, step);
   }
 }
 
 void ComputeCalls::reduce() {
+  begin_tile_operation();
   state_.require_mode(ATTNSIM_MODE_REDUCE, argument(0));
   if (is(Unit::kTrisc0)) {
-    return enqueue(Unpack{.src_a = locate(ATTNSIM_SRC_A, argument(1), argument(3)),
-                          .src_b = locate(ATTNSIM_SRC_B, argument(2), argument(4))});
+    return unpack([&](Unpack& step) {
+      locate(step.src_a, ATTNSIM_SRC_A, argument(1), argument(3));
+      locate(step.src_b, ATTNSIM_SRC_B, argument(2), argument(4));
+    });
   }
-  MatrixOp op = matrix_op(MatrixOp::Kind::kReduce, argument(1), argument(5));
-  op.pool = (argument(0) & ATTNSIM_OP_MASK) == ATTNSIM_OP_MAX ? Pool::kMax : Pool::kSum;
-  op.in_block = (argument(0) & ATTNSIM_OP_BLOCK) != 0;
-  op.axis = static_cast<ReduceAxis>(axis_in(argument(0)) % 3);
-  enqueue(op);
+  matrix_op(MatrixOp::Kind::kReduce, argument(5), [&](MatrixOp& op) {
+    op.pool = (argument(0) & ATTNSIM_OP_MASK) == ATTNSIM_OP_MAX ? Pool::kMax : Pool::kSum;
+    op.in_block = (argument(0) & ATTNSIM_OP_BLOCK) != 0;
+    op.axis = static_cast<ReduceAxis>(axis_in(argument(0)) % 3);
+  });
 }
 
 void ComputeCalls::vector() {
@@ -236,10 +277,13 @@ void ComputeCalls::vector() {
                        .columns = (flags & ATTNSIM_VECTOR_LEFT_FACES) != 0 ? kFaceSide : kTileSide};
   // A vector holds the even or the odd columns of four rows of a face.
   const double visited = op.rows * op.columns / ((flags & ATTNSIM_VECTOR_FIRST_COLUMN) != 0 ? 2.0 : 1.0) / kTileValues;
-  const double cycles =
-      whole_tile_cycles(processor_.world().spec.engines, flags, processor_.core().coprocessor()->config().fp32_dst);
-  enqueue(VectorStep{op, state_.require_slot(argument(1)), state_.require_slot(argument(2)),
-                     state_.require_slot(argument(3)), static_cast<Cycle>(std::ceil(cycles * visited))});
+  engine().enqueue<VectorStep>([&](VectorStep& step) {
+    step.op = op;
+    step.first = state_.require_slot(argument(1));
+    step.second = state_.require_slot(argument(2));
+    step.result = state_.require_slot(argument(3));
+    return vector_timing(whole_above(whole_tile_cycles(chip_.engines, flags, fp32_dst_) * visited));
+  });
 }
 
 void ComputeCalls::pack(std::uint32_t across) {
@@ -252,14 +296,19 @@ void ComputeCalls::pack(std::uint32_t across) {
     index = record.fifo_wr_tile_ptr / std::max(record.fifo_page_size, 1U);
     record.fifo_wr_tile_ptr += record.fifo_page_size;
   }
-  const StoredTile target = locate(ATTNSIM_PACKER, cb, index, across);
-  if (!processor_.world().options.timing_only)
-    processor_.core().l1().bytes.warm_up(target.address, target.format().bytes());
-  enqueue(Pack{slot, target, packer_accumulates_, packer_mask_});
+  engine().enqueue<Pack>([&](Pack& step) {
+    step.slot = slot;
+    locate(step.target, ATTNSIM_PACKER, cb, index, across);
+    step.accumulate = packer_accumulates_;
+    step.keep_only = packer_mask_;
+    if (!processor_.world().timing_only)
+      processor_.core().l1().bytes.warm_up(step.target.address, step.target.format().bytes());
+    return timing_of(chip_.engines, step, fp32_dst_);
+  });
 }
 
 [[gnu::noinline]] bool ComputeCalls::use_mailbox(std::uint32_t service) {
-  require_thread(service <= ATTNSIM_MAILBOX_READ && argument(0) < 3);
+  require_thread(processor_.is_trisc() && service <= ATTNSIM_MAILBOX_READ && argument(0) < 3);
   Coprocessor& coprocessor = *processor_.core().coprocessor();
   const std::uint32_t own = static_cast<std::uint32_t>(processor_.unit()) - static_cast<std::uint32_t>(Unit::kTrisc0);
   const Cycle cost = processor_.world().spec.riscv.l1_load_cycles;

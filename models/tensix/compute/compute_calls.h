@@ -9,24 +9,35 @@ namespace attnsim::tensix {
 
 class ComputeCalls {
  public:
-  explicit ComputeCalls(Processor& processor) : processor_(processor), state_(processor) {}
+  ComputeCalls(Processor& processor, BufferCalls& buffers)
+      : processor_(processor), buffers_(buffers), chip_(processor.world().spec), state_(processor, 0) {}
 
   void reset();
-  bool serve(std::uint32_t service);
+  /// For the calls before the mailbox's, once the engine's queue has room.
+  void queue_work(std::uint32_t service);
+  /// For the others. Returns whether the processor runs on.
+  bool use_mailbox(std::uint32_t service);
 
  private:
   std::uint32_t argument(std::uint32_t index) const { return processor_.hart().argument(index); }
   bool is(Unit unit) const { return processor_.unit() == unit; }
   void require_thread(bool is_right) const;
-  template <typename Step>
-  void enqueue(const Step& step);
+  Engine& engine() const { return *processor_.engine(); }
+  void reconfigure() const;
+  void step_dst(DstStep step);
   void dispatch(std::uint32_t service);
+  void begin_tile_operation() const;
 
   /// Tile `index` from the buffer's pointer; with `across`, from a block of rows that is so many tiles wide.
-  StoredTile locate(std::uint32_t port, std::uint32_t cb, std::uint32_t index, std::uint32_t across = 0);
+  void locate(StoredTile& tile, std::uint32_t port, std::uint32_t cb, std::uint32_t index, std::uint32_t across = 0);
+  void locate_unusual(StoredTile& tile, std::uint32_t port, std::uint32_t cb, std::uint32_t index,
+                      std::uint32_t across);
   [[noreturn]] void refuse_format(DataFormat format, bool in_rows) const;
-  std::uint32_t rows_of(std::uint32_t cb) const;
-  MatrixOp matrix_op(MatrixOp::Kind kind, std::uint32_t cb, std::uint32_t slot);
+  /// `describe(step)` fills in what is particular to the operation.
+  template <typename Describe>
+  void unpack(Describe describe);
+  template <typename Describe>
+  void matrix_op(MatrixOp::Kind kind, std::uint32_t slot, Describe describe);
 
   void set_format();
   void copy();
@@ -36,14 +47,16 @@ class ComputeCalls {
   void reduce();
   void vector();
   void pack(std::uint32_t across);
-  bool use_mailbox(std::uint32_t service);
 
   Processor& processor_;
-  Engine* engine_ = nullptr;  ///< Null on a data mover.
-  ThreadState state_;
-  trace::ObjectId mailbox_object_ = trace::kNone;
+  BufferCalls& buffers_;
+  const ChipSpec& chip_;
+  Fidelity fidelity_ = Fidelity::kHiFi4;
+  bool fp32_dst_ = false;
   bool packer_accumulates_ = false;
   std::optional<ReduceAxis> packer_mask_;
+  ThreadState state_;
+  trace::ObjectId mailbox_object_ = trace::kNone;
 };
 
 }  // namespace attnsim::tensix

@@ -32,11 +32,13 @@ class Coprocessor {
     return engines_.at(static_cast<std::size_t>(trisc) - static_cast<std::size_t>(Unit::kTrisc0));
   }
   const std::array<Engine, 3>& engines() const { return engines_; }
-  const MathCounters& counters() const { return counters_; }
+  MathCounters counters() const { return {unit_cycles_[0], unit_cycles_[1], either_cycles_}; }
   std::deque<Letter>& mailbox(std::uint32_t from, std::uint32_t to) { return mailboxes_.at(from).at(to); }
 
-  /// Returns the cycles for which the engine is busy.
-  Cycle execute(Engine& engine, const Engine::Queued& queued, Origin origin);
+  /// Whether `execute` has anything to do for it.
+  bool has_effect(const Operation& operation) const { return operation.index() >= first_with_effect_; }
+  void execute(Engine& engine, const Engine::Queued& queued, Origin origin);
+  void take_time(const Timing& timing, Cycle now);
   void wake_engines();
   /// What a blocked operation waits for, and the engine that would supply it.
   static std::pair<std::string, Unit> describe_wait(const Operation& operation);
@@ -44,33 +46,33 @@ class Coprocessor {
   Sleepers mailbox_sleepers;
 
  private:
-  Cycle perform(const Reconfigure& step, Engine& engine, Origin origin) const;
-  Cycle perform(const Unpack& step, Engine& engine, Origin origin);
-  Cycle perform(const MatrixOp& step, Engine& engine, Origin origin);
-  Cycle perform(const VectorStep& step, Engine& engine, Origin origin);
-  Cycle perform(const Pack& step, Engine& engine, Origin origin);
-  Cycle perform(DstStep step, Engine& engine, Origin origin);
-  Cycle perform(const BufferStep& step, Engine& engine, Origin origin) const;
+  void perform(const Reconfigure& /*step*/, Engine& /*engine*/, Origin /*origin*/) const {}
+  void perform(const Unpack& step, Engine& engine, Origin origin);
+  void perform(const MatrixOp& step, Engine& engine, Origin origin);
+  void perform(const VectorStep& step, Engine& engine, Origin origin);
+  void perform(const Pack& step, Engine& engine, Origin origin);
+  void perform(DstStep step, Engine& engine, Origin origin);
+  void perform(const BufferStep& step, Engine& engine, Origin origin) const;
 
-  bool tracks_order() const { return world_.options.check_ordering; }
-  void trace_work(const Engine& engine, const Engine::Queued& queued, Cycle cycles) const;
-  void unpack_operands(const Unpack& step, Engine& engine, Origin origin);
-  void apply_vector_op(const VectorStep& step, const Engine& engine, Origin origin);
+  bool tracks_order() const { return world_.check_ordering; }
+  void trace_work(const Engine& engine, const Engine::Queued& queued) const;
   void multiply_or_move(const MatrixOp& step, Origin origin);
   void finish_result(Tile& result, std::uint32_t rows, std::string_view operation, Origin origin) const;
-  void count_math(Cycle MathCounters::*unit, Cycle cycles);
 
+  // What every operation needs comes first, to share cache lines.
+  std::array<Engine, 3> engines_;
+  Readiness readiness_;
+  std::size_t first_with_effect_ = 0;
+  std::array<Cycle, 2> unit_cycles_{};  ///< Of the matrix unit and of the vector unit.
+  Cycle either_cycles_ = 0;
+  Cycle math_busy_until_ = 0;
   Core& core_;
   World& world_;
   ComputeConfig config_;
   std::uint32_t dst_slots_ = 0;
-  Readiness readiness_;
-  MathCounters counters_;
-  Cycle math_busy_until_ = 0;
-  Handover<SrcBank> src_a_{readiness_[Need::kFreeSrcA], readiness_[Need::kFullSrcA]};
-  Handover<SrcBank> src_b_{readiness_[Need::kFreeSrcB], readiness_[Need::kFullSrcB]};
-  Handover<DstSection> dst_{readiness_[Need::kFreeDst], readiness_[Need::kFullDst]};
-  std::array<Engine, 3> engines_;
+  Handover<SrcBank> src_a_;
+  Handover<SrcBank> src_b_;
+  Handover<DstSection> dst_;
   std::array<std::array<std::deque<Letter>, 3>, 3> mailboxes_;
 };
 

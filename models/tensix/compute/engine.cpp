@@ -4,21 +4,28 @@
 
 namespace attnsim::tensix {
 
-[[gnu::noinline]] trace::ObjectId Engine::queue_object(const Processor& waiter) {
-  if (queue_object_ == trace::kNone) [[unlikely]] {
-    queue_object_ = world_.names.add({trace::ObjectKind::kResource, waiter.core().coord().name(),
+Engine::Engine(Coprocessor& coprocessor, const Readiness& readiness, World& world, AgentId agent)
+    : Task(calling<&Engine::run>),
+      capacity_(world.spec.engines.queue_operations),
+      readiness_(readiness),
+      world_(world),
+      coprocessor_(coprocessor),
+      clock_(agent) {}
+
+trace::ObjectId Engine::queue_object() {
+  if (queue_object_ == trace::kNone) {
+    queue_object_ = world_.names.add({trace::ObjectKind::kResource, feeder_->core().coord().name(),
                                       "room in the queue of the " + std::string(name_of(unit())) + " engine"});
   }
   return queue_object_;
 }
 
-void Engine::issue(Processor& processor, Queued& queued) {
-  feeder_ = &processor;
-  queued.issued = processor.hart().time();
-  queued.site = processor.last_call();
-  if (world_.options.check_ordering) {
-    issue_clocks_.push_back() = processor.clock();
-    processor.clock().advance();
+[[gnu::noinline, gnu::flatten]] void Engine::issue(Queued& queued) {
+  queued.issued = feeder_->hart().time();
+  queued.site = feeder_->last_call();
+  if (world_.check_ordering) {
+    issue_clocks_.push_back() = feeder_->clock();
+    feeder_->clock().advance();
   }
   if (queue_.size() > 1) return;
   await_next();
@@ -26,24 +33,30 @@ void Engine::issue(Processor& processor, Queued& queued) {
 }
 
 void Engine::await_next() {
-  awaited_ = queue_.front().needs;
+  awaited_ = queue_.front().timing.needs;
   earliest_ = std::max(queue_.front().issued, free_at_);
+}
+
+[[gnu::noinline, gnu::flatten]] void Engine::take_effect(const Queued& queued) {
+  if (world_.check_ordering) {
+    clock_.join(issue_clocks_.front());
+    issue_clocks_.pop_front();
+  }
+  coprocessor_.execute(*this, queued, {feeder_->agent(), queued.site});
 }
 
 [[gnu::flatten]] void Engine::run() {
   const Queued& first = queue_.front();
+  const Cycle now = world_.now();
   // The other engines leave what this one waits for alone, except for the vector unit, which two of them share.
-  if (first.needs[0] == Need::kVectorUnit && readiness_.of(first.needs) > world_.now()) {
+  if (readiness_.of(first.timing.needs) > now) [[unlikely]] {
     await_next();
     return wake();
   }
-  if (world_.options.check_ordering) {
-    clock_.join(issue_clocks_.front());
-    issue_clocks_.pop_front();
-  }
-  const Cycle cycles = coprocessor_.execute(*this, first, {feeder_->agent(), first.site});
-  free_at_ = world_.now() + cycles;
-  busy_cycles_ += cycles;
+  if (coprocessor_.has_effect(first.operation)) take_effect(first);
+  coprocessor_.take_time(first.timing, now);
+  free_at_ = now + first.timing.busy;
+  busy_cycles_ += first.timing.busy;
   queue_.pop_front();
   if (!queue_.empty()) await_next();
   coprocessor_.wake_engines();

@@ -1,51 +1,43 @@
 // An in-order queue of tile operations, fed by one TRISC.
 #pragma once
 
-#include "models/common/prefetch.h"
 #include "models/common/ring.h"
-#include "models/tensix/compute/registers.h"
+#include "models/tensix/compute/operation_timing.h"
 #include "models/tensix/core/processor.h"
 
 namespace attnsim::tensix {
 
-class Engine final : public Task {
+class alignas(64) Engine final : public Task {
  public:
   struct alignas(64) Queued {
-    Operation operation;
     Cycle issued;
+    Timing timing;
     trace::SiteId site;
-    Needs needs;
+    Operation operation;
   };
+  static_assert(sizeof(Queued) == 64);
 
-  Engine(Coprocessor& coprocessor, const Readiness& readiness, World& world, AgentId agent)
-      : Task(calling<&Engine::run>),
-        capacity_(world.spec.engines.queue_operations),
-        readiness_(readiness),
-        world_(world),
-        coprocessor_(coprocessor),
-        clock_(agent) {}
+  Engine(Coprocessor& coprocessor, const Readiness& readiness, World& world, AgentId agent);
 
+  void attach(Processor& feeder) { feeder_ = &feeder; }
   bool has_room() const { return queue_.size() < capacity_; }
   /// What a processor that finds no room waits for.
-  trace::ObjectId queue_object(const Processor& waiter);
-  template <typename Step>
-  void enqueue(Processor& processor, const Step& step) {
+  trace::ObjectId queue_object();
+
+  /// `describe(step)` fills in the operation where it lies, and returns its Timing.
+  template <typename Step, typename Describe>
+  void enqueue(Describe describe) {
     Queued& queued = queue_.push_back();
-    queued.operation.emplace<Step>(step);
-    queued.needs = needs_of(step);
-    issue(processor, queued);
+    queued.timing = describe(queued.operation.emplace<Step>());
+    issue(queued);
   }
   /// Another engine has freed or filled something.
   void wake() {
     const Cycle ready = readiness_.of(awaited_);
     if (ready == kNever) return;
     awaited_ = {Need::kImpossible};
-    prefetch(&queue_[1], 1);
-    prefetch(&queue_[2], 1);
-    if (!issue_clocks_.empty()) prefetch(&issue_clocks_[1], sizeof(Clock) + 8);
-    world_.queue.schedule(*this, std::max(ready, earliest_));
+    world_.queue.schedule_in(*this, std::max({ready, earliest_, world_.now()}) - world_.now());
   }
-  void run();
 
   /// Null when idle.
   const Queued* next() const { return queue_.empty() ? nullptr : &queue_.front(); }
@@ -56,8 +48,10 @@ class Engine final : public Task {
   Cycle busy_cycles() const { return busy_cycles_; }
 
  private:
-  void issue(Processor& processor, Queued& queued);
+  void run();
+  void issue(Queued& queued);
   void await_next();
+  void take_effect(const Queued& queued);
 
   Needs awaited_ = {Need::kImpossible};  ///< The next operation's, until that is scheduled.
   std::uint32_t capacity_;
@@ -65,8 +59,8 @@ class Engine final : public Task {
   Cycle earliest_ = 0;  ///< At which the next operation could start if it needed nothing.
   World& world_;
   Coprocessor& coprocessor_;
-  Ring<Queued> queue_;
   Processor* feeder_ = nullptr;
+  Ring<Queued> queue_;
   Cycle free_at_ = 0;
   Cycle busy_cycles_ = 0;
   Clock clock_;

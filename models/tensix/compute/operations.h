@@ -1,33 +1,30 @@
 // What a TRISC asks its engine to do.
 #pragma once
 
-#include <array>
 #include <optional>
 #include <variant>
 
 #include "models/common/numbers/tile_math.h"
 #include "models/common/numbers/vector_math.h"
-#include "traces/event.h"
 
 namespace attnsim::tensix {
 
-class CircularBuffer;
-
-/// A tile's place in L1.
+/// A tile's place in L1; with no rows, no tile.
 struct StoredTile {
   std::uint32_t address = 0;
   std::uint32_t row_stride = 0;  ///< Non-zero if it lies row by row inside a wider block, and not in faces.
   DataFormat data = DataFormat::kBf16;
-  std::uint8_t rows = kTileSide;
+  std::uint8_t rows = 0;
   bool granted = false;
   bool checked = true;  ///< False once it is known to lie outside its buffer.
 
+  explicit operator bool() const { return rows != 0; }
   TileFormat format() const { return {data, rows}; }
 };
 
 struct Unpack {
-  std::optional<StoredTile> src_a;
-  std::optional<StoredTile> src_b;
+  StoredTile src_a;
+  StoredTile src_b;
   bool transpose_a = false;
   bool streamed = false;  ///< It follows another of the same matmul block, whose other operand stays.
   Broadcast broadcast_b = Broadcast::kNone;
@@ -47,14 +44,16 @@ struct MatrixOp {
   bool in_block = false;  ///< Part of a block reduction.
   bool keeps_a = false;   ///< The next operation uses the same bank.
   bool keeps_b = false;
+
+  bool uses_b() const { return kind != Kind::kCopy; }
+  bool frees_b() const { return uses_b() && !keeps_b; }
 };
 
 struct VectorStep {
   VectorOp op;
-  std::uint32_t first = 0;
-  std::uint32_t second = 0;
-  std::uint32_t result = 0;
-  Cycle cycles = 0;
+  std::uint8_t first = 0;
+  std::uint8_t second = 0;
+  std::uint8_t result = 0;
 };
 
 struct Pack {
@@ -68,36 +67,14 @@ enum class DstStep : std::uint8_t { kAcquire, kCommit, kWait, kRelease };
 
 /// A pop on the unpack engine, a push on the pack engine.
 struct BufferStep {
-  CircularBuffer* buffer = nullptr;
+  std::uint32_t buffer = 0;
   std::uint32_t pages = 0;
 };
 
 struct Reconfigure {};
 
-using Operation = std::variant<Reconfigure, Unpack, MatrixOp, VectorStep, Pack, DstStep, BufferStep>;
-
-/// What an operation may have to wait for.
-enum class Need : std::uint8_t {
-  kNothing,
-  kFreeSrcA,
-  kFullSrcA,
-  kFreeSrcB,
-  kFullSrcB,
-  kFreeDst,
-  kFullDst,
-  kVectorUnit,
-  kImpossible,
-};
-using Needs = std::array<Need, 2>;
-
-constexpr Needs needs_of(const Unpack& step) {
-  return {step.src_a ? Need::kFreeSrcA : Need::kNothing, step.src_b ? Need::kFreeSrcB : Need::kNothing};
-}
-constexpr Needs needs_of(const MatrixOp& step) {
-  return {Need::kFullSrcA, step.kind != MatrixOp::Kind::kCopy ? Need::kFullSrcB : Need::kNothing};
-}
-constexpr Needs needs_of(DstStep step) { return {step <= DstStep::kCommit ? Need::kFreeDst : Need::kFullDst}; }
-constexpr Needs needs_of(const VectorStep& /*step*/) { return {Need::kVectorUnit}; }
-constexpr Needs needs_of(const auto& /*step*/) { return {}; }
+/// Only the last two do more than take time, unless values are computed or something watches.
+using Operation = std::variant<Reconfigure, Unpack, MatrixOp, VectorStep, DstStep, Pack, BufferStep>;
+inline constexpr std::size_t kFirstWithEffect = std::variant_size_v<Operation> - 2;
 
 }  // namespace attnsim::tensix

@@ -140,7 +140,7 @@ void ThreadState::note_dst_step(DstStep step) {
   holds_dst_ = takes;
 }
 
-std::uint32_t ThreadState::require_slot(std::uint32_t slot) {
+[[gnu::cold, gnu::noinline]] std::uint32_t ThreadState::report_slot(std::uint32_t slot) {
   if (!holds_dst_) {
     const bool packs = processor_->unit() == Unit::kTrisc2;
     raise([] { return "uses Dst without holding it"; }, packs
@@ -148,7 +148,7 @@ std::uint32_t ThreadState::require_slot(std::uint32_t slot) {
                                                             : "compute between tile_regs_acquire and tile_regs_commit");
   }
   const Coprocessor& coprocessor = *processor_->core().coprocessor();
-  const std::uint32_t slots = coprocessor.dst_slots();
+  const std::uint32_t slots = dst_slots_;
   if (slot < slots) return slot;
   processor_->world().raise(FindingKind::kOutOfBounds, processor_->origin(), [=, &coprocessor] {
     return Diagnosis{.message = fmt::format("uses Dst slot {}, but a section holds {} tiles of {}-bit values", slot,

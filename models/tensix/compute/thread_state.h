@@ -9,13 +9,14 @@ namespace attnsim::tensix {
 
 class ThreadState {
  public:
-  explicit ThreadState(Processor& processor) : processor_(&processor) {}
+  ThreadState(Processor& processor, std::uint32_t dst_slots) : processor_(&processor), dst_slots_(dst_slots) {}
 
   void set_mode(std::uint32_t mode, std::uint32_t flags);
   /// Returns the flags of the init call.
   std::uint32_t require_mode(std::uint32_t mode, std::uint32_t flags);
 
   void set_format(std::uint32_t port, DataFormat format) { formats_.at(port) = {format, here()}; }
+  bool has_format(std::uint32_t port, DataFormat format) const { return formats_[port].format == format; }
   /// Returns the format that the port will use, right or wrong.
   DataFormat require_format(std::uint32_t port, const CircularBuffer& buffer);
 
@@ -25,7 +26,7 @@ class ThreadState {
 
   void note_dst_step(DstStep step);
   /// Checks that the thread holds Dst and that the slot exists. Returns the slot that will be used.
-  std::uint32_t require_slot(std::uint32_t slot);
+  std::uint32_t require_slot(std::uint32_t slot) { return holds_dst_ && slot < dst_slots_ ? slot : report_slot(slot); }
 
  private:
   struct Format {
@@ -33,12 +34,15 @@ class ThreadState {
     trace::SiteId site = trace::kNone;
   };
 
+  std::uint32_t report_slot(std::uint32_t slot);
   trace::SiteId here() const { return processor_->last_call(); }
   /// `describe()` gives the message.
   template <typename Describe>
   void raise(Describe describe, std::string_view cure, trace::SiteId set_at = trace::kNone) const;
 
   Processor* processor_;
+  std::uint32_t dst_slots_;
+  bool holds_dst_ = false;
   std::uint32_t mode_ = ATTNSIM_MODE_NONE;
   std::uint32_t mode_flags_ = 0;
   trace::SiteId mode_site_ = trace::kNone;
@@ -47,7 +51,6 @@ class ThreadState {
   std::uint32_t loaded_constants_ = ~0U;  ///< The init call whose constants the vector unit holds.
   trace::SiteId constants_site_ = trace::kNone;
   float exp_scale_ = 1;
-  bool holds_dst_ = false;
 };
 
 }  // namespace attnsim::tensix

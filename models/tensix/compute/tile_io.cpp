@@ -25,7 +25,7 @@ void for_each_run(const StoredTile& stored, std::uint64_t l1_bytes, Action actio
 }
 
 void check(Core& core, const StoredTile& stored, AccessKind kind, const Clock& clock, trace::SiteId site) {
-  if (!stored.checked || !core.world().options.check_ordering) return;
+  if (!stored.checked || !core.world().check_ordering) return;
   const Access access = {.kind = kind, .granted = stored.granted, .stamp = Stamp::of(clock), .site = site};
   for_each_run(stored, core.l1().size(), [&](std::uint64_t address, std::uint32_t /*offset*/, std::uint32_t size) {
     check_order(core.world(), core.l1(), {address, address + size}, access, clock);

@@ -6,7 +6,7 @@
 
 #include "models/common/arithmetic.h"
 #include "models/common/text.h"
-#include "models/tensix/compute/coprocessor.h"
+#include "models/tensix/compute/engine.h"
 #include "models/tensix/core/hart_faults.h"
 
 namespace attnsim::tensix {
@@ -18,6 +18,10 @@ std::uint64_t limit_of(const CircularBuffer& buffer) { return buffer.spec().addr
 
 bool within(Range inner, Range outer) { return inner.begin >= outer.begin && inner.end <= outer.end; }
 
+std::uint32_t on_offer(const CircularBuffer& buffer, End end, Unit asking) {
+  return end == End::kFront ? buffer.filled(asking) : buffer.free(asking);
+}
+
 std::string sizes_that_work(std::uint32_t pages, std::uint32_t block) {
   const std::uint32_t above = round_up(pages + 1, block);
   if (pages % block == 0) return "the steps of each lap must add up to exactly the page count; make them all equal";
@@ -28,11 +32,23 @@ std::string sizes_that_work(std::uint32_t pages, std::uint32_t block) {
 }  // namespace
 
 void BufferCalls::reset() {
-  granted_ = {};
+  views_ = {};
+  for (std::uint8_t index = 0; index < ATTNSIM_MAX_CBS; ++index) {
+    CircularBuffer* buffer = processor_.core().buffer(index);
+    if (buffer == nullptr) continue;
+    const CircularBufferSpec& spec = buffer->spec();
+    views_[index] = {.buffer = buffer,
+                     .limit = static_cast<std::uint32_t>(limit_of(*buffer)),
+                     .page_bytes = spec.page_bytes,
+                     .tile_bytes = static_cast<std::uint16_t>(spec.format.bytes()),
+                     .data = spec.format.data,
+                     .rows = static_cast<std::uint8_t>(spec.format.rows),
+                     .index = index};
+  }
   used_ = overhanging_ = 0;
 }
 
-CircularBuffer* BufferCalls::configured(std::uint32_t index) {
+[[gnu::noinline]] CircularBuffer* BufferCalls::configured(std::uint32_t index) {
   CircularBuffer* buffer = processor_.core().buffer(index);
   if (buffer != nullptr) return buffer;
   processor_.world().raise(FindingKind::kCbProtocol, processor_.origin(), [=] {
@@ -42,27 +58,24 @@ CircularBuffer* BufferCalls::configured(std::uint32_t index) {
   return nullptr;
 }
 
-[[gnu::noinline]] bool BufferCalls::serve(std::uint32_t service) {
+[[gnu::noinline, gnu::flatten]] bool BufferCalls::serve(std::uint32_t service) {
   const Hart& hart = processor_.hart();
-  CircularBuffer* buffer = configured(hart.argument(0));
-  if (buffer == nullptr) {
+  BufferView& view = views_[std::min(hart.argument(0), ATTNSIM_MAX_CBS)];
+  if (view.buffer == nullptr) {
+    configured(hart.argument(0));
     processor_.halt();
     return false;
   }
   const std::uint32_t pages = hart.argument(1);
   switch (service) {
-    case ATTNSIM_CB_RESERVE: return wait(*buffer, End::kBack, pages);
-    case ATTNSIM_CB_WAIT: return wait(*buffer, End::kFront, pages);
-    case ATTNSIM_CB_PUSH: return step(*buffer, End::kBack, pages);
-    case ATTNSIM_CB_POP: return step(*buffer, End::kFront, pages);
-    case ATTNSIM_CB_CAN_RESERVE: return ask(*buffer, End::kBack, pages);
-    case ATTNSIM_CB_CAN_WAIT: return ask(*buffer, End::kFront, pages);
+    case ATTNSIM_CB_RESERVE: return wait(view, End::kBack, pages);
+    case ATTNSIM_CB_WAIT: return wait(view, End::kFront, pages);
+    case ATTNSIM_CB_PUSH: return step(view, End::kBack, pages);
+    case ATTNSIM_CB_POP: return step(view, End::kFront, pages);
+    case ATTNSIM_CB_CAN_RESERVE: return ask(view, End::kBack, pages);
+    case ATTNSIM_CB_CAN_WAIT: return ask(view, End::kFront, pages);
     default: reject_call(processor_);
   }
-}
-
-std::uint32_t BufferCalls::on_offer(const CircularBuffer& buffer, End end) const {
-  return end == End::kFront ? buffer.filled(processor_.unit()) : buffer.free(processor_.unit());
 }
 
 Wait BufferCalls::describe(CircularBuffer& buffer, End end, std::uint32_t pages) {
@@ -71,71 +84,74 @@ Wait BufferCalls::describe(CircularBuffer& buffer, End end, std::uint32_t pages)
           .activity = Activity::kBufferWait,
           .object = buffer.object(),
           .wanted = pages,
-          .present = [this, &buffer, end] { return on_offer(buffer, end); },
+          .present = [&buffer, end, unit = processor_.unit()] { return on_offer(buffer, end, unit); },
           .buffer = &buffer};
 }
 
-bool BufferCalls::wait(CircularBuffer& buffer, End end, std::uint32_t pages) {
-  if (end == End::kFront && pages > 0) buffer.begin_wait(processor_.clock(), processor_.origin());
-  const auto outcome =
-      processor_.await_stoppably([this, &buffer, end, pages] { return on_offer(buffer, end) >= pages; },
-                                 [&] { return describe(buffer, end, pages); });
+bool BufferCalls::wait(BufferView& view, End end, std::uint32_t pages) {
+  CircularBuffer& buffer = *view.buffer;
+  if (end == End::kFront && pages > 0 && processor_.world().check_ordering)
+    buffer.begin_wait(processor_.clock(), processor_.origin());
+  const auto outcome = processor_.await_stoppably(
+      [&buffer, pages, end, unit = processor_.unit()] { return on_offer(buffer, end, unit) >= pages; },
+      [&] { return describe(buffer, end, pages); });
   if (outcome == Processor::Outcome::kBlocked) return false;
   if (outcome == Processor::Outcome::kReady) {
-    grant(buffer, end, pages);
+    grant(view, end, pages);
   } else {
-    processor_.core().l1().draining = true;
+    l1_.draining = true;
   }
   processor_.hart().finish(processor_.world().spec.library.cb_call_cycles,
                            outcome == Processor::Outcome::kReady ? 1 : 0);
   return true;
 }
 
-bool BufferCalls::ask(CircularBuffer& buffer, End end, std::uint32_t pages) {
+[[gnu::noinline]] bool BufferCalls::ask(BufferView& view, End end, std::uint32_t pages) {
+  CircularBuffer& buffer = *view.buffer;
   buffer.sleepers.add(processor_);
   if (processor_.sleeps_in_poll([&] { return describe(buffer, end, pages); })) return false;
-  const auto answer = [this, &buffer, end, pages] { return on_offer(buffer, end) >= pages ? 1U : 0U; };
+  const auto answer = [&buffer, pages, end, unit = processor_.unit()] {
+    return on_offer(buffer, end, unit) >= pages ? 1U : 0U;
+  };
   processor_.polls().note({answer, answer()});
-  if (answer() != 0) grant(buffer, end, pages);
+  if (answer() != 0) grant(view, end, pages);
   processor_.hart().finish(processor_.world().spec.library.cb_call_cycles, answer());
   return true;
 }
 
-void BufferCalls::grant(CircularBuffer& buffer, End end, std::uint32_t pages) {
-  if (end == End::kFront) {
-    buffer.acquire_data(pages, processor_.clock(), processor_.origin());
-  } else {
-    buffer.acquire_space(pages, processor_.clock(), processor_.origin());
+void BufferCalls::grant(BufferView& view, End end, std::uint32_t pages) {
+  view.granted_at(end) = std::max(view.granted_at(end), pages);
+  used_ |= std::uint64_t{1} << view.index;
+  note_overhang(view);
+
+  const World& world = processor_.world();
+  const Range range = granted(view.index, end);
+  if (world.check_ordering) {
+    end == End::kFront ? view.buffer->acquire_data(pages, processor_.clock(), processor_.origin())
+                       : view.buffer->acquire_space(pages, processor_.clock(), processor_.origin());
+    l1_.log.warm_up(range.begin, range.end, view.page_bytes);
   }
-  std::uint32_t& held = pages_granted(buffer.spec().index, end);
-  held = std::max(held, pages);
-  used_ |= std::uint64_t{1} << buffer.spec().index;
-  note_overhang(buffer);
-
-  const RunOptions& options = processor_.world().options;
-  const Range range = granted(buffer.spec().index, end);
-  const ChipMemory& l1 = processor_.core().l1();
-  if (options.check_ordering) l1.log.warm_up(range.begin, range.end, buffer.spec().page_bytes);
-  if (end == End::kBack || !options.timing_only)
-    l1.bytes.warm_up_references(range.begin, range.end, buffer.spec().page_bytes);
+  if (end == End::kBack || !world.timing_only) l1_.bytes.warm_up_references(range.begin, range.end, view.page_bytes);
 }
 
-void BufferCalls::note_overhang(const CircularBuffer& buffer) {
-  const std::uint32_t index = buffer.spec().index;
+void BufferCalls::note_overhang(const BufferView& view) {
   const bool overhangs =
-      std::ranges::any_of(kEnds, [&](End end) { return granted(index, end).end > limit_of(buffer); });
-  overhanging_ = (overhanging_ & ~(std::uint64_t{1} << index)) | std::uint64_t{overhangs} << index;
+      std::max(granted(view.index, End::kFront).end, granted(view.index, End::kBack).end) > view.limit;
+  overhanging_ = (overhanging_ & ~(std::uint64_t{1} << view.index)) | std::uint64_t{overhangs} << view.index;
 }
 
-bool BufferCalls::step(CircularBuffer& buffer, End end, std::uint32_t pages) {
-  const std::uint32_t index = buffer.spec().index;
+bool BufferCalls::step(BufferView& view, End end, std::uint32_t pages) {
+  CircularBuffer& buffer = *view.buffer;
+  const std::uint32_t index = view.index;
   const bool pushes = end == End::kBack;
   if (processor_.is_trisc()) {
     if (processor_.unit() != (pushes ? Unit::kTrisc2 : Unit::kTrisc0)) reject_call(processor_);
-    Engine& engine = processor_.core().coprocessor()->engine_of(processor_.unit());
-    if (!processor_.await_room_in(engine)) return false;
+    if (!processor_.await_room()) return false;
     pushes ? buffer.queue_push(pages) : buffer.queue_pop(pages);
-    engine.enqueue(processor_, BufferStep{&buffer, pages});
+    processor_.engine()->enqueue<BufferStep>([&](BufferStep& step) {
+      step = {index, pages};
+      return busy_for(processor_.world().spec.engines.sync_cycles);
+    });
   } else if (pushes) {
     buffer.push(pages, processor_.clock(), processor_.origin());
   } else {
@@ -148,11 +164,11 @@ bool BufferCalls::step(CircularBuffer& buffer, End end, std::uint32_t pages) {
   pointer = advanced(record, pointer, pages, processor_.is_trisc());
   if (pushes) record.fifo_wr_tile_ptr = 0;
   if (!processor_.is_trisc() && pointer > record.fifo_limit && before < record.fifo_limit) {
-    pages_granted(index, end) = std::max(pages_granted(index, end), pages);
+    view.granted_at(end) = std::max(view.granted_at(end), pages);
     report_overrun(buffer, end, {before, pointer});
   }
-  pages_granted(index, end) -= std::min(pages_granted(index, end), pages);
-  note_overhang(buffer);
+  view.granted_at(end) -= std::min(view.granted_at(end), pages);
+  note_overhang(view);
   processor_.progressed();
   processor_.hart().finish(processor_.world().spec.library.cb_call_cycles);
   return true;
@@ -162,15 +178,13 @@ Range BufferCalls::granted(std::uint32_t index, End end) const {
   const attnsim_cb_record& record = processor_.hart().firmware().cb[index];
   const std::uint64_t unit = processor_.pointer_unit_bytes();
   const std::uint64_t begin = end == End::kFront ? record.fifo_rd_ptr : record.fifo_wr_ptr;
-  return {begin * unit,
-          (begin + std::uint64_t{granted_[index][static_cast<std::size_t>(end)]} * record.fifo_page_size) * unit};
+  return {begin * unit, (begin + std::uint64_t{views_[index].granted_at(end)} * record.fifo_page_size) * unit};
 }
 
 [[gnu::cold, gnu::noinline]] void BufferCalls::report_overrun(const CircularBuffer& buffer, End end, Range range) {
-  const ChipMemory& l1 = processor_.core().l1();
-  if (l1.draining) return;
+  if (l1_.draining) return;
   processor_.world().raise(FindingKind::kCbOverrun, processor_.origin(), [&] {
-    const std::uint32_t block = pages_granted(buffer.spec().index, end);
+    const std::uint32_t block = views_[buffer.spec().index].granted_at(end);
     const bool block_overhangs =
         block > 0 && (granted(buffer.spec().index, end).end > limit_of(buffer) || !processor_.is_trisc());
     const std::string cause =
@@ -181,20 +195,20 @@ Range BufferCalls::granted(std::uint32_t index, End end) const {
             : "A data mover wraps only on landing exactly on the limit, so its pointer now climbs through L1";
     return Diagnosis{
         .message = fmt::format("{} the limit of {} by {} bytes. {}; beyond the limit lies {}", cause, buffer.describe(),
-                               range.end - limit_of(buffer), effect, what_lies_at(l1, limit_of(buffer))),
+                               range.end - limit_of(buffer), effect, what_lies_at(l1_, limit_of(buffer))),
         .cure = block_overhangs ? sizes_that_work(buffer.spec().pages, block)
                                 : "check the tile index, which counts from the buffer's pointer",
         .subject = buffer.title()};
   });
 }
 
-bool BufferCalls::overruns_granted_pages(Range range) {
+[[gnu::noinline]] bool BufferCalls::overruns_granted_pages(Range range) {
   for (std::uint64_t rest = overhanging_; rest != 0; rest &= rest - 1) {
     const CircularBuffer& buffer = *processor_.core().buffer(std::countr_zero(rest));
     for (const End end : kEnds) {
       if (range.end <= limit_of(buffer) || !within(range, granted(buffer.spec().index, end))) continue;
       report_overrun(buffer, end, range);
-      const Region* victim = processor_.core().l1().region_below(range.end - 1);
+      const Region* victim = l1_.region_below(range.end - 1);
       if (victim->begin < limit_of(buffer) || victim->end <= range.begin) return true;
       processor_.world().raise(FindingKind::kOutOfBounds, processor_.origin(), [&] {
         return Diagnosis{.message = fmt::format("the pointer of {} has walked on to {:#x}, and this access lands on {}",
@@ -216,10 +230,10 @@ bool BufferCalls::is_granted(Range range) const {
 }
 
 void BufferCalls::check_own_access(Range range, Access access) {
-  if (overruns_granted_pages(range)) return;
+  if (overhanging_ != 0 && overruns_granted_pages(range)) return;
   access.site = processor_.origin().site;
-  access.granted = processor_.world().options.check_ordering && is_granted(range);
-  check_access(processor_.world(), processor_.core().l1(), range, access, processor_.clock());
+  access.granted = processor_.world().check_ordering && is_granted(range);
+  check_access(processor_.world(), l1_, range, access, processor_.clock());
 }
 
 }  // namespace attnsim::tensix

@@ -16,14 +16,14 @@ constexpr std::size_t kMaxSteps = 1U << 16;
 
 CircularBuffer::CircularBuffer(World& world, const ChipMemory& l1, const CircularBufferSpec& spec)
     : world_(world),
+      pages_(spec.pages),
+      object_(world.names.add({trace::ObjectKind::kBuffer, world.spec.core_at(l1.id()).name(), spec.name, spec.pages})),
+      tracks_order_(world.check_ordering),
       l1_(l1),
-      spec_(spec),
-      tracks_order_(world.options.check_ordering),
-      object_(
-          world.names.add({trace::ObjectKind::kBuffer, world.spec.core_at(l1.id()).name(), spec.name, spec.pages})) {}
+      spec_(spec) {}
 
 std::string CircularBuffer::describe() const {
-  return fmt::format("{} ({}; {} pushed, {} popped)", title(), counted(spec_.pages, "page"), pushed_, popped_);
+  return fmt::format("{} ({}; {} pushed, {} popped)", title(), counted(pages_, "page"), pushed_, popped_);
 }
 
 void CircularBuffer::reset() {
@@ -48,46 +48,46 @@ bool CircularBuffer::knows_of(const Clock& clock, const Step* step) {
   return step != nullptr && clock.knows(step->clock.owner(), step->clock.tick());
 }
 
-void CircularBuffer::record(Ring<Step>& steps, Step step, std::uint32_t takers) {
+[[gnu::noinline]] void CircularBuffer::record(Ring<Step>& steps, Step step, std::uint32_t takers) {
   // A total includes the steps of every processor before it.
   if (!std::has_single_bit(takers) && !steps.empty()) step.clock.join(steps.back().clock);
   steps.push_back() = std::move(step);
   if (steps.size() > kMaxSteps) steps.pop_front();
 }
 
-void CircularBuffer::begin_wait(const Clock& clock, Origin origin) {
+[[gnu::noinline]] void CircularBuffer::begin_wait(const Clock& clock, Origin origin) {
   if (!checking() || pops_.empty()) return;
   const Step& pop = pops_.back();
   if (pop.origin.actor != origin.actor && !knows_of(clock, &pop)) report_shared_page(origin, pop.origin);
 }
 
-void CircularBuffer::acquire_data(std::uint32_t pages, Clock& clock, Origin origin) {
-  if (pages == 0 || !tracks_order_) return;
+[[gnu::noinline]] void CircularBuffer::acquire_data(std::uint32_t pages, Clock& clock, Origin origin) {
+  if (pages == 0) return;
   const Unit unit = unit_of(origin.actor);
   const std::uint64_t needed = popped_for(unit) + pages;
   if (const Step* push = step_reaching(pushes_, needed)) clock.join(push->clock);
   waiters_[static_cast<std::size_t>(unit)] = {needed, Stamp::of(clock), origin};
 }
 
-void CircularBuffer::acquire_space(std::uint32_t pages, Clock& clock, Origin origin) {
+[[gnu::noinline]] void CircularBuffer::acquire_space(std::uint32_t pages, Clock& clock, Origin origin) {
   const std::uint64_t end = pushed_for(unit_of(origin.actor)) + pages;
-  if (end <= spec_.pages || !tracks_order_) return;
-  if (const Step* pop = step_reaching(pops_, end - spec_.pages)) clock.join(pop->clock);
+  if (end <= pages_) return;
+  if (const Step* pop = step_reaching(pops_, end - pages_)) clock.join(pop->clock);
 }
 
-[[gnu::noinline]] void CircularBuffer::push(std::uint32_t pages, Clock& clock, Origin origin) {
+[[gnu::noinline, gnu::flatten]] void CircularBuffer::push(std::uint32_t pages, Clock& clock, Origin origin) {
   if (checking()) check_push(pages, clock, origin);
   if (unit_of(origin.actor) == Unit::kTrisc2) queued_pushes_ -= pages;
   pushed_ += pages;
   pushers_ |= 1U << static_cast<int>(unit_of(origin.actor));
   if (tracks_order_) {
     record(pushes_, {pushed_, clock.release(), origin}, pushers_);
-    while (pops_.size() > 1 && pops_.front().total + spec_.pages <= pushed_) pops_.pop_front();
+    while (pops_.size() > 1 && pops_.front().total + pages_ <= pushed_) pops_.pop_front();
   }
   announce(trace::EventKind::kPush, pages, origin);
 }
 
-[[gnu::noinline]] void CircularBuffer::pop(std::uint32_t pages, Clock& clock, Origin origin) {
+[[gnu::noinline, gnu::flatten]] void CircularBuffer::pop(std::uint32_t pages, Clock& clock, Origin origin) {
   if (checking()) check_pop(pages, clock, origin);
   if (unit_of(origin.actor) == Unit::kTrisc0) queued_pops_ -= pages;
   popped_ += pages;
@@ -109,14 +109,14 @@ void CircularBuffer::announce(trace::EventKind kind, std::uint32_t pages, Origin
   sleepers.poke();
 }
 
-void CircularBuffer::check_push(std::uint32_t pages, const Clock& clock, Origin origin) {
-  if (pages == 0 || pushed_ + pages <= spec_.pages) return;
-  const std::uint64_t needed = pushed_ + pages - spec_.pages;
+[[gnu::noinline]] void CircularBuffer::check_push(std::uint32_t pages, const Clock& clock, Origin origin) {
+  if (pages == 0 || pushed_ + pages <= pages_) return;
+  const std::uint64_t needed = pushed_ + pages - pages_;
   if (knows_of(clock, step_reaching(pops_, needed))) return;
   // A compute kernel may republish pages that it pops itself: its next wait comes after that pop.
   const bool drains_itself = unit_of(origin.actor) == Unit::kTrisc2 &&
                              (was_popped_by(Unit::kTrisc0) || waiters_[static_cast<int>(Unit::kTrisc0)].pages_end > 0);
-  if (drains_itself && pushed_ + pages <= popped_ + 2 * spec_.pages) return;
+  if (drains_itself && pushed_ + pages <= popped_ + 2 * pages_) return;
   world_.raise(FindingKind::kCbProtocol, origin, [&] {
     return Diagnosis{.message = fmt::format("pushes {} into {}, {}", counted(pages, "page"), describe(),
                                             popped_ < needed ? "which has no room for them"
@@ -126,7 +126,7 @@ void CircularBuffer::check_push(std::uint32_t pages, const Clock& clock, Origin 
   });
 }
 
-void CircularBuffer::check_pop(std::uint32_t pages, const Clock& clock, Origin origin) {
+[[gnu::noinline]] void CircularBuffer::check_pop(std::uint32_t pages, const Clock& clock, Origin origin) {
   if (pages == 0) return;
   for (const Waiter& waiter : waiters_) {
     if (waiter.pages_end <= popped_ || waiter.origin.actor == origin.actor) continue;

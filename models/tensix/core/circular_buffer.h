@@ -7,7 +7,19 @@
 
 namespace attnsim::tensix {
 
-class CircularBuffer {
+class alignas(64) CircularBuffer {
+  // What every call needs comes first, to share a cache line.
+  std::uint64_t pushed_ = 0;
+  std::uint64_t popped_ = 0;
+  std::uint64_t queued_pushes_ = 0;
+  std::uint64_t queued_pops_ = 0;
+  World& world_;
+  std::uint32_t pages_;
+  trace::ObjectId object_;
+  std::uint8_t pushers_ = 0;
+  std::uint8_t poppers_ = 0;
+  bool tracks_order_;
+
  public:
   CircularBuffer(World& world, const ChipMemory& l1, const CircularBufferSpec& spec);
 
@@ -22,12 +34,11 @@ class CircularBuffer {
   /// As silicon computes them, modulo 65,536: an overdrawn buffer looks nearly full, and an overfull one empty.
   /// A TRISC counts its own pushes and pops from the call, although they show only once its engine has made them.
   std::uint32_t filled(Unit asking) const { return static_cast<std::uint16_t>(pushed_ - popped_for(asking)); }
-  std::uint32_t free(Unit asking) const {
-    return static_cast<std::uint16_t>(spec_.pages - (pushed_for(asking) - popped_));
-  }
+  std::uint32_t free(Unit asking) const { return static_cast<std::uint16_t>(pages_ - (pushed_for(asking) - popped_)); }
   void queue_push(std::uint32_t pages) { queued_pushes_ += pages; }
   void queue_pop(std::uint32_t pages) { queued_pops_ += pages; }
 
+  // These three are only for a run that checks ordering.
   /// Checks a wait as it begins.
   void begin_wait(const Clock& clock, Origin origin);
   /// A wait or reserve has passed. The clock learns of the pushes or pops that it needed, and of no later ones.
@@ -67,17 +78,8 @@ class CircularBuffer {
   void report_shared_page(Origin waiter, Origin popper);
   void announce(trace::EventKind kind, std::uint32_t pages, Origin origin);
 
-  World& world_;
   const ChipMemory& l1_;
   const CircularBufferSpec& spec_;
-  bool tracks_order_;
-  trace::ObjectId object_;
-  std::uint64_t pushed_ = 0;
-  std::uint64_t popped_ = 0;
-  std::uint64_t queued_pushes_ = 0;
-  std::uint64_t queued_pops_ = 0;
-  std::uint32_t pushers_ = 0;
-  std::uint32_t poppers_ = 0;
   Ring<Step> pushes_;
   Ring<Step> pops_;
   std::array<Waiter, kProcessorsPerCore> waiters_{};

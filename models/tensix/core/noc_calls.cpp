@@ -58,7 +58,11 @@ void apply_byte_enables(Transfer& transfer, std::uint32_t enables) {
 }  // namespace
 
 NocCalls::NocCalls(Processor& processor)
-    : processor_(processor), interfaces_{NocInterface(processor), NocInterface(processor)}, check_(processor) {
+    : processor_(processor),
+      nocs_(processor.core().surroundings().nocs),
+      own_end_{processor.world().spec.node_of(processor.core().coord()), processor.core().index()},
+      check_(processor),
+      interfaces_{NocInterface(processor), NocInterface(processor)} {
   for (auto& objects : objects_) objects.fill(trace::kNone);
 }
 
@@ -69,7 +73,7 @@ std::optional<std::uint32_t> NocCalls::explicit_tag() const {
 
 NocCalls::SlotState& NocCalls::state_of(std::uint32_t service) { return states_.at(noc_index())[slot_of(service)]; }
 
-[[gnu::noinline]] bool NocCalls::serve(std::uint32_t service) {
+[[gnu::noinline, gnu::flatten]] bool NocCalls::serve(std::uint32_t service) {
   Hart& hart = processor_.hart();
   if (processor_.is_trisc() || service > ATTNSIM_NOC_IS_DONE) reject_call(processor_);
   switch (service) {
@@ -105,7 +109,6 @@ Cycle NocCalls::call_cycles(std::uint32_t service) const {
 
 Transfer& NocCalls::describe_transfer(std::uint32_t service) {
   const Hart& hart = processor_.hart();
-  const Core& core = processor_.core();
   SlotState& state = state_of(service);
   const auto has = [&](std::uint32_t flag) { return (flags() & flag) != 0; };
   if (has(ATTNSIM_NOC_STATE_NODE)) check_.check_state(state.is_set);
@@ -125,7 +128,7 @@ Transfer& NocCalls::describe_transfer(std::uint32_t service) {
   transfer.tag = state.tag;
   transfer.posted = has(ATTNSIM_NOC_POSTED) && service != ATTNSIM_NOC_READ;
   transfer.linked = has(ATTNSIM_NOC_LINKED);
-  transfer.local = {processor_.world().spec.node_of(core.coord()), core.index()};
+  transfer.local = own_end_;
   transfer.remote.node = node_in(address, service == ATTNSIM_NOC_MULTICAST ? 1 : 0);
   transfer.last_corner = node_in(address, 0);
   transfer.remote_address = address & kLocalMask;
@@ -147,14 +150,17 @@ Transfer& NocCalls::describe_transfer(std::uint32_t service) {
 
 void NocCalls::begin(Transfer& transfer) {
   const std::uint64_t signature = mix(transfer.remote_address ^ mix(transfer.remote.memory)) + transfer.local_address;
-  if (std::ranges::count(recent_transfers_, signature) == 0) {
-    std::shift_right(recent_transfers_.begin(), recent_transfers_.end(), 1);
-    recent_transfers_.front() = signature;
+  const auto [first, second, third, fourth] = recent_transfers_;
+  if (signature != first && signature != second && signature != third && signature != fourth) {
+    recent_transfers_ = {signature, first, second, third};
     processor_.progressed();
   }
-  World& world = processor_.world();
   // The hang analyzer wants multicasts, which a barrier that never ends points back to.
-  if (!world.tracing() && transfer.kind != trace::TransferKind::kMulticast) return;
+  if (processor_.world().tracing() || transfer.kind == trace::TransferKind::kMulticast) announce(transfer);
+}
+
+[[gnu::noinline]] void NocCalls::announce(const Transfer& transfer) const {
+  World& world = processor_.world();
   const auto& memories = processor_.core().surroundings().memories;
   const trace::ObjectId local = memories[transfer.local.memory]->object();
   const trace::ObjectId remote = memories[transfer.remote.memory]->object();
@@ -211,11 +217,13 @@ bool NocCalls::transfer(std::uint32_t service) {
 
 trace::ObjectId NocCalls::object_for(std::uint32_t index, trace::ObjectKind kind, std::string_view name) {
   trace::ObjectId& object = objects_.at(noc_index()).at(index);
-  if (object == trace::kNone) {
-    object = processor_.world().names.add(
-        {kind, processor_.core().coord().name(), fmt::format("the NoC {} {}", noc_index(), name)});
-  }
+  if (object == trace::kNone) object = new_object(kind, name);
   return object;
+}
+
+[[gnu::cold, gnu::noinline]] trace::ObjectId NocCalls::new_object(trace::ObjectKind kind, std::string_view name) const {
+  return processor_.world().names.add(
+      {kind, processor_.core().coord().name(), fmt::format("the NoC {} {}", noc_index(), name)});
 }
 
 const NocInterface::Counter& NocCalls::counter() {
@@ -224,8 +232,8 @@ const NocInterface::Counter& NocCalls::counter() {
 }
 
 Wait NocCalls::describe_barrier() {
-  constexpr std::array<std::string_view, kBarrierKinds> kNames = {"read barrier", "write flush", "write barrier",
-                                                                  "atomic barrier", "posted-write flush"};
+  static constexpr std::array<std::string_view, kBarrierKinds> kNames = {"read barrier", "write flush", "write barrier",
+                                                                         "atomic barrier", "posted-write flush"};
   const std::uint32_t kind = processor_.hart().argument(1);
   const NocInterface::Counter* watched = &counter();
   return {.kind = trace::WaitKind::kBarrier,
@@ -245,7 +253,7 @@ bool NocCalls::barrier() {
   return true;
 }
 
-bool NocCalls::ask_barrier() {
+[[gnu::noinline]] bool NocCalls::ask_barrier() {
   const NocInterface::Counter* watched = &counter();
   if (processor_.sleeps_in_poll([this] { return describe_barrier(); })) return false;
   const auto answer = [watched] { return watched->counted == watched->expected ? 1U : 0U; };

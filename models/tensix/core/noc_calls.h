@@ -28,7 +28,7 @@ class NocCalls {
 
   std::uint32_t flags() const { return processor_.hart().argument(0); }
   std::uint32_t noc_index() const { return flags() & ATTNSIM_NOC_1; }
-  Noc& noc() const { return *processor_.core().surroundings().nocs[noc_index()]; }
+  Noc& noc() const { return *nocs_[noc_index()]; }
   std::optional<std::uint32_t> explicit_tag() const;
   SlotState& state_of(std::uint32_t service);
   Cycle call_cycles(std::uint32_t service) const;
@@ -36,20 +36,24 @@ class NocCalls {
   bool transfer(std::uint32_t service);
   Transfer& describe_transfer(std::uint32_t service);
   void begin(Transfer& transfer);
+  void announce(const Transfer& transfer) const;
   static void tally(const Transfer& transfer);
   bool barrier();
   bool ask_barrier();
   const NocInterface::Counter& counter();
   Wait describe_barrier();
   trace::ObjectId object_for(std::uint32_t index, trace::ObjectKind kind, std::string_view name);
+  trace::ObjectId new_object(trace::ObjectKind kind, std::string_view name) const;
 
   Processor& processor_;
-  std::array<NocInterface, 2> interfaces_;
-  std::array<std::array<SlotState, 4>, 2> states_{};
-  std::array<std::array<trace::ObjectId, kBarrierKinds + 1>, 2> objects_{};
-  TransferCheck check_;
   Transfer* issuing_ = nullptr;
+  std::array<Noc*, 2> nocs_;
+  Endpoint own_end_;
   std::array<std::uint64_t, 4> recent_transfers_{};
+  TransferCheck check_;
+  std::array<std::array<trace::ObjectId, kBarrierKinds + 1>, 2> objects_{};
+  std::array<std::array<SlotState, 4>, 2> states_{};
+  std::array<NocInterface, 2> interfaces_;
 };
 
 }  // namespace attnsim::tensix

@@ -3,7 +3,7 @@
 #include <numeric>
 
 #include "models/tensix/compute/compute_calls.h"
-#include "models/tensix/compute/engine.h"
+#include "models/tensix/compute/coprocessor.h"
 #include "models/tensix/core/buffer_calls.h"
 #include "models/tensix/core/debug_calls.h"
 #include "models/tensix/core/hart_faults.h"
@@ -20,7 +20,7 @@ constexpr std::uint64_t kInstructionsPerPoll = 16;
 
 struct Processor::Calls {
   explicit Calls(Processor& processor)
-      : words(processor), compute(processor), buffers(processor), noc(processor), debug(processor) {}
+      : words(processor), compute(processor, buffers), buffers(processor), noc(processor), debug(processor) {}
 
   WordCalls words;
   ComputeCalls compute;
@@ -32,8 +32,10 @@ struct Processor::Calls {
 Processor::Processor(Core& core, Unit unit)
     : Task(calling<&Processor::run>),
       unit_(unit),
-      core_(core),
       world_(core.world()),
+      least_idle_limit_(world_.options.max_idle_instructions / 100 + 1),
+      last_cycle_(std::min(world_.options.stop_at, world_.options.max_cycles)),
+      core_(core),
       clock_(agent_of(core.index(), unit)) {
   calls_ = std::make_unique<Calls>(*this);
 }
@@ -50,6 +52,10 @@ void Processor::start(const Image& image, const Clock& host) {
   started_at_ = world().now() + world().jitter.start_delay();
   hart_.emplace(image, spec, is_trisc() ? spec.trisc_ram_bytes : spec.mover_ram_bytes, started_at_);
   clock_.join(host);
+  if (is_trisc()) {
+    engine_ = &core_.coprocessor()->engine_of(unit_);
+    engine_->attach(*this);
+  }
   calls_->buffers.reset();
   calls_->compute.reset();
   polls_.reset();
@@ -73,14 +79,24 @@ void Processor::start(const Image& image, const Clock& host) {
 }
 
 bool Processor::run_to_trap() {
-  const Cycle last_cycle = std::min(world().options.stop_at, world().options.max_cycles);
-  while (true) {
+  const Cycle cycle = hart_->time();
+  const std::uint64_t instruction = hart_->instructions();
+  const std::uint64_t idle = instruction - idle_since_instruction_ + idle_polls_ * kInstructionsPerPoll;
+  const bool is_far_from_limits =
+      idle + Hart::kLongestSprint <= least_idle_limit_ && cycle + Hart::kLongestSprint <= last_cycle_;
+  if (is_far_from_limits && hart_->sprint()) [[likely]]
+    return true;
+  return run_to_trap_or_limit(cycle, instruction);
+}
+
+[[gnu::noinline, gnu::flatten]] bool Processor::run_to_trap_or_limit(Cycle from_cycle, std::uint64_t from_instruction) {
+  for (;; from_cycle = hart_->time(), from_instruction = hart_->instructions()) {
     const std::uint64_t charged = std::min(idle_limit(), idle_polls_ * kInstructionsPerPoll);
     const std::uint64_t idle_end = idle_since_instruction_ + idle_limit() - charged;
-    const std::uint64_t in_time = std::min(last_cycle - std::min(last_cycle, hart_->time()), idle_limit()) + 1;
+    const std::uint64_t in_time = std::min(last_cycle_ - std::min(last_cycle_, from_cycle), idle_limit()) + 1;
     // A load that is made again after a wait must be reached, whatever the budget.
-    const std::uint64_t at_least = waiting_since_ ? hart_->instructions() + 1 : 0;
-    const Hart::Stop stop = hart_->run(std::max(at_least, std::min(idle_end, hart_->instructions() + in_time)));
+    const std::uint64_t at_least = waiting_since_ != kNever ? from_instruction + 1 : 0;
+    const Hart::Stop stop = hart_->run(std::max(at_least, std::min(idle_end, from_instruction + in_time)));
     if (stop == Hart::Stop::kTrap) return true;
     const bool runs_on =
         stop == Hart::Stop::kBudget && hart_->instructions() >= idle_end ? check_idleness() : handle(stop);
@@ -113,23 +129,36 @@ bool Processor::in_step() {
   }
 }
 
+void Processor::begin_call() {
+  ++idle_polls_;
+  ++world().idle_polls;
+  last_call_ = origin().site;
+  calls_->words.forget_publication();
+}
+
 bool Processor::trap() {
-  const std::uint32_t service = hart_->instruction().service();
+  const std::uint32_t service = hart_->service();
+  if (engine_ == nullptr || service < ATTNSIM_SET_MODE || service >= ATTNSIM_MAILBOX_WRITE) return serve(service);
   // Work for an engine is queued with its time of issue, so the processor need not stop for it.
-  const bool only_queues = is_trisc() && ((service >= ATTNSIM_SET_MODE && service < ATTNSIM_MAILBOX_WRITE) ||
-                                          service == ATTNSIM_CB_PUSH || service == ATTNSIM_CB_POP);
+  begin_call();
+  polls_.reset();
+  if (!await_room()) return false;
+  calls_->compute.queue_work(service);
+  hart_->stall_until(hart_->time() + world().jitter.delay());
+  return true;
+}
+
+[[gnu::noinline, gnu::flatten]] bool Processor::serve(std::uint32_t service) {
+  const bool only_queues = is_trisc() && (service == ATTNSIM_CB_PUSH || service == ATTNSIM_CB_POP);
   if (!only_queues && !in_step()) return false;
   if (service == ATTNSIM_EXIT) {
     finish();
     return false;
   }
-  ++idle_polls_;
-  ++world().idle_polls;
-  last_call_ = origin().site;
-  calls_->words.forget_publication();
+  begin_call();
   bool done = false;
   if (service >= ATTNSIM_SET_MODE) {
-    done = calls_->compute.serve(service);
+    done = calls_->compute.use_mailbox(service);
   } else if (service >= ATTNSIM_NOC_READ) {
     done = calls_->noc.serve(service);
   } else if (service >= ATTNSIM_WAIT_EQUAL) {
@@ -160,18 +189,11 @@ bool Processor::trap() {
   calls_->debug.flush();
 }
 
-void Processor::progressed() {
-  progress_seen_ = ++world().progress;
-  world().idle_polls = 0;
-  idle_since_instruction_ = hart_->instructions();
-  idle_polls_ = 0;
-}
-
 /// When many processors loop, the first uses up the patience of all, so that the answer still comes in seconds.
 std::uint64_t Processor::idle_limit() const {
   const std::uint64_t limit = world().options.max_idle_instructions;
   const bool impatient = world().gave_up_on_a_loop || world().idle_polls * kInstructionsPerPoll > 4 * limit;
-  return impatient ? limit / 100 + 1 : limit;
+  return impatient ? least_idle_limit_ : limit;
 }
 
 [[gnu::noinline]] bool Processor::check_idleness() {
@@ -190,12 +212,10 @@ std::uint64_t Processor::idle_limit() const {
   return false;
 }
 
-[[gnu::noinline]] bool Processor::block(std::function<bool()> ready, Wait wait) {
+[[gnu::noinline, gnu::flatten]] void Processor::begin_wait() {
   state_ = State::kWaiting;
-  ready_ = std::move(ready);
-  full_engine_ = nullptr;
-  wait_ = std::move(wait);
-  if (waiting_since_) return false;
+  awaits_room_ = false;
+  if (waiting_since_ != kNever) return;
   waiting_since_ = hart_->time();
   world().emit({.kind = trace::EventKind::kWaitBegin,
                 .detail = static_cast<std::uint8_t>(wait_.kind),
@@ -204,65 +224,64 @@ std::uint64_t Processor::idle_limit() const {
                 .object = wait_.object,
                 .amount = wait_.wanted,
                 .value = wait_.present ? wait_.present() : 0});
-  return false;
 }
 
-bool Processor::await_room_in(Engine& engine) {
-  if (engine.has_room()) {
-    end_wait();
+bool Processor::await_room() {
+  if (engine_->has_room()) {
+    // With no branch, since a wait for room is as likely as not.
+    room_wait_ += hart_->time() - std::min(waiting_since_, hart_->time());
+    waiting_since_ = kNever;
     return true;
   }
-  if (full_engine_ == nullptr) {
-    wait_ = {.activity = Activity::kEngineWait, .object = engine.queue_object(*this), .unit = engine.unit()};
-    full_engine_ = &engine;
-  }
+  if (!awaits_room_) [[unlikely]]
+    describe_engine_wait();
   state_ = State::kWaiting;
-  if (!waiting_since_) waiting_since_ = hart_->time();
+  waiting_since_ = std::min(waiting_since_, hart_->time());
   return false;
 }
 
-void Processor::end_wait() {
-  if (!waiting_since_) return;
-  const Cycle cycles = hart_->time() - *waiting_since_;
-  waited_.at(static_cast<std::size_t>(wait_.activity)) += cycles;
+[[gnu::noinline]] void Processor::describe_engine_wait() {
+  wait_ = {.activity = Activity::kEngineWait, .object = engine_->queue_object(), .unit = engine_->unit()};
+  awaits_room_ = true;
+}
+
+[[gnu::noinline, gnu::flatten]] void Processor::account_for_wait() {
+  const Cycle cycles = hart_->time() - std::exchange(waiting_since_, kNever);
+  waited_[static_cast<std::size_t>(wait_.activity)] += cycles;
   if (wait_.kind == trace::WaitKind::kData && !wait_.buffer->was_pushed_by(Unit::kTrisc2)) input_wait_ += cycles;
-  waiting_since_.reset();
-  if (wait_.activity != Activity::kEngineWait) world().emit({.kind = trace::EventKind::kWaitEnd, .actor = agent()});
+  world().emit({.kind = trace::EventKind::kWaitEnd, .actor = agent()});
 }
 
 void Processor::poke() {
-  if (state_ != State::kWaiting || scheduled() || !(full_engine_ != nullptr ? full_engine_->has_room() : ready_()))
-    return;
-  const bool spins_in_library = full_engine_ == nullptr && hart_->instruction().op == Op::kTrap;
+  if (state_ != State::kWaiting || scheduled()) return;
+  if (!awaits_room_) return wake_if_ready();
+  if (engine_->has_room()) world().queue.schedule_in(*this, 0);
+}
+
+[[gnu::noinline, gnu::flatten]] void Processor::wake_if_ready() {
+  if (!ready_()) return;
+  const bool spins_in_library = at_trap_;
   if (spins_in_library) warm_up();
-  world().queue.schedule(*this, world().now() + (spins_in_library ? world().spec.library.poll_cycles : 0));
+  world().queue.schedule_in(*this, spins_in_library ? world().spec.library.poll_cycles : 0);
 }
 
 void Processor::warm_up() const {
   hart_->warm_up();
   prefetch(calls_.get(), 4 * 64);
-  prefetch(&core_, sizeof core_);
-  if (!is_trisc()) prefetch(&core_.l1(), sizeof(ChipMemory));
 }
 
-bool Processor::sleeps_in_poll(const std::function<Wait()>& describe) {
-  if (polls_.repeats(*hart_)) return !block([this] { return polls_.anything_changed(); }, describe());
-  end_wait();
-  return false;
-}
-
-void Processor::arm_deadline() {
+[[gnu::noinline]] void Processor::arm_deadline() {
   core_.l1().sleepers.add(*this);
   if (deadline_ || hart_->argument(3) == 0) return;
   deadline_ = world().now() + hart_->argument(3);
   world().queue.call(*deadline_, [this] { poke(); });
 }
 
-bool Processor::must_abandon() const {
+[[gnu::noinline]] bool Processor::must_abandon() const {
   return core_.l1().bytes.load(hart_->argument(2)).value != 0 || (deadline_ && world().now() >= *deadline_);
 }
 
-Processor::Outcome Processor::conclude_stoppable(bool ready) {
+[[gnu::noinline]] Processor::Outcome Processor::conclude_stoppable(bool ready) {
   deadline_.reset();
   if (core_.l1().bytes.load(hart_->argument(2)).value == 0) return ready ? Outcome::kReady : Outcome::kAbandoned;
   core_.l1().publications.acquire(hart_->argument(2), clock_);
@@ -277,6 +296,15 @@ Processor::Outcome Processor::conclude_stoppable(bool ready) {
   return in_code ? site_of(pc) : last_call_;
 }
 
+std::vector<std::uint32_t> Processor::awaited_words() const {
+  if (at_trap_) return {hart_->argument(0) & ~3U};
+  std::vector<std::uint32_t> words;
+  for (const PollDetector::Reading& reading : polls_.readings()) {
+    if (reading.address) words.push_back(*reading.address);
+  }
+  return words;
+}
+
 std::vector<trace::SiteId> Processor::call_stack() const {
   std::vector<trace::SiteId> sites;
   if (!hart_->image().is_runtime(hart_->pc())) sites.push_back(origin().site);
@@ -287,7 +315,8 @@ std::vector<trace::SiteId> Processor::call_stack() const {
 TimeSplit Processor::time_split(Cycle end) const {
   TimeSplit split = waited_;
   const Cycle until = state_ == State::kWaiting ? std::max(end, hart_->time()) : hart_->time();
-  if (waiting_since_) split.at(static_cast<std::size_t>(wait_.activity)) += until - *waiting_since_;
+  split[static_cast<std::size_t>(Activity::kEngineWait)] = room_wait_;
+  if (waiting_since_ != kNever) split.at(static_cast<std::size_t>(wait_.activity)) += until - waiting_since_;
   split[0] = earlier_launches_ + until - started_at_ - std::accumulate(split.begin(), split.end(), Cycle{0});
   return split;
 }

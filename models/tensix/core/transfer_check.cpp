@@ -28,7 +28,7 @@ Stamp in_lanes(Stamp stamp, std::uint32_t noc, std::uint32_t barrier, std::uint3
 
 }  // namespace
 
-void TransferCheck::reject(const std::string& message, const std::string& cure) {
+[[gnu::cold, gnu::noinline]] void TransferCheck::reject(const std::string& message, const std::string& cure) {
   const Origin origin = processor_.origin();
   processor_.world().raise(FindingKind::kBadTransfer, origin, [&] {
     return Diagnosis{.message = message, .cure = cure, .subject = fmt::format("transfer at {}", origin.site)};
@@ -58,6 +58,7 @@ TransferCheck::Verdict TransferCheck::admit(Transfer& transfer, std::uint32_t fl
   Stamp stamp = Stamp::of(processor_.clock());
   stamp.sequence = ++sequence_;
   if (transfer.kind == TransferKind::kRead) {
+    if (!processor_.world().check_ordering && is_in_bounds(transfer)) return Verdict::kSend;
     check_read(transfer, in_lanes(stamp, noc, ATTNSIM_READS_LANDED, transfer.tag));
   } else {
     check_write(transfer, noc, stamp);
@@ -68,7 +69,7 @@ TransferCheck::Verdict TransferCheck::admit(Transfer& transfer, std::uint32_t fl
 
 bool TransferCheck::find_target(Transfer& transfer, std::uint32_t noc) {
   const Node node = transfer.remote.node;
-  const std::optional<MemoryId> target = processor_.core().surroundings().nocs.at(noc)->memory_at(node);
+  const std::optional<MemoryId> target = surroundings_.nocs.at(noc)->memory_at(node);
   if (!target) {
     reject(
         fmt::format("NoC node {},{} is neither a Tensix core nor a DRAM bank, so nothing will answer", node.x, node.y),
@@ -83,9 +84,9 @@ bool TransferCheck::find_target(Transfer& transfer, std::uint32_t noc) {
   return true;
 }
 
-bool TransferCheck::find_receivers(Transfer& transfer, std::uint32_t flags) {
+[[gnu::noinline]] bool TransferCheck::find_receivers(Transfer& transfer, std::uint32_t flags) {
   const std::uint32_t noc_index = flags & ATTNSIM_NOC_1;
-  const Noc& noc = *processor_.core().surroundings().nocs.at(noc_index);
+  const Noc& noc = *surroundings_.nocs.at(noc_index);
   const Node first = transfer.remote.node;
   const Node last = transfer.last_corner;
   const auto rectangle = [&] {
@@ -137,9 +138,12 @@ void TransferCheck::check_alignment(Transfer& transfer) {
   const bool from_dram = reads && !memory(transfer.remote.memory).is_l1();
   std::uint32_t modulus = from_dram ? chip.dram.read_alignment : chip.noc.l1_alignment;
   if (transfer.immediate) modulus = transfer.bytes == 4 ? 4 : 1;
+  if (((transfer.local_address ^ transfer.remote_address) & (modulus - 1)) != 0) realign(transfer, modulus);
+}
+
+[[gnu::cold, gnu::noinline]] void TransferCheck::realign(Transfer& transfer, std::uint32_t modulus) {
   const std::uint32_t local = transfer.local_address % modulus;
   const std::uint32_t remote = transfer.remote_address % modulus;
-  if (local == remote) return;
   processor_.world().raise(FindingKind::kMisaligned, transfer.origin, [&] {
     if (transfer.immediate) {
       return Diagnosis{.message = fmt::format("the word at {:#x} is not aligned to 4 bytes", transfer.remote_address),
@@ -151,14 +155,22 @@ void TransferCheck::check_alignment(Transfer& transfer) {
                                memory(transfer.remote.memory).name(), remote, modulus, local),
         .cure = fmt::format("make both ends equal modulo {}, for instance by moving a wider, aligned range", modulus)};
   });
-  if (reads || transfer.immediate) {
+  if (transfer.kind == TransferKind::kRead || transfer.immediate) {
     transfer.remote_address += std::int64_t{local} - remote;
   } else {
     transfer.local_address += remote - local;
   }
 }
 
-void TransferCheck::check_read(const Transfer& transfer, Stamp stamp) {
+/// Whether `check_read` would find nothing, were ordering no concern.
+bool TransferCheck::is_in_bounds(const Transfer& read) const {
+  const Region* source = memory(read.remote.memory).region_at(read.remote_address);
+  const Region* target = memory(read.local.memory).region_at(read.local_address);
+  return source != nullptr && remote_range(read).end <= source->end && target != nullptr &&
+         local_range(read).end <= target->end && !target->read_only && !processor_.buffers().has_overhang();
+}
+
+[[gnu::noinline, gnu::flatten]] void TransferCheck::check_read(const Transfer& transfer, Stamp stamp) {
   World& world = processor_.world();
   ChipMemory& source = memory(transfer.remote.memory);
   const Region* region = source.region_at(transfer.remote_address);
@@ -177,7 +189,7 @@ void TransferCheck::check_read(const Transfer& transfer, Stamp stamp) {
   remember(transfer.origin.site, stamp, kNobody);
 }
 
-void TransferCheck::check_write(Transfer& transfer, std::uint32_t noc, Stamp stamp) {
+[[gnu::noinline]] void TransferCheck::check_write(Transfer& transfer, std::uint32_t noc, Stamp stamp) {
   const bool is_atomic = transfer.kind == TransferKind::kAtomic;
   const bool is_multicast = transfer.kind == TransferKind::kMulticast;
   stamp.channel = channel_lane(noc, transfer.channel);
@@ -200,7 +212,7 @@ void TransferCheck::check_write(Transfer& transfer, std::uint32_t noc, Stamp sta
       check_access(processor_.world(), memory(target.memory), remote_range(transfer), write, processor_.clock());
   }
   const bool to_l1 = memory(transfer.remote.memory).is_l1();
-  if (to_l1 && processor_.world().options.check_ordering)
+  if (to_l1 && processor_.world().check_ordering)
     transfer.publication = Publications::of_write(processor_.clock(), stamp);
   if (transfer.posted && is_atomic) return;
   const std::uint32_t group = is_multicast ? Completions::kAnyGroup : transfer.remote.memory;
@@ -210,7 +222,7 @@ void TransferCheck::check_write(Transfer& transfer, std::uint32_t noc, Stamp sta
 void TransferCheck::note_undefined_source(const Transfer& transfer) {
   World& world = processor_.world();
   const ChipMemory& l1 = processor_.core().l1();
-  if (world.options.timing_only || world.undefined_writes.contains(transfer.origin.site)) return;
+  if (world.timing_only || world.undefined_writes.contains(transfer.origin.site)) return;
   const std::optional<std::uint64_t> address = l1.bytes.first_undefined(transfer.local_address, transfer.bytes);
   if (!address) return;
   Suspect suspect = {transfer.origin, world.now(), l1.describe(*address)};
@@ -224,7 +236,7 @@ void TransferCheck::note_undefined_source(const Transfer& transfer) {
 }
 
 void TransferCheck::remember(trace::SiteId site, Stamp stamp, std::uint32_t group) {
-  if (!processor_.world().options.check_ordering) return;
+  if (!processor_.world().check_ordering) return;
   const auto same = std::find_if(unawaited_.rbegin(), unawaited_.rend(), [&](const Unawaited& earlier) {
     return earlier.site == site && earlier.group == group && earlier.stamp.tagged_barrier == stamp.tagged_barrier;
   });
@@ -236,7 +248,7 @@ void TransferCheck::remember(trace::SiteId site, Stamp stamp, std::uint32_t grou
 }
 
 void TransferCheck::passed_barrier(std::uint32_t noc, std::uint32_t barrier, std::optional<std::uint32_t> tag) {
-  if (!processor_.world().options.check_ordering) return;
+  if (!processor_.world().check_ordering) return;
   const Lane lane = tag ? tagged_lane(noc, barrier, *tag) : barrier_lane(noc, barrier);
   processor_.world().completions.witness(processor_.agent(), lane, sequence_, processor_.clock());
   std::erase_if(unawaited_,
@@ -257,7 +269,7 @@ void TransferCheck::on_exit() {
 
 void TransferCheck::report_unawaited(bool run_hung) {
   World& world = processor_.world();
-  if (!world.options.check_ordering) return;
+  if (!world.check_ordering) return;
   for (const Unawaited& open : abandoned_) {
     if (world.completions.ordered_before(open.stamp, processor_.clock(), open.group)) continue;
     const bool seen = world.completions.seen_arriving(open.stamp, open.group);

@@ -14,7 +14,8 @@ class TransferCheck {
     kDropped,  ///< There is nothing to send.
   };
 
-  explicit TransferCheck(Processor& processor) : processor_(processor) {}
+  explicit TransferCheck(Processor& processor)
+      : processor_(processor), surroundings_(processor.core().surroundings()) {}
 
   /// Finds the transfer's target memories, raises what is wrong with it, and makes it do what silicon would.
   Verdict admit(Transfer& transfer, std::uint32_t flags);
@@ -35,13 +36,16 @@ class TransferCheck {
   bool find_receivers(Transfer& transfer, std::uint32_t flags);
   void check_length(Transfer& transfer, std::uint32_t flags);
   void check_alignment(Transfer& transfer);
+  void realign(Transfer& transfer, std::uint32_t modulus);
+  bool is_in_bounds(const Transfer& read) const;
   void check_read(const Transfer& transfer, Stamp stamp);
   void check_write(Transfer& transfer, std::uint32_t noc, Stamp stamp);
   void note_undefined_source(const Transfer& transfer);
   void remember(trace::SiteId site, Stamp stamp, std::uint32_t group);
-  ChipMemory& memory(MemoryId id) const { return *processor_.core().surroundings().memories[id]; }
+  ChipMemory& memory(MemoryId id) const { return *surroundings_.memories[id]; }
 
   Processor& processor_;
+  Surroundings& surroundings_;
   std::uint32_t sequence_ = 0;
   std::vector<Unawaited> unawaited_;
   std::vector<Unawaited> abandoned_;

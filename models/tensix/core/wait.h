@@ -2,9 +2,9 @@
 #pragma once
 
 #include <array>
-#include <functional>
 #include <optional>
 
+#include "models/common/callback.h"
 #include "models/tensix/program.h"
 
 namespace attnsim::tensix {
@@ -20,11 +20,11 @@ struct Wait {
   Activity activity = Activity::kNocWait;
   trace::ObjectId object = trace::kNone;
   std::int64_t wanted = 0;
-  std::function<std::int64_t()> present;
+  Callback<std::int64_t> present;
 
   // Whichever is set tells who could end the wait.
   const CircularBuffer* buffer = nullptr;
-  std::vector<std::uint32_t> words;
+  bool is_for_words = false;  ///< See Processor::awaited_words.
   std::optional<Unit> unit;
 };
 

@@ -31,7 +31,7 @@ Wait WordCalls::describe_poll() {
   Wait wait = {.kind = trace::WaitKind::kWordChanges, .activity = Activity::kSignalWait};
   for (const PollDetector::Reading& reading : processor_.polls().readings()) {
     if (!reading.address) continue;
-    wait.words.push_back(*reading.address);
+    wait.is_for_words = true;
     const trace::ObjectId object = l1_.word_object(*reading.address);
     if (wait.object != trace::kNone) continue;
     wait.object = object;
@@ -41,7 +41,7 @@ Wait WordCalls::describe_poll() {
   return wait;
 }
 
-bool WordCalls::load() {
+[[gnu::noinline]] bool WordCalls::load() {
   Hart& hart = processor_.hart();
   const std::uint32_t address = hart.address();
   const std::uint32_t word = address & ~3U;
@@ -68,7 +68,7 @@ bool WordCalls::load() {
   return true;
 }
 
-bool WordCalls::store() {
+[[gnu::noinline]] bool WordCalls::store() {
   Hart& hart = processor_.hart();
   Clock& clock = processor_.clock();
   const std::uint32_t address = hart.address();
@@ -78,7 +78,7 @@ bool WordCalls::store() {
   const Stamp stamp = Stamp::of(clock);
   processor_.buffers().check_own_access({address, address + bytes},
                                         {.kind = AccessKind::kWrite, .is_flag = true, .stamp = stamp});
-  if (!publication_ && processor_.world().options.check_ordering) publication_ = Publications::of_write(clock, stamp);
+  if (!publication_ && processor_.world().check_ordering) publication_ = Publications::of_write(clock, stamp);
   if (is_among_semaphores(address)) l1_.word_object(address & ~3U);
   const bool may_poll = processor_.polls().is_armed();
   const std::uint32_t before = may_poll ? l1_.bytes.load(address, bytes).value : 0;
@@ -128,14 +128,14 @@ void WordCalls::check_defined(std::uint32_t address) {
                                                .object = object,
                                                .wanted = wanted,
                                                .present = present,
-                                               .words = {address}};
+                                               .is_for_words = true};
                                  });
   if (outcome == Processor::Outcome::kBlocked) return false;
 
   if (outcome == Processor::Outcome::kReady) {
     Clock& clock = processor_.clock();
     l1_.publications.acquire(address, clock, enough);
-    if (service == ATTNSIM_WAIT_EQUAL && world.options.check_ordering) {
+    if (service == ATTNSIM_WAIT_EQUAL && world.check_ordering) {
       check_order(world, l1_, range,
                   {.kind = AccessKind::kExactWait, .stamp = Stamp::of(clock), .site = processor_.origin().site}, clock);
     }

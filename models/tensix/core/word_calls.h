@@ -15,9 +15,12 @@ class WordCalls {
   bool serve(std::uint32_t service);
 
   /// The processor's clock may have changed.
-  void forget_publication() { publication_.reset(); }
+  void forget_publication() {
+    if (publication_) drop_publication();
+  }
 
  private:
+  [[gnu::noinline]] void drop_publication() { publication_.reset(); }
   bool reaches_l1(std::uint32_t address, bool writes);
   bool may_change_while_read(std::uint32_t word, LoadRole role) const;
   Wait describe_poll();

@@ -26,7 +26,8 @@ std::string subject_at(const ChipMemory& memory, std::uint64_t address) {
   return region != nullptr ? region->title() : "";
 }
 
-void report_stray(World& world, const ChipMemory& memory, Range range, bool writes, Origin origin) {
+[[gnu::cold, gnu::noinline]] void report_stray(World& world, const ChipMemory& memory, Range range, bool writes,
+                                               Origin origin) {
   const Region* below = memory.region_below(range.begin);
   const bool overruns = below != nullptr && range.begin < below->end + kNearBytes && range.begin < memory.size() &&
                         (below->kind >= RegionKind::kCircularBuffer || range.begin < below->end + 4096);
@@ -55,7 +56,8 @@ void report_stray(World& world, const ChipMemory& memory, Range range, bool writ
   });
 }
 
-void report_missing_barrier(World& world, const ChipMemory& memory, const Conflict& conflict, const Access& later) {
+[[gnu::cold, gnu::noinline]] void report_missing_barrier(World& world, const ChipMemory& memory,
+                                                         const Conflict& conflict, const Access& later) {
   const Access& transfer = conflict.earlier;
   world.raise(FindingKind::kMissingBarrier, origin_of(transfer), [&] {
     const bool is_source = transfer.kind == AccessKind::kRead;
@@ -70,8 +72,8 @@ void report_missing_barrier(World& world, const ChipMemory& memory, const Confli
   });
 }
 
-void report_ungranted(World& world, const ChipMemory& memory, std::uint64_t address, const Access& guilty,
-                      const Access& other) {
+[[gnu::cold, gnu::noinline]] void report_ungranted(World& world, const ChipMemory& memory, std::uint64_t address,
+                                                   const Access& guilty, const Access& other) {
   world.raise(FindingKind::kCbProtocol, origin_of(guilty), [&] {
     const bool writes = guilty.kind != AccessKind::kRead;
     return Diagnosis{
@@ -85,7 +87,8 @@ void report_ungranted(World& world, const ChipMemory& memory, std::uint64_t addr
   });
 }
 
-void report_race(World& world, const ChipMemory& memory, const Conflict& conflict, const Access& later) {
+[[gnu::cold, gnu::noinline]] void report_race(World& world, const ChipMemory& memory, const Conflict& conflict,
+                                              const Access& later) {
   const Access& earlier = conflict.earlier;
   world.raise(FindingKind::kRace, origin_of(later), [&] {
     const bool exact_wait = earlier.kind == AccessKind::kExactWait || later.kind == AccessKind::kExactWait;
@@ -149,7 +152,7 @@ void check_access(World& world, ChipMemory& memory, Range range, const Access& a
   const bool writes = access.kind == AccessKind::kWrite || access.kind == AccessKind::kAtomic;
   const Region* region = check_bounds(world, memory, range, writes, origin_of(access));
   const bool never_written = region != nullptr && (region->read_only || region->kind == RegionKind::kArguments);
-  if (world.options.check_ordering && !never_written) check_order(world, memory, range, access, clock);
+  if (world.check_ordering && !never_written) check_order(world, memory, range, access, clock);
 }
 
 }  // namespace attnsim::tensix

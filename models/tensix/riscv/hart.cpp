@@ -7,6 +7,7 @@
 #include <cstring>
 
 #include "models/common/error.h"
+#include "models/common/event_queue.h"
 
 namespace attnsim::tensix {
 namespace {
@@ -16,8 +17,6 @@ using enum Op;
 constexpr std::uint32_t kFirmwareBytes = ATTNSIM_PRIVATE_BASE - ATTNSIM_FIRMWARE_BASE;
 static_assert(sizeof(attnsim_firmware) <= kFirmwareBytes);
 constexpr std::uint32_t kLineBytes = 16;
-constexpr std::size_t kMaxCallDepth = 4096;
-constexpr Cycle kNoCycle = ~Cycle{0};
 
 constexpr std::int32_t as_signed(std::uint32_t value) { return static_cast<std::int32_t>(value); }
 
@@ -77,23 +76,31 @@ std::uint32_t undefined_result(Op op, Word a, Word b) {
   }
 }
 
+/// In the order of Stride::Stall.
+std::array<std::uint32_t, 5> stalls_of(const RiscvSpec& spec) {
+  const std::uint32_t product = spec.multiply_issue_cycles - 1;
+  return {0, spec.private_load_cycles > 1 ? 1U : 0, product,
+          product + (spec.multiply_cycles > spec.multiply_issue_cycles ? 1 : 0),
+          static_cast<std::uint32_t>(spec.mispredict_cycles - 1)};
+}
+
 }  // namespace
 
 Hart::Hart(const Image& image, const RiscvSpec& spec, std::uint32_t ram_bytes, Cycle start)
     : at_{image.entry(), start, 0},
-      strides_(image.strides()),
-      code_(image.code()),
+      strides_(image.strides().data()),
+      stride_count_(image.strides().size()),
+      ram_words_((kFirmwareBytes + ram_bytes) / 4),
       ram_(kFirmwareBytes + ram_bytes),
       kernel_start_(image.entry() + 4),
-      kernel_bytes_(ATTNSIM_CODE_BASE + 4 * code_.size() - kernel_start_),
+      kernel_bytes_(ATTNSIM_CODE_BASE + 4 * image.code().size() - kernel_start_),
       stack_limit_(ATTNSIM_PRIVATE_BASE + image.globals().size()),
-      mispredict_stall_(spec.mispredict_cycles - 1),
-      late_load_(spec.private_load_cycles > 1 ? 1 : 0),
-      late_product_(spec.multiply_cycles > spec.multiply_issue_cycles ? 1 : 0),
+      stalls_(stalls_of(spec)),
+      code_(image.code()),
       image_(image),
       spec_(spec) {
   // A stride looks only one instruction ahead for a use of its result.
-  if (spec.private_load_cycles > 2 || spec.multiply_cycles > spec.multiply_issue_cycles + 1) sprint_from_ = kNoCycle;
+  if (spec.private_load_cycles > 2 || spec.multiply_cycles > spec.multiply_issue_cycles + 1) sprint_from_ = kNever;
   if (image.globals().size() > ram_bytes) {
     throw InputError(fmt::format("a kernel's globals take {} bytes, but its processor has {} bytes of private RAM",
                                  image.globals().size(), ram_bytes));
@@ -102,14 +109,10 @@ Hart::Hart(const Image& image, const RiscvSpec& spec, std::uint32_t ram_bytes, C
   registers_[kStackPointer] = ATTNSIM_PRIVATE_BASE + ram_bytes;
 }
 
-bool Hart::may_sprint(std::uint64_t limit) const {
-  return at_.time >= sprint_from_ && undefined_registers_ == 0 && at_.instructions + strides_.size() <= limit &&
-         std::rotr(at_.pc - ATTNSIM_CODE_BASE, 2) < strides_.size();
-}
-
 [[gnu::flatten]] Hart::Stop Hart::run(std::uint64_t limit) {
   while (true) {
-    if (may_sprint(limit) && sprint(limit)) return Stop::kTrap;
+    const bool has_room = at_.instructions + Stride::kLongestStraight < limit;
+    if (has_room && sprint(std::min<std::uint64_t>(limit - at_.instructions, kLongestSprint))) return Stop::kTrap;
     if (at_.instructions >= limit) return Stop::kBudget;
     if (!step()) return stop_;
     ++at_.instructions;
@@ -191,11 +194,6 @@ bool Hart::execute(const Instruction& instruction) {
   return true;
 }
 
-/// The divider makes a bit of the quotient each cycle, and skips the dividend's leading zeros.
-Cycle Hart::divide_cycles(std::uint32_t dividend) const {
-  return std::clamp<Cycle>(std::bit_width(dividend) + 1, spec_.divide_min_cycles, spec_.divide_max_cycles);
-}
-
 bool Hart::jump(const Instruction& instruction, std::uint32_t target) {
   if (target == at_.pc) return halt(Stop::kJumpToSelf);
   if (target % 4 != 0 || (target - ATTNSIM_CODE_BASE) / 4 >= image_.code().size()) return halt(Stop::kWildJump);
@@ -233,7 +231,7 @@ bool Hart::access(const Instruction& instruction) {
     write_bytes(&ram_[offset], size, registers_[instruction.rs2]);
     if (undefined_registers_ != 0 && undefined_[instruction.rs2] != 0) {
       ram_undefined_.resize(ram_.size());
-      sprint_from_ = kNoCycle;
+      sprint_from_ = kNever;
     }
     if (!ram_undefined_.empty()) write_bytes(&ram_undefined_[offset], size, undefined_[instruction.rs2]);
     private_changes_ += before != read_bytes(&ram_[offset], size) ? 1 : 0;

@@ -2,7 +2,9 @@
 // what is private, and stops at anything that others could see.
 #pragma once
 
+#include <algorithm>
 #include <array>
+#include <bit>
 #include <vector>
 
 #include "models/common/memory.h"
@@ -29,12 +31,18 @@ class Hart {
     kJumpToSelf,
   };
   using Registers = std::array<std::uint32_t, kScratchRegister + 1>;
+  class Sprint;
+  /// In instructions. It also bounds the host's stack where the compiler does not turn tail calls into jumps.
+  static constexpr std::uint32_t kLongestSprint = 2048;
 
   /// Throws InputError if the image's globals do not fit in `ram_bytes`.
   Hart(const Image& image, const RiscvSpec& spec, std::uint32_t ram_bytes, Cycle start);
 
   /// Runs until `instructions()` reaches `limit`, or something stops it.
   Stop run(std::uint64_t limit);
+  /// The quick part of `run`: up to a trap, which it returns true for, or to anything unusual. It may do nothing.
+  /// `most_instructions` must exceed Stride::kLongestStraight.
+  bool sprint(std::uint32_t most_instructions = kLongestSprint);
 
   void finish(Cycle cost) { at_ = {at_.pc + 4, at_.time + cost, at_.instructions + 1}; }
   void finish(Cycle cost, std::uint32_t result);
@@ -43,6 +51,9 @@ class Hart {
 
   const Image& image() const { return image_; }
   const Instruction& instruction() const { return code_[(at_.pc - ATTNSIM_CODE_BASE) / 4]; }
+  /// Of the trap at pc().
+  std::uint32_t service() const { return Instruction{.imm = stride().imm}.service(); }
+  std::uint32_t argument_count() const { return Instruction{.imm = stride().imm}.argument_count(); }
   std::uint32_t pc() const { return at_.pc; }
   /// Whether pc() is in the kernel's own code, as against the runtime or no code at all.
   bool is_in_kernel() const { return at_.pc - kernel_start_ < kernel_bytes_; }
@@ -80,10 +91,10 @@ class Hart {
     std::uint64_t instructions;
   };
 
-  /// Whether no result is on its way, no bit is undefined, and only a loop could reach `limit`.
-  bool may_sprint(std::uint64_t limit) const;
-  /// Runs strides up to a trap, which it returns true for, or to anything else that needs `step`.
-  bool sprint(std::uint64_t limit);
+  static constexpr std::size_t kMaxCallDepth = 4096;
+
+  const Stride& stride() const { return strides_[(at_.pc - ATTNSIM_CODE_BASE) / 4]; }
+  std::uint32_t pc_of(const Stride* stride) const { return ATTNSIM_CODE_BASE + 4 * (stride - strides_); }
 
   /// Each returns whether the instruction is done; if not, `stop_` says why.
   bool step();
@@ -96,23 +107,26 @@ class Hart {
   void set_undefined(std::uint8_t reg, std::uint32_t bits);
   void set_ready(std::uint8_t reg, Cycle ready);
   void deliver(const Instruction& load, Word word, Cycle ready);
-  Cycle divide_cycles(std::uint32_t dividend) const;
+  /// The divider makes a bit of the quotient each cycle, and skips the dividend's leading zeros.
+  Cycle divide_cycles(std::uint32_t dividend) const {
+    return std::clamp<Cycle>(std::bit_width(dividend) + 1, spec_.divide_min_cycles, spec_.divide_max_cycles);
+  }
 
   // What `sprint` needs comes first, to share cache lines.
   Cursor at_;
   Cycle sprint_from_ = 0;  ///< When the last result is ready; never, if the hart must always step.
   std::uint64_t undefined_registers_ = 0;
-  std::span<const Stride> strides_;
-  std::span<const Instruction> code_;
+  const Stride* strides_;
+  std::uint32_t stride_count_;
+  std::uint32_t ram_words_;
   std::vector<std::uint8_t> ram_;  ///< The firmware block, then globals, then the stack.
   std::uint64_t private_changes_ = 0;
   std::uint32_t kernel_start_;
   std::uint32_t kernel_bytes_;
   std::uint32_t stack_limit_;
-  std::uint32_t mispredict_stall_;
-  std::uint8_t late_load_;     ///< 1 if the instruction after a private load would have to wait for it, and else 0.
-  std::uint8_t late_product_;  ///< Likewise.
+  std::array<std::uint32_t, 5> stalls_;  ///< The cycles of each Stride::Stall.
   Registers registers_{};
+  std::span<const Instruction> code_;
   const Image& image_;
   const RiscvSpec& spec_;
   std::vector<std::uint32_t> calls_;
@@ -128,5 +142,16 @@ class Hart {
   std::uint32_t next_merging_store_ = 0;
   Cycle store_port_free_ = 0;
 };
+
+inline bool Hart::sprint(std::uint32_t most_instructions) {
+  const std::uint32_t index = std::rotr(at_.pc - ATTNSIM_CODE_BASE, 2);
+  if (at_.time < sprint_from_ || undefined_registers_ != 0 || index >= stride_count_) return false;
+  const Stride* start = strides_ + index;
+  const std::uint32_t budget = most_instructions - Stride::kLongestStraight - 1;
+  const Stride::End end = start->run(*this, start, reinterpret_cast<std::intptr_t>(start) + budget * sizeof(Stride), 0);
+  const std::uint32_t instructions = budget - end.spare;
+  at_ = {pc_of(end.at), at_.time + instructions + end.stalled, at_.instructions + instructions};
+  return end.at->is_trap();
+}
 
 }  // namespace attnsim::tensix

@@ -1,114 +1,177 @@
 // The hart's fast path. It must leave the hart exactly as Hart::step would.
 #include <cstring>
+#include <utility>
 
 #include "models/tensix/riscv/hart.h"
 
 namespace attnsim::tensix {
+
+using Kind = Stride::Kind;
+
+/// Lives in the host's registers: all its methods are inlined into the runners.
+class Hart::Sprint {
+ public:
+  /// A Stride::Run for strides of these kinds in a row.
+  template <Kind... kKinds>
+  [[gnu::flatten]] static Stride::End run(Hart& hart, const Stride* at, std::intptr_t horizon, std::uint32_t stalled) {
+    Sprint sprint(hart, at, horizon, stalled);
+    Flow flow = Flow::kNext;
+    static_cast<void>((((flow = sprint.take<kKinds>()) == Flow::kNext) && ...));
+    if (flow == Flow::kStop)
+      return {sprint.at_, static_cast<std::int32_t>(sprint.spare() >> kStrideBits), sprint.stalled_};
+    return sprint.at_->run(hart, sprint.at_, sprint.horizon_, sprint.stalled_);
+  }
+
+ private:
+  enum class Flow : std::uint8_t { kNext, kJumped, kStop };
+  static constexpr int kStrideBits = 4;
+  static_assert(sizeof(Stride) == 1U << kStrideBits);
+
+  Sprint(Hart& hart, const Stride* at, std::intptr_t horizon, std::uint32_t stalled)
+      : hart_(hart), at_(at), horizon_(horizon), stalled_(stalled) {}
+
+  template <Kind kKind>
+  Flow take() {
+    const std::uint32_t a = hart_.registers_[at_->rs1];
+    const std::uint32_t second = hart_.registers_[at_->rs2];
+    const std::uint32_t b = second + at_->imm;
+    switch (kKind) {
+      case Kind::kStop: return Flow::kStop;
+      case Kind::kMoveStack: return a + at_->imm < hart_.stack_limit_ ? Flow::kStop : put(a + at_->imm);
+      case Kind::kAddConstant: return put(a + at_->imm);
+      case Kind::kAdd: return put(a + second);
+      case Kind::kSub: return put(a - second);
+      case Kind::kSll: return put(a << (b & 31));
+      case Kind::kSrl: return put(a >> (b & 31));
+      case Kind::kSra: return put(static_cast<std::int32_t>(a) >> (b & 31));
+      case Kind::kSltu: return put(a < b ? 1 : 0);
+      case Kind::kXor: return put(a ^ b);
+      case Kind::kOr: return put(a | b);
+      case Kind::kAnd: return put(a & b);
+      case Kind::kMul: return put_late(a * second);
+      case Kind::kMulhu: return put_late((std::uint64_t{a} * second) >> 32);
+      case Kind::kDivu: return second == 0 ? Flow::kStop : put_divided(a, a / second);
+      case Kind::kRemu: return second == 0 ? Flow::kStop : put_divided(a, a % second);
+      case Kind::kLw: return load<std::uint32_t>(a + at_->imm);
+      case Kind::kLhu: return load<std::uint16_t>(a + at_->imm);
+      case Kind::kLbu: return load<std::uint8_t>(a + at_->imm);
+      case Kind::kSw: return store<std::uint32_t>(a + at_->imm, second);
+      case Kind::kSb: return store<std::uint8_t>(a + at_->imm, second);
+      case Kind::kBeq: return branch(a == second);
+      case Kind::kBne: return branch(a != second);
+      case Kind::kBlt: return branch(static_cast<std::int32_t>(a) < static_cast<std::int32_t>(second));
+      case Kind::kBge: return branch(static_cast<std::int32_t>(a) >= static_cast<std::int32_t>(second));
+      case Kind::kBltu: return branch(a < second);
+      case Kind::kBgeu: return branch(a >= second);
+      case Kind::kJump: return jump(at_->imm);
+      case Kind::kCall: return call();
+      case Kind::kReturn: return return_to((a + at_->imm) & ~1U);
+    }
+  }
+
+  std::intptr_t spare() const { return horizon_ - reinterpret_cast<std::intptr_t>(at_); }
+  void stall(Stride::Stall cause) { stalled_ += hart_.stalls_[static_cast<std::size_t>(cause)]; }
+
+  Flow put(std::uint32_t result) {
+    hart_.registers_[at_++->rd] = result;
+    return Flow::kNext;
+  }
+  Flow put_late(std::uint32_t result) {
+    stall(at_->stall);
+    return put(result);
+  }
+  Flow put_divided(std::uint32_t dividend, std::uint32_t result) {
+    stalled_ += hart_.divide_cycles(dividend) - 1;
+    return put(result);
+  }
+
+  /// One comparison finds an access that is misaligned or lies outside private memory.
+  template <typename Value>
+  bool is_private(std::uint32_t offset) const {
+    return std::rotr(offset, sizeof(Value) / 2) < hart_.ram_words_ * (4 / sizeof(Value));
+  }
+  template <typename Value>
+  Value read(std::uint32_t offset) const {
+    Value value;
+    std::memcpy(&value, &hart_.ram_[offset], sizeof value);
+    return value;
+  }
+  template <typename Value>
+  Flow load(std::uint32_t offset) {
+    if (!is_private<Value>(offset)) [[unlikely]]
+      return Flow::kStop;
+    return put_late(read<Value>(offset));
+  }
+  template <typename Value>
+  Flow store(std::uint32_t offset, Value value) {
+    if (!is_private<Value>(offset)) [[unlikely]]
+      return Flow::kStop;
+    hart_.private_changes_ += read<Value>(offset) != value ? 1 : 0;
+    std::memcpy(&hart_.ram_[offset], &value, sizeof value);
+    ++at_;
+    return Flow::kNext;
+  }
+
+  Flow jump(std::ptrdiff_t distance) {
+    horizon_ += (distance - 1) << kStrideBits;
+    at_ += distance;
+    if (spare() < 0) [[unlikely]]
+      return Flow::kStop;
+    return Flow::kJumped;
+  }
+  Flow branch(bool taken) {
+    if (!taken) {
+      stall(at_++->stall);
+      return Flow::kNext;
+    }
+    stall(static_cast<Stride::Stall>(at_->rd));
+    return jump(at_->imm);
+  }
+  Flow call() {
+    if (hart_.calls_.size() == kMaxCallDepth) return Flow::kStop;
+    hart_.calls_.push_back(hart_.pc_of(at_));
+    hart_.registers_[kReturnAddress] = hart_.pc_of(at_) + 4;
+    return jump(at_->imm);
+  }
+  Flow return_to(std::uint32_t target) {
+    const std::uint32_t pc = hart_.pc_of(at_);
+    const bool is_in_code = target - ATTNSIM_CODE_BASE < 4 * hart_.code_.size();
+    if (hart_.calls_.empty() || target != hart_.calls_.back() + 4 || target == pc || !is_in_code) return Flow::kStop;
+    hart_.calls_.pop_back();
+    hart_.registers_[kScratchRegister] = pc + 4;
+    stall(Stride::Stall::kMisprediction);
+    return jump(static_cast<std::int32_t>(target - pc) / 4);
+  }
+
+  Hart& hart_;
+  const Stride* at_;
+  std::intptr_t horizon_;
+  std::uint32_t stalled_;
+};
+
 namespace {
 
-/// Reads private memory into `value`, unless the access is misaligned or lies outside it.
-template <typename Value>
-bool load_private(std::span<const std::uint8_t> ram, std::uint32_t address, std::uint32_t& value) {
-  const std::uint32_t offset = address - ATTNSIM_FIRMWARE_BASE;
-  if (offset >= ram.size() || offset % sizeof(Value) != 0) [[unlikely]]
-    return false;
-  Value loaded;
-  std::memcpy(&loaded, &ram[offset], sizeof loaded);
-  value = loaded;
-  return true;
+constexpr std::size_t kKinds = static_cast<std::size_t>(Kind::kReturn) + 1;
+constexpr std::size_t kPaired = static_cast<std::size_t>(Kind::kStop) + 1;
+
+template <std::size_t... kIndex>
+constexpr auto single_runners(std::index_sequence<kIndex...> /*kinds*/) {
+  return std::array{&Hart::Sprint::run<static_cast<Kind>(kIndex)>...};
+}
+
+template <std::size_t... kIndex>
+constexpr auto pair_runners(std::index_sequence<kIndex...> /*pairs*/) {
+  return std::array{&Hart::Sprint::run<static_cast<Kind>(kIndex / kPaired), static_cast<Kind>(kIndex % kPaired)>...};
 }
 
 }  // namespace
 
-/// Straight-line code counts neither instructions nor cycles: both follow from how far `at` has moved.
-// NOLINTNEXTLINE(readability-function-cognitive-complexity): a case for each instruction.
-bool Hart::sprint(std::uint64_t limit) {
-  using enum Stride::Kind;
-  const std::span<std::uint8_t> ram = ram_;
-  const Stride* const first = strides_.data();
-  const Stride* at = first + (at_.pc - ATTNSIM_CODE_BASE) / 4;
-  // With no further branch taken, this many instructions could be run after the last of the code.
-  auto spare = static_cast<std::int64_t>(limit - at_.instructions - (strides_.size() - (at - first)));
-  Cycle stalled = at_.time - at_.instructions;
-
-  const auto a = [&] { return registers_[at->rs1]; };
-  const auto second = [&] { return registers_[at->rs2]; };
-  const auto b = [&] { return second() + at->imm; };
-  const auto put = [&](std::uint32_t result) { registers_[at++->rd] = result; };
-  const auto multiplied = [&](std::uint32_t result) {
-    stalled += spec_.multiply_issue_cycles - 1 + (at->imm & late_product_);
-    put(result);
-  };
-  const auto loaded = [&](auto width) {
-    if (!load_private<decltype(width)>(ram, a() + at->imm, registers_[at->rd])) return false;
-    stalled += at++->feeds_next() & late_load_;
-    return true;
-  };
-  const auto jump = [&] {
-    spare += at->imm - 1;
-    at += at->imm;
-    return spare >= 0;
-  };
-  const auto branch = [&](bool taken) {
-    if (!taken) {
-      stalled += at++->leads_back() * mispredict_stall_;
-      return true;
-    }
-    stalled += (at->leads_back() ^ 1U) * mispredict_stall_;
-    return jump();
-  };
-
-  bool is_trap = false;
-  while (true) {
-    switch (at->kind) {
-      case kOther: break;
-      case kTrap: is_trap = true; break;
-      case kConstant: put(at->imm); continue;
-      case kMoveStack:
-        if (a() + at->imm < stack_limit_) break;
-        put(a() + at->imm);
-        continue;
-      case kAddConstant: put(a() + at->imm); continue;
-      case kAdd: put(a() + second()); continue;
-      case kSub: put(a() - second()); continue;
-      case kSll: put(a() << (b() & 31)); continue;
-      case kSrl: put(a() >> (b() & 31)); continue;
-      case kSra: put(static_cast<std::int32_t>(a()) >> (b() & 31)); continue;
-      case kSltu: put(a() < b() ? 1 : 0); continue;
-      case kXor: put(a() ^ b()); continue;
-      case kOr: put(a() | b()); continue;
-      case kAnd: put(a() & b()); continue;
-      case kMul: multiplied(a() * second()); continue;
-      case kMulhu: multiplied((std::uint64_t{a()} * second()) >> 32); continue;
-      // clang-format off
-      case kLw: if (loaded(std::uint32_t{})) continue; break;
-      case kLhu: if (loaded(std::uint16_t{})) continue; break;
-      case kLbu: if (loaded(std::uint8_t{})) continue; break;
-      case kJump: if (jump()) continue; break;
-      case kBeq: if (branch(a() == second())) continue; break;
-      case kBne: if (branch(a() != second())) continue; break;
-      case kBlt: if (branch(static_cast<std::int32_t>(a()) < static_cast<std::int32_t>(second()))) continue; break;
-      case kBge: if (branch(static_cast<std::int32_t>(a()) >= static_cast<std::int32_t>(second()))) continue; break;
-      case kBltu: if (branch(a() < second())) continue; break;
-      case kBgeu: if (branch(a() >= second())) continue; break;
-      // clang-format on
-      case kSw: {
-        const std::uint32_t address = a() + at->imm;
-        const std::uint32_t value = second();
-        std::uint32_t before = 0;
-        if (!load_private<std::uint32_t>(ram, address, before)) break;
-        std::memcpy(&ram[address - ATTNSIM_FIRMWARE_BASE], &value, sizeof value);
-        private_changes_ += before != value ? 1 : 0;
-        ++at;
-        continue;
-      }
-      default: __builtin_unreachable();
-    }
-    break;
-  }
-  const std::uint64_t instructions = limit - spare - (strides_.size() - (at - first));
-  at_ = {static_cast<std::uint32_t>(ATTNSIM_CODE_BASE + 4 * (at - first)), instructions + stalled, instructions};
-  return is_trap;
+Stride::Run runner_for(Kind kind, Kind next) {
+  static constexpr auto kSingles = single_runners(std::make_index_sequence<kKinds>());
+  static constexpr auto kPairs = pair_runners(std::make_index_sequence<(kPaired - 1) * kPaired>());
+  const auto index = static_cast<std::size_t>(kind);
+  return kind < Kind::kStop && next <= Kind::kStop ? kPairs[index * kPaired + static_cast<std::size_t>(next)]
+                                                   : kSingles[index];
 }
 
 }  // namespace attnsim::tensix

@@ -7,29 +7,46 @@
 
 namespace attnsim::tensix {
 
+class Hart;
+
 struct Stride {
   // clang-format off
   enum class Kind : std::uint8_t {
-    kOther,  ///< Left to Hart::step.
-    kTrap,
-    kConstant, kAddConstant, kMoveStack, kAdd, kSub, kSll, kSrl, kSra, kSltu, kXor, kOr, kAnd, kMul, kMulhu,
-    kLw, kLhu, kLbu, kSw,
-    kJump, kBeq, kBne, kBlt, kBge, kBltu, kBgeu,
+    kAddConstant, kAdd, kSub, kSll, kOr, kMul, kLw, kSw, kBeq, kBne, kBltu, kBgeu,
+    kStop,  ///< A trap, or left to Hart::step. Kinds up to this one are common enough to be run in pairs.
+    kMoveStack, kSrl, kSra, kSltu, kXor, kAnd, kMulhu, kDivu, kRemu, kLhu, kLbu, kSb,
+    kBlt, kBge, kJump, kCall, kReturn,
   };
   // clang-format on
+  /// Cycles beyond the first. How many is up to the chip, which an image does not know.
+  enum class Stall : std::uint8_t { kNone, kLoadUse, kProduct, kProductUse, kMisprediction };
 
-  Kind kind = Kind::kOther;
-  std::uint8_t rd = 0;
+  struct End {
+    const Stride* at;
+    std::int32_t spare;  ///< Instructions that it might still have run; may be negative.
+    std::uint32_t stalled;
+  };
+  /// Runs this stride and goes straight on to the next. Counting instructions costs nothing but at jumps: `horizon` is
+  /// the address that `at` would reach if the budget were spent with no further jump.
+  using Run = End (*)(Hart& hart, const Stride* at, std::intptr_t horizon, std::uint32_t stalled);
+
+  /// A jump or a stop comes at least this often, so a sprint overruns its budget by less.
+  static constexpr std::uint32_t kLongestStraight = 256;
+  static constexpr std::uint8_t kTrapMark = 0xFF;
+
+  Run run = nullptr;
+  std::uint8_t rd = 0;  ///< Of a branch, its Stall if taken.
   std::uint8_t rs1 = 0;
   std::uint8_t rs2 = 0;
-  /// Of a branch or jump, in instructions. Of a multiply, as `feeds_next`.
+  Stall stall = Stall::kNone;
+  /// Of a branch or jump, in instructions. Of a load or store, less the address of private memory.
   std::int32_t imm = 0;
 
-  /// Of a load: 1 if the next instruction needs the value, and else 0.
-  std::uint8_t feeds_next() const { return rs2; }
-  /// Of a branch: 1 if it is predicted to be taken, and else 0.
-  std::uint8_t leads_back() const { return rd; }
+  bool is_trap() const { return rd == kTrapMark; }
 };
+
+/// For a stride of one kind that is followed by one of another.
+Stride::Run runner_for(Stride::Kind kind, Stride::Kind next);
 
 /// One for each instruction, and a last one that stops whatever runs off the end.
 std::vector<Stride> strides_of(std::span<const Instruction> code);

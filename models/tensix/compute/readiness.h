@@ -1,0 +1,63 @@
+// When the Src banks, the Dst sections and the vector unit can next be had.
+#pragma once
+
+#include <array>
+
+#include "models/common/event_queue.h"
+
+namespace attnsim::tensix {
+
+/// What an operation may have to wait for.
+enum class Need : std::uint8_t {
+  kNothing,
+  kImpossible,
+  kFreeSrcA,
+  kFullSrcA,
+  kFreeSrcB,
+  kFullSrcB,
+  kFreeDst,
+  kFullDst,
+  kVectorUnit,
+  kSpare,  ///< Handed on in place of nothing, which takes no branch.
+};
+using Needs = std::array<Need, 2>;
+
+/// Each need has a queue of up to two units, each with the cycle from which it is usable.
+class Readiness {
+ public:
+  Readiness() { reset(1); }
+
+  /// The vector unit stays as it is.
+  void reset(std::uint32_t dst_sections) {
+    for (const Need need : {Need::kImpossible, Need::kFullSrcA, Need::kFullSrcB, Need::kFullDst})
+      queue_of(need) = {kNever, kNever};
+    queue_of(Need::kFreeSrcA) = queue_of(Need::kFreeSrcB) = {0, 0};
+    queue_of(Need::kFreeDst) = {0, dst_sections > 1 ? 0 : kNever};
+    queue_of(Need::kVectorUnit)[1] = kNever;
+  }
+
+  /// kNever while that is up to another engine.
+  Cycle of(Needs needs) const {
+    return std::max(queues_[static_cast<std::size_t>(needs[0])][0], queues_[static_cast<std::size_t>(needs[1])][0]);
+  }
+
+  /// From `when` on, a free bank or section is full, a full one is free, and the vector unit can be had again.
+  void hand_on(Need need, Cycle when) {
+    Queue& from = queue_of(need);
+    from = {from[1], kNever};
+    Queue& to = queue_of(kBecomes[static_cast<std::size_t>(need)]);
+    to[to[0] != kNever ? 1 : 0] = when;
+  }
+
+ private:
+  using Queue = std::array<Cycle, 2>;
+  static constexpr std::array kBecomes = {Need::kSpare,      Need::kSpare,    Need::kFullSrcA, Need::kFreeSrcA,
+                                          Need::kFullSrcB,   Need::kFreeSrcB, Need::kFullDst,  Need::kFreeDst,
+                                          Need::kVectorUnit, Need::kSpare};
+
+  Queue& queue_of(Need need) { return queues_[static_cast<std::size_t>(need)]; }
+
+  std::array<Queue, kBecomes.size()> queues_{};
+};
+
+}  // namespace attnsim::tensix
