@@ -69,6 +69,7 @@ class Memory {
   void warm_up_references(std::uint64_t begin, std::uint64_t end, std::uint64_t page_bytes) const {
     deferred_.warm_up(begin, end, page_bytes);
   }
+  void warm_up_references() const { deferred_.warm_up(); }
   /// The range will be written soon.
   void warm_up(std::uint64_t address, std::size_t size) const {
     if (address / kChunkBytes < chunks_.size()) chunks_[address / kChunkBytes].warm_up(address % kChunkBytes, size);

@@ -94,6 +94,8 @@ class RangeMap {
       prefetch(&entries_[hint_for(page_end)], sizeof(Entry));
   }
 
+  void warm_up() const { prefetch_for_later(std::span(entries_)); }
+
   /// Joins the range that starts at `address` to the one that ends there, if their values are equal.
   void merge_at(Address address) {
     const auto left = order_.find(address);

@@ -103,7 +103,7 @@ void emit(World& world, const trace::Event& stuck, const Agents& suppliers) {
 void emit_stuck_engines(World& world, const Core& core) {
   for (const Engine& engine : core.coprocessor()->engines()) {
     if (engine.next() == nullptr) continue;
-    const auto [what, supplier] = Coprocessor::describe_wait(engine.next()->operation);
+    const auto [what, supplier] = Coprocessor::describe_wait(engine.next()->timing.needs);
     emit(world,
          {.kind = trace::EventKind::kStuck,
           .detail = static_cast<std::uint8_t>(trace::WaitKind::kResource),

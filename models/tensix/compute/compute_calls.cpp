@@ -42,7 +42,7 @@ double whole_tile_cycles(const EngineSpec& spec, std::uint32_t flags, bool fp32)
 
 void ComputeCalls::reset() {
   if (!processor_.is_trisc()) return;
-  const Coprocessor& coprocessor = *processor_.core().coprocessor();
+  const Coprocessor& coprocessor = *core_.coprocessor();
   fidelity_ = coprocessor.config().fidelity;
   fp32_dst_ = coprocessor.config().fp32_dst;
   state_ = ThreadState(processor_, coprocessor.dst_slots());
@@ -108,10 +108,10 @@ void ComputeCalls::step_dst(DstStep step) {
 void ComputeCalls::set_format() {
   require_thread(argument(0) <= ATTNSIM_PACKER);
   // Kernels name buffers that they never use, such as the defaults of the init calls.
-  const BufferView& view = buffers_.view_of(argument(1));
-  const BufferView& before = buffers_.view_of(argument(2));
-  if (view.buffer == nullptr || (before.buffer != nullptr && before.data == view.data)) return;
-  state_.set_format(argument(0), view.data);
+  const CircularBuffer* buffer = core_.buffer(argument(1));
+  const CircularBuffer* before = core_.buffer(argument(2));
+  if (buffer == nullptr || (before != nullptr && before->shape().data == buffer->shape().data)) return;
+  state_.set_format(argument(0), buffer->shape().data);
   reconfigure();
 }
 
@@ -123,18 +123,20 @@ void ComputeCalls::set_format() {
 
 void ComputeCalls::locate(StoredTile& tile, std::uint32_t port, std::uint32_t cb, std::uint32_t index,
                           std::uint32_t across) {
-  const BufferView& view = buffers_.view_of(cb);
-  if (view.buffer == nullptr || across != 0 || is_integer_format(view.data) || !state_.has_format(port, view.data))
-      [[unlikely]]
+  const CircularBuffer* buffer = core_.buffer(cb);
+  if (buffer == nullptr || across != 0) [[unlikely]]
+    return locate_unusual(tile, port, cb, index, across);
+  const BufferShape& shape = buffer->shape();
+  if (is_integer_format(shape.data) || !state_.has_format(port, shape.data)) [[unlikely]]
     return locate_unusual(tile, port, cb, index, across);
   const Range granted = buffers_.granted(cb, port == ATTNSIM_PACKER ? End::kBack : End::kFront);
-  const std::uint64_t begin = granted.begin + std::uint64_t{index} * view.page_bytes;
-  if (begin + view.tile_bytes > view.limit) [[unlikely]]
+  const std::uint64_t begin = granted.begin + std::uint64_t{index} * shape.page_bytes;
+  if (begin + shape.tile_bytes > shape.limit) [[unlikely]]
     return locate_unusual(tile, port, cb, index, across);
   tile.address = begin;
-  tile.data = view.data;
-  tile.rows = view.rows;
-  tile.granted = begin + view.tile_bytes <= granted.end;
+  tile.data = shape.data;
+  tile.rows = shape.rows;
+  tile.granted = begin + shape.tile_bytes <= granted.end;
 }
 
 [[gnu::noinline]] void ComputeCalls::locate_unusual(StoredTile& tile, std::uint32_t port, std::uint32_t cb,
@@ -178,10 +180,11 @@ void ComputeCalls::unpack(Describe describe) {
 template <typename Describe>
 void ComputeCalls::matrix_op(MatrixOp::Kind kind, std::uint32_t slot, Describe describe) {
   slot = state_.require_slot(slot);
+  const CircularBuffer* buffer = core_.buffer(argument(1));
   engine().enqueue<MatrixOp>([&](MatrixOp& op) {
     op.kind = kind;
     op.slot = slot;
-    op.rows = buffers_.view_of(argument(1)).rows;
+    op.rows = buffer != nullptr ? buffer->shape().rows : kTileSide;
     op.fidelity = fidelity_;
     describe(op);
     return timing_of(chip_.engines, op);
@@ -301,15 +304,14 @@ void ComputeCalls::pack(std::uint32_t across) {
     locate(step.target, ATTNSIM_PACKER, cb, index, across);
     step.accumulate = packer_accumulates_;
     step.keep_only = packer_mask_;
-    if (!processor_.world().timing_only)
-      processor_.core().l1().bytes.warm_up(step.target.address, step.target.format().bytes());
+    if (!processor_.world().timing_only) core_.l1().bytes.warm_up(step.target.address, step.target.format().bytes());
     return timing_of(chip_.engines, step, fp32_dst_);
   });
 }
 
 [[gnu::noinline]] bool ComputeCalls::use_mailbox(std::uint32_t service) {
   require_thread(processor_.is_trisc() && service <= ATTNSIM_MAILBOX_READ && argument(0) < 3);
-  Coprocessor& coprocessor = *processor_.core().coprocessor();
+  Coprocessor& coprocessor = *core_.coprocessor();
   const std::uint32_t own = static_cast<std::uint32_t>(processor_.unit()) - static_cast<std::uint32_t>(Unit::kTrisc0);
   const Cycle cost = processor_.world().spec.riscv.l1_load_cycles;
   if (service == ATTNSIM_MAILBOX_WRITE) {
@@ -322,8 +324,8 @@ void ComputeCalls::pack(std::uint32_t across) {
   const auto describe = [&] {
     coprocessor.mailbox_sleepers.add(processor_);
     if (mailbox_object_ == trace::kNone) {
-      mailbox_object_ = processor_.world().names.add(
-          {trace::ObjectKind::kResource, processor_.core().coord().name(), "a word in its mailbox"});
+      mailbox_object_ =
+          processor_.world().names.add({trace::ObjectKind::kResource, core_.coord().name(), "a word in its mailbox"});
     }
     return Wait{.activity = Activity::kSignalWait,
                 .object = mailbox_object_,

@@ -10,7 +10,11 @@ namespace attnsim::tensix {
 class ComputeCalls {
  public:
   ComputeCalls(Processor& processor, BufferCalls& buffers)
-      : processor_(processor), buffers_(buffers), chip_(processor.world().spec), state_(processor, 0) {}
+      : processor_(processor),
+        core_(processor.core()),
+        buffers_(buffers),
+        chip_(processor.world().spec),
+        state_(processor, 0) {}
 
   void reset();
   /// For the calls before the mailbox's, once the engine's queue has room.
@@ -49,6 +53,7 @@ class ComputeCalls {
   void pack(std::uint32_t across);
 
   Processor& processor_;
+  Core& core_;
   BufferCalls& buffers_;
   const ChipSpec& chip_;
   Fidelity fidelity_ = Fidelity::kHiFi4;

@@ -30,7 +30,6 @@ Coprocessor::Coprocessor(Core& core)
 void Coprocessor::reset() {
   const std::uint32_t sections = config_.dst_full_sync ? 1 : 2;
   dst_slots_ = world().spec.engines.dst_tiles / (config_.fp32_dst ? 2 : 1) / sections;
-  first_with_effect_ = world().timing_only && !tracks_order() && !world().tracing() ? kFirstWithEffect : 0;
   readiness_.reset(sections);
   src_a_.reset(2);
   src_b_.reset(2);
@@ -57,22 +56,30 @@ void Coprocessor::wake_engines() {
   if (idle()) core_.exit_sleepers.poke();
 }
 
-std::pair<std::string, Unit> Coprocessor::describe_wait(const Operation& operation) {
-  if (std::holds_alternative<Unpack>(operation)) return {"a free Src bank", Unit::kMath};
-  if (std::holds_alternative<MatrixOp>(operation)) return {"a tile from the unpacker", Unit::kUnpack};
-  const DstStep step = std::get<DstStep>(operation);
-  if (step == DstStep::kAcquire || step == DstStep::kCommit)
-    return {"a Dst section from tile_regs_release", Unit::kPack};
-  return {"a Dst section from tile_regs_commit", Unit::kMath};
+void Coprocessor::warm_up() const {
+  prefetch_for_later(
+      this, reinterpret_cast<const char*>(world_.timing_only ? static_cast<const void*>(&src_a_) : &mailboxes_) -
+                reinterpret_cast<const char*>(this));
+  for (const Engine& engine : engines_) engine.warm_up();
 }
 
-void Coprocessor::execute(Engine& engine, const Engine::Queued& queued, Origin origin) {
-  std::visit([&](const auto& step) { perform(step, engine, origin); }, queued.operation);
-  if (world().tracing()) trace_work(engine, queued);
+std::pair<std::string, Unit> Coprocessor::describe_wait(Needs needs) {
+  switch (needs[0]) {
+    case Need::kFullSrcA: return {"a tile from the unpacker", Unit::kUnpack};
+    case Need::kFreeDst: return {"a Dst section from tile_regs_release", Unit::kPack};
+    case Need::kFullDst: return {"a Dst section from tile_regs_commit", Unit::kMath};
+    default: return {"a free Src bank", Unit::kMath};
+  }
 }
 
-[[gnu::noinline]] void Coprocessor::trace_work(const Engine& engine, const Engine::Queued& queued) const {
-  const std::string_view name = work_name(queued.operation);
+void Coprocessor::execute(Engine& engine, const Operation& operation, const Engine::Queued& queued, Origin origin) {
+  std::visit([&](const auto& step) { perform(step, engine, origin); }, operation);
+  if (world().tracing()) trace_work(engine, operation, queued);
+}
+
+[[gnu::noinline]] void Coprocessor::trace_work(const Engine& engine, const Operation& operation,
+                                               const Engine::Queued& queued) const {
+  const std::string_view name = work_name(operation);
   if (name.empty()) return;
   world().emit({.kind = trace::EventKind::kWork,
                 .actor = engine.clock().owner(),

@@ -24,6 +24,7 @@ class Coprocessor {
   void configure(const ComputeConfig& config) { config_ = config; }
   void reset();
   bool idle() const;
+  void warm_up() const;
   World& world() const { return world_; }
   const ComputeConfig& config() const { return config_; }
   /// Tiles that a kernel may hold in Dst at once.
@@ -35,13 +36,11 @@ class Coprocessor {
   MathCounters counters() const { return {unit_cycles_[0], unit_cycles_[1], either_cycles_}; }
   std::deque<Letter>& mailbox(std::uint32_t from, std::uint32_t to) { return mailboxes_.at(from).at(to); }
 
-  /// Whether `execute` has anything to do for it.
-  bool has_effect(const Operation& operation) const { return operation.index() >= first_with_effect_; }
-  void execute(Engine& engine, const Engine::Queued& queued, Origin origin);
+  void execute(Engine& engine, const Operation& operation, const Engine::Queued& queued, Origin origin);
   void take_time(const Timing& timing, Cycle now);
   void wake_engines();
   /// What a blocked operation waits for, and the engine that would supply it.
-  static std::pair<std::string, Unit> describe_wait(const Operation& operation);
+  static std::pair<std::string, Unit> describe_wait(Needs needs);
 
   Sleepers mailbox_sleepers;
 
@@ -55,14 +54,13 @@ class Coprocessor {
   void perform(const BufferStep& step, Engine& engine, Origin origin) const;
 
   bool tracks_order() const { return world_.check_ordering; }
-  void trace_work(const Engine& engine, const Engine::Queued& queued) const;
+  void trace_work(const Engine& engine, const Operation& operation, const Engine::Queued& queued) const;
   void multiply_or_move(const MatrixOp& step, Origin origin);
   void finish_result(Tile& result, std::uint32_t rows, std::string_view operation, Origin origin) const;
 
   // What every operation needs comes first, to share cache lines.
   std::array<Engine, 3> engines_;
   Readiness readiness_;
-  std::size_t first_with_effect_ = 0;
   std::array<Cycle, 2> unit_cycles_{};  ///< Of the matrix unit and of the vector unit.
   Cycle either_cycles_ = 0;
   Cycle math_busy_until_ = 0;

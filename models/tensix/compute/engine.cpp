@@ -12,6 +12,11 @@ Engine::Engine(Coprocessor& coprocessor, const Readiness& readiness, World& worl
       coprocessor_(coprocessor),
       clock_(agent) {}
 
+void Engine::attach(Processor& feeder) {
+  feeder_ = &feeder;
+  is_watched_ = !world_.timing_only || world_.check_ordering || world_.tracing();
+}
+
 trace::ObjectId Engine::queue_object() {
   if (queue_object_ == trace::kNone) {
     queue_object_ = world_.names.add({trace::ObjectKind::kResource, feeder_->core().coord().name(),
@@ -42,7 +47,8 @@ void Engine::await_next() {
     clock_.join(issue_clocks_.front());
     issue_clocks_.pop_front();
   }
-  coprocessor_.execute(*this, queued, {feeder_->agent(), queued.site});
+  coprocessor_.execute(*this, operations_.front(), queued, {feeder_->agent(), queued.site});
+  operations_.pop_front();
 }
 
 [[gnu::flatten]] void Engine::run() {
@@ -53,7 +59,7 @@ void Engine::await_next() {
     await_next();
     return wake();
   }
-  if (coprocessor_.has_effect(first.operation)) take_effect(first);
+  if (first.has_effect) take_effect(first);
   coprocessor_.take_time(first.timing, now);
   free_at_ = now + first.timing.busy;
   busy_cycles_ += first.timing.busy;

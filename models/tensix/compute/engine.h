@@ -9,17 +9,17 @@ namespace attnsim::tensix {
 
 class alignas(64) Engine final : public Task {
  public:
-  struct alignas(64) Queued {
+  struct alignas(32) Queued {
     Cycle issued;
     Timing timing;
     trace::SiteId site;
-    Operation operation;
+    bool has_effect;  ///< If it only takes time, its Operation is not kept.
   };
-  static_assert(sizeof(Queued) == 64);
 
   Engine(Coprocessor& coprocessor, const Readiness& readiness, World& world, AgentId agent);
 
-  void attach(Processor& feeder) { feeder_ = &feeder; }
+  void attach(Processor& feeder);
+  void warm_up() const { prefetch_for_later(queue_.slots()); }
   bool has_room() const { return queue_.size() < capacity_; }
   /// What a processor that finds no room waits for.
   trace::ObjectId queue_object();
@@ -28,7 +28,9 @@ class alignas(64) Engine final : public Task {
   template <typename Step, typename Describe>
   void enqueue(Describe describe) {
     Queued& queued = queue_.push_back();
-    queued.timing = describe(queued.operation.emplace<Step>());
+    queued.has_effect = kAlwaysHasEffect<Step> || is_watched_;
+    Step unkept{};
+    queued.timing = describe(queued.has_effect ? operations_.push_back().emplace<Step>() : unkept);
     issue(queued);
   }
   /// Another engine has freed or filled something.
@@ -54,6 +56,7 @@ class alignas(64) Engine final : public Task {
   void take_effect(const Queued& queued);
 
   Needs awaited_ = {Need::kImpossible};  ///< The next operation's, until that is scheduled.
+  bool is_watched_ = false;              ///< Values are computed, ordering is checked or a trace is written.
   std::uint32_t capacity_;
   const Readiness& readiness_;
   Cycle earliest_ = 0;  ///< At which the next operation could start if it needed nothing.
@@ -63,6 +66,7 @@ class alignas(64) Engine final : public Task {
   Ring<Queued> queue_;
   Cycle free_at_ = 0;
   Cycle busy_cycles_ = 0;
+  Ring<Operation> operations_;
   Clock clock_;
   Ring<Clock> issue_clocks_;  ///< The TRISC's, beside `queue_`; empty unless ordering is checked.
   trace::ObjectId queue_object_ = trace::kNone;

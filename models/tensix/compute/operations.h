@@ -73,8 +73,10 @@ struct BufferStep {
 
 struct Reconfigure {};
 
-/// Only the last two do more than take time, unless values are computed or something watches.
-using Operation = std::variant<Reconfigure, Unpack, MatrixOp, VectorStep, DstStep, Pack, BufferStep>;
-inline constexpr std::size_t kFirstWithEffect = std::variant_size_v<Operation> - 2;
+using Operation = std::variant<Reconfigure, Unpack, MatrixOp, VectorStep, Pack, DstStep, BufferStep>;
+
+/// The others only take time, unless values are computed or something watches.
+template <typename Step>
+inline constexpr bool kAlwaysHasEffect = std::is_same_v<Step, Pack> || std::is_same_v<Step, BufferStep>;
 
 }  // namespace attnsim::tensix

@@ -14,7 +14,7 @@ namespace {
 
 constexpr std::array kEnds = {End::kFront, End::kBack};
 
-std::uint64_t limit_of(const CircularBuffer& buffer) { return buffer.spec().address + buffer.spec().bytes(); }
+std::uint64_t limit_of(const CircularBuffer& buffer) { return buffer.shape().limit; }
 
 bool within(Range inner, Range outer) { return inner.begin >= outer.begin && inner.end <= outer.end; }
 
@@ -32,24 +32,21 @@ std::string sizes_that_work(std::uint32_t pages, std::uint32_t block) {
 }  // namespace
 
 void BufferCalls::reset() {
-  views_ = {};
-  for (std::uint8_t index = 0; index < ATTNSIM_MAX_CBS; ++index) {
-    CircularBuffer* buffer = processor_.core().buffer(index);
-    if (buffer == nullptr) continue;
-    const CircularBufferSpec& spec = buffer->spec();
-    views_[index] = {.buffer = buffer,
-                     .limit = static_cast<std::uint32_t>(limit_of(*buffer)),
-                     .page_bytes = spec.page_bytes,
-                     .tile_bytes = static_cast<std::uint16_t>(spec.format.bytes()),
-                     .data = spec.format.data,
-                     .rows = static_cast<std::uint8_t>(spec.format.rows),
-                     .index = index};
-  }
+  granted_ = {};
   used_ = overhanging_ = 0;
 }
 
+void BufferCalls::warm_up() const {
+  for (std::uint64_t rest = used_; rest != 0; rest &= rest - 1) {
+    const std::uint32_t index = std::countr_zero(rest);
+    prefetch_for_later(&granted_[index]);
+    prefetch_for_later(&processor_.hart().firmware().cb[index]);
+    prefetch_for_later(core_.buffer(index), 2 * 64);
+  }
+}
+
 [[gnu::noinline]] CircularBuffer* BufferCalls::configured(std::uint32_t index) {
-  CircularBuffer* buffer = processor_.core().buffer(index);
+  CircularBuffer* buffer = core_.buffer(index);
   if (buffer != nullptr) return buffer;
   processor_.world().raise(FindingKind::kCbProtocol, processor_.origin(), [=] {
     return Diagnosis{.message = fmt::format("uses circular buffer {}, which is not configured on this core", index),
@@ -60,20 +57,20 @@ void BufferCalls::reset() {
 
 [[gnu::noinline, gnu::flatten]] bool BufferCalls::serve(std::uint32_t service) {
   const Hart& hart = processor_.hart();
-  BufferView& view = views_[std::min(hart.argument(0), ATTNSIM_MAX_CBS)];
-  if (view.buffer == nullptr) {
-    configured(hart.argument(0));
+  const std::uint32_t index = hart.argument(0);
+  if (core_.buffer(index) == nullptr) {
+    configured(index);
     processor_.halt();
     return false;
   }
   const std::uint32_t pages = hart.argument(1);
   switch (service) {
-    case ATTNSIM_CB_RESERVE: return wait(view, End::kBack, pages);
-    case ATTNSIM_CB_WAIT: return wait(view, End::kFront, pages);
-    case ATTNSIM_CB_PUSH: return step(view, End::kBack, pages);
-    case ATTNSIM_CB_POP: return step(view, End::kFront, pages);
-    case ATTNSIM_CB_CAN_RESERVE: return ask(view, End::kBack, pages);
-    case ATTNSIM_CB_CAN_WAIT: return ask(view, End::kFront, pages);
+    case ATTNSIM_CB_RESERVE: return wait(index, End::kBack, pages);
+    case ATTNSIM_CB_WAIT: return wait(index, End::kFront, pages);
+    case ATTNSIM_CB_PUSH: return step(index, End::kBack, pages);
+    case ATTNSIM_CB_POP: return step(index, End::kFront, pages);
+    case ATTNSIM_CB_CAN_RESERVE: return ask(index, End::kBack, pages);
+    case ATTNSIM_CB_CAN_WAIT: return ask(index, End::kFront, pages);
     default: reject_call(processor_);
   }
 }
@@ -88,8 +85,8 @@ Wait BufferCalls::describe(CircularBuffer& buffer, End end, std::uint32_t pages)
           .buffer = &buffer};
 }
 
-bool BufferCalls::wait(BufferView& view, End end, std::uint32_t pages) {
-  CircularBuffer& buffer = *view.buffer;
+bool BufferCalls::wait(std::uint32_t index, End end, std::uint32_t pages) {
+  CircularBuffer& buffer = *core_.buffer(index);
   if (end == End::kFront && pages > 0 && processor_.world().check_ordering)
     buffer.begin_wait(processor_.clock(), processor_.origin());
   const auto outcome = processor_.await_stoppably(
@@ -97,7 +94,7 @@ bool BufferCalls::wait(BufferView& view, End end, std::uint32_t pages) {
       [&] { return describe(buffer, end, pages); });
   if (outcome == Processor::Outcome::kBlocked) return false;
   if (outcome == Processor::Outcome::kReady) {
-    grant(view, end, pages);
+    grant(index, end, pages);
   } else {
     l1_.draining = true;
   }
@@ -106,43 +103,44 @@ bool BufferCalls::wait(BufferView& view, End end, std::uint32_t pages) {
   return true;
 }
 
-[[gnu::noinline]] bool BufferCalls::ask(BufferView& view, End end, std::uint32_t pages) {
-  CircularBuffer& buffer = *view.buffer;
+[[gnu::noinline]] bool BufferCalls::ask(std::uint32_t index, End end, std::uint32_t pages) {
+  CircularBuffer& buffer = *core_.buffer(index);
   buffer.sleepers.add(processor_);
   if (processor_.sleeps_in_poll([&] { return describe(buffer, end, pages); })) return false;
   const auto answer = [&buffer, pages, end, unit = processor_.unit()] {
     return on_offer(buffer, end, unit) >= pages ? 1U : 0U;
   };
   processor_.polls().note({answer, answer()});
-  if (answer() != 0) grant(view, end, pages);
+  if (answer() != 0) grant(index, end, pages);
   processor_.hart().finish(processor_.world().spec.library.cb_call_cycles, answer());
   return true;
 }
 
-void BufferCalls::grant(BufferView& view, End end, std::uint32_t pages) {
-  view.granted_at(end) = std::max(view.granted_at(end), pages);
-  used_ |= std::uint64_t{1} << view.index;
-  note_overhang(view);
+void BufferCalls::grant(std::uint32_t index, End end, std::uint32_t pages) {
+  CircularBuffer& buffer = *core_.buffer(index);
+  pages_granted(index, end) = std::max(pages_granted(index, end), pages);
+  used_ |= std::uint64_t{1} << index;
+  note_overhang(index);
 
   const World& world = processor_.world();
-  const Range range = granted(view.index, end);
+  const Range range = granted(index, end);
   if (world.check_ordering) {
-    end == End::kFront ? view.buffer->acquire_data(pages, processor_.clock(), processor_.origin())
-                       : view.buffer->acquire_space(pages, processor_.clock(), processor_.origin());
-    l1_.log.warm_up(range.begin, range.end, view.page_bytes);
+    end == End::kFront ? buffer.acquire_data(pages, processor_.clock(), processor_.origin())
+                       : buffer.acquire_space(pages, processor_.clock(), processor_.origin());
+    l1_.log.warm_up(range.begin, range.end, buffer.shape().page_bytes);
   }
-  if (end == End::kBack || !world.timing_only) l1_.bytes.warm_up_references(range.begin, range.end, view.page_bytes);
+  if (end == End::kBack || !world.timing_only)
+    l1_.bytes.warm_up_references(range.begin, range.end, buffer.shape().page_bytes);
 }
 
-void BufferCalls::note_overhang(const BufferView& view) {
+void BufferCalls::note_overhang(std::uint32_t index) {
   const bool overhangs =
-      std::max(granted(view.index, End::kFront).end, granted(view.index, End::kBack).end) > view.limit;
-  overhanging_ = (overhanging_ & ~(std::uint64_t{1} << view.index)) | std::uint64_t{overhangs} << view.index;
+      std::max(granted(index, End::kFront).end, granted(index, End::kBack).end) > limit_of(*core_.buffer(index));
+  overhanging_ = (overhanging_ & ~(std::uint64_t{1} << index)) | std::uint64_t{overhangs} << index;
 }
 
-bool BufferCalls::step(BufferView& view, End end, std::uint32_t pages) {
-  CircularBuffer& buffer = *view.buffer;
-  const std::uint32_t index = view.index;
+bool BufferCalls::step(std::uint32_t index, End end, std::uint32_t pages) {
+  CircularBuffer& buffer = *core_.buffer(index);
   const bool pushes = end == End::kBack;
   if (processor_.is_trisc()) {
     if (processor_.unit() != (pushes ? Unit::kTrisc2 : Unit::kTrisc0)) reject_call(processor_);
@@ -164,11 +162,11 @@ bool BufferCalls::step(BufferView& view, End end, std::uint32_t pages) {
   pointer = advanced(record, pointer, pages, processor_.is_trisc());
   if (pushes) record.fifo_wr_tile_ptr = 0;
   if (!processor_.is_trisc() && pointer > record.fifo_limit && before < record.fifo_limit) {
-    view.granted_at(end) = std::max(view.granted_at(end), pages);
+    pages_granted(index, end) = std::max(pages_granted(index, end), pages);
     report_overrun(buffer, end, {before, pointer});
   }
-  view.granted_at(end) -= std::min(view.granted_at(end), pages);
-  note_overhang(view);
+  pages_granted(index, end) -= std::min(pages_granted(index, end), pages);
+  note_overhang(index);
   processor_.progressed();
   processor_.hart().finish(processor_.world().spec.library.cb_call_cycles);
   return true;
@@ -178,13 +176,14 @@ Range BufferCalls::granted(std::uint32_t index, End end) const {
   const attnsim_cb_record& record = processor_.hart().firmware().cb[index];
   const std::uint64_t unit = processor_.pointer_unit_bytes();
   const std::uint64_t begin = end == End::kFront ? record.fifo_rd_ptr : record.fifo_wr_ptr;
-  return {begin * unit, (begin + std::uint64_t{views_[index].granted_at(end)} * record.fifo_page_size) * unit};
+  return {begin * unit,
+          (begin + std::uint64_t{granted_[index][static_cast<std::size_t>(end)]} * record.fifo_page_size) * unit};
 }
 
 [[gnu::cold, gnu::noinline]] void BufferCalls::report_overrun(const CircularBuffer& buffer, End end, Range range) {
   if (l1_.draining) return;
   processor_.world().raise(FindingKind::kCbOverrun, processor_.origin(), [&] {
-    const std::uint32_t block = views_[buffer.spec().index].granted_at(end);
+    const std::uint32_t block = pages_granted(buffer.spec().index, end);
     const bool block_overhangs =
         block > 0 && (granted(buffer.spec().index, end).end > limit_of(buffer) || !processor_.is_trisc());
     const std::string cause =
@@ -204,7 +203,7 @@ Range BufferCalls::granted(std::uint32_t index, End end) const {
 
 [[gnu::noinline]] bool BufferCalls::overruns_granted_pages(Range range) {
   for (std::uint64_t rest = overhanging_; rest != 0; rest &= rest - 1) {
-    const CircularBuffer& buffer = *processor_.core().buffer(std::countr_zero(rest));
+    const CircularBuffer& buffer = *core_.buffer(std::countr_zero(rest));
     for (const End end : kEnds) {
       if (range.end <= limit_of(buffer) || !within(range, granted(buffer.spec().index, end))) continue;
       report_overrun(buffer, end, range);

@@ -16,35 +16,21 @@ constexpr std::uint32_t advanced(const attnsim_cb_record& record, std::uint32_t 
   return wraps ? pointer - record.fifo_size : pointer;
 }
 
-/// What a processor needs to know of a circular buffer at every call, in half a cache line.
-struct alignas(32) BufferView {
-  CircularBuffer* buffer = nullptr;        ///< Null if the core has none of that index.
-  std::array<std::uint32_t, 2> granted{};  ///< Pages, at each End.
-  std::uint32_t limit = 0;
-  std::uint32_t page_bytes = 0;
-  std::uint16_t tile_bytes = 0;
-  DataFormat data = DataFormat::kBf16;
-  std::uint8_t rows = kTileSide;
-  std::uint8_t index = 0;
-
-  std::uint32_t& granted_at(End end) { return granted[static_cast<std::size_t>(end)]; }
-  std::uint32_t granted_at(End end) const { return granted[static_cast<std::size_t>(end)]; }
-};
-
 class BufferCalls {
  public:
-  explicit BufferCalls(Processor& processor) : processor_(processor), l1_(processor.core().l1()) {}
+  explicit BufferCalls(Processor& processor)
+      : processor_(processor), core_(processor.core()), l1_(processor.core().l1()) {}
 
   void reset();
   bool serve(std::uint32_t service);
 
-  const BufferView& view_of(std::uint32_t index) const { return views_[std::min(index, ATTNSIM_MAX_CBS)]; }
+  void warm_up() const;
   /// Raises `cb_protocol` and returns null if the core has no such buffer.
   CircularBuffer* configured(std::uint32_t index);
   /// The pages reserved or waited for, in bytes of L1. They do not wrap.
   Range granted(std::uint32_t index, End end) const;
   /// Whether it has pages that it has yet to pop, or to push.
-  bool holds_pages(std::uint32_t index, End end) const { return views_[index].granted_at(end) != 0; }
+  bool holds_pages(std::uint32_t index, End end) const { return granted_[index][static_cast<std::size_t>(end)] != 0; }
   /// Whether any granted pages reach past their buffer's end.
   bool has_overhang() const { return overhanging_ != 0; }
   /// Raises `cb_overrun` for an access past the buffer's end.
@@ -54,20 +40,22 @@ class BufferCalls {
   void check_own_access(Range range, Access access);
 
  private:
-  bool wait(BufferView& view, End end, std::uint32_t pages);
-  bool ask(BufferView& view, End end, std::uint32_t pages);
-  bool step(BufferView& view, End end, std::uint32_t pages);
-  void grant(BufferView& view, End end, std::uint32_t pages);
-  void note_overhang(const BufferView& view);
+  bool wait(std::uint32_t index, End end, std::uint32_t pages);
+  bool ask(std::uint32_t index, End end, std::uint32_t pages);
+  bool step(std::uint32_t index, End end, std::uint32_t pages);
+  void grant(std::uint32_t index, End end, std::uint32_t pages);
+  void note_overhang(std::uint32_t index);
   Wait describe(CircularBuffer& buffer, End end, std::uint32_t pages);
+  std::uint32_t& pages_granted(std::uint32_t index, End end) { return granted_[index][static_cast<std::size_t>(end)]; }
   bool overruns_granted_pages(Range range);
   bool is_granted(Range range) const;
 
   Processor& processor_;
+  Core& core_;
   ChipMemory& l1_;
-  std::uint64_t used_ = 0;                             ///< A bit for each buffer that it has waited on or reserved.
-  std::uint64_t overhanging_ = 0;                      ///< A bit for each whose granted pages reach past the limit.
-  std::array<BufferView, ATTNSIM_MAX_CBS + 1> views_;  ///< The last stands for any index beyond.
+  std::uint64_t used_ = 0;         ///< A bit for each buffer that it has waited on or reserved.
+  std::uint64_t overhanging_ = 0;  ///< A bit for each whose granted pages reach past the limit.
+  std::array<std::array<std::uint32_t, 2>, ATTNSIM_MAX_CBS> granted_{};
 };
 
 }  // namespace attnsim::tensix

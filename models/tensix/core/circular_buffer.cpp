@@ -16,14 +16,19 @@ constexpr std::size_t kMaxSteps = 1U << 16;
 
 CircularBuffer::CircularBuffer(World& world, const ChipMemory& l1, const CircularBufferSpec& spec)
     : world_(world),
-      pages_(spec.pages),
+      shape_{spec.pages,
+             spec.page_bytes,
+             static_cast<std::uint32_t>(spec.address + spec.bytes()),
+             static_cast<std::uint16_t>(spec.format.bytes()),
+             spec.format.data,
+             static_cast<std::uint8_t>(spec.format.rows)},
       object_(world.names.add({trace::ObjectKind::kBuffer, world.spec.core_at(l1.id()).name(), spec.name, spec.pages})),
       tracks_order_(world.check_ordering),
       l1_(l1),
       spec_(spec) {}
 
 std::string CircularBuffer::describe() const {
-  return fmt::format("{} ({}; {} pushed, {} popped)", title(), counted(pages_, "page"), pushed_, popped_);
+  return fmt::format("{} ({}; {} pushed, {} popped)", title(), counted(shape_.pages, "page"), pushed_, popped_);
 }
 
 void CircularBuffer::reset() {
@@ -71,8 +76,8 @@ bool CircularBuffer::knows_of(const Clock& clock, const Step* step) {
 
 [[gnu::noinline]] void CircularBuffer::acquire_space(std::uint32_t pages, Clock& clock, Origin origin) {
   const std::uint64_t end = pushed_for(unit_of(origin.actor)) + pages;
-  if (end <= pages_) return;
-  if (const Step* pop = step_reaching(pops_, end - pages_)) clock.join(pop->clock);
+  if (end <= shape_.pages) return;
+  if (const Step* pop = step_reaching(pops_, end - shape_.pages)) clock.join(pop->clock);
 }
 
 [[gnu::noinline, gnu::flatten]] void CircularBuffer::push(std::uint32_t pages, Clock& clock, Origin origin) {
@@ -82,7 +87,7 @@ bool CircularBuffer::knows_of(const Clock& clock, const Step* step) {
   pushers_ |= 1U << static_cast<int>(unit_of(origin.actor));
   if (tracks_order_) {
     record(pushes_, {pushed_, clock.release(), origin}, pushers_);
-    while (pops_.size() > 1 && pops_.front().total + pages_ <= pushed_) pops_.pop_front();
+    while (pops_.size() > 1 && pops_.front().total + shape_.pages <= pushed_) pops_.pop_front();
   }
   announce(trace::EventKind::kPush, pages, origin);
 }
@@ -110,13 +115,13 @@ void CircularBuffer::announce(trace::EventKind kind, std::uint32_t pages, Origin
 }
 
 [[gnu::noinline]] void CircularBuffer::check_push(std::uint32_t pages, const Clock& clock, Origin origin) {
-  if (pages == 0 || pushed_ + pages <= pages_) return;
-  const std::uint64_t needed = pushed_ + pages - pages_;
+  if (pages == 0 || pushed_ + pages <= shape_.pages) return;
+  const std::uint64_t needed = pushed_ + pages - shape_.pages;
   if (knows_of(clock, step_reaching(pops_, needed))) return;
   // A compute kernel may republish pages that it pops itself: its next wait comes after that pop.
   const bool drains_itself = unit_of(origin.actor) == Unit::kTrisc2 &&
                              (was_popped_by(Unit::kTrisc0) || waiters_[static_cast<int>(Unit::kTrisc0)].pages_end > 0);
-  if (drains_itself && pushed_ + pages <= popped_ + 2 * pages_) return;
+  if (drains_itself && pushed_ + pages <= popped_ + 2 * shape_.pages) return;
   world_.raise(FindingKind::kCbProtocol, origin, [&] {
     return Diagnosis{.message = fmt::format("pushes {} into {}, {}", counted(pages, "page"), describe(),
                                             popped_ < needed ? "which has no room for them"

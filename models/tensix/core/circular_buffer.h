@@ -7,6 +7,16 @@
 
 namespace attnsim::tensix {
 
+/// What calls need of a buffer's spec, in few bytes.
+struct BufferShape {
+  std::uint32_t pages;
+  std::uint32_t page_bytes;
+  std::uint32_t limit;  ///< The address of its end.
+  std::uint16_t tile_bytes;
+  DataFormat data;
+  std::uint8_t rows;
+};
+
 class alignas(64) CircularBuffer {
   // What every call needs comes first, to share a cache line.
   std::uint64_t pushed_ = 0;
@@ -14,7 +24,7 @@ class alignas(64) CircularBuffer {
   std::uint64_t queued_pushes_ = 0;
   std::uint64_t queued_pops_ = 0;
   World& world_;
-  std::uint32_t pages_;
+  BufferShape shape_;
   trace::ObjectId object_;
   std::uint8_t pushers_ = 0;
   std::uint8_t poppers_ = 0;
@@ -24,6 +34,7 @@ class alignas(64) CircularBuffer {
   CircularBuffer(World& world, const ChipMemory& l1, const CircularBufferSpec& spec);
 
   const CircularBufferSpec& spec() const { return spec_; }
+  const BufferShape& shape() const { return shape_; }
   trace::ObjectId object() const { return object_; }
   std::string title() const { return "circular buffer '" + spec_.name + "'"; }
   /// "circular buffer 'k' (4 pages; 7 pushed, 5 popped)"
@@ -34,7 +45,9 @@ class alignas(64) CircularBuffer {
   /// As silicon computes them, modulo 65,536: an overdrawn buffer looks nearly full, and an overfull one empty.
   /// A TRISC counts its own pushes and pops from the call, although they show only once its engine has made them.
   std::uint32_t filled(Unit asking) const { return static_cast<std::uint16_t>(pushed_ - popped_for(asking)); }
-  std::uint32_t free(Unit asking) const { return static_cast<std::uint16_t>(pages_ - (pushed_for(asking) - popped_)); }
+  std::uint32_t free(Unit asking) const {
+    return static_cast<std::uint16_t>(shape_.pages - (pushed_for(asking) - popped_));
+  }
   void queue_push(std::uint32_t pages) { queued_pushes_ += pages; }
   void queue_pop(std::uint32_t pages) { queued_pops_ += pages; }
 

@@ -51,8 +51,7 @@ Processor& Core::processor_for(Unit unit) {
 void Core::load(const Program& program) {
   next_arguments_ = ATTNSIM_ARGUMENTS_BASE;
   launches_.clear();
-  buffers_.clear();
-  buffers_.resize(world_.spec.circular_buffers);
+  buffers_ = {};
   for (const CircularBufferSpec& spec : program.circular_buffers) {
     if (std::ranges::count(spec.cores, coord_) == 0) continue;
     buffers_.at(spec.index) = std::make_unique<CircularBuffer>(world_, l1_, spec);
@@ -123,6 +122,14 @@ void Core::launch(const Clock& host) {
   for (const Launch& launch : launches_) {
     launch.processor->start(*launch.image, host);
     fill_firmware(*launch.processor, launch.arguments, launch.common_arguments);
+  }
+}
+
+void Core::warm_up() const {
+  coprocessor_->warm_up();
+  l1_.bytes.warm_up_references();
+  for (const auto& processor : processors_) {
+    if (processor->is_trisc()) processor->warm_up_for_later();
   }
 }
 

@@ -1,6 +1,7 @@
 // One Tensix core: L1, circular buffers, up to five processors and the coprocessor.
 #pragma once
 
+#include "models/tensix/abi.h"
 #include "models/tensix/core/circular_buffer.h"
 
 namespace attnsim::tensix {
@@ -26,6 +27,8 @@ class Core {
   void launch(const Clock& host);
   /// Whether every processor has returned and the engines are idle.
   bool exited() const;
+  /// Its compute kernel is about to have work, after a long sleep.
+  void warm_up() const;
 
   World& world() const { return world_; }
   Surroundings& surroundings() const { return surroundings_; }
@@ -58,10 +61,10 @@ class Core {
   Surroundings& surroundings_;
   CoreCoord coord_;
   ChipMemory& l1_;
-  std::uint32_t next_arguments_ = 0;
-  std::vector<std::unique_ptr<CircularBuffer>> buffers_;
   std::unique_ptr<Coprocessor> coprocessor_;
   std::vector<std::unique_ptr<Processor>> processors_;
+  std::uint32_t next_arguments_ = 0;
+  std::array<std::unique_ptr<CircularBuffer>, ATTNSIM_MAX_CBS> buffers_;
   std::vector<Launch> launches_;
 };
 

@@ -16,6 +16,9 @@ namespace {
 /// A load or call costs the simulator about as much as this many instructions, and counts so against the idle limit.
 constexpr std::uint64_t kInstructionsPerPoll = 16;
 
+/// After so many cycles, the other cores have pushed this one's state out of the host's cache.
+constexpr Cycle kLongSleep = 1000;
+
 }  // namespace
 
 struct Processor::Calls {
@@ -262,7 +265,14 @@ void Processor::poke() {
   if (!ready_()) return;
   const bool spins_in_library = at_trap_;
   if (spins_in_library) warm_up();
+  if (unit_ == Unit::kTrisc0 && world().now() > waiting_since_ + kLongSleep) core_.warm_up();
   world().queue.schedule_in(*this, spins_in_library ? world().spec.library.poll_cycles : 0);
+}
+
+void Processor::warm_up_for_later() const {
+  prefetch_for_later(this, 2 * 64);
+  warm_up();
+  calls_->buffers.warm_up();
 }
 
 void Processor::warm_up() const {

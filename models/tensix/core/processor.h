@@ -98,6 +98,7 @@ class alignas(64) Processor final : public Task, public Sleeper {
     idle_since_instruction_ = hart_->instructions();
     idle_polls_ = 0;
   }
+  void warm_up_for_later() const;
   /// Stops the processor for good, after a fault that it cannot run past.
   void halt();
 

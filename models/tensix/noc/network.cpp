@@ -1,6 +1,7 @@
 #include "models/tensix/noc/network.h"
 
 #include <algorithm>
+#include <bit>
 #include <utility>
 
 #include "models/common/arithmetic.h"
@@ -27,12 +28,13 @@ Cycle take_link_time(Link& link, std::uint32_t flits, Cycle from) {
 Network::Network(const NocSpec& spec, std::uint32_t index, EventQueue& queue)
     : queue_(queue),
       buffer_flits_(spec.buffer_flits),
-      index_(index),
-      latencies_{spec.edge_cycles, spec.hop_cycles, spec.hop_cycles, spec.edge_cycles},
+      channel_step_(std::bit_ceil(spec.columns * spec.rows * kPorts) * sizeof(Channel)),
       links_(spec.columns * spec.rows * kPorts),
-      channels_(links_.size() * kChannelsPerLink),
-      channel_step_(links_.size() * sizeof(Channel)),
+      channels_(channel_step_ / sizeof(Channel) * kChannelsPerLink),
+      index_(index),
       spec_(spec) {
+  latencies_.fill(spec.hop_cycles);
+  for (const Port edge : {Port::kInject, Port::kEject}) latencies_[static_cast<std::size_t>(edge)] = spec.edge_cycles;
   for (std::uint32_t link = 0; link < links_.size(); ++link)
     wire({link / kPorts % spec.columns, link / kPorts / spec.columns}, static_cast<Port>(link % kPorts));
 }
@@ -73,8 +75,6 @@ void Network::wire(Node node, Port port) {
   const std::array ways = {Port::kEject, second_axis(), first_axis()};
   for (std::uint32_t number = 0; number < kChannelsPerLink; ++number) {
     Channel& channel = at(channel_of(link_of(node, port), number));
-    channel.link = link_of(node, port);
-    channel.port = port;
     // A reply that took the second of its channels tries the first again.
     const std::uint32_t own = std::min(number % kPastDateline, kReplyChannel);
     for (std::size_t way = 0; way < ways.size(); ++way) {
@@ -95,15 +95,15 @@ template <void (Network::*kStep)(Packet&)>
   packet.network_ = this;
   packet.room_ahead_ = packet.flits - 1 - (packet.flits - 1) % buffer_flits_;
   packet.after_turn_ = distance(packet.source, packet.target, second_axis()) + 1;
-  packet.until_end_ = distance(packet.source, packet.target, first_axis()) + packet.after_turn_;
-  packet.tail_ = channel_of(link_of(packet.source, Port::kInject), packet.channel);
-  if (!is_free(at(packet.tail_))) return await_link(packet, packet.tail_, waking<&Network::start>);
+  packet.until_end_ = distance(packet.source, packet.target, first_axis()) + packet.after_turn_ + 1;
+  packet.wanted_ = packet.tail_ = channel_of(link_of(packet.source, Port::kInject), packet.channel);
+  if (!is_free(at(packet.tail_))) return await_link(packet, waking<&Network::start>);
   start(packet);
 }
 
 [[gnu::noinline, gnu::flatten]] void Network::start(Packet& packet) {
   packet.set_action(waking<&Network::reach_buffer>);
-  const Cycle passed = cross_link(packet, packet.tail_);
+  const Cycle passed = cross_link(packet);
   const auto fed = static_cast<std::int64_t>(2 * packet.flits * packet.cycles_per_flit + 1) / 2;
   packet.first_passed_ = std::max({passed, queue_.now() + fed, packet.tail_ready});
   packet.tail_arrival_ = 0;
@@ -127,13 +127,22 @@ void Network::hand_on(Gate& gate) {
 }
 
 void Network::admit(Gate& gate) {
-  if (gate.last_waiting != nullptr && gate.free_at != Gate::kHeld) [[unlikely]]
-    hand_on(gate);
+  if (gate.last_waiting != nullptr && gate.free_at != Gate::kHeld) hand_on(gate);
+}
+
+/// With one branch where `&&` would take three, each hard to predict.
+bool Network::can_admit(const Channel& channel) const {
+  const Gate& entry = channel.entry;
+  return (entry.last_waiting != nullptr) & (entry.free_at != Gate::kHeld) & (channel.buffered < buffer_flits_);
 }
 
 void Network::admit(Channel& channel) {
-  if (channel.entry.last_waiting != nullptr && channel.buffered < buffer_flits_) [[unlikely]]
-    admit(channel.entry);
+  if (can_admit(channel)) hand_on(channel.entry);
+}
+
+[[gnu::noinline, gnu::flatten]] void Network::admit(Channel& channel, Gate& front) {
+  admit(channel);
+  admit(front);
 }
 
 /// Nothing waits at a gate that is neither held nor, if it is an entry, short of room.
@@ -161,40 +170,50 @@ void Network::reach_front(Packet& packet) {
 }
 
 void Network::request_link(Packet& packet) {
-  const std::uint32_t left = packet.until_end_;
-  if (left == 0) [[unlikely]]
+  if (packet.until_end_ == 0) [[unlikely]]
     return packet.on_arrival();
-  packet.until_end_ = left - 1;
-  const ChannelId wanted = at(packet.head_).onward[std::size_t{left > 1} + std::size_t{left > packet.after_turn_}];
-  if (!is_free(at(wanted))) [[unlikely]]
-    return choose_or_await_link(packet, wanted);
-  go_on(packet, wanted);
+  if (!is_free(at(packet.wanted_))) [[unlikely]]
+    return choose_or_await_link(packet);
+  go_on(packet);
 }
 
-[[gnu::noinline, gnu::flatten]] void Network::choose_or_await_link(Packet& packet, ChannelId wanted) {
-  const bool has_choice = packet.channel == kReplyChannel && packet.until_end_ != 0 && spec_.reply_channels > 1;
-  if (has_choice && is_free(at(wanted + channel_step_))) return go_on(packet, wanted + channel_step_);
-  await_link(packet, wanted, waking<&Network::take_given_link>);
+[[gnu::noinline, gnu::flatten]] void Network::choose_or_await_link(Packet& packet) {
+  const bool has_choice = packet.channel == kReplyChannel && packet.until_end_ > 1 && spec_.reply_channels > 1;
+  if (!has_choice || !is_free(at(packet.wanted_ + channel_step_)))
+    return await_link(packet, waking<&Network::take_given_link>);
+  packet.wanted_ += channel_step_;
+  go_on(packet);
 }
 
-void Network::await_link(Packet& packet, ChannelId wanted, Task::Action then) {
+void Network::await_link(Packet& packet, Task::Action then) {
   packet.set_action(then);
-  packet.awaited_ = wanted;
-  enqueue(at(wanted).entry, packet);
-  admit(at(wanted));
+  enqueue(at(packet.wanted_).entry, packet);
+  admit(at(packet.wanted_));
 }
 
 void Network::take_given_link(Packet& packet) {
   packet.set_action(waking<&Network::reach_buffer>);
-  go_on(packet, packet.awaited_);
+  go_on(packet);
 }
 
-void Network::go_on(Packet& packet, ChannelId next) {
+/// Whatever is rare in a hop is a call that ends it, so that the usual hop has no registers to save.
+void Network::go_on(Packet& packet) {
   Channel& here = at(packet.head_);
-  leave_buffer(packet);
-  const Cycle passed = cross_link(packet, next);
-  here.taken = next;
-  here.passed = passed;
+  here.buffered -= packet.flits;
+  if (can_admit(here)) [[unlikely]]
+    return admit_and_go_on(packet);
+  move_head(packet);
+}
+
+[[gnu::noinline, gnu::flatten]] void Network::admit_and_go_on(Packet& packet) {
+  hand_on(at(packet.head_).entry);
+  move_head(packet);
+}
+
+void Network::move_head(Packet& packet) {
+  Channel& here = at(packet.head_);
+  here.taken = packet.wanted_;
+  const Cycle passed = here.passed = cross_link(packet);
   if (!packet.is_gliding_) [[unlikely]]
     return hold_or_release(packet);
   release(packet, std::max<std::int64_t>(passed - packet.room_ahead_, packet.tail_arrival_));
@@ -205,21 +224,17 @@ Cycle Network::occupy(std::uint32_t link, std::uint32_t flits, Cycle from) {
 }
 
 /// Returns when all flits would have crossed it, if nothing ahead held them up.
-Cycle Network::cross_link(Packet& packet, ChannelId next) {
+Cycle Network::cross_link(Packet& packet) {
+  const ChannelId next = packet.head_ = packet.wanted_;
   Channel& channel = at(next);
   const std::uint32_t flits = packet.flits;
+  const std::uint32_t left = --packet.until_end_;
   channel.entry.free_at = Gate::kHeld;
   channel.buffered += flits;
-  packet.head_ = next;
-  const Cycle passed = take_link_time(links_[channel.link], flits, queue_.now());
-  queue_.schedule_in(packet, latency_of(channel));
+  packet.wanted_ = channel.onward[std::size_t{left > 1} + std::size_t{left > packet.after_turn_}];
+  const Cycle passed = take_link_time(link_under(next), flits, queue_.now());
+  queue_.schedule_in(packet, latency_of(next));
   return passed;
-}
-
-void Network::leave_buffer(const Packet& packet) {
-  Channel& channel = at(packet.head_);
-  channel.buffered -= packet.flits;
-  admit(channel);
 }
 
 /// Once the buffers ahead of a link can hold the whole packet, nothing further on can hold up its tail there.
@@ -246,7 +261,7 @@ void Network::leave_buffer(const Packet& packet) {
   if (std::exchange(packet.has_left_source_, true)) {
     release(packet, tail);
   } else {
-    packet.tail_arrival_ = tail + latency_of(behind);
+    packet.tail_arrival_ = tail + latency_of(packet.tail_);
     behind.entry.free_at = tail;
     admit(behind);
     packet.on_sent(std::max(tail, queue_.now()));
@@ -257,18 +272,19 @@ void Network::leave_buffer(const Packet& packet) {
 /// The tail leaves its buffer, and passes the next link, at `tail`.
 void Network::release(Packet& packet, Cycle tail) {
   Channel& behind = at(packet.tail_);
-  packet.tail_ = behind.taken;
-  Channel& channel = at(behind.taken);
-  packet.tail_arrival_ = tail + latency_of(channel);
+  const ChannelId released = packet.tail_ = behind.taken;
+  Channel& channel = at(released);
+  packet.tail_arrival_ = tail + latency_of(released);
   channel.entry.free_at = tail;
   behind.front.free_at = tail;
-  admit(channel);
-  admit(behind.front);
+  if ((channel.entry.last_waiting != nullptr) | (behind.front.last_waiting != nullptr)) [[unlikely]]
+    admit(channel, behind.front);
 }
 
 [[gnu::noinline, gnu::flatten]] Cycle Network::consume(Packet& packet, Cycle not_before) {
   const Cycle done = std::max(not_before, queue_.now() + packet.flits);
-  leave_buffer(packet);
+  at(packet.head_).buffered -= packet.flits;
+  admit(at(packet.head_));
   for (std::uint32_t held = packet.held_links_; held > 0; --held) {
     const Cycle taken_in = done - std::min(done, Cycle{held} * buffer_flits_);
     packet.is_gliding_ ? release(packet, std::max(taken_in, packet.tail_arrival_)) : release_by_trail(packet, taken_in);

@@ -47,8 +47,6 @@ struct alignas(64) Channel {
 
   std::uint32_t buffered = 0;         ///< Flits of the packets whose heads are on the link or in the buffer.
   std::array<ChannelId, 3> onward{};  ///< Out, along the second axis, and along the first.
-  std::uint16_t link = 0;
-  Port port = Port::kInject;
 };
 
 class alignas(64) Packet : public Task {
@@ -56,9 +54,10 @@ class alignas(64) Packet : public Task {
 
   // What every hop needs comes first, to share a cache line.
   Network* network_ = nullptr;
-  Cycle tail_arrival_ = 0;        ///< The first link not yet released cannot be passed sooner.
-  ChannelId head_ = 0;            ///< On the last link crossed.
-  ChannelId tail_ = 0;            ///< On the last link released; before that, on the first link.
+  Cycle tail_arrival_ = 0;  ///< The first link not yet released cannot be passed sooner.
+  ChannelId head_ = 0;      ///< On the last link crossed.
+  ChannelId wanted_ = 0;    ///< On the next link. Knowing it here lets the host fetch all that a hop needs at once.
+  ChannelId tail_ = 0;      ///< On the last link released; before that, on the first link.
   std::uint32_t room_ahead_ = 0;  ///< Flits that fit in all but one of the buffers that it takes to hold it.
   std::uint8_t until_end_ = 0;    ///< Links yet to be crossed.
   std::uint8_t after_turn_ = 0;   ///< Of those, the ones that are not on the first axis.
@@ -87,7 +86,6 @@ class alignas(64) Packet : public Task {
  private:
   Cycle first_passed_ = 0;        ///< As Channel::passed, for the first link.
   std::uint32_t held_links_ = 0;  ///< Crossed and not yet released.
-  ChannelId awaited_ = 0;
   Packet* next_waiting_ = nullptr;
 };
 
@@ -128,7 +126,8 @@ class Network {
     return number * channel_step_ + link * sizeof(Channel);
   }
   Channel& at(ChannelId id) { return *reinterpret_cast<Channel*>(reinterpret_cast<char*>(channels_.data()) + id); }
-  Cycle latency_of(const Channel& channel) const { return latencies_[static_cast<std::size_t>(channel.port)]; }
+  Link& link_under(ChannelId id) { return links_[(id & (channel_step_ - 1)) / sizeof(Channel)]; }
+  Cycle latency_of(ChannelId id) const { return latencies_[id / sizeof(Channel) % latencies_.size()]; }
   void wire(Node node, Port port);
   bool wraps(Node node, Port axis) const;
   std::uint32_t distance(Node from, Node to, Port axis) const;
@@ -143,27 +142,30 @@ class Network {
 
   void await_front(Packet& packet);
   void request_link(Packet& packet);
-  void choose_or_await_link(Packet& packet, ChannelId wanted);
-  void await_link(Packet& packet, ChannelId wanted, Task::Action then);
-  void go_on(Packet& packet, ChannelId next);
-  Cycle cross_link(Packet& packet, ChannelId next);
-  void leave_buffer(const Packet& packet);
+  void choose_or_await_link(Packet& packet);
+  void await_link(Packet& packet, Task::Action then);
+  void go_on(Packet& packet);
+  void admit_and_go_on(Packet& packet);
+  void move_head(Packet& packet);
+  Cycle cross_link(Packet& packet);
   void hold_or_release(Packet& packet);
   void release_by_trail(Packet& packet, Cycle not_before);
   void release(Packet& packet, Cycle tail);
   bool is_free(const Channel& channel) const;
+  bool can_admit(const Channel& channel) const;
   void admit(Channel& channel);
+  void admit(Channel& channel, Gate& front);
   void admit(Gate& gate);
   void hand_on(Gate& gate);
   static void enqueue(Gate& gate, Packet& packet);
 
   EventQueue& queue_;
   std::uint32_t buffer_flits_;
-  std::uint32_t index_;
-  std::array<Cycle, 4> latencies_;  ///< By port.
+  ChannelId channel_step_;                  ///< From one number to the next; a power of two.
+  std::array<std::uint32_t, 4> latencies_;  ///< By port.
   std::vector<Link> links_;
   std::vector<Channel> channels_;  ///< By number and then link, so that those in use lie together.
-  ChannelId channel_step_;         ///< From one number to the next.
+  std::uint32_t index_;
   const NocSpec& spec_;
 };
 

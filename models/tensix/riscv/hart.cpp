@@ -149,6 +149,7 @@ bool Hart::execute(const Instruction& instruction) {
     case kTrap:
       for (std::uint32_t i = 0; i < instruction.argument_count(); ++i)
         at_.time = std::max(at_.time, ready_[kFirstArgument + i]);
+      trap_ = instruction.imm;
       return halt(Stop::kTrap);
     case kFence: cached_lines_.clear(); break;
     case kJal: return jump(instruction, at_.pc + instruction.imm);

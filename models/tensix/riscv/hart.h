@@ -52,8 +52,8 @@ class Hart {
   const Image& image() const { return image_; }
   const Instruction& instruction() const { return code_[(at_.pc - ATTNSIM_CODE_BASE) / 4]; }
   /// Of the trap at pc().
-  std::uint32_t service() const { return Instruction{.imm = stride().imm}.service(); }
-  std::uint32_t argument_count() const { return Instruction{.imm = stride().imm}.argument_count(); }
+  std::uint32_t service() const { return Instruction{.imm = trap_}.service(); }
+  std::uint32_t argument_count() const { return Instruction{.imm = trap_}.argument_count(); }
   std::uint32_t pc() const { return at_.pc; }
   /// Whether pc() is in the kernel's own code, as against the runtime or no code at all.
   bool is_in_kernel() const { return at_.pc - kernel_start_ < kernel_bytes_; }
@@ -93,7 +93,6 @@ class Hart {
 
   static constexpr std::size_t kMaxCallDepth = 4096;
 
-  const Stride& stride() const { return strides_[(at_.pc - ATTNSIM_CODE_BASE) / 4]; }
   std::uint32_t pc_of(const Stride* stride) const { return ATTNSIM_CODE_BASE + 4 * (stride - strides_); }
 
   /// Each returns whether the instruction is done; if not, `stop_` says why.
@@ -123,6 +122,7 @@ class Hart {
   std::uint64_t private_changes_ = 0;
   std::uint32_t kernel_start_;
   std::uint32_t kernel_bytes_;
+  std::int32_t trap_ = 0;  ///< The immediate of the trap that it stopped at.
   std::uint32_t stack_limit_;
   std::array<std::uint32_t, 5> stalls_;  ///< The cycles of each Stride::Stall.
   Registers registers_{};
@@ -151,6 +151,7 @@ inline bool Hart::sprint(std::uint32_t most_instructions) {
   const Stride::End end = start->run(*this, start, reinterpret_cast<std::intptr_t>(start) + budget * sizeof(Stride), 0);
   const std::uint32_t instructions = budget - end.spare;
   at_ = {pc_of(end.at), at_.time + instructions + end.stalled, at_.instructions + instructions};
+  trap_ = end.at->imm;
   return end.at->is_trap();
 }
 
