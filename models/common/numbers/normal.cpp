@@ -47,12 +47,16 @@ void shape(const std::uint16_t* draws, std::size_t count, Put put) {
   const std::uint16_t* quantiles = quantile_table();
   alignas(64) std::array<std::uint16_t, kTileValues> codes;
   for (std::size_t i = 0; i < count; ++i) codes[i] = draws[i] & 0x7FFFU;
-#pragma GCC unroll 16
-  for (std::size_t i = 0; i < count; ++i) {
-    codes[i] = quantiles[codes[i]];
+  constexpr std::size_t kAtOnce = 4;
+#pragma GCC unroll 4
+  for (std::size_t first = 0; first + kAtOnce <= count; first += kAtOnce) {
+    std::uint64_t four = 0;
+    for (std::size_t i = 0; i < kAtOnce; ++i) four |= std::uint64_t{quantiles[codes[first + i]]} << 16 * i;
     // Left alone, GCC assembles vectors value by value, which is slower.
-    asm("");
+    asm("" : "+r"(four));
+    std::memcpy(&codes[first], &four, sizeof four);
   }
+  for (std::size_t i = count - count % kAtOnce; i < count; ++i) codes[i] = quantiles[codes[i]];
   for (std::size_t i = 0; i < count; ++i) put(i, static_cast<std::uint16_t>(codes[i] | (draws[i] & 0x8000U)));
 }
 

@@ -1,36 +1,48 @@
-// The one file built with fused multiply-add: its products are exact, so fusing changes no bit.
+// Built with fused multiply-add: the products are exact, so fusing changes no bit.
 #include "models/common/numbers/tile_product.h"
 
 #include "models/common/numbers/vectorised.h"
 
 namespace attnsim {
+namespace {
 
-ATTNSIM_VECTORISED
-void add_exact_product(const std::array<float, kTileValues>& left, const std::array<float, kTileValues>& right,
-                       std::uint32_t right_mask, std::uint32_t rows, std::array<float, kTileValues>& sum) {
+template <std::size_t kVectorBytes>
+void add_in_vectors(const float* left, const float* right, std::uint32_t right_mask, std::uint32_t rows, float* sum) {
+  // NOLINTBEGIN(modernize-use-using, modernize-use-auto, modernize-avoid-c-arrays): an alias or a template would lose
+  // the attributes.
+  typedef float Lanes __attribute__((vector_size(kVectorBytes), aligned(4), may_alias));
+  typedef std::uint32_t Bits __attribute__((vector_size(kVectorBytes), aligned(4), may_alias));
+  const Bits* factors = reinterpret_cast<const Bits*>(right);
   // Eight vectors of sums hide the adder's latency, and leave AVX2 enough registers for the operands.
-  using Lanes = float __attribute__((vector_size(32), aligned(4), may_alias));
-  using Bits = std::uint32_t __attribute__((vector_size(32), aligned(4), may_alias));
-  constexpr std::size_t kRows = kProductRows;
-  constexpr std::size_t kAcross = kTileSide * sizeof(float) / sizeof(Lanes);
-  const auto* factors = reinterpret_cast<const Bits*>(right.data());
-  for (std::size_t first = 0; first < rows; first += kRows) {
+  Lanes block[2 * kProductRows];
+  // NOLINTEND(modernize-use-using, modernize-use-auto, modernize-avoid-c-arrays)
+  constexpr std::size_t kAcross = kTileSide * sizeof(float) / kVectorBytes;
+
+  for (std::size_t first = 0; first < rows; first += kProductRows) {
     for (std::size_t part = 0; part < kAcross; part += 2) {
       Lanes* sums = reinterpret_cast<Lanes*>(&sum[first * kTileSide]) + part;
-      Lanes block[2 * kRows];  // NOLINT(modernize-avoid-c-arrays): a template argument would lose the attributes.
 #pragma GCC unroll 8
-      for (std::size_t i = 0; i < 2 * kRows; ++i) block[i] = sums[i / 2 * kAcross + i % 2];
+      for (std::size_t i = 0; i < 2 * kProductRows; ++i) block[i] = sums[i / 2 * kAcross + i % 2];
 #pragma GCC unroll 4
       for (std::size_t k = 0; k < kTileSide; ++k) {
 #pragma GCC unroll 8
-        for (std::size_t i = 0; i < 2 * kRows; ++i)
+        for (std::size_t i = 0; i < 2 * kProductRows; ++i)
           block[i] += left[(first + i / 2) * kTileSide + k] *
                       reinterpret_cast<Lanes>(factors[k * kAcross + part + i % 2] & right_mask);
       }
 #pragma GCC unroll 8
-      for (std::size_t i = 0; i < 2 * kRows; ++i) sums[i / 2 * kAcross + i % 2] = block[i];
+      for (std::size_t i = 0; i < 2 * kProductRows; ++i) sums[i / 2 * kAcross + i % 2] = block[i];
     }
   }
+}
+
+}  // namespace
+
+ATTNSIM_VECTORISED
+void add_exact_product(const std::array<float, kTileValues>& left, const std::array<float, kTileValues>& right,
+                       std::uint32_t right_mask, std::uint32_t rows, std::array<float, kTileValues>& sum) {
+  if (has_wide_vectors()) return add_in_vectors<64>(left.data(), right.data(), right_mask, rows, sum.data());
+  add_in_vectors<32>(left.data(), right.data(), right_mask, rows, sum.data());
 }
 
 }  // namespace attnsim
