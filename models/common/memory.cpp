@@ -50,6 +50,7 @@ bool Memory::may_defer(std::uint64_t address, std::uint64_t size) const {
 
 void Memory::write(std::uint64_t address, std::span<const std::uint8_t> bytes,
                    std::span<const std::uint8_t> undefined) {
+  claims.settle(address, bytes.size());
   if (may_defer(address, bytes.size())) deferred_.erase(address, address + bytes.size());
   for_each_part(address, bytes.size(), [&](std::size_t chunk, std::size_t offset, std::size_t done, std::size_t size) {
     if (chunk >= chunks_.size()) chunks_.resize(chunk + 1);
@@ -64,21 +65,17 @@ void Memory::read_chunks(std::uint64_t address, std::span<std::uint8_t> bytes,
   });
 }
 
-const std::uint8_t* Memory::view_if_defined(std::uint64_t address, std::span<std::uint8_t> room) const {
-  if (may_defer(address, room.size())) {
-    bool made = false;
-    deferred_.visit(address, address + room.size(), [&](std::uint64_t begin, std::uint64_t end, const Deferred& part) {
-      made = end - begin == room.size() && part.content != nullptr;
-      if (made) part.content->generate(begin + part.shift, room);
-    });
-    return made ? room.data() : nullptr;
-  }
+const std::uint8_t* Memory::view_if_defined(std::uint64_t address, std::size_t size) const {
+  claims.settle(address, size);
   const std::size_t chunk = address / kChunkBytes;
-  const bool in_one_chunk = chunk < chunks_.size() && address % kChunkBytes + room.size() <= kChunkBytes;
-  return in_one_chunk ? chunks_[chunk].view_if_defined(address % kChunkBytes, room.size()) : nullptr;
+  bool is_all_there = chunk < chunks_.size() && address % kChunkBytes + size <= kChunkBytes;
+  if (may_defer(address, size))
+    deferred_.visit(address, address + size, [&](auto&&... /*part*/) { is_all_there = false; });
+  return is_all_there ? chunks_[chunk].view_if_defined(address % kChunkBytes, size) : nullptr;
 }
 
 void Memory::read(std::uint64_t address, std::span<std::uint8_t> bytes, std::span<std::uint8_t> undefined) {
+  claims.settle(address, bytes.size());
   if (!may_defer(address, bytes.size())) return read_chunks(address, bytes, undefined);
   std::size_t done = 0;
   const auto read_chunks_until = [&](std::size_t end) {

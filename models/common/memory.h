@@ -6,6 +6,7 @@
 #include <span>
 #include <vector>
 
+#include "models/common/claims.h"
 #include "models/common/memory_chunk.h"
 #include "models/common/range_map.h"
 
@@ -22,6 +23,12 @@ class Content {
 class Zeros final : public Content {
  public:
   void generate(std::uint64_t /*offset*/, std::span<std::uint8_t> bytes) const override { std::ranges::fill(bytes, 0); }
+};
+
+/// A content's bytes from an offset on.
+struct Slice {
+  const Content* content = nullptr;
+  std::uint64_t offset = 0;
 };
 
 /// What a transfer carries from one memory to another.
@@ -53,6 +60,7 @@ class Memory {
   /// Makes the range read as `content` from `offset` on. A null `content` stands for values whose arithmetic a
   /// timing-only run skipped: they read as undefined.
   void refer(std::uint64_t address, std::uint64_t size, const Content* content, std::uint64_t offset) {
+    claims.settle(address, size);
     const Deferred deferred = {content, offset - address};
     Deferred* same = deferred_.find_recent(address, address + size);
     if (same == nullptr) return refer_anew(address, size, deferred);
@@ -62,23 +70,26 @@ class Memory {
   /// An empty `undefined` means that every byte is defined.
   void write(std::uint64_t address, std::span<const std::uint8_t> bytes, std::span<const std::uint8_t> undefined = {});
   void read(std::uint64_t address, std::span<std::uint8_t> bytes, std::span<std::uint8_t> undefined);
-  /// A quicker `read` for whole tiles: the bytes where they lie, or made in `room`. Null if they may be undefined.
-  const std::uint8_t* view_if_defined(std::uint64_t address, std::span<std::uint8_t> room) const;
+  /// A quicker `read` for whole tiles: the bytes where they lie. Null if they may be undefined, or are not all there.
+  const std::uint8_t* view_if_defined(std::uint64_t address, std::size_t size) const;
+  /// What the whole range refers to; no content if it is not one reference, or a backlog may yet change it.
+  Slice slice_at(std::uint64_t address, std::uint64_t size) const {
+    if (claims.touch(address, size) || !may_defer(address, size)) return {};
+    const Deferred* part = deferred_.find_covering(address, address + size);
+    return part != nullptr ? Slice{part->content, address + part->shift} : Slice{};
+  }
 
   /// The pages of this range will be referred to contents, or read, soon.
   void warm_up_references(std::uint64_t begin, std::uint64_t end, std::uint64_t page_bytes) const {
     deferred_.warm_up(begin, end, page_bytes);
   }
   void warm_up_references() const { deferred_.warm_up(); }
-  /// The range will be written soon.
-  void warm_up(std::uint64_t address, std::size_t size) const {
-    if (address / kChunkBytes < chunks_.size()) chunks_[address / kChunkBytes].warm_up(address % kChunkBytes, size);
-  }
 
   void store(std::uint64_t address, std::uint32_t size, Word word);
   Word load(std::uint64_t address, std::uint32_t size = 4);
 
   void copy_out(std::uint64_t address, std::uint32_t size, Payload& payload) const {
+    claims.settle(address, size);
     payload.size = size;
     const Deferred* part = size != 0 ? deferred_.find_covering(address, address + size) : nullptr;
     if (part == nullptr) return copy_parts_out(address, payload);
@@ -93,6 +104,8 @@ class Memory {
 
   /// Whether `read` or `load` has met values that a timing-only run skipped.
   bool exposed_skipped_values() const { return exposed_skipped_values_; }
+
+  Claims claims;
 
  private:
   static constexpr std::uint64_t kChunkBytes = MemoryChunk::kBytes;

@@ -6,8 +6,6 @@
 #include <memory>
 #include <span>
 
-#include "models/common/prefetch.h"
-
 namespace attnsim {
 
 /// 16 KiB of memory, which take no room until they are written, and a mask of the bits that are undefined.
@@ -20,9 +18,6 @@ class MemoryChunk {
   void read(std::size_t offset, std::span<std::uint8_t> bytes, std::uint8_t* undefined) const;
   /// The bytes, if it takes no look at the mask to know that all are defined; else null.
   const std::uint8_t* view_if_defined(std::size_t offset, std::size_t size) const;
-  void warm_up(std::size_t offset, std::size_t size) const {
-    if (bytes_) prefetch(&(*bytes_)[offset], std::min(size, kBytes - offset));
-  }
 
  private:
   using Bytes = std::array<std::uint8_t, kBytes>;

@@ -77,11 +77,18 @@ class Chip::Parts final : public Sleeper, public Task {
   }
 
   void run() {
+    catch_up();
     for_each_processor([](const Processor& processor) { processor.noc().report_unawaited(false); });
     stages.push_back(end_stage(last_end()));
     host.learn_from_exits();
     load();
     host.start(program());
+  }
+
+  void catch_up() const {
+    for (const auto& core : cores) {
+      if (core && core->coprocessor() != nullptr) core->coprocessor()->catch_up();
+    }
   }
 
   StageStatistics end_stage(Cycle end) {
@@ -170,6 +177,7 @@ RunReport Chip::run(trace::EventSink* sink) {
   world.sink = sink;
   parts_->host.start(program());
   parts_->modules.run(std::min(options.stop_at, options.max_cycles));
+  parts_->catch_up();
 
   RunReport report;
   bool running = parts_->has_next_stage();

@@ -44,7 +44,9 @@ class World : public RunContext<Names> {
   Completions completions;
   Recycler<Tile> tiles;  ///< The Src and Dst registers that are in use, of all cores.
   std::vector<Zone> zones;
+  std::uint64_t results = 0;  ///< Of the matrix and vector units, which are numbered as they start.
   std::optional<Suspect> first_nan;
+  std::uint64_t first_nan_result = ~std::uint64_t{0};
   std::map<trace::SiteId, Suspect> undefined_writes;
 };
 

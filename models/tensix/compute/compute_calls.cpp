@@ -304,7 +304,6 @@ void ComputeCalls::pack(std::uint32_t across) {
     locate(step.target, ATTNSIM_PACKER, cb, index, across);
     step.accumulate = packer_accumulates_;
     step.keep_only = packer_mask_;
-    if (!processor_.world().timing_only) core_.l1().bytes.warm_up(step.target.address, step.target.format().bytes());
     return timing_of(chip_.engines, step, fp32_dst_);
   });
 }

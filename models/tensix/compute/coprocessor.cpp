@@ -1,14 +1,10 @@
 #include "models/tensix/compute/coprocessor.h"
 
 #include "models/tensix/compute/tile_io.h"
+#include "models/tensix/memory/access_check.h"
 
 namespace attnsim::tensix {
 namespace {
-
-std::string_view name_of(MatrixOp::Kind kind) {
-  constexpr std::array<std::string_view, 4> kNames = {"copy", "elementwise", "matmul", "reduce"};
-  return kNames.at(static_cast<std::size_t>(kind));
-}
 
 /// Empty for bookkeeping, which traces leave out.
 std::string_view work_name(const Operation& operation) {
@@ -25,7 +21,8 @@ Coprocessor::Coprocessor(Core& core)
                Engine(*this, readiness_, core.world(), agent_of(core.index(), Unit::kMath)),
                Engine(*this, readiness_, core.world(), agent_of(core.index(), Unit::kPack))},
       core_(core),
-      world_(core.world()) {}
+      world_(core.world()),
+      datapath_(world_, core.l1().bytes) {}
 
 void Coprocessor::reset() {
   const std::uint32_t sections = config_.dst_full_sync ? 1 : 2;
@@ -34,6 +31,7 @@ void Coprocessor::reset() {
   src_a_.reset(2);
   src_b_.reset(2);
   dst_.reset(sections);
+  datapath_.reset(sections, config_.fp32_dst);
   mailboxes_ = {};
 }
 
@@ -57,9 +55,8 @@ void Coprocessor::wake_engines() {
 }
 
 void Coprocessor::warm_up() const {
-  prefetch_for_later(
-      this, reinterpret_cast<const char*>(world_.timing_only ? static_cast<const void*>(&src_a_) : &mailboxes_) -
-                reinterpret_cast<const char*>(this));
+  prefetch_for_later(this, sizeof engines_ + sizeof readiness_ + 64);
+  if (tracks_order()) prefetch_for_later(&src_a_, 3 * sizeof src_a_);
   for (const Engine& engine : engines_) engine.warm_up();
 }
 
@@ -88,92 +85,62 @@ void Coprocessor::execute(Engine& engine, const Operation& operation, const Engi
                 .amount = queued.timing.busy});
 }
 
-[[gnu::noinline]] void Coprocessor::perform(const Unpack& step, Engine& engine, Origin origin) {
-  const auto load = [&](const StoredTile& stored, SrcBank& bank) {
-    bank = {world().timing_only ? nullptr : &world().tiles.take(), stored.rows};
-    unpack_tile(core_, stored, engine.clock(), origin.site, bank.tile);
-    return bank.tile != nullptr;
+void Coprocessor::check(const StoredTile& stored, AccessKind kind, const Clock& clock, trace::SiteId site) const {
+  if (!stored.checked) return;
+  const Access access = {.kind = kind, .granted = stored.granted, .stamp = Stamp::of(clock), .site = site};
+  for_each_run(stored, core_.l1().size(), [&](std::uint64_t address, std::uint32_t /*offset*/, std::uint32_t size) {
+    check_order(world_, core_.l1(), {address, address + size}, access, clock);
+  });
+}
+
+void Coprocessor::perform(const Unpack& step, Engine& engine, Origin origin) {
+  if (!world_.timing_only) datapath_.add(step, origin);
+  if (!tracks_order()) return;
+  const auto fill = [&](const StoredTile& stored, Handover<Clock>& banks) {
+    if (!stored) return;
+    check(stored, AccessKind::kRead, engine.clock(), origin.site);
+    banks.producer_side() = engine.clock();
+    banks.fill();
   };
-  if (SrcBank& bank = src_a_.producer_side().contents; step.src_a && load(step.src_a, bank) && step.transpose_a) {
-    transpose(*bank.tile);
-    bank.rows = kTileSide;
-  }
-  if (SrcBank& bank = src_b_.producer_side().contents; step.src_b && load(step.src_b, bank)) {
-    broadcast(step.broadcast_b, *bank.tile);
-    if (step.broadcast_b > Broadcast::kColumn) bank.rows = kTileSide;
-  }
-  if (tracks_order()) {
-    if (step.src_a) src_a_.producer_side().clock = engine.clock();
-    if (step.src_b) src_b_.producer_side().clock = engine.clock();
-    engine.clock().advance();
-  }
-  if (step.src_a) src_a_.fill();
-  if (step.src_b) src_b_.fill();
-}
-
-[[gnu::noinline]] void Coprocessor::multiply_or_move(const MatrixOp& step, Origin origin) {
-  Recycler<Tile>& pool = world().tiles;
-  const SrcBank a = src_a_.consumer_side().contents;
-  const SrcBank b = src_b_.consumer_side().contents;
-  DstSection& section = dst_.producer_side().contents;
-  const bool fresh = section.is_clear(step.slot);
-  Tile& result = section.at(step.slot, pool);
-  std::uint32_t rows = a.rows;
-  switch (step.kind) {
-    case MatrixOp::Kind::kCopy: result = *a.tile; break;
-    case MatrixOp::Kind::kMatmul:
-      rows = b.rows;
-      matmul_accumulate(*b.tile, *a.tile, step.fidelity, result, rows);
-      break;
-    case MatrixOp::Kind::kReduce: reduce(step.pool, step.axis, *a.tile, *b.tile, step.rows, fresh, result); break;
-    case MatrixOp::Kind::kElementwise:
-      rows = fresh ? std::max(a.rows, b.rows) : kTileSide;
-      elementwise(step.binary, *a.tile, *b.tile, step.fidelity, step.accumulate, result, rows);
-      break;
-  }
-  finish_result(result, std::max(rows, step.rows), name_of(step.kind), origin);
-  if (!step.keeps_a) pool.give_back(*a.tile);
-  if (step.frees_b()) pool.give_back(*b.tile);
-}
-
-void Coprocessor::finish_result(Tile& result, std::uint32_t rows, std::string_view operation, Origin origin) const {
-  if (settle_in_dst(result, rows, config_.fp32_dst) && !world().first_nan)
-    world().first_nan = Suspect{origin, world().now(), std::string(operation)};
+  fill(step.src_a, src_a_);
+  fill(step.src_b, src_b_);
+  engine.clock().advance();
 }
 
 void Coprocessor::perform(const MatrixOp& step, Engine& engine, Origin origin) {
-  if (tracks_order()) engine.clock().join(src_a_.consumer_side().clock);
-  if (tracks_order() && step.uses_b()) engine.clock().join(src_b_.consumer_side().clock);
-  if (!world().timing_only) multiply_or_move(step, origin);
+  if (!world_.timing_only) datapath_.add(step, origin);
+  if (!tracks_order()) return;
+  engine.clock().join(src_a_.consumer_side());
+  if (step.uses_b()) engine.clock().join(src_b_.consumer_side());
   if (!step.keeps_a) src_a_.free();
   if (step.frees_b()) src_b_.free();
 }
 
-[[gnu::noinline]] void Coprocessor::perform(const VectorStep& step, Engine& engine, Origin origin) {
-  if (world().timing_only) return;
-  DstSection& section = (engine.unit() == Unit::kPack ? dst_.consumer_side() : dst_.producer_side()).contents;
-  Tile& result = section.at(step.result, world().tiles);
-  apply(step.op, section.at(step.first, world().tiles), section.at(step.second, world().tiles), result);
-  finish_result(result, step.op.rows, name_of(step.op.function), origin);
+void Coprocessor::perform(const VectorStep& step, Engine& /*engine*/, Origin origin) {
+  if (!world_.timing_only) datapath_.add(step, origin);
 }
 
 void Coprocessor::perform(const Pack& step, Engine& engine, Origin origin) {
-  const Tile* tile = world().timing_only ? nullptr : &dst_.consumer_side().contents.at(step.slot, world().tiles);
-  pack_tile(core_, step, engine.clock(), origin.site, tile);
+  ChipMemory& l1 = core_.l1();
+  if (tracks_order()) check(step.target, AccessKind::kWrite, engine.clock(), origin.site);
+  if (world_.timing_only) {
+    for_each_run(step.target, l1.size(), [&](std::uint64_t address, std::uint32_t /*offset*/, std::uint32_t size) {
+      l1.bytes.refer(address, size, nullptr, 0);
+    });
+  } else {
+    datapath_.add(step, origin);
+  }
+  l1.changed();
 }
 
-void Coprocessor::perform(DstStep step, Engine& engine, Origin /*origin*/) {
+void Coprocessor::perform(DstStep step, Engine& engine, Origin origin) {
+  if (!world_.timing_only) datapath_.add(step, origin);
+  if (!tracks_order()) return;
   switch (step) {
     case DstStep::kAcquire: return;
-    case DstStep::kWait:
-      if (tracks_order()) engine.clock().join(dst_.consumer_side().clock);
-      return;
-    case DstStep::kCommit:
-      if (tracks_order()) dst_.producer_side().clock = engine.clock().release();
-      return dst_.fill();
-    case DstStep::kRelease:
-      if (!world().timing_only) dst_.consumer_side().contents.clear(world().tiles);
-      return dst_.free();
+    case DstStep::kWait: return engine.clock().join(dst_.consumer_side());
+    case DstStep::kCommit: dst_.producer_side() = engine.clock().release(); return dst_.fill();
+    case DstStep::kRelease: return dst_.free();
   }
 }
 

@@ -4,9 +4,9 @@
 
 #include <deque>
 
+#include "models/tensix/compute/datapath.h"
 #include "models/tensix/compute/engine.h"
 #include "models/tensix/compute/math_counters.h"
-#include "models/tensix/compute/registers.h"
 
 namespace attnsim::tensix {
 
@@ -25,6 +25,8 @@ class Coprocessor {
   void reset();
   bool idle() const;
   void warm_up() const;
+  /// Computes the values that nothing has needed yet, which may show a NaN.
+  void catch_up() { datapath_.catch_up(); }
   World& world() const { return world_; }
   const ComputeConfig& config() const { return config_; }
   /// Tiles that a kernel may hold in Dst at once.
@@ -55,8 +57,7 @@ class Coprocessor {
 
   bool tracks_order() const { return world_.check_ordering; }
   void trace_work(const Engine& engine, const Operation& operation, const Engine::Queued& queued) const;
-  void multiply_or_move(const MatrixOp& step, Origin origin);
-  void finish_result(Tile& result, std::uint32_t rows, std::string_view operation, Origin origin) const;
+  void check(const StoredTile& stored, AccessKind kind, const Clock& clock, trace::SiteId site) const;
 
   // What every operation needs comes first, to share cache lines.
   std::array<Engine, 3> engines_;
@@ -68,9 +69,11 @@ class Coprocessor {
   World& world_;
   ComputeConfig config_;
   std::uint32_t dst_slots_ = 0;
-  Handover<SrcBank> src_a_;
-  Handover<SrcBank> src_b_;
-  Handover<DstSection> dst_;
+  // The clocks of the engines that filled them.
+  Handover<Clock> src_a_;
+  Handover<Clock> src_b_;
+  Handover<Clock> dst_;
+  Datapath datapath_;
   std::array<std::array<std::deque<Letter>, 3>, 3> mailboxes_;
 };
 

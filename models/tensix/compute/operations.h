@@ -20,6 +20,11 @@ struct StoredTile {
 
   explicit operator bool() const { return rows != 0; }
   TileFormat format() const { return {data, rows}; }
+  bool is_plain() const { return row_stride == 0 && checked; }
+  /// Bytes from its first to its last.
+  std::uint64_t extent() const {
+    return row_stride == 0 ? format().bytes() : std::uint64_t{row_stride} * (rows - 1) + stored_bytes(data, kTileSide);
+  }
 };
 
 struct Unpack {
@@ -34,8 +39,8 @@ struct Unpack {
 struct MatrixOp {
   enum class Kind : std::uint8_t { kCopy, kElementwise, kMatmul, kReduce };
   Kind kind = Kind::kCopy;
-  std::uint32_t slot = 0;
-  std::uint32_t rows = kTileSide;
+  std::uint8_t slot = 0;
+  std::uint8_t rows = kTileSide;
   Fidelity fidelity = Fidelity::kHiFi4;
   BinaryOp binary = BinaryOp::kAdd;
   bool accumulate = false;
@@ -48,6 +53,11 @@ struct MatrixOp {
   bool uses_b() const { return kind != Kind::kCopy; }
   bool frees_b() const { return uses_b() && !keeps_b; }
 };
+
+constexpr std::string_view name_of(MatrixOp::Kind kind) {
+  constexpr std::array<std::string_view, 4> kNames = {"copy", "elementwise", "matmul", "reduce"};
+  return kNames.at(static_cast<std::size_t>(kind));
+}
 
 struct VectorStep {
   VectorOp op;

@@ -4,21 +4,15 @@
 #include <bit>
 #include <vector>
 
-#include "models/common/ordering/clock.h"
 #include "models/common/recycler.h"
 #include "models/tensix/compute/operations.h"
 
 namespace attnsim::tensix {
 
 /// One or two units that a producer fills and a consumer frees, each taking them in turn. Readiness says when.
-template <typename Contents>
+template <typename Unit>
 class Handover {
  public:
-  struct Unit {
-    Contents contents;
-    Clock clock;  ///< The producer's.
-  };
-
   void reset(std::size_t count) {
     units_ = {};
     last_ = count - 1;

@@ -1,0 +1,66 @@
+// The values in the coprocessor: what each operation does to the Src banks, to Dst and to L1.
+//
+// Operations come in the order in which they start, and are carried out in batches. Whatever else touches their bytes
+// in L1 ends the batch first, so every value is as if each had been carried out at its own cycle. That way one core's
+// tiles stay in the host's cache for many operations, where the cores in turn would push each other's out.
+#pragma once
+
+#include "models/tensix/compute/registers.h"
+#include "models/tensix/memory/chip_memory.h"
+
+namespace attnsim::tensix {
+
+class Datapath final : public Backlog {
+ public:
+  Datapath(World& world, Memory& l1) : world_(world), l1_(l1) {}
+
+  void reset(std::uint32_t dst_sections, bool fp32_dst);
+
+  // `origin` is the TRISC that issued it.
+  void add(const Unpack& step, Origin origin);
+  void add(const MatrixOp& step, Origin origin);
+  void add(const VectorStep& step, Origin origin);
+  void add(const Pack& step, Origin origin);
+  void add(DstStep step, Origin origin);
+  void catch_up() override;
+
+ private:
+  /// A tile that L1 only refers to needs no claim: the reference is kept, and the page may be filled again.
+  struct Load {
+    Unpack step;
+    std::array<Slice, 2> sources;
+  };
+  /// In case it makes the run's first NaN.
+  template <typename Step>
+  struct Dated {
+    Step step;
+    Origin origin;
+    Cycle cycle;
+    std::uint64_t serial;
+  };
+  using Entry = std::variant<Load, Dated<MatrixOp>, Dated<VectorStep>, Pack, DstStep>;
+
+  template <typename Kind>
+  Kind& new_entry();
+  Slice source_of(const StoredTile& stored);
+  void claim(const StoredTile& stored);
+
+  void carry_out(const Load& load);
+  void carry_out(const Dated<MatrixOp>& dated);
+  void carry_out(const Dated<VectorStep>& dated);
+  void carry_out(const Pack& step);
+  void carry_out(DstStep step);
+  SrcBank unpack(const StoredTile& stored, Slice source);
+  template <typename Step>
+  void finish_result(Tile& result, std::uint32_t rows, std::string_view operation, const Dated<Step>& dated);
+
+  World& world_;
+  Memory& l1_;
+  std::vector<Entry> backlog_;
+  bool fp32_dst_ = false;
+  Handover<SrcBank> src_a_;
+  Handover<SrcBank> src_b_;
+  Handover<DstSection> dst_;
+};
+
+}  // namespace attnsim::tensix
