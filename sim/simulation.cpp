@@ -2,14 +2,23 @@
 
 #include "models/common/error.h"
 #include "sim/chips.h"
+#include "sim/huge_pages.h"
 
 namespace attnsim {
+namespace {
+
+std::unique_ptr<Machine> make_machine(const ChipFile& chip, const Scenario& scenario, Inputs& inputs,
+                                      const RunRequest& request) {
+  prefer_huge_pages();
+  return (gpu::is_gpu(chip) ? make_gpu_machine : make_tensix_machine)(chip, scenario, inputs, request);
+}
+
+}  // namespace
 
 Simulation::Simulation(const Scenario& scenario, Inputs& inputs, const RunRequest& request) try
     : chip_file_(chip_of(scenario.values(), inputs)),
       timing_only_(request.timing_only),
-      machine_(
-          (gpu::is_gpu(chip_file_) ? make_gpu_machine : make_tensix_machine)(chip_file_, scenario, inputs, request)) {
+      machine_(make_machine(chip_file_, scenario, inputs, request)) {
 } catch (const InputError& error) {
   throw InputError(scenario.placed(error.what()));
 }

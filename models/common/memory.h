@@ -83,7 +83,14 @@ class Memory {
   void warm_up_references(std::uint64_t begin, std::uint64_t end, std::uint64_t page_bytes) const {
     deferred_.warm_up(begin, end, page_bytes);
   }
-  void warm_up_references() const { deferred_.warm_up(); }
+  /// The same for one that ends here, in a sequence that has been seen before.
+  void warm_up_next_reference(std::uint64_t end) const { deferred_.warm_up_next(end); }
+  void add_to(Footprint& footprint) const {
+    deferred_.add_to(footprint);
+    footprint.add(claims);
+    footprint.add(&may_defer_, 1);
+    footprint.add(may_defer_);
+  }
 
   void store(std::uint64_t address, std::uint32_t size, Word word);
   Word load(std::uint64_t address, std::uint32_t size = 4);

@@ -6,10 +6,11 @@
 #include <cstdint>
 #include <map>
 #include <memory>
+#include <optional>
 #include <utility>
 #include <vector>
 
-#include "models/common/prefetch.h"
+#include "models/common/footprint.h"
 
 namespace attnsim {
 
@@ -30,7 +31,9 @@ class RangeMap {
   /// The value of exactly this range, if that can be had without a search.
   Value* find_recent(Address begin, Address end) {
     const Entry* entry = recalled(begin, end);
-    return entry != nullptr ? const_cast<Value*>(&entry->value) : nullptr;
+    if (entry == nullptr) return nullptr;
+    last_recalled_ = hint_for(end);
+    return const_cast<Value*>(&entry->value);
   }
 
   /// The value of the one range that holds all of [begin, end), which is not empty; null if there is no such range.
@@ -48,7 +51,7 @@ class RangeMap {
     if (begin >= end) return;
     if (const Value* value = find_covering(begin, end)) return visitor(begin, end, *value);
     for (auto range = order_.upper_bound(begin); range != order_.end() && at(range).begin < end; ++range)
-      visitor(std::max(begin, at(range).begin), std::min(end, range->first), at(range).value);
+      visitor(std::max(begin, at(range).begin), std::min(end, range->first.end), at(range).value);
   }
 
   /// As `visit`, but the values may be changed, and gaps are first filled with default values.
@@ -58,12 +61,12 @@ class RangeMap {
     for (auto range = cut_at(begin); begin < end; ++range) {
       if (range == order_.end() || at(range).begin > begin) {
         range = insert(range, {begin, range == order_.end() ? end : std::min(end, at(range).begin)});
-      } else if (range->first > end) {
+      } else if (range->first.end > end) {
         range = split(range, end);
       }
       remember(range);
-      visitor(begin, range->first, at(range).value);
-      begin = range->first;
+      visitor(begin, range->first.end, at(range).value);
+      begin = range->first.end;
     }
   }
 
@@ -73,12 +76,24 @@ class RangeMap {
       return;
     }
     auto range = cut_at(begin);
-    if (range != order_.end() && range->first == end && at(range).begin == begin) {
+    if (range != order_.end() && range->first.end == end && at(range).begin == begin) {
       at(range).value = std::move(value);
       remember(range);
     } else if (begin < end) {
       remember(insert(erase_from(range, end), {begin, end, std::move(value)}));
     }
+  }
+
+  /// As `assign`, but the range joins the one before it if their values are equal: scalar loops would otherwise leave
+  /// a range for every word. `visitor` first sees what is overwritten, as in `visit`.
+  template <typename Visitor>
+  void append(Address begin, Address end, const Value& value, Visitor visitor) {
+    if (appended_ && at(*appended_).end == begin && at(*appended_).value == value && grow_appended(end, visitor))
+      return;
+    visit(begin, end, visitor);
+    assign(begin, end, value);
+    merge_at(begin);
+    if (begin < end) appended_ = order_.find(end);
   }
 
   void erase(Address begin, Address end) {
@@ -94,7 +109,14 @@ class RangeMap {
       prefetch(&entries_[hint_for(page_end)], sizeof(Entry));
   }
 
-  void warm_up() const { prefetch_for_later(std::span(entries_)); }
+  /// A range that ends here will be wanted soon, and is likely to be one of those that were made after the last one.
+  void warm_up_next(Address end) const {
+    if (!hints_) return;
+    prefetch(&hint_for(end));
+    prefetch(entries_.data() + last_recalled_ + 1, 2 * sizeof(Entry));
+  }
+  /// What it takes to find a range.
+  void add_to(Footprint& footprint) const { footprint.add_through(ever_used_, entries_); }
 
   /// Joins the range that starts at `address` to the one that ends there, if their values are equal.
   void merge_at(Address address) {
@@ -115,7 +137,14 @@ class RangeMap {
 
     bool covers(Address from, Address to) const { return (begin <= from) & (to <= end); }
   };
-  using Order = std::map<Address, std::uint32_t>;  // From the end of each range to its entry.
+  /// A range's end, which may move as long as it passes no other.
+  struct Key {
+    Key(Address address) : end(address) {}
+    bool operator<(const Key& other) const { return end < other.end; }
+
+    mutable Address end;
+  };
+  using Order = std::map<Key, std::uint32_t>;  // To each range's entry.
   using Iterator = Order::const_iterator;
   /// Entries lately written, by a hash of their end. A hint is checked, so it may be stale or cut short.
   using Hints = std::array<std::uint16_t, 2048>;
@@ -146,8 +175,8 @@ class RangeMap {
   }
 
   void remember(Iterator range) {
-    ever_used_ |= zones_of(at(range).begin, range->first);
-    hint_for(range->first) = range->second;
+    ever_used_ |= zones_of(at(range).begin, range->first.end);
+    hint_for(range->first.end) = range->second;
   }
 
   Iterator insert(Iterator before, Entry entry) {
@@ -162,7 +191,21 @@ class RangeMap {
     return range;
   }
 
+  template <typename Visitor>
+  bool grow_appended(Address end, Visitor visitor) {
+    Entry& entry = at(*appended_);
+    if (const auto next = std::next(*appended_); next != order_.end() && at(next).begin < end) {
+      if (at(next).end <= end) return false;
+      visitor(at(next).begin, end, at(next).value);
+      at(next).begin = end;
+    }
+    entry.end = (*appended_)->first.end = end;
+    remember(*appended_);
+    return true;
+  }
+
   Iterator drop(Iterator range) {
+    if (appended_ == range) appended_.reset();
     at(range) = {};
     spare_.push_back(range->second);
     return order_.erase(range);
@@ -181,7 +224,7 @@ class RangeMap {
   }
 
   Iterator erase_from(Iterator range, Address end) {
-    while (range != order_.end() && range->first <= end) range = drop(range);
+    while (range != order_.end() && range->first.end <= end) range = drop(range);
     if (range != order_.end() && at(range).begin < end) at(range).begin = end;
     return range;
   }
@@ -192,9 +235,11 @@ class RangeMap {
   std::unique_ptr<Hints> hints_;  ///< Null until there are entries.
   /// By searches, for accesses to parts of a range. Kernels often take two ranges in turns.
   mutable std::array<std::uint32_t, 2> last_found_{};
+  std::uint32_t last_recalled_ = 0;
   std::vector<Entry> entries_;
   std::vector<std::uint32_t> spare_;
   Order order_;
+  std::optional<Iterator> appended_;
 };
 
 }  // namespace attnsim

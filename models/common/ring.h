@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <cstdint>
-#include <span>
 #include <vector>
 
 namespace attnsim {
@@ -16,7 +15,7 @@ class Ring {
   const Item& front() const { return slots_[first_]; }
   const Item& back() const { return (*this)[size_ - 1]; }
   const Item& operator[](std::uint32_t index) const { return slots_[(first_ + index) & (capacity_ - 1)]; }
-  std::span<const Item> slots() const { return slots_; }
+  const std::vector<Item>& slots() const { return slots_; }
   void clear() { first_ = size_ = 0; }
 
   /// The new last item, which still holds whatever its slot held before.

@@ -9,6 +9,8 @@
 namespace attnsim::tensix {
 namespace {
 
+using Memories = std::vector<std::unique_ptr<ChipMemory>>;
+
 /// A request is more than the generic payload's bytes: it carries references, undefined bits and ordering.
 struct Protocol {
   using tlm_payload_type = MemoryRequest;
@@ -40,10 +42,13 @@ class MemoryModule final : public sc_core::sc_module, public tlm::tlm_fw_transpo
 /// A packet's time has been spent in the routers when it gets here, so transactions carry no delay.
 class NocModule final : public sc_core::sc_module, public tlm::tlm_bw_transport_if<Protocol>, public MemoryPort {
   std::vector<tlm::tlm_blocking_transport_if<MemoryRequest>*> targets_;  ///< The socket's, one step nearer.
+  const Memories& memories_;
   sc_core::sc_time no_delay_;
 
  public:
-  explicit NocModule(const sc_core::sc_module_name& name) : sc_module(name) { socket.bind(*this); }
+  NocModule(const sc_core::sc_module_name& name, const Memories& memories) : sc_module(name), memories_(memories) {
+    socket.bind(*this);
+  }
 
   void end_of_elaboration() override {
     for (int target = 0; target < socket.size(); ++target) targets_.push_back(socket[target]);
@@ -51,6 +56,11 @@ class NocModule final : public sc_core::sc_module, public tlm::tlm_bw_transport_
   void transport(MemoryId memory, MemoryRequest& request) override {
     targets_[memory]->b_transport(request, no_delay_);
   }
+  void expect(MemoryId memory) const override {
+    prefetch_for_later(targets_[memory], 2 * kHostLineBytes);
+    memories_[memory]->warm_up();
+  }
+  void expect_landing(MemoryId memory, std::uint64_t end) const override { memories_[memory]->warm_up_landing(end); }
   tlm::tlm_sync_enum nb_transport_bw(MemoryRequest& /*request*/, tlm::tlm_phase& /*phase*/,
                                      sc_core::sc_time& /*delay*/) override {
     throw std::logic_error("a memory answers at once");
@@ -64,8 +74,8 @@ class NocModule final : public sc_core::sc_module, public tlm::tlm_bw_transport_
 
 class Modules::Top final : public sc_core::sc_module {
  public:
-  Top(const sc_core::sc_module_name& name, World& world, const std::vector<std::unique_ptr<ChipMemory>>& memories)
-      : sc_module(name), scheduler("scheduler", world.queue) {
+  Top(const sc_core::sc_module_name& name, World& world, const Memories& memories)
+      : sc_module(name), scheduler("scheduler", world.queue), noc0("noc0", memories), noc1("noc1", memories) {
     for (const auto& memory : memories) {
       const std::string label = fmt::format("{}_{}", memory->is_l1() ? "core" : "dram", memory->id());
       MemoryModule& target = *targets.emplace_back(std::make_unique<MemoryModule>(label.c_str(), *memory));
@@ -75,8 +85,8 @@ class Modules::Top final : public sc_core::sc_module {
   }
 
   SchedulerModule scheduler;
-  NocModule noc0{"noc0"};
-  NocModule noc1{"noc1"};
+  NocModule noc0;
+  NocModule noc1;
   std::vector<std::unique_ptr<MemoryModule>> targets;
 };
 

@@ -19,6 +19,14 @@ struct Suspect {
   std::vector<trace::RelatedSite> related;
 };
 
+/// Orders what happens, also within a cycle.
+struct Moment {
+  Cycle cycle = 0;
+  std::uint64_t serial = 0;
+
+  auto operator<=>(const Moment&) const = default;
+};
+
 class World : public RunContext<Names> {
  public:
   World(const ChipSpec& chip_spec, const Program& program, const RunOptions& run_options)
@@ -32,6 +40,8 @@ class World : public RunContext<Names> {
     return {names.site(origin.site), names.describe(origin.actor) + " " + std::string(does) + " here"};
   }
 
+  Moment next_moment() { return {now(), ++moments}; }
+
   const ChipSpec& spec;
   // As in `options`, one step nearer.
   const bool timing_only;
@@ -41,12 +51,12 @@ class World : public RunContext<Names> {
   std::uint64_t idle_polls = 0;  ///< Loads and calls since then, over all processors.
   bool gave_up_on_a_loop = false;
   std::uint64_t transfers = 0;
+  std::uint64_t moments = 0;
   Completions completions;
   Recycler<Tile> tiles;  ///< The Src and Dst registers that are in use, of all cores.
   std::vector<Zone> zones;
-  std::uint64_t results = 0;  ///< Of the matrix and vector units, which are numbered as they start.
   std::optional<Suspect> first_nan;
-  std::uint64_t first_nan_result = ~std::uint64_t{0};
+  Moment first_nan_moment = {kNever};
   std::map<trace::SiteId, Suspect> undefined_writes;
 };
 

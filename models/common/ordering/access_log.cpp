@@ -55,23 +55,36 @@ const Access* AccessLog::first_conflict(const History& history, const Access& ac
   return history.write && conflicts(*history.write, access, clock) ? &*history.write : nullptr;
 }
 
-[[gnu::noinline]] std::optional<Conflict> AccessLog::record(std::uint64_t begin, std::uint64_t end,
-                                                            const Access& access, const Clock& clock) {
+std::optional<Conflict> AccessLog::record(std::uint64_t begin, std::uint64_t end, const Access& access,
+                                          const Clock& clock) {
+  History* history = histories_.find_recent(begin, end);
+  if (history == nullptr) return record_anew(begin, end, access, clock);
   std::optional<Conflict> conflict;
-  if (History* history = histories_.find_recent(begin, end)) {
-    if (const Access* earlier = first_conflict(*history, access, clock)) conflict = Conflict{*earlier, begin};
-    history->add(access);
+  if (const Access* earlier = first_conflict(*history, access, clock)) conflict = Conflict{*earlier, begin};
+  history->add(access);
+  return conflict;
+}
+
+[[gnu::noinline]] std::optional<Conflict> AccessLog::record_anew(std::uint64_t begin, std::uint64_t end,
+                                                                 const Access& access, const Clock& clock) {
+  std::optional<Conflict> conflict;
+  const auto compare = [&](std::uint64_t address, std::uint64_t /*end*/, const History& history) {
+    const Access* earlier = conflict ? nullptr : first_conflict(history, access, clock);
+    if (earlier != nullptr) conflict = Conflict{*earlier, address};
+  };
+  const bool is_scalar = end - begin <= sizeof(std::uint32_t);
+  if (is_scalar && access.kind == AccessKind::kWrite) {
+    histories_.append(begin, end, {access}, compare);
     return conflict;
   }
   std::size_t ranges = 0;
-  histories_.update(begin, end, [&](std::uint64_t address, std::uint64_t /*end*/, History& history) {
+  histories_.update(begin, end, [&](std::uint64_t first, std::uint64_t last, History& history) {
     ++ranges;
-    const Access* earlier = conflict ? nullptr : first_conflict(history, access, clock);
-    if (earlier != nullptr) conflict = Conflict{*earlier, address};
+    compare(first, last, history);
     history.add(access);
   });
   // Scalar loops would otherwise leave a range for every word.
-  if (end - begin <= sizeof(std::uint32_t)) histories_.merge_at(begin);
+  if (is_scalar) histories_.merge_at(begin);
   // Ranges as large as tiles stay apart, since the next reader would split them again.
   constexpr std::uint64_t kSmallRange = 512;
   if (ranges > 1 && ranges * kSmallRange > end - begin && access.kind == AccessKind::kWrite)

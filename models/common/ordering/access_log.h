@@ -45,6 +45,11 @@ class AccessLog {
   void warm_up(std::uint64_t begin, std::uint64_t end, std::uint64_t page_bytes) const {
     histories_.warm_up(begin, end, page_bytes);
   }
+  void warm_up_next(std::uint64_t end) const { histories_.warm_up_next(end); }
+  void add_to(Footprint& footprint) const {
+    footprint.add(group_);
+    histories_.add_to(footprint);
+  }
   void clear() { histories_.clear(); }
 
  private:
@@ -58,6 +63,7 @@ class AccessLog {
     bool operator==(const History&) const = default;
   };
 
+  std::optional<Conflict> record_anew(std::uint64_t begin, std::uint64_t end, const Access& access, const Clock& clock);
   bool conflicts(const Access& earlier, const Access& later, const Clock& clock) const;
   const Access* first_conflict(const History& history, const Access& access, const Clock& clock) const;
 

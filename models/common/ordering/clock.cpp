@@ -23,7 +23,7 @@ bool Clock::Ticks::covers(const Ticks& other) const {
   return true;
 }
 
-[[gnu::noinline]] void Clock::join_remote(const std::shared_ptr<const Ticks>& other) {
+[[gnu::noinline]] void Clock::join_remote(const Shared<Ticks>& other) {
   if (!other || other == remote_ || (remote_ && remote_->is_known_to_cover(*other))) return;
   // Adopting the other's vector where possible lets later joins stop at the pointer comparison.
   if (!remote_ || other->is_known_to_cover(*remote_) || other->covers(*remote_)) {
@@ -32,15 +32,15 @@ bool Clock::Ticks::covers(const Ticks& other) const {
     std::vector<std::uint32_t> merged = remote_->of;
     merged.resize(std::max(merged.size(), other->of.size()));
     raise_to(merged.data(), other->of.data(), other->of.size());
-    remote_ = std::make_shared<Ticks>(std::move(merged));
+    remote_ = Shared(Ticks(std::move(merged)));
   }
 }
 
 void Clock::join(const Clock& other) {
+  ++joins_;
   if (group_of(owner_) != group_of(other.owner_)) return join_other_group(other);
-  std::array<std::uint32_t, kAgentsPerGroup> raised = other.local_;
-  raise_to(raised.data(), local_.data(), kAgentsPerGroup);
-  local_ = raised;
+#pragma GCC unroll 8
+  for (std::size_t i = 0; i < kAgentsPerGroup; ++i) local_[i] = std::max(local_[i], other.local_[i]);
   if (other.remote_ != remote_) join_remote(other.remote_);
 }
 
@@ -51,7 +51,7 @@ void Clock::join(const Clock& other) {
   known.resize(std::max({known.size(), own_first + kAgentsPerGroup, other_first + kAgentsPerGroup}));
   raise_to(&known[other_first], other.local_.data(), kAgentsPerGroup);
   raise_to(local_.data(), &known[own_first], kAgentsPerGroup);
-  join_remote(std::make_shared<Ticks>(std::move(known)));
+  join_remote(Shared(Ticks(std::move(known))));
 }
 
 }  // namespace attnsim

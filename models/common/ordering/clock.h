@@ -1,10 +1,12 @@
 // Vector clocks: what each agent knows of the progress of every other.
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <cstdint>
-#include <memory>
 #include <vector>
+
+#include "models/common/shared.h"
 
 namespace attnsim {
 
@@ -36,6 +38,13 @@ class Clock {
   }
   void advance() { ++local_[owner_ % kAgentsPerGroup]; }
   void join(const Clock& other);
+  /// Joins a later clock of an agent of its own group, which has learnt nothing since the last one that was joined.
+  void join(AgentId agent, std::uint32_t tick) {
+    ++joins_;
+    local_[agent % kAgentsPerGroup] = std::max(local_[agent % kAgentsPerGroup], tick);
+  }
+  /// Changes whenever the clock may have learnt something.
+  std::uint32_t joins() const { return joins_; }
 
  private:
   struct Ticks {
@@ -50,11 +59,12 @@ class Clock {
   };
 
   void join_other_group(const Clock& other);
-  void join_remote(const std::shared_ptr<const Ticks>& other);
+  void join_remote(const Shared<Ticks>& other);
 
-  AgentId owner_ = 0;
   std::array<std::uint32_t, kAgentsPerGroup> local_{};
-  std::shared_ptr<const Ticks> remote_;
+  Shared<Ticks> remote_;
+  AgentId owner_ = 0;
+  std::uint32_t joins_ = 0;
 };
 
 }  // namespace attnsim

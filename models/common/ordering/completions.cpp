@@ -53,4 +53,13 @@ bool Completions::seen_arriving(const Stamp& transfer, std::uint32_t group) cons
   return witnessed(transfer, transfer.channel, nullptr, group);
 }
 
+void Completions::add_to(Footprint& footprint, AgentId issuer) const {
+  if (issuer >= witnesses_.size()) return;
+  footprint.add(&witnesses_[issuer], 1);
+  for (const std::vector<Witness>& lane : witnesses_[issuer]) {
+    if (!lane.empty()) footprint.add(&lane, sizeof lane);
+    footprint.add(lane);
+  }
+}
+
 }  // namespace attnsim

@@ -7,6 +7,7 @@
 
 #include <vector>
 
+#include "models/common/footprint.h"
 #include "models/common/ordering/clock.h"
 
 namespace attnsim {
@@ -39,6 +40,8 @@ class Completions {
 
   /// Whether any agent of `group` has seen this transfer, or a later one of its channel, arrive.
   bool seen_arriving(const Stamp& transfer, std::uint32_t group) const;
+
+  void add_to(Footprint& footprint, AgentId issuer) const;
 
  private:
   struct Sighting {

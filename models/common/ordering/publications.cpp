@@ -21,8 +21,7 @@ Publications::Ref Publications::of_write(const Clock& clock, const Stamp& stamp)
 }
 
 [[gnu::noinline]] void Publications::publish(std::uint64_t begin, std::uint64_t end, const Ref& publication) {
-  published_.assign(begin, end, publication);
-  published_.merge_at(begin);
+  published_.append(begin, end, publication, [](auto&&... /*overwritten*/) {});
 }
 
 [[gnu::noinline]] Publications::Ref Publications::at(std::uint64_t address) const {

@@ -54,10 +54,11 @@ void Coprocessor::wake_engines() {
   if (idle()) core_.exit_sleepers.poke();
 }
 
-void Coprocessor::warm_up() const {
-  prefetch_for_later(this, sizeof engines_ + sizeof readiness_ + 64);
-  if (tracks_order()) prefetch_for_later(&src_a_, 3 * sizeof src_a_);
-  for (const Engine& engine : engines_) engine.warm_up();
+void Coprocessor::add_to(Footprint& footprint) const {
+  for (const Engine& engine : engines_) engine.add_to(footprint);
+  footprint.add_through(readiness_, dst_slots_);
+  if (tracks_order()) footprint.add_through(src_a_, dst_);
+  if (!world_.timing_only) footprint.add(&datapath_, kHostLineBytes);
 }
 
 std::pair<std::string, Unit> Coprocessor::describe_wait(Needs needs) {

@@ -24,7 +24,7 @@ class Coprocessor {
   void configure(const ComputeConfig& config) { config_ = config; }
   void reset();
   bool idle() const;
-  void warm_up() const;
+  void add_to(Footprint& footprint) const;
   /// Computes the values that nothing has needed yet, which may show a NaN.
   void catch_up() { datapath_.catch_up(); }
   World& world() const { return world_; }

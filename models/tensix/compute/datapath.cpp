@@ -3,12 +3,6 @@
 #include "models/tensix/compute/tile_io.h"
 
 namespace attnsim::tensix {
-namespace {
-
-/// Longer batches gain no more than their own entries cost.
-constexpr std::size_t kLongestBacklog = 768;
-
-}  // namespace
 
 void Datapath::reset(std::uint32_t dst_sections, bool fp32_dst) {
   catch_up();
@@ -18,82 +12,79 @@ void Datapath::reset(std::uint32_t dst_sections, bool fp32_dst) {
   dst_.reset(dst_sections);
 }
 
-template <typename Kind>
-Kind& Datapath::new_entry() {
-  if (backlog_.size() == kLongestBacklog) catch_up();
-  constexpr std::size_t kAhead = 8;
-  prefetch_for_later(backlog_.data() + std::min(backlog_.size() + kAhead, backlog_.capacity()), sizeof(Entry));
-  return *std::get_if<Kind>(&backlog_.emplace_back(std::in_place_type<Kind>));
+void Datapath::make_room() {
+  if (backlog_.is_full()) catch_up();
 }
 
 void Datapath::claim(const StoredTile& stored) { l1_.claims.add(stored.address, stored.extent(), *this); }
 
-Slice Datapath::source_of(const StoredTile& stored) {
-  if (!stored) return {};
-  const Slice source = stored.is_plain() ? l1_.slice_at(stored.address, stored.extent()) : Slice{};
-  if (source.content == nullptr) claim(stored);
-  return source;
+void Datapath::add(const Load& load) {
+  make_room();
+  const Slice source = load.tile.is_plain() ? l1_.slice_at(load.tile.address, load.tile.extent()) : Slice{};
+  if (source.content != nullptr) return backlog_.push_back(KeptLoad{source, load});
+  backlog_.push_back(load);
+  claim(load.tile);
 }
 
 void Datapath::add(const Unpack& step, Origin /*origin*/) {
-  Load& load = new_entry<Load>();
-  load = {step, {source_of(step.src_a), source_of(step.src_b)}};
+  if (step.src_a) add(Load{step.src_a, false, step.transpose_a, Broadcast::kNone});
+  if (step.src_b) add(Load{step.src_b, true, false, step.broadcast_b});
 }
 
 void Datapath::add(const MatrixOp& step, Origin origin) {
-  new_entry<Dated<MatrixOp>>() = {step, origin, world_.now(), ++world_.results};
+  make_room();
+  backlog_.push_back(Dated<MatrixOp>{step, origin, world_.next_moment()});
 }
 
 void Datapath::add(const VectorStep& step, Origin origin) {
-  new_entry<Dated<VectorStep>>() = {step, origin, world_.now(), ++world_.results};
+  make_room();
+  backlog_.push_back(Dated<VectorStep>{step, origin, world_.next_moment()});
 }
 
 void Datapath::add(const Pack& step, Origin /*origin*/) {
-  new_entry<Pack>() = step;
+  make_room();
+  backlog_.push_back(step);
   claim(step.target);
 }
 
 void Datapath::add(DstStep step, Origin /*origin*/) {
-  if (step == DstStep::kCommit || step == DstStep::kRelease) new_entry<DstStep>() = step;
+  if (step != DstStep::kCommit && step != DstStep::kRelease) return;
+  make_room();
+  backlog_.push_back(step);
 }
 
 [[gnu::noinline]] void Datapath::catch_up() {
   l1_.claims.clear();
-  for (const Entry& entry : backlog_) std::visit([this](const auto& each) { carry_out(each); }, entry);
-  backlog_.clear();
-}
-
-SrcBank Datapath::unpack(const StoredTile& stored, Slice source) {
-  Tile& tile = world_.tiles.take();
-  source.content != nullptr ? unpack_tile(source, stored.format(), tile)
-                            : unpack_tile(l1_, world_.spec.l1_bytes, stored, tile);
-  if (stored.data == DataFormat::kFp32) truncate_to_tf32(tile);
-  return {&tile, stored.rows};
+  backlog_.drain([this](const auto& entry) { carry_out(entry); });
 }
 
 void Datapath::carry_out(const Load& load) {
-  const Unpack& step = load.step;
-  if (step.src_a) {
-    SrcBank& bank = src_a_.producer_side() = unpack(step.src_a, load.sources[0]);
-    if (step.transpose_a) {
-      transpose(*bank.tile);
-      bank.rows = kTileSide;
-    }
-    src_a_.fill();
-  }
-  if (step.src_b) {
-    SrcBank& bank = src_b_.producer_side() = unpack(step.src_b, load.sources[1]);
-    broadcast(step.broadcast_b, *bank.tile);
-    if (step.broadcast_b > Broadcast::kColumn) bank.rows = kTileSide;
-    src_b_.fill();
-  }
+  Tile& tile = world_.tiles.take();
+  unpack_tile(l1_, world_.spec.l1_bytes, load.tile, tile);
+  fill_bank(load, tile);
+}
+
+void Datapath::carry_out(const KeptLoad& kept) {
+  Tile& tile = world_.tiles.take();
+  unpack_tile(kept.source, kept.load.tile.format(), tile);
+  fill_bank(kept.load, tile);
+}
+
+void Datapath::fill_bank(const Load& load, Tile& tile) {
+  if (load.tile.data == DataFormat::kFp32) truncate_to_tf32(tile);
+  if (load.transposes) transpose(tile);
+  if (load.broadcast != Broadcast::kNone) broadcast(load.broadcast, tile);
+  const bool fills_all_rows = load.transposes || load.broadcast > Broadcast::kColumn;
+  Handover<SrcBank>& banks = load.to_src_b ? src_b_ : src_a_;
+  banks.producer_side() = {&tile, fills_all_rows ? kTileSide : load.tile.rows};
+  banks.fill();
 }
 
 template <typename Step>
 void Datapath::finish_result(Tile& result, std::uint32_t rows, std::string_view operation, const Dated<Step>& dated) {
-  if (!settle_in_dst(result, rows, fp32_dst_) || dated.serial > world_.first_nan_result) return;
-  world_.first_nan = Suspect{dated.origin, dated.cycle, std::string(operation)};
-  world_.first_nan_result = dated.serial;
+  if (!settle_in_dst(result, rows, fp32_dst_) || dated.moment > world_.first_nan_moment) return;
+  world_.first_nan = Suspect{dated.origin, dated.moment.cycle, std::string(operation)};
+  world_.first_nan_moment = dated.moment;
 }
 
 void Datapath::carry_out(const Dated<MatrixOp>& dated) {

@@ -5,6 +5,7 @@
 // tiles stay in the host's cache for many operations, where the cores in turn would push each other's out.
 #pragma once
 
+#include "models/common/packed_list.h"
 #include "models/tensix/compute/registers.h"
 #include "models/tensix/memory/chip_memory.h"
 
@@ -25,38 +26,45 @@ class Datapath final : public Backlog {
   void catch_up() override;
 
  private:
-  /// A tile that L1 only refers to needs no claim: the reference is kept, and the page may be filled again.
+  /// One operand of an Unpack.
   struct Load {
-    Unpack step;
-    std::array<Slice, 2> sources;
+    StoredTile tile;
+    bool to_src_b;
+    bool transposes;
+    Broadcast broadcast;
+  };
+  /// A tile that L1 only refers to needs no claim: the reference is kept, and the page may be filled again.
+  struct KeptLoad {
+    Slice source;
+    Load load;
   };
   /// In case it makes the run's first NaN.
   template <typename Step>
   struct Dated {
     Step step;
     Origin origin;
-    Cycle cycle;
-    std::uint64_t serial;
+    Moment moment;
   };
-  using Entry = std::variant<Load, Dated<MatrixOp>, Dated<VectorStep>, Pack, DstStep>;
+  /// Longer batches gain no more than their own entries cost.
+  static constexpr std::size_t kBacklogBytes = 32768;
 
-  template <typename Kind>
-  Kind& new_entry();
-  Slice source_of(const StoredTile& stored);
+  void make_room();
+  void add(const Load& load);
   void claim(const StoredTile& stored);
 
   void carry_out(const Load& load);
+  void carry_out(const KeptLoad& kept);
   void carry_out(const Dated<MatrixOp>& dated);
   void carry_out(const Dated<VectorStep>& dated);
   void carry_out(const Pack& step);
   void carry_out(DstStep step);
-  SrcBank unpack(const StoredTile& stored, Slice source);
+  void fill_bank(const Load& load, Tile& tile);
   template <typename Step>
   void finish_result(Tile& result, std::uint32_t rows, std::string_view operation, const Dated<Step>& dated);
 
   World& world_;
   Memory& l1_;
-  std::vector<Entry> backlog_;
+  PackedList<kBacklogBytes, Load, KeptLoad, Dated<MatrixOp>, Dated<VectorStep>, Pack, DstStep> backlog_;
   bool fp32_dst_ = false;
   Handover<SrcBank> src_a_;
   Handover<SrcBank> src_b_;

@@ -17,6 +17,14 @@ void Engine::attach(Processor& feeder) {
   is_watched_ = !world_.timing_only || world_.check_ordering || world_.tracing();
 }
 
+void Engine::add_to(Footprint& footprint) const {
+  footprint.add_through(*static_cast<const Task*>(this), operations_);
+  if (world_.check_ordering) footprint.add_through(clock_, issue_tick_);
+  footprint.add(queue_.slots());
+  footprint.add(operations_.slots());
+  footprint.add(issue_clocks_.slots());
+}
+
 trace::ObjectId Engine::queue_object() {
   if (queue_object_ == trace::kNone) {
     queue_object_ = world_.names.add({trace::ObjectKind::kResource, feeder_->core().coord().name(),
@@ -28,13 +36,18 @@ trace::ObjectId Engine::queue_object() {
 [[gnu::noinline, gnu::flatten]] void Engine::issue(Queued& queued) {
   queued.issued = feeder_->hart().time();
   queued.site = feeder_->last_call();
-  if (world_.check_ordering) {
-    issue_clocks_.push_back() = feeder_->clock();
-    feeder_->clock().advance();
-  }
+  if (world_.check_ordering) note_clock(queued);
   if (queue_.size() > 1) return;
   await_next();
   wake();
+}
+
+void Engine::note_clock(Queued& queued) {
+  Clock& clock = feeder_->clock();
+  queued.has_clock = unchanged_clock_ != std::pair(clock.joins(), clock.tick());
+  if (queued.has_clock) issue_clocks_.push_back() = clock;
+  clock.advance();
+  unchanged_clock_ = {clock.joins(), clock.tick()};
 }
 
 void Engine::await_next() {
@@ -43,9 +56,12 @@ void Engine::await_next() {
 }
 
 [[gnu::noinline, gnu::flatten]] void Engine::take_effect(const Queued& queued) {
-  if (world_.check_ordering) {
+  if (world_.check_ordering && queued.has_clock) {
     clock_.join(issue_clocks_.front());
+    issue_tick_ = issue_clocks_.front().tick();
     issue_clocks_.pop_front();
+  } else if (world_.check_ordering) {
+    clock_.join(feeder_->agent(), ++issue_tick_);
   }
   coprocessor_.execute(*this, operations_.front(), queued, {feeder_->agent(), queued.site});
   operations_.pop_front();

@@ -14,12 +14,13 @@ class alignas(64) Engine final : public Task {
     Timing timing;
     trace::SiteId site;
     bool has_effect;  ///< If it only takes time, its Operation is not kept.
+    bool has_clock;   ///< The TRISC had learnt something since the last. If not, its clock is one tick on.
   };
 
   Engine(Coprocessor& coprocessor, const Readiness& readiness, World& world, AgentId agent);
 
   void attach(Processor& feeder);
-  void warm_up() const { prefetch_for_later(queue_.slots()); }
+  void add_to(Footprint& footprint) const;
   bool has_room() const { return queue_.size() < capacity_; }
   /// What a processor that finds no room waits for.
   trace::ObjectId queue_object();
@@ -52,6 +53,7 @@ class alignas(64) Engine final : public Task {
  private:
   void run();
   void issue(Queued& queued);
+  void note_clock(Queued& queued);
   void await_next();
   void take_effect(const Queued& queued);
 
@@ -68,7 +70,10 @@ class alignas(64) Engine final : public Task {
   Cycle busy_cycles_ = 0;
   Ring<Operation> operations_;
   Clock clock_;
-  Ring<Clock> issue_clocks_;  ///< The TRISC's, beside `queue_`; empty unless ordering is checked.
+  // The TRISC's clock at each operation's issue, if ordering is checked.
+  Ring<Clock> issue_clocks_;
+  std::optional<std::pair<std::uint32_t, std::uint32_t>> unchanged_clock_;  ///< Its joins and tick after the last.
+  std::uint32_t issue_tick_ = 0;                                            ///< Of the operation that started last.
   trace::ObjectId queue_object_ = trace::kNone;
 };
 

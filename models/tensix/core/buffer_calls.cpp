@@ -36,12 +36,12 @@ void BufferCalls::reset() {
   used_ = overhanging_ = 0;
 }
 
-void BufferCalls::warm_up() const {
+void BufferCalls::add_to(Footprint& footprint) const {
+  footprint.add(this, kHostLineBytes);
   for (std::uint64_t rest = used_; rest != 0; rest &= rest - 1) {
     const std::uint32_t index = std::countr_zero(rest);
-    prefetch_for_later(&granted_[index]);
-    prefetch_for_later(&processor_.hart().firmware().cb[index]);
-    prefetch_for_later(core_.buffer(index), 2 * 64);
+    footprint.add(granted_[index]);
+    footprint.add(processor_.hart().firmware().cb[index]);
   }
 }
 
@@ -123,13 +123,15 @@ void BufferCalls::grant(std::uint32_t index, End end, std::uint32_t pages) {
   note_overhang(index);
 
   const World& world = processor_.world();
-  const Range range = granted(index, end);
   if (world.check_ordering) {
     end == End::kFront ? buffer.acquire_data(pages, processor_.clock(), processor_.origin())
                        : buffer.acquire_space(pages, processor_.clock(), processor_.origin());
-    l1_.log.warm_up(range.begin, range.end, buffer.shape().page_bytes);
   }
-  if (end == End::kBack || !world.timing_only)
+  // A data mover's pages are mostly touched long after.
+  if (!processor_.is_trisc()) return;
+  const Range range = granted(index, end);
+  if (world.check_ordering) l1_.log.warm_up(range.begin, range.end, buffer.shape().page_bytes);
+  if (end == (world.timing_only ? End::kBack : End::kFront))
     l1_.bytes.warm_up_references(range.begin, range.end, buffer.shape().page_bytes);
 }
 

@@ -24,7 +24,7 @@ class BufferCalls {
   void reset();
   bool serve(std::uint32_t service);
 
-  void warm_up() const;
+  void add_to(Footprint& footprint) const;
   /// Raises `cb_protocol` and returns null if the core has no such buffer.
   CircularBuffer* configured(std::uint32_t index);
   /// The pages reserved or waited for, in bytes of L1. They do not wrap.

@@ -38,6 +38,14 @@ void CircularBuffer::reset() {
   waiters_ = {};
 }
 
+void CircularBuffer::add_to(Footprint& footprint) const {
+  footprint.add_through(pushed_, sleepers);
+  if (!tracks_order_) return;
+  footprint.add_through(pushes_, waiters_);
+  footprint.add(pushes_.slots());
+  footprint.add(pops_.slots());
+}
+
 const CircularBuffer::Step* CircularBuffer::step_reaching(const Ring<Step>& steps, std::uint64_t total) {
   if (steps.empty() || steps.back().total < total) return nullptr;
   std::size_t first = 0;
@@ -71,7 +79,7 @@ bool CircularBuffer::knows_of(const Clock& clock, const Step* step) {
   const Unit unit = unit_of(origin.actor);
   const std::uint64_t needed = popped_for(unit) + pages;
   if (const Step* push = step_reaching(pushes_, needed)) clock.join(push->clock);
-  waiters_[static_cast<std::size_t>(unit)] = {needed, Stamp::of(clock), origin};
+  waiters_[static_cast<std::size_t>(unit)] = {needed, clock.tick(), origin};
 }
 
 [[gnu::noinline]] void CircularBuffer::acquire_space(std::uint32_t pages, Clock& clock, Origin origin) {
@@ -135,7 +143,7 @@ void CircularBuffer::announce(trace::EventKind kind, std::uint32_t pages, Origin
   if (pages == 0) return;
   for (const Waiter& waiter : waiters_) {
     if (waiter.pages_end <= popped_ || waiter.origin.actor == origin.actor) continue;
-    if (!clock.knows(waiter.stamp.agent, waiter.stamp.tick)) report_shared_page(waiter.origin, origin);
+    if (!clock.knows(waiter.origin.actor, waiter.tick)) report_shared_page(waiter.origin, origin);
   }
   if (knows_of(clock, step_reaching(pushes_, popped_ + pages))) return;
   world_.raise(FindingKind::kCbProtocol, origin, [&] {

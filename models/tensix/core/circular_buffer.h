@@ -65,18 +65,19 @@ class alignas(64) CircularBuffer {
   bool was_pushed_by(Unit unit) const { return ((pushers_ >> static_cast<int>(unit)) & 1U) != 0; }
   bool was_popped_by(Unit unit) const { return ((poppers_ >> static_cast<int>(unit)) & 1U) != 0; }
   void reset();
+  void add_to(Footprint& footprint) const;
 
   Sleepers sleepers;
 
  private:
-  struct Step {
+  struct alignas(64) Step {
     std::uint64_t total = 0;
     Clock clock;
     Origin origin;
   };
   struct Waiter {
     std::uint64_t pages_end = 0;
-    Stamp stamp;
+    std::uint32_t tick = 0;
     Origin origin;
   };
 

@@ -125,11 +125,17 @@ void Core::launch(const Clock& host) {
   }
 }
 
-void Core::warm_up() const {
-  coprocessor_->warm_up();
-  l1_.bytes.warm_up_references();
+void Core::add_compute_to(Footprint& footprint) const {
   for (const auto& processor : processors_) {
-    if (processor->is_trisc()) processor->warm_up_for_later();
+    if (processor->is_trisc()) processor->add_to(footprint);
+  }
+  coprocessor_->add_to(footprint);
+  footprint.add_through(coord_, next_arguments_);
+  footprint.add(exit_sleepers);
+  for (const auto& buffer : buffers_) {
+    if (!buffer || buffer->popped() == 0) continue;
+    footprint.add(&buffer, 1);
+    buffer->add_to(footprint);
   }
 }
 

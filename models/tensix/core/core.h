@@ -27,8 +27,7 @@ class Core {
   void launch(const Clock& host);
   /// Whether every processor has returned and the engines are idle.
   bool exited() const;
-  /// Its compute kernel is about to have work, after a long sleep.
-  void warm_up() const;
+  void add_compute_to(Footprint& footprint) const;
 
   World& world() const { return world_; }
   Surroundings& surroundings() const { return surroundings_; }

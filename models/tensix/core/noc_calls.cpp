@@ -66,6 +66,16 @@ NocCalls::NocCalls(Processor& processor)
   for (auto& objects : objects_) objects.fill(trace::kNone);
 }
 
+void NocCalls::add_to(Footprint& footprint) const {
+  footprint.add_through(issuing_, objects_);
+  check_.add_to(footprint);
+  for (std::size_t noc = 0; noc < interfaces_.size(); ++noc) {
+    if (interfaces_[noc].counter(ATTNSIM_READS_LANDED, std::nullopt).expected == 0) continue;
+    footprint.add(states_[noc][NocInterface::kReadSlot]);
+    footprint.add(&interfaces_[noc], 1);
+  }
+}
+
 std::optional<std::uint32_t> NocCalls::explicit_tag() const {
   if ((flags() & ATTNSIM_NOC_TAGGED) == 0) return std::nullopt;
   return (flags() >> ATTNSIM_NOC_TAG_SHIFT) % kTags;

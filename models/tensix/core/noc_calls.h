@@ -11,6 +11,7 @@ class NocCalls {
   explicit NocCalls(Processor& processor);
 
   bool serve(std::uint32_t service);
+  void add_to(Footprint& footprint) const;
   void on_exit() { check_.on_exit(); }
   /// Once the run is over, since another core may yet prove that an un-awaited write arrived.
   void report_unawaited(bool run_hung) { check_.report_unawaited(run_hung); }

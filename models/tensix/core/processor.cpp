@@ -62,6 +62,7 @@ void Processor::start(const Image& image, const Clock& host) {
   calls_->buffers.reset();
   calls_->compute.reset();
   polls_.reset();
+  footprint_.forget();
   progressed();
   state_ = State::kRunning;
   at_trap_ = false;
@@ -263,21 +264,26 @@ void Processor::poke() {
 
 [[gnu::noinline, gnu::flatten]] void Processor::wake_if_ready() {
   if (!ready_()) return;
+  if (!is_trisc() || (unit_ == Unit::kTrisc0 && world().now() > waiting_since_ + kLongSleep)) warm_up();
   const bool spins_in_library = at_trap_;
-  if (spins_in_library) warm_up();
-  if (unit_ == Unit::kTrisc0 && world().now() > waiting_since_ + kLongSleep) core_.warm_up();
   world().queue.schedule_in(*this, spins_in_library ? world().spec.library.poll_cycles : 0);
 }
 
-void Processor::warm_up_for_later() const {
-  prefetch_for_later(this, 2 * 64);
-  warm_up();
-  calls_->buffers.warm_up();
+[[gnu::noinline]] void Processor::add_to(Footprint& footprint) const {
+  footprint.add_through(*static_cast<const Task*>(this), clock_);
+  hart_->add_to(footprint, !is_trisc());
+  footprint.add_through(waited_, wait_);
+  footprint.add(&polls_, is_trisc() ? 1 : sizeof polls_);
+  footprint.add_through(calls_->words, calls_->compute);
+  calls_->buffers.add_to(footprint);
+  if (!is_trisc()) calls_->noc.add_to(footprint);
 }
 
-void Processor::warm_up() const {
-  hart_->warm_up();
-  prefetch(calls_.get(), 4 * 64);
+void Processor::warm_up() {
+  footprint_.warm_up([this] {
+    core_.l1().add_to(footprint_);
+    is_trisc() ? core_.add_compute_to(footprint_) : add_to(footprint_);
+  });
 }
 
 [[gnu::noinline]] void Processor::arm_deadline() {

@@ -98,7 +98,7 @@ class alignas(64) Processor final : public Task, public Sleeper {
     idle_since_instruction_ = hart_->instructions();
     idle_polls_ = 0;
   }
-  void warm_up_for_later() const;
+  void add_to(Footprint& footprint) const;
   /// Stops the processor for good, after a fault that it cannot run past.
   void halt();
 
@@ -121,7 +121,7 @@ class alignas(64) Processor final : public Task, public Sleeper {
   void account_for_wait();
   void describe_engine_wait();
   void wake_if_ready();
-  void warm_up() const;
+  void warm_up();
   void arm_deadline();
   bool must_abandon() const;
   Outcome conclude_stoppable(bool ready);
@@ -157,16 +157,17 @@ class alignas(64) Processor final : public Task, public Sleeper {
   Cycle room_wait_ = 0;
   trace::SiteId first_site_ = 0;
   Core& core_;
-  std::optional<Hart> hart_;
-  Clock clock_;
-  PollDetector polls_;
   Callback<bool> ready_;
+  Clock clock_;
+  std::optional<Hart> hart_;
   TimeSplit waited_{};
   Cycle input_wait_ = 0;
   Wait wait_;
+  PollDetector polls_;
   std::optional<Cycle> deadline_;
   Cycle started_at_ = 0;
   Cycle earlier_launches_ = 0;
+  Footprint footprint_;  ///< Of a data mover, its own. Of the unpack TRISC, the whole compute kernel's.
 };
 
 }  // namespace attnsim::tensix

@@ -256,6 +256,11 @@ void TransferCheck::passed_barrier(std::uint32_t noc, std::uint32_t barrier, std
   if (barrier == ATTNSIM_WRITES_ACKED) passed_barrier(noc, ATTNSIM_WRITES_SENT, tag);
 }
 
+void TransferCheck::add_to(Footprint& footprint) const {
+  footprint.add(unawaited_);
+  processor_.world().completions.add_to(footprint, processor_.agent());
+}
+
 void TransferCheck::on_exit() {
   abandoned_.insert(abandoned_.end(), unawaited_.begin(), unawaited_.end());
   unawaited_.clear();

@@ -21,6 +21,7 @@ class TransferCheck {
   Verdict admit(Transfer& transfer, std::uint32_t flags);
   void check_state(bool is_set);
   void passed_barrier(std::uint32_t noc, std::uint32_t barrier, std::optional<std::uint32_t> tag);
+  void add_to(Footprint& footprint) const;
   void on_exit();
   void report_unawaited(bool run_hung);
 

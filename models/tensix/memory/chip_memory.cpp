@@ -109,6 +109,28 @@ void ChipMemory::store(std::uint64_t address, std::uint32_t size, Word word, con
   changed();
 }
 
+void ChipMemory::warm_up() const {
+  prefetch_for_later(this, 2 * kHostLineBytes);
+  prefetch_for_later(&bytes.claims, sizeof bytes.claims);
+  prefetch_for_later(&sleepers);
+  prefetch_for_later(&publications);
+  prefetch_for_later(&log, 2 * kHostLineBytes);
+}
+
+void ChipMemory::warm_up_landing(std::uint64_t end) const {
+  bytes.warm_up_next_reference(end);
+  // Its reader is likely to go on to the next pages.
+  log.warm_up_next(end);
+}
+
+void ChipMemory::add_to(Footprint& footprint) const {
+  footprint.add(size_);
+  bytes.add_to(footprint);
+  footprint.add(sleepers);
+  if (world_.check_ordering) log.add_to(footprint);
+  for (const Region* region : last_regions_) footprint.add(*region);
+}
+
 void ChipMemory::serve(MemoryRequest& request) {
   // The issuer has reported it; what lies past the end does not exist.
   if (request.address + request.bytes > size()) [[unlikely]] {

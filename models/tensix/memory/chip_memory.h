@@ -28,6 +28,9 @@ class MemoryPort {
  public:
   virtual ~MemoryPort() = default;
   virtual void transport(MemoryId memory, MemoryRequest& request) = 0;
+  // Hints to the host's cache: a packet has set out for the memory, or is about to land there up to an address.
+  virtual void expect(MemoryId memory) const = 0;
+  virtual void expect_landing(MemoryId memory, std::uint64_t end) const = 0;
 };
 
 /// Transfers up to this size are taken to carry a flag or counter, which may be read while it changes.
@@ -77,12 +80,18 @@ class alignas(64) ChipMemory {
   /// The agents that have written the word since it was named.
   const std::vector<AgentId>& signallers(std::uint64_t address) const { return words_.at(address).signallers; }
 
+  /// A packet is on its way here.
+  void warm_up() const;
+  /// It is about to land, up to this address.
+  void warm_up_landing(std::uint64_t end) const;
+  void add_to(Footprint& footprint) const;
+
+  /// A wait was abandoned here, so pages now pass through the circular buffers unordered and unused.
+  bool draining = false;
   Memory bytes;
   Sleepers sleepers;
   Publications publications;
   AccessLog log;
-  /// A wait was abandoned here, so pages now pass through the circular buffers unordered and unused.
-  bool draining = false;
 
  private:
   struct SignalWord {

@@ -49,6 +49,8 @@ void Exchange::request() {
     MemoryRequest read = request_for(kRead, transfer.remote_address, payload_);
     noc_.port_.transport(*responder_->memory, read);
     if (read.publication) read_publication_ = std::move(read.publication);
+    noc_.port_.expect(transfer.local.memory);
+    transfer.interface->warm_up();
   }
 }
 
@@ -85,10 +87,17 @@ void Exchange::free_responder() {
 }
 
 [[gnu::noinline]] void Exchange::on_arrival() {
-  if (replying_) return go_on_at<&Exchange::complete>(noc_.network_.consume(*this, 0));
+  if (replying_) return receive_reply();
   if (!is_read_) return accept_write();
   if (responder_->blocked.empty() && responder_->has_room()) return serve_read();
   responder_->blocked.push_back() = this;
+}
+
+void Exchange::receive_reply() {
+  const Transfer& transfer = *piece_.transfer;
+  if (is_read_) noc_.port_.expect_landing(transfer.local.memory, transfer.local_address + piece_.offset + piece_.bytes);
+  transfer.interface->warm_up_owner();
+  go_on_at<&Exchange::complete>(noc_.network_.consume(*this, 0));
 }
 
 [[gnu::noinline, gnu::flatten]] void Exchange::serve_read() {

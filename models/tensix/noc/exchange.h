@@ -30,6 +30,7 @@ class Exchange final : public Packet {
   template <void (Exchange::*kStep)()>
   void go_on_at(Cycle cycle);
   void read_source();
+  void receive_reply();
   void serve_read();
   void accept_write();
   void reply(Cycle when, std::uint32_t payload_bytes, Cycle last_data);

@@ -6,7 +6,7 @@
 
 namespace attnsim::tensix {
 
-class NocInterface {
+class alignas(64) NocInterface {
  public:
   enum Slot : std::uint8_t { kReadSlot, kWriteSlot, kSmallWriteSlot, kAtomicSlot };
   struct Counter {
@@ -36,6 +36,10 @@ class NocInterface {
     ++counters_[barrier][1 + tag].counted;
     owner_.poke();
   }
+
+  // A reply is on its way, and then is about to be counted.
+  void warm_up() const { prefetch_for_later(this); }
+  void warm_up_owner() const { prefetch_for_later(&owner_, 4 * kHostLineBytes); }
 
  private:
   Sleeper& owner_;

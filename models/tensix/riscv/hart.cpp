@@ -317,6 +317,19 @@ void Hart::finish_store() {
   finish(1);
 }
 
+void Hart::add_to(Footprint& footprint, bool touches_l1) const {
+  constexpr std::size_t kMostStackBytes = 512;
+  footprint.add_through(at_, calls_);
+  footprint.add(calls_);
+  const std::size_t top = std::min<std::size_t>(registers_[kStackPointer] - ATTNSIM_FIRMWARE_BASE, ram_.size());
+  footprint.add(ram_.data() + top, std::min(ram_.size() - top, kMostStackBytes));
+  if (!touches_l1) return;
+  footprint.add_through(ready_, stop_);
+  footprint.add_through(cached_lines_, store_port_free_);
+  footprint.add(cached_lines_);
+  footprint.add_through(firmware().arguments, firmware().dram_node);
+}
+
 std::string Hart::text_at(std::uint32_t address) const {
   constexpr std::size_t kMaxLength = 1024;
   const bool in_code = address >= ATTNSIM_CODE_BASE;

@@ -7,8 +7,8 @@
 #include <bit>
 #include <vector>
 
+#include "models/common/footprint.h"
 #include "models/common/memory.h"
-#include "models/common/prefetch.h"
 #include "models/tensix/abi.h"
 #include "models/tensix/riscv/image.h"
 #include "models/tensix/spec.h"
@@ -73,11 +73,7 @@ class Hart {
   std::uint32_t undefined_source() const { return undefined_source_; }
   std::uint32_t stack_bytes() const { return ATTNSIM_FIRMWARE_BASE + ram_.size() - stack_limit_; }
 
-  /// It will run soon, after a long sleep.
-  void warm_up() const {
-    prefetch(this, 4 * 64);
-    prefetch(&ram_[std::min<std::size_t>(registers_[kStackPointer] - ATTNSIM_FIRMWARE_BASE, ram_.size() - 256)], 256);
-  }
+  void add_to(Footprint& footprint, bool touches_l1) const;
 
   attnsim_firmware& firmware() { return *reinterpret_cast<attnsim_firmware*>(ram_.data()); }
   const attnsim_firmware& firmware() const { return *reinterpret_cast<const attnsim_firmware*>(ram_.data()); }
