@@ -6,7 +6,6 @@
 
 #include <algorithm>
 #include <array>
-#include <bit>
 #include <cstdint>
 #include <utility>
 #include <vector>
@@ -22,9 +21,7 @@ class Footprint {
     const std::intptr_t origin = line_of(this);
     for (auto line = line_of(start); bytes > 0 && line <= line_of(static_cast<const char*>(start) + bytes - 1);
          ++line) {
-      const auto end = lines_.begin() + count_;
-      const bool is_new = std::find(lines_.begin(), end, line - origin) == end;
-      if (is_new && end != lines_.end() && std::in_range<std::int32_t>(line - origin)) lines_[count_++] = line - origin;
+      if (count_ < lines_.size() && std::in_range<std::int32_t>(line - origin)) lines_[count_++] = line - origin;
     }
   }
   template <typename Object>
@@ -45,24 +42,36 @@ class Footprint {
   /// `list()` adds what there is to fetch. It is called ever more rarely, as a kernel settles into its loop.
   template <typename List>
   void warm_up(List list) {
-    if (std::has_single_bit(++uses_)) [[unlikely]] {
-      count_ = 0;
-      list();
-    }
+    if (++uses_ == next_listing_) [[unlikely]]
+      relist(list);
     const char* origin = reinterpret_cast<const char*>(this);
 #pragma GCC unroll 4
     for (std::uint32_t i = 0; i < count_; ++i) prefetch_for_later(origin + std::intptr_t{lines_[i]} * kHostLineBytes);
   }
-  void forget() { uses_ = 0; }
+  void forget() {
+    uses_ = 0;
+    next_listing_ = kFirstListing;
+  }
 
  private:
+  static constexpr std::uint32_t kFirstListing = 3;
+
+  template <typename List>
+  [[gnu::noinline]] void relist(List list) {
+    next_listing_ *= 4;
+    count_ = 0;
+    list();
+    std::sort(lines_.begin(), lines_.begin() + count_);
+    count_ = std::unique(lines_.begin(), lines_.begin() + count_) - lines_.begin();
+  }
   static std::intptr_t line_of(const void* address) {
     return reinterpret_cast<std::intptr_t>(address) / kHostLineBytes;
   }
 
   std::uint32_t uses_ = 0;
+  std::uint32_t next_listing_ = kFirstListing;
   std::uint32_t count_ = 0;
-  std::array<std::int32_t, 1022> lines_;  ///< From this object's own.
+  std::array<std::int32_t, 512> lines_;  ///< From this object's own.
 };
 
 }  // namespace attnsim

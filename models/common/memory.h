@@ -65,6 +65,7 @@ class Memory {
     Deferred* same = deferred_.find_recent(address, address + size);
     if (same == nullptr) return refer_anew(address, size, deferred);
     *same = deferred;
+    if (content != nullptr) deferred_.note_refill(address + size);
   }
 
   /// An empty `undefined` means that every byte is defined.
@@ -84,7 +85,7 @@ class Memory {
     deferred_.warm_up(begin, end, page_bytes);
   }
   /// The same for one that ends here, in a sequence that has been seen before.
-  void warm_up_next_reference(std::uint64_t end) const { deferred_.warm_up_next(end); }
+  void warm_up_next_reference(std::uint64_t end) const { deferred_.warm_up_refills(end); }
   void add_to(Footprint& footprint) const {
     deferred_.add_to(footprint);
     footprint.add(claims);

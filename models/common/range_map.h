@@ -31,9 +31,7 @@ class RangeMap {
   /// The value of exactly this range, if that can be had without a search.
   Value* find_recent(Address begin, Address end) {
     const Entry* entry = recalled(begin, end);
-    if (entry == nullptr) return nullptr;
-    last_recalled_ = hint_for(end);
-    return const_cast<Value*>(&entry->value);
+    return entry != nullptr ? const_cast<Value*>(&entry->value) : nullptr;
   }
 
   /// The value of the one range that holds all of [begin, end), which is not empty; null if there is no such range.
@@ -109,11 +107,13 @@ class RangeMap {
       prefetch(&entries_[hint_for(page_end)], sizeof(Entry));
   }
 
-  /// A range that ends here will be wanted soon, and is likely to be one of those that were made after the last one.
-  void warm_up_next(Address end) const {
+  /// Ranges are mostly refilled in the order in which they were made. This notes the range, by its end, that was last.
+  void note_refill(Address end) { last_refilled_ = hint_for(end); }
+  /// The next two will be refilled soon, near this address.
+  void warm_up_refills(Address address) const {
     if (!hints_) return;
-    prefetch(&hint_for(end));
-    prefetch(entries_.data() + last_recalled_ + 1, 2 * sizeof(Entry));
+    prefetch(&hint_for(address));
+    prefetch(entries_.data() + last_refilled_ + 1, 2 * sizeof(Entry) + kHostLineBytes - alignof(Entry));
   }
   /// What it takes to find a range.
   void add_to(Footprint& footprint) const { footprint.add_through(ever_used_, entries_); }
@@ -235,7 +235,7 @@ class RangeMap {
   std::unique_ptr<Hints> hints_;  ///< Null until there are entries.
   /// By searches, for accesses to parts of a range. Kernels often take two ranges in turns.
   mutable std::array<std::uint32_t, 2> last_found_{};
-  std::uint32_t last_recalled_ = 0;
+  std::uint32_t last_refilled_ = 0;
   std::vector<Entry> entries_;
   std::vector<std::uint32_t> spare_;
   Order order_;

@@ -50,17 +50,16 @@ class Polynomials {
   }
 
   [[gnu::target("avx512f")]] void shape(std::span<const std::uint16_t> draws, std::uint8_t* codes) const {
-    const Polynomials local = *this;  // Which stores to `codes` cannot change, so it stays in registers.
-    for (std::size_t first = 0; first < draws.size(); first += kDrawsAtOnce) {
-      Bits pairs;
-      std::memcpy(&pairs, &draws[first], sizeof pairs);
-      pairs = local.rounded(pairs) >> 16 | (local.rounded(pairs >> 16) & 0xFFFF0000U) | (pairs & 0x80008000U);
-      std::memcpy(codes + 2 * first, &pairs, sizeof pairs);
-    }
+    constexpr std::size_t kAtOnce = 2;
+    std::size_t first = 0;
+    for (; first + kAtOnce * kDrawsAtOnce <= draws.size(); first += kAtOnce * kDrawsAtOnce)
+      shape<kAtOnce>(&draws[first], codes + 2 * first);
+    for (; first < draws.size(); first += kDrawsAtOnce) shape<1>(&draws[first], codes + 2 * first);
   }
 
  private:
   using Bits = std::uint32_t __attribute__((vector_size(64)));
+  using Floats = float __attribute__((vector_size(64)));
   static constexpr int kTerms = 7;
   static constexpr float kMiddle = 1.5F;
 
@@ -88,18 +87,43 @@ class Polynomials {
     for (int i = 0; i < kTerms; ++i) coefficients_[i][(octave + 127) % 16] = static_cast<float>(terms[i]);
   }
 
-  /// For the quantile in each lane's low bits; the upper half of the result is its code.
-  [[gnu::target("avx512f"), gnu::always_inline]] Bits rounded(Bits draws) const {
-    const __m512 rank = reinterpret_cast<__m512>((draws & 0x7FFFU) | 0x4B000000U) - (0x1p23F - 0.5F);
-    const auto above = reinterpret_cast<Bits>(float{kQuantiles} - rank);
-    const auto octave = reinterpret_cast<__m512i>(above >> 23);
-    const __m512 within = reinterpret_cast<__m512>((above & 0x7FFFFFU) | 0x3F800000U) - kMiddle;
-    __m512 sum = _mm512_maskz_permutexvar_ps(0xFFFF, octave, _mm512_loadu_ps(coefficients_.back().data()));
+  /// Each step is taken for all the vectors in turn, since it must wait for the one before.
+  template <std::size_t kVectors>
+  [[gnu::target("avx512f"), gnu::always_inline]] void shape(const std::uint16_t* draws, std::uint8_t* codes) const {
+    struct Lanes {
+      Floats rank;
+      Floats within;
+      Floats sum;
+      Bits octave;
+    };
+    std::array<Bits, kVectors> pairs;
+    std::array<Lanes, 2 * kVectors> halves;
 #pragma GCC unroll 8
-    for (int i = kTerms - 2; i >= 0; --i)
-      sum = _mm512_fmadd_ps(sum, within,
-                            _mm512_maskz_permutexvar_ps(0xFFFF, octave, _mm512_loadu_ps(coefficients_[i].data())));
-    return reinterpret_cast<Bits>(sum * rank) + 0x8000U;
+    for (std::size_t i = 0; i < halves.size(); ++i) {
+      std::memcpy(&pairs[i / 2], draws + i / 2 * kDrawsAtOnce, sizeof(Bits));
+      const Floats rank =
+          reinterpret_cast<Floats>((pairs[i / 2] >> i % 2 * 16 & 0x7FFFU) | 0x4B000000U) - (0x1p23F - 0.5F);
+      const auto above = reinterpret_cast<Bits>(float{kQuantiles} - rank);
+      const Floats within = reinterpret_cast<Floats>((above & 0x7FFFFFU) | 0x3F800000U) - kMiddle;
+      halves[i] = {rank, within, coefficient(kTerms - 1, above >> 23), above >> 23};
+    }
+#pragma GCC unroll 8
+    for (int term = kTerms - 2; term >= 0; --term) {
+#pragma GCC unroll 8
+      for (Lanes& half : halves) half.sum = _mm512_fmadd_ps(half.sum, half.within, coefficient(term, half.octave));
+    }
+#pragma GCC unroll 4
+    for (std::size_t i = 0; i < kVectors; ++i) {
+      const Bits low = reinterpret_cast<Bits>(halves[2 * i].sum * halves[2 * i].rank) + 0x8000U;
+      const Bits high = reinterpret_cast<Bits>(halves[2 * i + 1].sum * halves[2 * i + 1].rank) + 0x8000U;
+      const Bits shaped = low >> 16 | (high & 0xFFFF0000U) | (pairs[i] & 0x80008000U);
+      std::memcpy(codes + i * sizeof shaped, &shaped, sizeof shaped);
+    }
+  }
+
+  [[gnu::target("avx512f"), gnu::always_inline]] Floats coefficient(int term, Bits octave) const {
+    return _mm512_maskz_permutexvar_ps(0xFFFF, reinterpret_cast<__m512i>(octave),
+                                       _mm512_loadu_ps(coefficients_[term].data()));
   }
 
   alignas(64) std::array<std::array<float, 16>, kTerms> coefficients_;  ///< By term, and a float's exponent modulo 16.

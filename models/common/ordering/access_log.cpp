@@ -30,9 +30,13 @@ void AccessLog::History::add(const Access& access) {
   } else if (!first || supersedes(access, *first)) {
     first = access;
   } else {
-    const auto older = std::ranges::find_if(others, [&](const Access& seen) { return supersedes(access, seen); });
-    (older != others.end() ? *older : others.emplace_back()) = access;
+    add_other(access);
   }
+}
+
+[[gnu::noinline]] void AccessLog::History::add_other(const Access& access) {
+  const auto older = std::ranges::find_if(others, [&](const Access& seen) { return supersedes(access, seen); });
+  (older != others.end() ? *older : others.emplace_back()) = access;
 }
 
 bool AccessLog::conflicts(const Access& earlier, const Access& later, const Clock& clock) const {
@@ -55,10 +59,11 @@ const Access* AccessLog::first_conflict(const History& history, const Access& ac
   return history.write && conflicts(*history.write, access, clock) ? &*history.write : nullptr;
 }
 
-std::optional<Conflict> AccessLog::record(std::uint64_t begin, std::uint64_t end, const Access& access,
-                                          const Clock& clock) {
+[[gnu::noinline, gnu::flatten]] std::optional<Conflict> AccessLog::record(std::uint64_t begin, std::uint64_t end,
+                                                                          const Access& access, const Clock& clock) {
   History* history = histories_.find_recent(begin, end);
   if (history == nullptr) return record_anew(begin, end, access, clock);
+  if (access.stamp.is_transfer()) histories_.note_refill(end);
   std::optional<Conflict> conflict;
   if (const Access* earlier = first_conflict(*history, access, clock)) conflict = Conflict{*earlier, begin};
   history->add(access);

@@ -45,7 +45,7 @@ class AccessLog {
   void warm_up(std::uint64_t begin, std::uint64_t end, std::uint64_t page_bytes) const {
     histories_.warm_up(begin, end, page_bytes);
   }
-  void warm_up_next(std::uint64_t end) const { histories_.warm_up_next(end); }
+  void warm_up_next(std::uint64_t end) const { histories_.warm_up_refills(end); }
   void add_to(Footprint& footprint) const {
     footprint.add(group_);
     histories_.add_to(footprint);
@@ -60,6 +60,7 @@ class AccessLog {
     std::vector<Access> others;
 
     void add(const Access& access);
+    void add_other(const Access& access);
     bool operator==(const History&) const = default;
   };
 

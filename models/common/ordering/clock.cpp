@@ -36,7 +36,7 @@ bool Clock::Ticks::covers(const Ticks& other) const {
   }
 }
 
-void Clock::join(const Clock& other) {
+[[gnu::noinline]] void Clock::join(const Clock& other) {
   ++joins_;
   if (group_of(owner_) != group_of(other.owner_)) return join_other_group(other);
 #pragma GCC unroll 8

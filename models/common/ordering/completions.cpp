@@ -32,14 +32,17 @@ std::uint32_t Completions::Witness::tick_for(std::uint32_t sequence) const {
   return (first != earlier.end() ? *first : latest).tick;
 }
 
-bool Completions::witnessed(const Stamp& transfer, Lane lane, const Clock* clock, std::uint32_t group) const {
+[[gnu::noinline]] bool Completions::witnessed(const Stamp& transfer, Lane lane, const Clock* clock,
+                                              std::uint32_t group) const {
   if (transfer.agent >= witnesses_.size() || lane >= witnesses_[transfer.agent].size()) return false;
-  return std::ranges::any_of(witnesses_[transfer.agent][lane], [&](const Witness& witness) {
-    if (group != kAnyGroup && group_of(witness.agent) != group) return false;
-    if (witness.latest.sequence < transfer.sequence) return false;
-    return clock == nullptr || clock->knows(witness.agent, witness.latest.tick) ||
-           clock->knows(witness.agent, witness.tick_for(transfer.sequence));
-  });
+  for (const Witness& witness : witnesses_[transfer.agent][lane]) {
+    if ((group != kAnyGroup && group_of(witness.agent) != group) || witness.latest.sequence < transfer.sequence)
+      continue;
+    if (clock == nullptr || clock->knows(witness.agent, witness.latest.tick) ||
+        clock->knows(witness.agent, witness.tick_for(transfer.sequence)))
+      return true;
+  }
+  return false;
 }
 
 bool Completions::ordered_before(const Stamp& access, const Clock& clock, std::uint32_t group) const {

@@ -86,7 +86,8 @@ void Coprocessor::execute(Engine& engine, const Operation& operation, const Engi
                 .amount = queued.timing.busy});
 }
 
-void Coprocessor::check(const StoredTile& stored, AccessKind kind, const Clock& clock, trace::SiteId site) const {
+[[gnu::noinline]] void Coprocessor::check(const StoredTile& stored, AccessKind kind, const Clock& clock,
+                                          trace::SiteId site) const {
   if (!stored.checked) return;
   const Access access = {.kind = kind, .granted = stored.granted, .stamp = Stamp::of(clock), .site = site};
   for_each_run(stored, core_.l1().size(), [&](std::uint64_t address, std::uint32_t /*offset*/, std::uint32_t size) {
@@ -124,13 +125,7 @@ void Coprocessor::perform(const VectorStep& step, Engine& /*engine*/, Origin ori
 void Coprocessor::perform(const Pack& step, Engine& engine, Origin origin) {
   ChipMemory& l1 = core_.l1();
   if (tracks_order()) check(step.target, AccessKind::kWrite, engine.clock(), origin.site);
-  if (world_.timing_only) {
-    for_each_run(step.target, l1.size(), [&](std::uint64_t address, std::uint32_t /*offset*/, std::uint32_t size) {
-      l1.bytes.refer(address, size, nullptr, 0);
-    });
-  } else {
-    datapath_.add(step, origin);
-  }
+  world_.timing_only ? skip_pack(l1.bytes, l1.size(), step.target) : datapath_.add(step, origin);
   l1.changed();
 }
 

@@ -18,7 +18,7 @@ void Datapath::make_room() {
 
 void Datapath::claim(const StoredTile& stored) { l1_.claims.add(stored.address, stored.extent(), *this); }
 
-void Datapath::add(const Load& load) {
+[[gnu::noinline, gnu::flatten]] void Datapath::add(const Load& load) {
   make_room();
   const Slice source = load.tile.is_plain() ? l1_.slice_at(load.tile.address, load.tile.extent()) : Slice{};
   if (source.content != nullptr) return backlog_.push_back(KeptLoad{source, load});

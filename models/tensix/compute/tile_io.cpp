@@ -68,4 +68,10 @@ void pack_tile(Memory& l1, std::uint64_t l1_bytes, const Pack& step, const Tile&
   write_tile(l1, l1_bytes, step.target, packed);
 }
 
+[[gnu::noinline]] void skip_pack(Memory& l1, std::uint64_t l1_bytes, const StoredTile& target) {
+  for_each_run(target, l1_bytes, [&](std::uint64_t address, std::uint32_t /*offset*/, std::uint32_t size) {
+    l1.refer(address, size, nullptr, 0);
+  });
+}
+
 }  // namespace attnsim::tensix

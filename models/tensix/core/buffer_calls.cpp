@@ -36,6 +36,10 @@ void BufferCalls::reset() {
   used_ = overhanging_ = 0;
 }
 
+void BufferCalls::warm_up() const {
+  if (const CircularBuffer* buffer = core_.buffer(processor_.hart().argument(0))) buffer->warm_up();
+}
+
 void BufferCalls::add_to(Footprint& footprint) const {
   footprint.add(this, kHostLineBytes);
   for (std::uint64_t rest = used_; rest != 0; rest &= rest - 1) {
@@ -148,6 +152,7 @@ bool BufferCalls::step(std::uint32_t index, End end, std::uint32_t pages) {
     if (processor_.unit() != (pushes ? Unit::kTrisc2 : Unit::kTrisc0)) reject_call(processor_);
     if (!processor_.await_room()) return false;
     pushes ? buffer.queue_push(pages) : buffer.queue_pop(pages);
+    if (processor_.world().check_ordering) buffer.warm_up();
     processor_.engine()->enqueue<BufferStep>([&](BufferStep& step) {
       step = {index, pages};
       return busy_for(processor_.world().spec.engines.sync_cycles);

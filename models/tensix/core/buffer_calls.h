@@ -24,6 +24,8 @@ class BufferCalls {
   void reset();
   bool serve(std::uint32_t service);
 
+  /// The hart is at one of these calls, which will be served in a few cycles.
+  void warm_up() const;
   void add_to(Footprint& footprint) const;
   /// Raises `cb_protocol` and returns null if the core has no such buffer.
   CircularBuffer* configured(std::uint32_t index);

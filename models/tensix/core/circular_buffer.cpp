@@ -40,10 +40,12 @@ void CircularBuffer::reset() {
 
 void CircularBuffer::add_to(Footprint& footprint) const {
   footprint.add_through(pushed_, sleepers);
-  if (!tracks_order_) return;
-  footprint.add_through(pushes_, waiters_);
-  footprint.add(pushes_.slots());
-  footprint.add(pops_.slots());
+  if (tracks_order_) footprint.add_through(pushes_, pops_);
+}
+
+void CircularBuffer::warm_up() const {
+  prefetch(this, sizeof *this);
+  for (const Ring<Step>* steps : {&pushes_, &pops_}) prefetch(steps->slots().data(), 3 * sizeof(Step));
 }
 
 const CircularBuffer::Step* CircularBuffer::step_reaching(const Ring<Step>& steps, std::uint64_t total) {

@@ -65,6 +65,8 @@ class alignas(64) CircularBuffer {
   bool was_pushed_by(Unit unit) const { return ((pushers_ >> static_cast<int>(unit)) & 1U) != 0; }
   bool was_popped_by(Unit unit) const { return ((poppers_ >> static_cast<int>(unit)) & 1U) != 0; }
   void reset();
+  /// A call, or its effect, is near.
+  void warm_up() const;
   void add_to(Footprint& footprint) const;
 
   Sleepers sleepers;

@@ -154,7 +154,11 @@ bool Processor::trap() {
 
 [[gnu::noinline, gnu::flatten]] bool Processor::serve(std::uint32_t service) {
   const bool only_queues = is_trisc() && (service == ATTNSIM_CB_PUSH || service == ATTNSIM_CB_POP);
-  if (!only_queues && !in_step()) return false;
+  if (!only_queues && !in_step()) {
+    if (world_.check_ordering && service >= ATTNSIM_CB_RESERVE && service < ATTNSIM_WAIT_EQUAL)
+      calls_->buffers.warm_up();
+    return false;
+  }
   if (service == ATTNSIM_EXIT) {
     finish();
     return false;
