@@ -1,0 +1,33 @@
+#pragma once
+
+#include "models/common/findings.h"
+#include "models/common/memory.h"
+#include "models/common/ordering/publications.h"
+#include "models/tensix/layout.h"
+
+namespace attnsim::tensix {
+
+/// What a NoC packet does at one end of its way.
+struct MemoryRequest {
+  enum class Kind : std::uint8_t { kRead, kWrite, kAtomicAdd };
+  Kind kind = Kind::kRead;
+  std::uint64_t address = 0;
+  std::uint32_t bytes = 0;
+  Payload* payload = nullptr;
+  std::uint32_t increment = 0;
+  /// What a poll of the written bytes will learn. A short read fills it in, so that polling works over the NoC too.
+  Publications::Ref publication;
+  Origin origin;
+};
+
+/// How the NoCs reach the memories. In a simulation that is through TLM sockets.
+class MemoryPort {
+ public:
+  virtual ~MemoryPort() = default;
+  virtual void transport(MemoryId memory, MemoryRequest& request) = 0;
+  // Hints to the host's cache: a packet has set out for the memory, or is about to land there up to an address.
+  virtual void expect(MemoryId memory) const = 0;
+  virtual void expect_landing(MemoryId memory, std::uint64_t end) const = 0;
+};
+
+}  // namespace attnsim::tensix
