@@ -62,6 +62,11 @@ std::pair<CoreCoord, std::uint64_t> assign_l1(const ChipSpec& chip, Program& pro
     return static_cast<std::uint32_t>(std::min(address, kHighestAddress));
   };
   for (CircularBufferSpec& buffer : program.circular_buffers) {
+    if (buffer.index >= chip.circular_buffers) {
+      throw InputError(
+          fmt::format("circular buffer '{}' has index {}, but a core of this chip has only {} (chip.circular_buffers)",
+                      buffer.name, buffer.index, chip.circular_buffers));
+    }
     std::vector<MemoryId> memories;
     for (const CoreCoord core : buffer.cores) memories.push_back(chip.index_of(core));
     buffer.address = buffer.shares ? shared_by(program, buffer).address : place(memories, buffer.bytes());

@@ -92,6 +92,7 @@ TEST(Flash, RefusesWithAReason) {
                                      std::pair("kernel=flash_decode block_tiles=256", "do not fit in L1"),
                                      std::pair("kernel=flash_decode batch=4096 kv_len=1000000", "do not fit in DRAM"),
                                      std::pair("kernel=flash_decode v_is_k=true v_head_dim=256", "at most head_dim"),
+                                     std::pair("kernel=flash_decode chip.circular_buffers=8", "has only 8"),
                                      std::pair("kernel=flash_prefill q_chunk=48", "multiple of 32")}) {
     expect_refused_keys(keys, 2, reason);
   }
