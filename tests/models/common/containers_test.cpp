@@ -1,18 +1,17 @@
-// The event queue, range map, sparse memory and vector clocks, each against a naive model of itself.
 #include <gtest/gtest.h>
 
+#include "models/common/callback.h"
 #include "models/common/event_queue.h"
-#include "models/common/memory.h"
-#include "models/common/ordering/clock.h"
+#include "models/common/packed_list.h"
 #include "models/common/random.h"
 #include "models/common/ring.h"
+#include "models/common/shared.h"
 
 namespace attnsim {
 namespace {
 
-constexpr int kSteps = 3000;
-
 TEST(EventQueueTest, RunsByCycleAndThenInTheOrderOfScheduling) {
+  constexpr int kSteps = 3000;
   Random random(1);
   EventQueue queue;
   std::vector<std::pair<Cycle, int>> ran;
@@ -31,27 +30,6 @@ TEST(EventQueueTest, RunsByCycleAndThenInTheOrderOfScheduling) {
   EXPECT_TRUE(std::ranges::is_sorted(ran));
 }
 
-TEST(RangeMapTest, BehavesLikeAnArray) {
-  Random random(2);
-  RangeMap<int> map;
-  std::array<int, 64> array{};
-  for (int step = 1; step < kSteps; ++step) {
-    const std::size_t begin = random.below(array.size());
-    const auto range = std::span(array).subspan(begin, 1 + random.below(array.size() - begin));
-    const std::size_t end = begin + range.size();
-    const std::uint64_t action = random.below(3);
-    if (action == 0) map.assign(begin, end, step % 3 + 1);
-    if (action == 1) map.erase(begin, end);
-    if (action == 2) map.update(begin, end, [](auto /*begin*/, auto /*end*/, int& value) { ++value; });
-    for (int& value : range) value = std::array{step % 3 + 1, 0, value + 1}.at(action);
-    map.merge_at(begin);
-    std::array<int, 64> seen{};
-    map.visit(0, seen.size(),
-              [&](auto first, auto last, int value) { std::fill(seen.begin() + first, seen.begin() + last, value); });
-    ASSERT_EQ(seen, array);
-  }
-}
-
 TEST(RingTest, KeepsItsOrderAsItWrapsAndGrows) {
   Ring<int> ring;
   int pushed = 0;
@@ -64,94 +42,65 @@ TEST(RingTest, KeepsItsOrderAsItWrapsAndGrows) {
   EXPECT_EQ(ring.size(), 100);
 }
 
-class Counting final : public Content {
- public:
-  void generate(std::uint64_t offset, std::span<std::uint8_t> bytes) const override {
-    for (std::uint8_t& byte : bytes) byte = offset++;
-  }
-};
-
-TEST(MemoryTest, KeepsBytesAndTheirDefinednessThroughCopiesAndReferences) {
-  constexpr std::uint64_t kBase = 16384 - 100;
-  constexpr int kUndefined = -1;
-  Random random(3);
-  const Counting counting;
-  Memory memory;
-  std::vector<int> model(256, kUndefined);
-  for (int step = 0; step < kSteps; ++step) {
-    const std::uint32_t size = 1 + random.below(24);
-    const std::uint64_t to = random.below(model.size() - size);
-    const std::uint64_t from = random.below(model.size() - size);
-    std::vector<int> written(model.begin() + from, model.begin() + from + size);
-    if (step % 50 == 0) {
-      memory.refer(kBase + to, size, &counting, from);
-      for (std::uint32_t i = 0; i < size; ++i) written[i] = static_cast<int>(from + i);
-    } else if (step % 50 == 1) {
-      memory.write(kBase + to, std::vector<std::uint8_t>(size, 7));
-      written.assign(size, 7);
-    } else {
-      Payload payload;
-      memory.copy_out(kBase + from, size, payload);
-      memory.copy_in(kBase + to, payload);
+TEST(PackedListTest, GivesBackItemsOfEachSizeInOrder) {
+  using Wide = std::array<std::uint64_t, 5>;
+  struct Collector {
+    void operator()(std::uint8_t item) const { seen.push_back(item); }
+    void operator()(const Wide& item) const { seen.push_back(item.back()); }
+    std::vector<std::uint64_t>& seen;
+  };
+  Random random(6);
+  PackedList<1024, std::uint8_t, Wide> list;
+  for (int round = 0; round < 20; ++round) {
+    std::vector<std::uint64_t> pushed;
+    while (!list.is_full()) {
+      const std::uint64_t value = pushed.emplace_back(random.below(512));
+      value < 256 ? list.push_back(static_cast<std::uint8_t>(value)) : list.push_back(Wide{0, 0, 0, 0, value});
     }
-    std::ranges::copy(written, model.begin() + to);
-    const std::uint64_t probe = random.below(model.size());
-    const Word word = memory.load(kBase + probe, 1);
-    ASSERT_EQ(word.undefined != 0 ? kUndefined : static_cast<int>(word.value), model[probe]);
+    std::vector<std::uint64_t> seen;
+    list.drain(Collector{seen});
+    ASSERT_EQ(seen, pushed);
+    EXPECT_GT(seen.size(), 1024 / sizeof(Wide));
   }
 }
 
-TEST(MemoryChunkTest, ItsBlockBitsStandForTheMask) {
-  constexpr std::size_t kUsed = 2048;
-  constexpr std::size_t kBase = MemoryChunk::kBytes - kUsed;
-  Random random(5);
-  MemoryChunk chunk;
-  std::vector<std::uint8_t> bytes(kUsed, 0);
-  std::vector<std::uint8_t> mask(kUsed, 0xFF);
-  int views = 0;
-  for (int step = 0; step < kSteps; ++step) {
-    const std::size_t unit = step % 2 == 0 ? 128 : 1;
-    const std::size_t size = unit * (1 + random.below(step % 4 == 1 ? 600 : 6));
-    const std::size_t to = unit * random.below((kUsed - size) / unit + 1);
-    std::fill_n(&bytes[to], size, step);
-    std::fill_n(&mask[to], size, 0);
-    if (step % 5 == 0) mask[to + random.below(size)] = 0x10;
-    chunk.write(kBase + to, {&bytes[to], size}, step % 5 < 2 ? &mask[to] : nullptr);
-
-    std::vector<std::uint8_t> read(kUsed);
-    std::vector<std::uint8_t> undefined(kUsed);
-    chunk.read(kBase, read, undefined.data());
-    ASSERT_EQ(std::tie(read, undefined), std::tie(bytes, mask));
-    const std::size_t from = random.below(kUsed - 100);
-    if (const std::uint8_t* view = chunk.view_if_defined(kBase + from, 100)) {
-      ++views;
-      ASSERT_TRUE(std::equal(view, view + 100, &bytes[from]));
-      ASSERT_EQ(std::count(&mask[from], &mask[from + 100], 0), 100);
-    }
-  }
-  EXPECT_GT(views, kSteps / 10);
+TEST(RecyclerTest, HandsOutTheLastGivenBackBeforeMakingAnother) {
+  Recycler<int> recycler;
+  int& first = recycler.take();
+  int& second = recycler.take();
+  recycler.give_back(second);
+  recycler.give_back(first);
+  EXPECT_EQ(&recycler.take(), &first);
+  EXPECT_EQ(&recycler.take(), &second);
+  recycler.take();
+  EXPECT_EQ(recycler.all().size(), 3);
 }
 
-TEST(ClockTest, KnowsWhatAFullVectorClockKnows) {
-  constexpr AgentId kAgents = 4 * kAgentsPerGroup;
-  Random random(4);
-  std::vector<Clock> clocks;
-  std::vector<std::vector<std::uint32_t>> full(kAgents, std::vector<std::uint32_t>(kAgents));
-  for (AgentId agent = 0; agent < kAgents; ++agent) {
-    clocks.emplace_back(agent);
-    full[agent][agent] = 1;
+TEST(SharedTest, ItsValueLivesAsLongAsAnyHolder) {
+  auto witness = std::make_shared<int>(7);
+  const std::weak_ptr<int> alive = witness;
+  Shared<std::shared_ptr<int>> holder;
+  {
+    const Shared first(std::move(witness));
+    holder = first;
+    holder = first;
   }
-  for (int step = 0; step < kSteps; ++step) {
-    const AgentId from = random.below(kAgents);
-    const AgentId to = step % 4 == 0 ? random.below(kAgents) : from ^ (1 + random.below(7));
-    clocks[to].join(clocks[from].release());
-    for (AgentId agent = 0; agent < kAgents; ++agent) full[to][agent] = std::max(full[to][agent], full[from][agent]);
-    ++full[from][from];
-    for (AgentId agent = 0; agent < kAgents; ++agent) {
-      ASSERT_TRUE(full[to][agent] == 0 || clocks[to].knows(agent, full[to][agent]));
-      ASSERT_FALSE(clocks[to].knows(agent, full[to][agent] + 1));
-    }
-  }
+  EXPECT_EQ(**holder, 7);
+  EXPECT_FALSE(alive.expired());
+  holder = {};
+  EXPECT_TRUE(alive.expired());
+}
+
+TEST(CallbackTest, ACopyKeepsItsOwnCaptures) {
+  int shared = 1;
+  Callback<int> original;
+  EXPECT_FALSE(original);
+  original = [&shared, own = 10] { return shared + own; };
+  const Callback<int> copy = original;
+  original = [] { return 0; };
+  shared = 2;
+  EXPECT_EQ(copy(), 12);
+  EXPECT_EQ(original(), 0);
 }
 
 }  // namespace

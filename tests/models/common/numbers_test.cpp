@@ -7,8 +7,10 @@
 #include "models/common/numbers/bfloat.h"
 #include "models/common/numbers/codec.h"
 #include "models/common/numbers/normal.h"
+#include "models/common/numbers/quantiles.h"
 #include "models/common/numbers/tile_math.h"
 #include "models/common/numbers/vector_math.h"
+#include "models/common/numbers/vectorised.h"
 
 namespace attnsim {
 namespace {
@@ -174,6 +176,20 @@ TEST(VectorMathTest, ExpAndLogAgreeWithTheLibrary) {
   }
   apply({.function = VectorFunction::kExp}, filled(-1e30F), input, powers);
   EXPECT_EQ(powers.values, Tile{}.values);
+}
+
+TEST(RandomTest, EveryDrawGivesTheSameValueOnEveryHost) {
+  // An odd count of vectors, to reach the loop for the last one.
+  std::vector<std::uint16_t> draws(65536 + kDrawsAtOnce);
+  std::iota(draws.begin(), draws.end(), 0);
+  std::vector<std::uint16_t> by_table(draws.size());
+  shape_draws_by_table(draws, reinterpret_cast<std::uint8_t*>(by_table.data()));
+  shape_draws(draws, reinterpret_cast<std::uint8_t*>(draws.data()));
+  EXPECT_EQ(draws, by_table);
+  EXPECT_EQ(shapes_draws_by_polynomial(), has_wide_vectors());
+  // The quartile of the normal distribution.
+  EXPECT_EQ(by_table[1 << 14], bf16_nearest_even(0.6745F));
+  EXPECT_EQ(by_table[3 << 14], bf16_nearest_even(-0.6745F));
 }
 
 TEST(RandomTest, ValuesAreStandardNormalAndDoNotDependOnHowTheyAreFetched) {

@@ -9,7 +9,6 @@
 namespace attnsim::tensix {
 namespace {
 
-constexpr std::uint32_t kProgramWords = 96;
 constexpr std::uint32_t kRamBytes = 256;
 
 std::string elf_of(const std::vector<std::uint32_t>& words) {
@@ -31,7 +30,7 @@ std::string elf_of(const std::vector<std::uint32_t>& words) {
 }
 
 /// Few registers, so that results are often used at once. Most loads and stores go to the stack.
-std::uint32_t random_instruction(Random& random, std::uint32_t index) {
+std::uint32_t random_instruction(Random& random, std::uint32_t index, std::uint32_t words) {
   const auto below = [&](std::uint32_t bound) { return static_cast<std::uint32_t>(random.below(bound)); };
   const auto reg = [&] { return below(8) == 0 ? 0 : 9 + below(4); };
   const std::uint32_t rd = reg() << 7;
@@ -39,9 +38,19 @@ std::uint32_t random_instruction(Random& random, std::uint32_t index) {
   const std::uint32_t rs2 = reg() << 20;
   const std::uint32_t base = below(8) == 0 ? rs1 : std::uint32_t{kStackPointer} << 15;
   const std::uint32_t offset = (0 - 4 - 4 * below(8) + (below(8) == 0 ? below(4) : 0)) & 0xFFFU;
-  const std::uint32_t step = 4 * (below(kProgramWords) - index);
+  const std::uint32_t step = 4 * (below(words) - index);
   const std::uint32_t funct3 = below(8) << 12;
-  switch (below(12)) {
+  const std::uint32_t jump =
+      0x6F | (step & 0xFF000) | (step >> 11 & 1) << 20 | (step & 0x7FE) << 20 | (step & 1U << 31);
+  const bool runs_straight = words > Stride::kLongestStraight && below(100) != 0;
+  if (!runs_straight && below(12) == 0) {
+    constexpr std::uint32_t kLink = kReturnAddress;
+    constexpr std::uint32_t kStack = kStackPointer;
+    const std::uint32_t move_stack = 0x13 | kStack << 7 | kStack << 15 | (0U - 16) << 20;
+    const std::uint32_t call = jump | kLink << 7;
+    return std::array{jump, call, call, call, call, 0x67 | kLink << 15, move_stack}.at(below(7));
+  }
+  switch (below(runs_straight ? 6 : 12)) {
     case 0: return 0x33 | rd | funct3 | rs1 | rs2;
     case 1: return 0x33 | rd | 5 * below(2) << 12 | rs1 | rs2 | 0x20U << 25;
     case 2: return 0x33 | rd | funct3 | rs1 | rs2 | 1U << 25;
@@ -65,6 +74,12 @@ Hart::Stop run_by_steps(Hart& hart, std::uint64_t limit) {
   return stop;
 }
 
+auto state_of(const Hart& hart) {
+  Hart::Registers registers = hart.registers();
+  registers[kScratchRegister] = 0;  // It takes what is written to x0, and no instruction reads it.
+  return std::tuple(hart.pc(), hart.time(), hart.instructions(), hart.private_changes(), registers, hart.calls());
+}
+
 /// Returns whether the hart can go on.
 bool answer(Hart& hart, Hart::Stop stop) {
   if (stop == Hart::Stop::kTrap) hart.finish(1);
@@ -75,10 +90,11 @@ bool answer(Hart& hart, Hart::Stop stop) {
 
 TEST(HartTest, SprintingLeavesTheStateAndTimeOfStepping) {
   std::uint64_t instructions = 0;
-  for (std::uint64_t seed = 0; seed < 300; ++seed) {
+  for (std::uint64_t seed = 0; seed < 600; ++seed) {
     Random random(seed);
-    std::vector<std::uint32_t> words(kProgramWords);
-    for (std::uint32_t index = 0; index < kProgramWords; ++index) words[index] = random_instruction(random, index);
+    std::vector<std::uint32_t> words(seed % 8 == 0 ? 1000 : 96);
+    for (std::uint32_t index = 0; index < words.size(); ++index)
+      words[index] = random_instruction(random, index, words.size());
     const Image image(elf_of(words));
     const RiscvSpec spec = {.multiply_cycles = 1 + random.below(3),
                             .multiply_issue_cycles = 1 + random.below(2),
@@ -93,10 +109,7 @@ TEST(HartTest, SprintingLeavesTheStateAndTimeOfStepping) {
     for (bool runs_on = true; runs_on;) {
       const Hart::Stop stop = quick.run(2000);
       ASSERT_EQ(stop, run_by_steps(careful, 2000)) << seed;
-      ASSERT_EQ(std::tuple(quick.pc(), quick.time(), quick.instructions(), quick.private_changes(), quick.registers()),
-                std::tuple(careful.pc(), careful.time(), careful.instructions(), careful.private_changes(),
-                           careful.registers()))
-          << seed;
+      ASSERT_EQ(state_of(quick), state_of(careful)) << seed;
       runs_on = answer(quick, stop);
       answer(careful, stop);
     }

@@ -32,7 +32,8 @@ class Torus {
     }
   };
 
-  explicit Torus(std::uint32_t noc) : network(spec_, noc, queue_) {}
+  explicit Torus(std::uint32_t noc, std::uint32_t buffer_flits = kBufferFlits)
+      : buffer_flits_(buffer_flits), network(spec_, noc, queue_) {}
 
   Probe& send(Node source, Node target, std::uint32_t flits, std::uint32_t channel = 0, Cycle when = 0) {
     Probe& probe = probes.emplace_back();
@@ -53,12 +54,13 @@ class Torus {
   }
 
  private:
+  std::uint32_t buffer_flits_;
   NocSpec spec_ = {.columns = 10,
                    .rows = 12,
                    .flit_bytes = 32,
                    .hop_cycles = kHop,
                    .edge_cycles = kEdge,
-                   .buffer_flits = kBufferFlits,
+                   .buffer_flits = buffer_flits_,
                    .reply_channels = 2};
   EventQueue queue_;
 
@@ -143,13 +145,17 @@ TEST(Network, CrossingInsideARouterIsFree) {
 TEST(Network, ABlockedTargetHoldsBackTheSourceOnceTheBuffersAreFull) {
   constexpr Cycle kBlockedUntil = 1000;
   constexpr Cycle kBuffersOnThePath = 4;
-  Torus torus(0);
-  auto& fits = torus.send({0, 0}, {2, 0}, kBufferFlits);
-  auto& spills = torus.send({0, 1}, {2, 1}, kLong);
-  fits.taken_from = spills.taken_from = kBlockedUntil;
-  torus.drain();
-  EXPECT_EQ(fits.sent, kBufferFlits);
-  EXPECT_EQ(spills.sent, kBlockedUntil + kLong - kBuffersOnThePath * kBufferFlits);
+  // Tails are followed in one way if a buffer drains within a hop, and in another if not.
+  for (const std::uint32_t buffer_flits : {4U, 9U, 10U, kBufferFlits}) {
+    Torus torus(0, buffer_flits);
+    auto& fits = torus.send({0, 0}, {2, 0}, buffer_flits);
+    auto& spills = torus.send({0, 1}, {2, 1}, kLong);
+    fits.taken_from = spills.taken_from = kBlockedUntil;
+    torus.drain();
+    EXPECT_EQ(fits.sent, buffer_flits);
+    EXPECT_EQ(spills.sent, kBlockedUntil + kLong - kBuffersOnThePath * buffer_flits);
+    EXPECT_EQ(spills.arrived, std::max(kBlockedUntil + kLong, spills.sent + unhindered(2, 0)));
+  }
 }
 
 TEST(Network, RandomTrafficDrainsAndEachFlowKeepsItsOrder) {
@@ -157,7 +163,7 @@ TEST(Network, RandomTrafficDrainsAndEachFlowKeepsItsOrder) {
     Random random(seed);
     const auto below = [&](std::uint32_t limit) { return static_cast<std::uint32_t>(random.below(limit)); };
     const auto any_node = [&] { return Node{3 * below(4), 4 * below(3)}; };
-    Torus torus(seed % 2);
+    Torus torus(seed % 2, seed % 4 < 2 ? kBufferFlits : 8);
     for (Cycle when = 0; when < 1000; ++when) {
       const std::array<std::uint32_t, 3> channels = {0, 1, kReplyChannel};
       const Node source = any_node();
