@@ -112,7 +112,7 @@ class Alarm final : Task {
  public:
   explicit Alarm(Owner& owner) : Task(nullptr), owner_(owner) {}
 
-  template <void (Owner::*kMethod)()>
+  template <auto kMethod>
   void set(EventQueue& queue, Cycle cycle) {
     set_action([](Task& alarm) { (static_cast<Alarm&>(alarm).owner_.*kMethod)(); });
     queue.schedule(*this, cycle);

@@ -145,7 +145,7 @@ class RangeMap {
     mutable Address end;
   };
   using Order = std::map<Key, std::uint32_t>;  // To each range's entry.
-  using Iterator = Order::const_iterator;
+  using Iterator = typename Order::const_iterator;
   /// Entries lately written, by a hash of their end. A hint is checked, so it may be stale or cut short.
   using Hints = std::array<std::uint16_t, 2048>;
 

@@ -24,7 +24,7 @@ struct Moment {
   Cycle cycle = 0;
   std::uint64_t serial = 0;
 
-  auto operator<=>(const Moment&) const = default;
+  bool is_after(Moment other) const { return cycle != other.cycle ? cycle > other.cycle : serial > other.serial; }
 };
 
 class World : public RunContext<Names> {

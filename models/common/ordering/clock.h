@@ -6,7 +6,7 @@
 #include <cstdint>
 #include <vector>
 
-#include "models/common/shared.h"
+#include "models/common/shared_pointer.h"
 
 namespace attnsim {
 
@@ -59,10 +59,10 @@ class Clock {
   };
 
   void join_other_group(const Clock& other);
-  void join_remote(const Shared<Ticks>& other);
+  void join_remote(const SharedPointer<Ticks>& other);
 
   std::array<std::uint32_t, kAgentsPerGroup> local_{};
-  Shared<Ticks> remote_;
+  SharedPointer<Ticks> remote_;
   AgentId owner_ = 0;
   std::uint32_t joins_ = 0;
 };

@@ -60,7 +60,7 @@ void Completions::add_to(Footprint& footprint, AgentId issuer) const {
   if (issuer >= witnesses_.size()) return;
   footprint.add(&witnesses_[issuer], 1);
   for (const std::vector<Witness>& lane : witnesses_[issuer]) {
-    if (!lane.empty()) footprint.add(&lane, sizeof lane);
+    if (!lane.empty()) footprint.add(&lane, 1);
     footprint.add(lane);
   }
 }

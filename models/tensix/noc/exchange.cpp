@@ -73,7 +73,7 @@ void Exchange::request() {
   }
 }
 
-void Exchange::count_sent() {
+void Exchange::count_sent() const {
   const Transfer& transfer = *piece_.transfer;
   transfer.interface->count(transfer.sent_barrier(), transfer.tag);
 }

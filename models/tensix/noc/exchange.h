@@ -36,7 +36,7 @@ class Exchange final : public Packet {
   void reply(Cycle when, std::uint32_t payload_bytes, Cycle last_data);
   void land();
   void send_reply();
-  void count_sent();
+  void count_sent() const;
   void free_responder();
   void complete();
   MemoryRequest request_for(MemoryRequest::Kind kind, std::uint64_t base, Payload& payload) const;

@@ -5,7 +5,7 @@
 #include "models/common/packed_list.h"
 #include "models/common/random.h"
 #include "models/common/ring.h"
-#include "models/common/shared.h"
+#include "models/common/shared_pointer.h"
 
 namespace attnsim {
 namespace {
@@ -76,12 +76,12 @@ TEST(RecyclerTest, HandsOutTheLastGivenBackBeforeMakingAnother) {
   EXPECT_EQ(recycler.all().size(), 3);
 }
 
-TEST(SharedTest, ItsValueLivesAsLongAsAnyHolder) {
+TEST(SharedPointerTest, ItsValueLivesAsLongAsAnyHolder) {
   auto witness = std::make_shared<int>(7);
   const std::weak_ptr<int> alive = witness;
-  Shared<std::shared_ptr<int>> holder;
+  SharedPointer<std::shared_ptr<int>> holder;
   {
-    const Shared first(std::move(witness));
+    const SharedPointer first(std::move(witness));
     holder = first;
     holder = first;
   }

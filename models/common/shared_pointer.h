@@ -7,26 +7,26 @@ namespace attnsim {
 
 /// A std::shared_ptr to a constant, for one thread. That one counts atomically as soon as the process has another.
 template <typename Value>
-class Shared {
+class SharedPointer {
  public:
-  Shared() = default;
-  explicit Shared(Value value) : counted_(new Counted{1, std::move(value)}) {}
-  Shared(const Shared& other) : counted_(other.counted_) {
+  SharedPointer() = default;
+  explicit SharedPointer(Value value) : counted_(new Counted{1, std::move(value)}) {}
+  SharedPointer(const SharedPointer& other) : counted_(other.counted_) {
     if (counted_ != nullptr) ++counted_->holders;
   }
-  Shared& operator=(const Shared& other) {  // NOLINT(bugprone-unhandled-self-assignment)
+  SharedPointer& operator=(const SharedPointer& other) {  // NOLINT(bugprone-unhandled-self-assignment)
     if (counted_ != other.counted_) [[unlikely]]
       replace(other);
     return *this;
   }
-  ~Shared() {
+  ~SharedPointer() {
     if (counted_ != nullptr && --counted_->holders == 0) destroy();
-  }
+  }  // NOLINT(clang-analyzer-cplusplus.NewDeleteLeaks): it loses count of the holders.
 
   explicit operator bool() const { return counted_ != nullptr; }
   const Value& operator*() const { return counted_->value; }
   const Value* operator->() const { return &counted_->value; }
-  bool operator==(const Shared&) const = default;
+  bool operator==(const SharedPointer&) const = default;
 
  private:
   struct Counted {
@@ -34,7 +34,7 @@ class Shared {
     Value value;
   };
 
-  [[gnu::noinline]] void replace(Shared other) { std::swap(counted_, other.counted_); }
+  [[gnu::noinline]] void replace(SharedPointer other) { std::swap(counted_, other.counted_); }
   [[gnu::noinline]] void destroy() { delete counted_; }
 
   Counted* counted_ = nullptr;
