@@ -37,6 +37,7 @@ PointsFile PointsFile::parse(std::string_view bytes, const std::string& folder) 
   }
   for (const CsvRecord& record : sheet.records) {
     if (record.cells.front().starts_with('#')) continue;
+    file.lines.push_back(record.line);
     std::vector<std::string>& row = file.rows.emplace_back();
     for (const std::size_t i : columns) {
       std::string value = sheet.key_value(sheet.columns[i], i < record.cells.size() ? record.cells[i] : "");

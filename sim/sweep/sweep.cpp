@@ -113,6 +113,11 @@ Scenario Sweep::scenario(std::size_t point) const {
   return scenario;
 }
 
+std::string Sweep::source(std::size_t point) const {
+  if (request_.points.empty()) return "";
+  return fmt::format("{}:{}", request_.points, file_.lines.at(point / (size_ / file_.rows.size())));
+}
+
 std::string Sweep::command(std::size_t point) const {
   std::vector<std::string> words = {"attnsim", "run"};
   words.insert(words.end(), request_.arguments.begin(), request_.arguments.end());

@@ -31,6 +31,8 @@ class Sweep {
   /// One for each key. An empty one leaves the key as the scenario has it.
   std::vector<std::string> values(std::size_t point) const;
   Scenario scenario(std::size_t point) const;
+  /// Its row of the points file, as "points.csv:4"; empty if there is no such file.
+  std::string source(std::size_t point) const;
   /// For a shell.
   std::string command(std::size_t point) const;
 

@@ -67,8 +67,9 @@ std::string winners_text(const Sweep& sweep, const Winners& winners, const std::
   for (const auto& [status, tally] : winners.statuses) {
     counts.insert(status == "ok" ? counts.begin() : counts.end(), fmt::format("{} {}", tally.count, status));
     if (status == "ok") continue;
-    failures += fmt::format("  first {}, {}: {}\n", status, keys_text(sweep, tally.first, Part::kAll),
-                            tally.first.text("reason"));
+    const std::string source = printable(sweep.source(tally.first.point()));
+    failures += fmt::format("  first {}, {}{}: {}\n", status, keys_text(sweep, tally.first, Part::kAll),
+                            source.empty() ? "" : " (" + source + ")", tally.first.text("reason"));
   }
   std::string text = fmt::format("{} in {}: {}\n{}", counted(sweep.size(), "point"), printable(path),
                                  fmt::join(counts, ", "), failures);

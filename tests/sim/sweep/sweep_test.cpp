@@ -84,6 +84,13 @@ TEST_F(SweepTest, EachRowEqualsItsSingleRun) {
   }
 }
 
+TEST_F(SweepTest, ABadCellIsNamedByItsLine) {
+  const std::string points =
+      folder_.write("points.csv", "Block sizes\r\nblock_tiles;note\r\n1;\r\n\r\n2x;typo\r\n2;\r\n");
+  EXPECT_THAT(sweep("--points " + points + " --vary seed=1,2").out, HasSubstr("(" + points + ":5): block_tiles must"));
+  EXPECT_THAT(column("status"), ElementsAre("ok", "ok", "invalid", "invalid", "ok", "ok"));
+}
+
 TEST_F(SweepTest, AHangKeepsItsReasonAndNamesStayText) {
   const CliResult run =
       run_cli({"sweep", source_path("tests/cases/block_exceeds_buffer"), "--out", out_, "--vary",
