@@ -59,6 +59,17 @@ void compile_all(const Compiler& compiler, const BuildCache& cache, std::vector<
   for (auto& worker : workers) worker.get();
 }
 
+/// The compiler passes over them in silence, and then misses a header.
+std::string missing_folders(const BuildRequest& request) {
+  std::string lines;
+  for (const std::filesystem::path& folder : request.include_dirs) {
+    std::error_code error;
+    if (!std::filesystem::is_directory(folder, error))
+      lines += fmt::format("include_dirs names {}, which is no folder\n", folder.string());
+  }
+  return lines;
+}
+
 void throw_any_failure(const std::vector<Job>& jobs) {
   std::set<std::string> seen;
   std::string lines;
@@ -75,7 +86,8 @@ void throw_any_failure(const std::vector<Job>& jobs) {
   }
   for (const Job& job : jobs) {
     if (job.result.succeeded()) continue;
-    throw InputError(fmt::format("cannot compile {}:\n{}", job.request->source.filename().string(), job.result.errors));
+    throw InputError(fmt::format("cannot compile {}:\n{}{}", job.request->source.filename().string(),
+                                 missing_folders(*job.request), job.result.errors));
   }
 }
 

@@ -137,6 +137,13 @@ TEST_F(ToolchainTest, TheKernelsOwnMistakesAreInputErrors) {
   EXPECT_THAT(building({{.source = path("absent.cpp")}}), ThrowsMessage<InputError>(HasSubstr("absent.cpp")));
 }
 
+TEST_F(ToolchainTest, AFailedCompileNamesTheIncludeFoldersThatAreMissing) {
+  BuildRequest request = kernel("reader.cpp", "#include \"mine.h\"\nvoid kernel_main() {}");
+  request.include_dirs = {path("inclde"), path("")};
+  EXPECT_THAT(building({request}),
+              ThrowsMessage<InputError>(AllOf(HasSubstr("inclde, which is no folder"), Not(HasSubstr("/, which")))));
+}
+
 TEST_F(ToolchainTest, AMissingOrStuckCompilerIsAnInputError) {
   const auto build = building({kernel("reader.cpp", "void kernel_main() {}")});
   set_variable("ATTNSIM_DEVICE_COMPILER", path("absent"));
