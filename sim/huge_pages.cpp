@@ -2,6 +2,7 @@
 
 #include <malloc.h>
 #include <sys/mman.h>
+#include <sys/resource.h>
 #include <unistd.h>
 
 #include <cstdlib>
@@ -11,6 +12,11 @@ namespace attnsim {
 
 void prefer_huge_pages() {
 #ifdef __GLIBC__
+  // The padding would count against these limits.
+  for (const auto resource : {RLIMIT_AS, RLIMIT_DATA}) {
+    rlimit limit{};
+    if (getrlimit(resource, &limit) != 0 || limit.rlim_cur != RLIM_INFINITY) return;
+  }
   constexpr int kHeapBytes = 96 << 20;
   constexpr int kLargestFromHeap = 32 << 20;
   mallopt(M_MMAP_THRESHOLD, kLargestFromHeap);

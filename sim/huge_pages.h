@@ -2,8 +2,8 @@
 
 namespace attnsim {
 
-/// Asks for huge pages under what this process allocates next. A simulation touches thousands of small pages in turn,
-/// more than the host keeps translations for. It changes the allocator's settings for good.
+/// Asks for huge pages under the heap's next 96 MiB. A simulation touches thousands of small pages in turn, more than
+/// the host keeps translations for. It changes the allocator's settings for good.
 void prefer_huge_pages();
 
 }  // namespace attnsim

@@ -78,6 +78,13 @@ TEST(OutputFilesTest, CtrlCLeavesAReadableTrace) {
   EXPECT_THAT(read_file(folder.path("events")), HasSubstr(R"("kind":"start")"));
 }
 
+TEST(MemoryLimitTest, ASmallRunFitsUnderATightLimit) {
+#ifdef __SANITIZE_ADDRESS__
+  GTEST_SKIP() << "the sanitizer's own mappings do not fit";
+#endif
+  EXPECT_EQ(RunningCli({"run", "kv_len=64", "--timing-only"}, "ulimit -d 80000").finish().status, 0);
+}
+
 TEST(OutputFilesTest, AFullDiskLeavesTheEarlierFile) {
   for (const char* option : {"--report", "--output", "--trace"}) {
     const TempDir folder;
