@@ -1,6 +1,7 @@
 // Lets work on a memory be put off for as long as nobody could tell.
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <cstdint>
 
@@ -19,15 +20,15 @@ class Claims {
  public:
   void add(std::uint64_t address, std::uint64_t size, Backlog& backlog) {
     backlog_ = &backlog;
-    for (std::uint64_t zone = address / kZoneBytes; zone * kZoneBytes < address + size; ++zone)
-      zones_[zone / 64 % zones_.size()] |= std::uint64_t{1} << zone % 64;
+    for (std::uint64_t zone = address / kZoneBytes; zone * kZoneBytes < end_of(address, size); ++zone)
+      zones_[zone / 64 % kWords] |= std::uint64_t{1} << zone % 64;
   }
   void clear() { *this = {}; }
 
   bool touch(std::uint64_t address, std::uint64_t size) const {
     if (backlog_ == nullptr) return false;
-    for (std::uint64_t zone = address / kZoneBytes; zone * kZoneBytes < address + size; ++zone) {
-      if (((zones_[zone / 64 % zones_.size()] >> zone % 64) & 1U) != 0) return true;
+    for (std::uint64_t zone = address / kZoneBytes; zone * kZoneBytes < end_of(address, size); ++zone) {
+      if (((zones_[zone / 64 % kWords] >> zone % 64) & 1U) != 0) return true;
     }
     return false;
   }
@@ -40,9 +41,15 @@ class Claims {
 
  private:
   static constexpr std::uint64_t kZoneBytes = 2048;
+  static constexpr std::uint64_t kWords = 16;
+
+  /// Zones share bits, so one lap of them says all there is to say of a longer range, such as a faulty kernel's.
+  static std::uint64_t end_of(std::uint64_t address, std::uint64_t size) {
+    return address + std::min(size, kWords * 64 * kZoneBytes);
+  }
 
   Backlog* backlog_ = nullptr;
-  std::array<std::uint64_t, 16> zones_{};
+  std::array<std::uint64_t, kWords> zones_{};
 };
 
 }  // namespace attnsim

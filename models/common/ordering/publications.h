@@ -31,7 +31,6 @@ class Publications {
   }
   void add(std::uint64_t address, const Publication& atomic, std::uint32_t value_before, std::uint32_t value);
   Ref at(std::uint64_t address) const;
-  void add_to(Footprint& footprint) const { published_.add_to(footprint); }
   void clear() { published_.clear(); }
 
   /// `clock` learns what was published in the word. With `enough`, it learns only of the atomics that the wait

@@ -121,6 +121,16 @@ TEST(MemoryTest, EveryAccessToClaimedBytesComesAfterTheBacklog) {
   }
 }
 
+TEST(MemoryTest, AClaimMayBeOfAnyLength) {
+  constexpr std::uint64_t kVast = std::uint64_t{1} << 60;
+  Memory memory;
+  OwedWord owed(memory);
+  EXPECT_TRUE(memory.claims.touch(2 * OwedWord::kAddress, kVast));
+  memory.claims.add(2 * OwedWord::kAddress, kVast, owed);
+  for (std::uint64_t address = kVast / 2; address < kVast / 2 + (4 << 20); address += 1024)
+    ASSERT_TRUE(memory.claims.touch(address, 1));
+}
+
 TEST(MemoryTest, AReferenceThatABacklogMayChangeIsNoSlice) {
   const Counting counting;
   Memory memory;
