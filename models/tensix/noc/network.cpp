@@ -33,8 +33,6 @@ Network::Network(const NocSpec& spec, std::uint32_t index, EventQueue& queue)
       channels_(channel_step_ / sizeof(Channel) * kChannelsPerLink),
       index_(index),
       spec_(spec) {
-  latencies_.fill(spec.hop_cycles);
-  for (const Port edge : {Port::kInject, Port::kEject}) latencies_[static_cast<std::size_t>(edge)] = spec.edge_cycles;
   for (std::uint32_t link = 0; link < links_.size(); ++link)
     wire({link / kPorts % spec.columns, link / kPorts / spec.columns}, static_cast<Port>(link % kPorts));
 }
@@ -75,6 +73,7 @@ void Network::wire(Node node, Port port) {
   const std::array ways = {Port::kEject, second_axis(), first_axis()};
   for (std::uint32_t number = 0; number < kChannelsPerLink; ++number) {
     Channel& channel = at(channel_of(link_of(node, port), number));
+    channel.latency = at_edge ? spec_.edge_cycles : spec_.hop_cycles;
     // A reply that took the second of its channels tries the first again.
     const std::uint32_t own = std::min(number % kPastDateline, kReplyChannel);
     for (std::size_t way = 0; way < ways.size(); ++way) {
@@ -196,7 +195,7 @@ void Network::take_given_link(Packet& packet) {
   go_on(packet);
 }
 
-/// Whatever is rare in a hop is a call that ends it, so that the usual hop has no registers to save.
+/// Whatever is rare in a hop is a call that ends it, so that the usual hop stays short.
 void Network::go_on(Packet& packet) {
   Channel& here = at(packet.head_);
   here.buffered -= packet.flits;
@@ -233,7 +232,7 @@ Cycle Network::cross_link(Packet& packet) {
   channel.buffered += flits;
   packet.wanted_ = channel.onward[std::size_t{left > 1} + std::size_t{left > packet.after_turn_}];
   const Cycle passed = take_link_time(link_under(next), flits, queue_.now());
-  queue_.schedule_in(packet, latency_of(next));
+  queue_.schedule_in(packet, channel.latency);
   return passed;
 }
 
@@ -261,7 +260,7 @@ Cycle Network::cross_link(Packet& packet) {
   if (std::exchange(packet.has_left_source_, true)) {
     release(packet, tail);
   } else {
-    packet.tail_arrival_ = tail + latency_of(packet.tail_);
+    packet.tail_arrival_ = tail + behind.latency;
     behind.entry.free_at = tail;
     admit(behind);
     packet.on_sent(std::max(tail, queue_.now()));
@@ -272,9 +271,9 @@ Cycle Network::cross_link(Packet& packet) {
 /// The tail leaves its buffer, and passes the next link, at `tail`.
 void Network::release(Packet& packet, Cycle tail) {
   Channel& behind = at(packet.tail_);
-  const ChannelId released = packet.tail_ = behind.taken;
-  Channel& channel = at(released);
-  packet.tail_arrival_ = tail + latency_of(released);
+  packet.tail_ = behind.taken;
+  Channel& channel = at(packet.tail_);
+  packet.tail_arrival_ = tail + channel.latency;
   channel.entry.free_at = tail;
   behind.front.free_at = tail;
   if ((channel.entry.last_waiting != nullptr) | (behind.front.last_waiting != nullptr)) [[unlikely]]

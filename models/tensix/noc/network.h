@@ -47,6 +47,7 @@ struct alignas(64) Channel {
 
   std::uint32_t buffered = 0;         ///< Flits of the packets whose heads are on the link or in the buffer.
   std::array<ChannelId, 3> onward{};  ///< Out, along the second axis, and along the first.
+  std::uint32_t latency = 0;          ///< Of the link.
 };
 
 class alignas(64) Packet : public Task {
@@ -127,7 +128,6 @@ class Network {
   }
   Channel& at(ChannelId id) { return *reinterpret_cast<Channel*>(reinterpret_cast<char*>(channels_.data()) + id); }
   Link& link_under(ChannelId id) { return links_[(id & (channel_step_ - 1)) / sizeof(Channel)]; }
-  Cycle latency_of(ChannelId id) const { return latencies_[id / sizeof(Channel) % latencies_.size()]; }
   void wire(Node node, Port port);
   bool wraps(Node node, Port axis) const;
   std::uint32_t distance(Node from, Node to, Port axis) const;
@@ -161,8 +161,7 @@ class Network {
 
   EventQueue& queue_;
   std::uint32_t buffer_flits_;
-  ChannelId channel_step_;                  ///< From one number to the next; a power of two.
-  std::array<std::uint32_t, 4> latencies_;  ///< By port.
+  ChannelId channel_step_;  ///< From one number to the next; a power of two.
   std::vector<Link> links_;
   std::vector<Channel> channels_;  ///< By number and then link, so that those in use lie together.
   std::uint32_t index_;
