@@ -86,4 +86,19 @@ void OutputAudit::report_non_finite(const std::string& where) const {
   });
 }
 
+void OutputAudit::note_blank_packs() const {
+  tensix::World& world = chip_.world();
+  if (world.findings.has_error()) return;
+  for (const auto& entry : world.blank_packs) {
+    const tensix::Suspect& pack = entry.second;
+    // With no event, since a replay must give the events that any earlier release stored.
+    world.findings.raise(FindingKind::kComputeState, pack.origin, pack.cycle, [&] {
+      return Diagnosis{.message = fmt::format(
+                           "packs {}, which holds zeros: nothing has written it since tile_regs_acquire", pack.what),
+                       .cure = "unless zeros are meant, pack the slot that the operation wrote",
+                       .advice = true};
+    });
+  }
+}
+
 }  // namespace attnsim

@@ -25,6 +25,8 @@ class OutputAudit {
   void report_gap(const tensix::Buffer& buffer, std::uint64_t page, std::uint32_t offset) const;
   /// Raises `nan`, for an output that is not finite where its reference is.
   void report_non_finite(const std::string& where) const;
+  /// For an output that is wrong with no error to say why: notes each line that packed a Dst slot that nothing wrote.
+  void note_blank_packs() const;
 
  private:
   tensix::Chip& chip_;

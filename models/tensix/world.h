@@ -58,6 +58,8 @@ class World : public RunContext<Names> {
   std::optional<Suspect> first_nan;
   Moment first_nan_moment = {kNever};
   std::map<trace::SiteId, Suspect> undefined_writes;
+  std::map<trace::SiteId, Suspect>
+      blank_packs;  ///< Of a Dst slot that nothing wrote, which is also a way to get zeros.
 };
 
 /// Something that waits until a condition holds. Whatever may have changed the condition pokes it.

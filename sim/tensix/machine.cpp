@@ -2,6 +2,7 @@
 
 #include <nlohmann/json.hpp>
 
+#include "kernels/plan/output_audit.h"
 #include "sim/keys.h"
 #include "sim/memory_limit.h"
 #include "sim/tensix/bound.h"
@@ -84,6 +85,7 @@ class TensixMachine final : public Machine {
     if (report.ending != Ending::kStopped) {
       plan_->inspect(*chip_);
       if (!options_.timing_only) result.check = plan_->check(*chip_);
+      if (result.check && !result.check->passed) OutputAudit(*chip_, true).note_blank_packs();
     }
     result.flops = plan_->flops();
     result.findings = chip_->world().findings.sorted();

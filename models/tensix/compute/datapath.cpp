@@ -41,9 +41,9 @@ void Datapath::add(const VectorStep& step, Origin origin) {
   backlog_.push_back(Dated<VectorStep>{step, origin, world_.next_moment()});
 }
 
-void Datapath::add(const Pack& step, Origin /*origin*/) {
+void Datapath::add(const Pack& step, Origin origin) {
   make_room();
-  backlog_.push_back(step);
+  backlog_.push_back(Dated<Pack>{step, origin, world_.next_moment()});
   claim(step.target);
 }
 
@@ -126,8 +126,12 @@ void Datapath::carry_out(const Dated<VectorStep>& dated) {
   finish_result(result, step.op.rows, name_of(step.op.function), dated);
 }
 
-void Datapath::carry_out(const Pack& step) {
-  pack_tile(l1_, world_.spec.l1_bytes, step, dst_.consumer_side().at(step.slot, world_.tiles));
+void Datapath::carry_out(const Dated<Pack>& dated) {
+  const Pack& step = dated.step;
+  DstSection& section = dst_.consumer_side();
+  if (section.is_clear(step.slot) && !world_.blank_packs.contains(dated.origin.site))
+    world_.blank_packs[dated.origin.site] = {dated.origin, dated.moment.cycle, "Dst slot " + std::to_string(step.slot)};
+  pack_tile(l1_, world_.spec.l1_bytes, step, section.at(step.slot, world_.tiles));
 }
 
 void Datapath::carry_out(DstStep step) {

@@ -38,7 +38,7 @@ class Datapath final : public Backlog {
     Slice source;
     Load load;
   };
-  /// In case it makes the run's first NaN.
+  /// In case it turns out to be why an output is wrong.
   template <typename Step>
   struct Dated {
     Step step;
@@ -56,7 +56,7 @@ class Datapath final : public Backlog {
   void carry_out(const KeptLoad& kept);
   void carry_out(const Dated<MatrixOp>& dated);
   void carry_out(const Dated<VectorStep>& dated);
-  void carry_out(const Pack& step);
+  void carry_out(const Dated<Pack>& dated);
   void carry_out(DstStep step);
   void fill_bank(const Load& load, Tile& tile);
   template <typename Step>
@@ -64,7 +64,7 @@ class Datapath final : public Backlog {
 
   World& world_;
   Memory& l1_;
-  PackedList<kBacklogBytes, Load, KeptLoad, Dated<MatrixOp>, Dated<VectorStep>, Pack, DstStep> backlog_;
+  PackedList<kBacklogBytes, Load, KeptLoad, Dated<MatrixOp>, Dated<VectorStep>, Dated<Pack>, DstStep> backlog_;
   bool fp32_dst_ = false;
   Handover<SrcBank> src_a_;
   Handover<SrcBank> src_b_;

@@ -52,6 +52,22 @@ TEST(DatapathTest, TheFirstNanIsTheEarliestWhicheverCoreIsComputedFirst) {
   EXPECT_EQ(first["core"], "1,0");
 }
 
+TEST(DatapathTest, PackingASlotThatNothingWroteIsNotedOnlyIfAnOutputIsWrong) {
+  Rig rig = {.reader = feed_tiles(), .writer = drain_tiles(16), .compute = R"(init_sfpu(0, 16);
+      for (int t = 0; t < 8; ++t) {
+        cb_wait_front(0, 1); tile_regs_acquire(); copy_tile(0, 0, 1);
+        pack_one(16);  // fault
+        cb_pop_front(0, 1);
+      })"};
+  EXPECT_EQ(rig.run().json()["findings"], nlohmann::json::array());
+  rig.overrides = {kExpectCopy};
+  const nlohmann::json result = rig.run().json();
+  EXPECT_EQ(result["status"], "mismatch");
+  ASSERT_EQ(result["findings"].size(), 1);
+  EXPECT_EQ(result["findings"][0]["severity"], "note");
+  EXPECT_EQ(result["findings"][0]["source"], rig.marked_lines().at(0));
+}
+
 TEST(ReadinessTest, TwoBanksGoRoundInOrder) {
   using enum tensix::Need;
   tensix::Readiness readiness;
