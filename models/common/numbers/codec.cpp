@@ -125,13 +125,12 @@ void encode_bf16_faces(std::uint32_t rows, const Tile& tile, std::uint8_t* bytes
 void decode_bf16_faces(std::uint32_t rows, const std::uint8_t* __restrict bytes, Tile& tile) {
   for (std::uint32_t face = 0; face < rows / kFaceSide * 2; ++face) {
     float* __restrict values = &tile.at(face / 2 * kFaceSide, face % 2 * kFaceSide);
-    for (std::size_t row = 0; row < kFaceSide; ++row, bytes += 2 * kFaceSide) {
-#pragma GCC unroll 1
-      for (std::size_t i = 0; i < kFaceSide; ++i) {
-        std::uint16_t code = 0;
-        std::memcpy(&code, bytes + 2 * i, sizeof code);
-        values[row * kTileSide + i] = from_bf16(code);
-      }
+    // Two rows' codes fill the widest vector.
+    for (std::size_t row = 0; row < kFaceSide; row += 2, bytes += 4 * kFaceSide) {
+      alignas(64) std::array<float, 2 * kFaceSide> two_rows;
+      decode_each<std::uint16_t>(bytes, two_rows, [](std::uint16_t code) { return from_bf16(code); });
+      std::memcpy(&values[row * kTileSide], two_rows.data(), kFaceSide * sizeof(float));
+      std::memcpy(&values[(row + 1) * kTileSide], &two_rows[kFaceSide], kFaceSide * sizeof(float));
     }
   }
 }

@@ -12,10 +12,22 @@
 namespace attnsim {
 namespace {
 
-void draw(std::uint64_t counter, std::size_t counters, std::uint16_t* draws) {
-  for (std::size_t i = 0; i < counters; ++i) {
-    const std::uint64_t bits = mix(counter + i);
-    std::memcpy(draws + kDrawsPerCounter * i, &bits, sizeof bits);
+constexpr std::size_t kLanes = kDrawsAtOnce / kDrawsPerCounter;
+constexpr std::size_t kCountersPerFaceRow = kFaceSide / kDrawsPerCounter;
+
+/// Makes `count` draws, from counters that come in runs of a face's row, `run_stride` apart.
+void draw(std::uint64_t counter, std::uint64_t run_stride, std::size_t count, std::uint16_t* draws) {
+  std::array<std::uint64_t, kLanes> first;
+  for (std::size_t i = 0; i < kLanes; ++i)
+    first[i] = (counter + 1 + i / kCountersPerFaceRow * run_stride + i % kCountersPerFaceRow) * kCounterStep;
+  std::uint64_t onward = 0;
+  for (std::size_t done = 0; done < count; done += kDrawsAtOnce) {
+#pragma GCC unroll 1
+    for (std::size_t i = 0; i < kLanes; ++i) {
+      const std::uint64_t bits = scramble(first[i] + onward);
+      std::memcpy(draws + done + kDrawsPerCounter * i, &bits, sizeof bits);
+    }
+    onward += kLanes / kCountersPerFaceRow * run_stride * kCounterStep;
   }
 }
 
@@ -28,7 +40,7 @@ void fill_normal(std::uint64_t stream, std::uint64_t first, std::span<float> val
   for (std::size_t done = 0; done < values.size(); done += kTileValues) {
     const auto part = values.subspan(done, std::min<std::size_t>(kTileValues, values.size() - done));
     const std::size_t draws = round_up(skipped + part.size(), kDrawsAtOnce);
-    draw(mix(stream) + (first + done) / kDrawsPerCounter, draws / kDrawsPerCounter, codes.data());
+    draw(mix(stream) + (first + done) / kDrawsPerCounter, kCountersPerFaceRow, draws, codes.data());
     shape_draws({codes.data(), draws}, reinterpret_cast<std::uint8_t*>(codes.data()));
     for (std::size_t i = 0; i < part.size(); ++i) part[i] = from_bf16(codes[skipped + i]);
   }
@@ -36,16 +48,12 @@ void fill_normal(std::uint64_t stream, std::uint64_t first, std::span<float> val
 
 ATTNSIM_VECTORISED
 void store_normal_tile(std::uint64_t stream, std::uint64_t first, std::uint64_t row_stride, std::uint8_t* bytes) {
-  alignas(64) std::array<std::uint16_t, kTileValues> by_row;
   alignas(64) std::array<std::uint16_t, kTileValues> draws;
-  const std::uint64_t origin = mix(stream);
-  for (std::uint32_t row = 0; row < kTileSide; ++row) {
-    draw(origin + (first + row * row_stride) / kDrawsPerCounter, kTileSide / kDrawsPerCounter,
-         &by_row[row * kTileSide]);
-  }
-  for (std::uint32_t row = 0; row < kTileSide; ++row) {
-    for (const std::uint32_t column : {0U, kFaceSide})
-      std::memcpy(&draws[stored_index(row, column)], &by_row[row * kTileSide + column], 2 * kFaceSide);
+  for (const std::uint32_t row : {0U, kFaceSide}) {
+    for (const std::uint32_t column : {0U, kFaceSide}) {
+      draw(mix(stream) + (first + row * row_stride + column) / kDrawsPerCounter, row_stride / kDrawsPerCounter,
+           kFaceSide * kFaceSide, &draws[stored_index(row, column)]);
+    }
   }
   shape_draws(draws, bytes);
 }
