@@ -12,22 +12,22 @@
 namespace attnsim {
 namespace {
 
-constexpr std::size_t kLanes = kDrawsAtOnce / kDrawsPerCounter;
+constexpr std::size_t kCountersAtOnce = kDrawsAtOnce / kDrawsPerCounter;
 constexpr std::size_t kCountersPerFaceRow = kFaceSide / kDrawsPerCounter;
 
 /// Makes `count` draws, from counters that come in runs of a face's row, `run_stride` apart.
 void draw(std::uint64_t counter, std::uint64_t run_stride, std::size_t count, std::uint16_t* draws) {
-  std::array<std::uint64_t, kLanes> first;
-  for (std::size_t i = 0; i < kLanes; ++i)
+  std::array<std::uint64_t, kCountersAtOnce> first;
+  for (std::size_t i = 0; i < kCountersAtOnce; ++i)
     first[i] = (counter + 1 + i / kCountersPerFaceRow * run_stride + i % kCountersPerFaceRow) * kCounterStep;
   std::uint64_t onward = 0;
   for (std::size_t done = 0; done < count; done += kDrawsAtOnce) {
 #pragma GCC unroll 1
-    for (std::size_t i = 0; i < kLanes; ++i) {
+    for (std::size_t i = 0; i < kCountersAtOnce; ++i) {
       const std::uint64_t bits = scramble(first[i] + onward);
       std::memcpy(draws + done + kDrawsPerCounter * i, &bits, sizeof bits);
     }
-    onward += kLanes / kCountersPerFaceRow * run_stride * kCounterStep;
+    onward += kCountersAtOnce / kCountersPerFaceRow * run_stride * kCounterStep;
   }
 }
 
