@@ -22,6 +22,8 @@ class PackedList {
   template <typename Kind>
   void push_back(const Kind& item) {
     static_assert((std::is_same_v<Kind, Kinds> || ...) && std::is_trivially_copyable_v<Kind>);
+    if (!bytes_) [[unlikely]]
+      bytes_ = std::make_unique_for_overwrite<Bytes>();
     std::byte* place = &(*bytes_)[end_];
     prefetch(place + 4 * kHostLineBytes);
     std::uint32_t index = 0;
@@ -57,7 +59,7 @@ class PackedList {
     return sizeof(Entry<Kind>);
   }
 
-  std::unique_ptr<Bytes> bytes_ = std::make_unique_for_overwrite<Bytes>();
+  std::unique_ptr<Bytes> bytes_;  ///< Null until the first item.
   std::size_t end_ = 0;
 };
 
