@@ -19,12 +19,9 @@ struct Suspect {
   std::vector<trace::RelatedSite> related;
 };
 
-/// Orders what happens, also within a cycle.
 struct Moment {
   Cycle cycle = 0;
-  std::uint64_t serial = 0;
-
-  bool is_after(Moment other) const { return cycle != other.cycle ? cycle > other.cycle : serial > other.serial; }
+  std::uint64_t serial = 0;  ///< Orders what happens, also within a cycle.
 };
 
 class World : public RunContext<Names> {
@@ -56,10 +53,10 @@ class World : public RunContext<Names> {
   Recycler<Tile> tiles;  ///< The Src and Dst registers that are in use, of all cores.
   std::vector<Zone> zones;
   std::optional<Suspect> first_nan;
-  Moment first_nan_moment = {kNever};
+  std::uint64_t first_nan_serial = UINT64_MAX;
   std::map<trace::SiteId, Suspect> undefined_writes;
-  std::map<trace::SiteId, Suspect>
-      blank_packs;  ///< Of a Dst slot that nothing wrote, which is also a way to get zeros.
+  /// Of a Dst slot that nothing wrote, which is also a way to get zeros.
+  std::map<trace::SiteId, Suspect> blank_packs;
 };
 
 /// Something that waits until a condition holds. Whatever may have changed the condition pokes it.

@@ -13,7 +13,7 @@ void add_in_vectors(const float* left, const float* right, std::uint32_t right_m
   typedef float Lanes __attribute__((vector_size(kVectorBytes), aligned(4), may_alias));
   typedef std::uint32_t Bits __attribute__((vector_size(kVectorBytes), aligned(4), may_alias));
   const Bits* factors = reinterpret_cast<const Bits*>(right);
-  // Eight vectors of sums hide the adder's latency, and leave AVX2 enough registers for the operands.
+  // Eight vectors of sums hide the adder's latency and fit AVX2's registers; AVX-512 has room for sixteen.
   Lanes block[2 * kRows];
   // NOLINTEND(modernize-use-using, modernize-use-auto, modernize-avoid-c-arrays)
   constexpr std::size_t kAcross = kTileSide * sizeof(float) / kVectorBytes;

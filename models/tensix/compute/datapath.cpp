@@ -82,9 +82,9 @@ void Datapath::fill_bank(const Load& load, Tile& tile) {
 
 template <typename Step>
 void Datapath::finish_result(Tile& result, std::uint32_t rows, std::string_view operation, const Dated<Step>& dated) {
-  if (!settle_in_dst(result, rows, fp32_dst_) || dated.moment.is_after(world_.first_nan_moment)) return;
+  if (!settle_in_dst(result, rows, fp32_dst_) || dated.moment.serial > world_.first_nan_serial) return;
   world_.first_nan = Suspect{dated.origin, dated.moment.cycle, std::string(operation)};
-  world_.first_nan_moment = dated.moment;
+  world_.first_nan_serial = dated.moment.serial;
 }
 
 void Datapath::carry_out(const Dated<MatrixOp>& dated) {
