@@ -58,7 +58,7 @@ void report_hart_fault(Processor& processor, Hart::Stop stop) {
     case Hart::Stop::kMisaligned:
       return raise(FindingKind::kMisaligned,
                    fmt::format("a {}-byte access is not aligned to its size; silicon rounds it down to {:#x}",
-                               access_bytes(hart.instruction().op), hart.address()),
+                               hart.accessed_bytes(), hart.address()),
                    "align the pointer, or copy the bytes one by one");
     case Hart::Stop::kStackOverflow:
       return raise(

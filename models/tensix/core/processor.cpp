@@ -114,7 +114,7 @@ bool Processor::in_step() {
   return false;
 }
 
-[[gnu::noinline]] bool Processor::handle(Hart::Stop stop) {
+bool Processor::handle(Hart::Stop stop) {
   switch (stop) {
     case Hart::Stop::kBudget: return in_step();
     case Hart::Stop::kLoad:

@@ -27,7 +27,7 @@ bool WordCalls::may_change_while_read(std::uint32_t word, LoadRole role) const {
   return write == nullptr || write->is_flag;
 }
 
-Wait WordCalls::describe_poll() {
+[[gnu::noinline]] Wait WordCalls::describe_poll() {
   Wait wait = {.kind = trace::WaitKind::kWordChanges, .activity = Activity::kSignalWait};
   for (const PollDetector::Reading& reading : processor_.polls().readings()) {
     if (!reading.address) continue;
@@ -41,11 +41,11 @@ Wait WordCalls::describe_poll() {
   return wait;
 }
 
-[[gnu::noinline]] bool WordCalls::load() {
+[[gnu::noinline, gnu::flatten]] bool WordCalls::load() {
   Hart& hart = processor_.hart();
   const std::uint32_t address = hart.address();
   const std::uint32_t word = address & ~3U;
-  const Range range = {address, address + access_bytes(hart.instruction().op)};
+  const Range range = {address, address + hart.accessed_bytes()};
   if (!reaches_l1(address, false) || processor_.sleeps_in_poll([this] { return describe_poll(); })) return false;
 
   const LoadRole role = hart.image().role_of_load_at(hart.pc());
@@ -68,11 +68,11 @@ Wait WordCalls::describe_poll() {
   return true;
 }
 
-[[gnu::noinline]] bool WordCalls::store() {
+[[gnu::noinline, gnu::flatten]] bool WordCalls::store() {
   Hart& hart = processor_.hart();
   Clock& clock = processor_.clock();
   const std::uint32_t address = hart.address();
-  const std::uint32_t bytes = access_bytes(hart.instruction().op);
+  const std::uint32_t bytes = hart.accessed_bytes();
   if (!reaches_l1(address, true)) return false;
 
   const Stamp stamp = Stamp::of(clock);

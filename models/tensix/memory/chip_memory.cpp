@@ -56,7 +56,7 @@ std::string ChipMemory::describe(std::uint64_t address) const {
   return fmt::format("byte {} of {}", address - region->begin, region->title());
 }
 
-trace::ObjectId ChipMemory::word_object(std::uint64_t address) {
+[[gnu::noinline]] trace::ObjectId ChipMemory::word_object(std::uint64_t address) {
   const auto [word, is_new] = words_.try_emplace(address);
   if (is_new) {
     const Region* region = region_at(address);

@@ -110,6 +110,10 @@ Hart::Hart(const Image& image, const RiscvSpec& spec, std::uint32_t ram_bytes, C
 }
 
 [[gnu::flatten]] Hart::Stop Hart::run(std::uint64_t limit) {
+  // An access to L1 is mostly come to twice: ahead of its time, and then on time.
+  const bool is_at_l1 =
+      at_.instructions == stopped_access_.instruction && (stop_ == Stop::kLoad || stop_ == Stop::kStore);
+  if (is_at_l1 && at_.instructions < limit) return stop_;
   while (true) {
     const bool has_room = at_.instructions + Stride::kLongestStraight < limit;
     if (has_room && sprint(std::min<std::uint64_t>(limit - at_.instructions, kLongestSprint))) return Stop::kTrap;
@@ -131,6 +135,11 @@ Hart::Hart(const Image& image, const RiscvSpec& spec, std::uint32_t ram_bytes, C
 bool Hart::halt(Stop stop) {
   stop_ = stop;
   return false;
+}
+
+bool Hart::halt_at_access(Stop stop, std::uint32_t address, std::uint32_t bytes) {
+  stopped_access_ = {at_.instructions, address, bytes};
+  return halt(stop);
 }
 
 bool Hart::execute(const Instruction& instruction) {
@@ -210,24 +219,15 @@ bool Hart::jump(const Instruction& instruction, std::uint32_t target) {
   return true;
 }
 
-std::uint32_t Hart::address() const {
-  const Instruction& at = instruction();
-  return (registers_[at.rs1] + at.imm) & ~(access_bytes(at.op) - 1);
-}
-
-Word Hart::stored_word() const { return {registers_[instruction().rs2], undefined_[instruction().rs2]}; }
-
 bool Hart::access(const Instruction& instruction) {
   const std::uint32_t size = access_bytes(instruction.op);
   const std::uint32_t exact = registers_[instruction.rs1] + instruction.imm;
   const std::uint32_t target = exact & ~(size - 1);
-  if (exact != target && misalignment_reported_at_ != at_.instructions) {
-    misalignment_reported_at_ = at_.instructions;
-    return halt(Stop::kMisaligned);
-  }
+  if (exact != target && stopped_access_.instruction != at_.instructions)
+    return halt_at_access(Stop::kMisaligned, target, size);
   const std::uint32_t offset = target - ATTNSIM_FIRMWARE_BASE;
   if (is_store(instruction.op)) {
-    if (offset >= ram_.size()) return halt(Stop::kStore);
+    if (offset >= ram_.size()) return halt_at_access(Stop::kStore, target, size);
     const std::uint32_t before = read_bytes(&ram_[offset], size);
     write_bytes(&ram_[offset], size, registers_[instruction.rs2]);
     if (undefined_registers_ != 0 && undefined_[instruction.rs2] != 0) {
@@ -243,7 +243,7 @@ bool Hart::access(const Instruction& instruction) {
     deliver(instruction, {read_bytes(&image_.read_only()[target - ATTNSIM_CODE_BASE], size), 0},
             at_.time + spec_.private_load_cycles);
   } else {
-    return halt(Stop::kLoad);
+    return halt_at_access(Stop::kLoad, target, size);
   }
   ++at_.time;
   at_.pc += 4;
@@ -307,7 +307,7 @@ void Hart::finish_load(Word word) {
 
 void Hart::finish_store() {
   const std::uint32_t target = address();
-  const std::uint32_t end = target + access_bytes(instruction().op);
+  const std::uint32_t end = target + accessed_bytes();
   // Stores in a row merge; whichever breaks the row pays for writing out the partial block.
   const bool merges =
       target == next_merging_store_ || (target % kLineBytes == 0 && next_merging_store_ % kLineBytes == 0);

@@ -62,9 +62,10 @@ class Hart {
   std::uint64_t instructions() const { return at_.instructions; }
   const Registers& registers() const { return registers_; }
   std::uint32_t argument(std::uint32_t index) const { return registers_[kFirstArgument + index]; }
-  /// Of the load or store at pc(), rounded down to its size.
-  std::uint32_t address() const;
-  Word stored_word() const;
+  /// Of the load or store that `run` stopped at, rounded down to its size.
+  std::uint32_t address() const { return stopped_access_.address; }
+  std::uint32_t accessed_bytes() const { return stopped_access_.bytes; }
+  Word stored_word() const { return {registers_[instruction().rs2], undefined_[instruction().rs2]}; }
   /// Counts the stores that changed private memory.
   std::uint64_t private_changes() const { return private_changes_; }
   /// The pc of each call in progress, outermost first.
@@ -87,6 +88,12 @@ class Hart {
     std::uint64_t instructions;
   };
 
+  struct StoppedAccess {
+    std::uint64_t instruction = ~std::uint64_t{0};
+    std::uint32_t address = 0;
+    std::uint32_t bytes = 0;
+  };
+
   static constexpr std::size_t kMaxCallDepth = 4096;
 
   std::uint32_t pc_of(const Stride* stride) const { return ATTNSIM_CODE_BASE + 4 * (stride - strides_); }
@@ -98,6 +105,7 @@ class Hart {
   bool jump(const Instruction& instruction, std::uint32_t target);
   bool track_undefined(const Instruction& instruction);
   bool halt(Stop stop);
+  bool halt_at_access(Stop stop, std::uint32_t address, std::uint32_t bytes);
 
   void set_undefined(std::uint8_t reg, std::uint32_t bits);
   void set_ready(std::uint8_t reg, Cycle ready);
@@ -128,11 +136,11 @@ class Hart {
   std::vector<std::uint32_t> calls_;
 
   std::array<Cycle, kScratchRegister + 1> ready_{};  ///< When each register's value can be used.
+  StoppedAccess stopped_access_;
   Stop stop_ = Stop::kBudget;
   Registers undefined_{};
   std::uint32_t undefined_source_ = 0;
   std::vector<std::uint8_t> ram_undefined_;  ///< Empty until undefined bits are stored.
-  std::uint64_t misalignment_reported_at_ = ~std::uint64_t{0};
 
   std::vector<std::uint32_t> cached_lines_;  ///< Timing only: loads always see L1 as it is.
   std::uint32_t next_merging_store_ = 0;
