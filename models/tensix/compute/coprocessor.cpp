@@ -17,9 +17,9 @@ std::string_view work_name(const Operation& operation) {
 }  // namespace
 
 Coprocessor::Coprocessor(Core& core)
-    : engines_{Engine(*this, readiness_, core.world(), agent_of(core.index(), Unit::kUnpack)),
-               Engine(*this, readiness_, core.world(), agent_of(core.index(), Unit::kMath)),
-               Engine(*this, readiness_, core.world(), agent_of(core.index(), Unit::kPack))},
+    : engines_{Engine(*this, core.world(), agent_of(core.index(), Unit::kUnpack)),
+               Engine(*this, core.world(), agent_of(core.index(), Unit::kMath)),
+               Engine(*this, core.world(), agent_of(core.index(), Unit::kPack))},
       core_(core),
       world_(core.world()),
       datapath_(world_, core.l1().bytes) {}
@@ -48,9 +48,12 @@ void Coprocessor::take_time(const Timing& timing, Cycle now) {
   either_cycles_ += math_busy_until_ - counted_until;
 }
 
-void Coprocessor::wake_engines() {
+void Coprocessor::wake_engines(EventQueue& queue) {
 #pragma GCC unroll 3
-  for (Engine& engine : engines_) engine.wake();
+  for (Engine& engine : engines_) engine.wake(readiness_, queue);
+}
+
+void Coprocessor::announce_if_idle() const {
   if (idle()) core_.exit_sleepers.poke();
 }
 

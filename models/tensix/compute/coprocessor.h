@@ -40,7 +40,9 @@ class Coprocessor {
 
   void execute(Engine& engine, const Operation& operation, const Engine::Queued& queued, Origin origin);
   void take_time(const Timing& timing, Cycle now);
-  void wake_engines();
+  const Readiness& readiness() const { return readiness_; }
+  void wake_engines(EventQueue& queue);
+  void announce_if_idle() const;
   /// What a blocked operation waits for, and the engine that would supply it.
   static std::pair<std::string, Unit> describe_wait(Needs needs);
 

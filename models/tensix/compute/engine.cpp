@@ -4,10 +4,9 @@
 
 namespace attnsim::tensix {
 
-Engine::Engine(Coprocessor& coprocessor, const Readiness& readiness, World& world, AgentId agent)
+Engine::Engine(Coprocessor& coprocessor, World& world, AgentId agent)
     : Task(calling<&Engine::run>),
       capacity_(world.spec.engines.queue_operations),
-      readiness_(readiness),
       world_(world),
       coprocessor_(coprocessor),
       clock_(agent) {}
@@ -33,16 +32,14 @@ trace::ObjectId Engine::queue_object() {
   return queue_object_;
 }
 
-[[gnu::noinline, gnu::flatten]] void Engine::issue(Queued& queued) {
+void Engine::issue(Queued& queued) {
   queued.issued = feeder_->hart().time();
   queued.site = feeder_->last_call();
   if (world_.check_ordering) note_clock(queued);
-  if (queue_.size() > 1) return;
-  await_next();
-  wake();
+  if (queue_.size() == 1) start_when_ready();
 }
 
-void Engine::note_clock(Queued& queued) {
+[[gnu::noinline, gnu::flatten]] void Engine::note_clock(Queued& queued) {
   Clock& clock = feeder_->clock();
   queued.has_clock = unchanged_clock_ != std::pair(clock.joins(), clock.tick());
   if (queued.has_clock) issue_clocks_.push_back() = clock;
@@ -53,6 +50,11 @@ void Engine::note_clock(Queued& queued) {
 void Engine::await_next() {
   awaited_ = queue_.front().timing.needs;
   earliest_ = std::max(queue_.front().issued, free_at_);
+}
+
+[[gnu::noinline, gnu::flatten]] void Engine::start_when_ready() {
+  await_next();
+  wake(coprocessor_.readiness(), world_.queue);
 }
 
 [[gnu::noinline, gnu::flatten]] void Engine::take_effect(const Queued& queued) {
@@ -68,20 +70,22 @@ void Engine::await_next() {
 }
 
 [[gnu::flatten]] void Engine::run() {
+  Coprocessor& coprocessor = coprocessor_;
+  EventQueue& queue = world_.queue;
   const Queued& first = queue_.front();
-  const Cycle now = world_.now();
+  const Cycle now = queue.now();
   // The other engines leave what this one waits for alone, except for the vector unit, which two of them share.
-  if (readiness_.of(first.timing.needs) > now) [[unlikely]] {
-    await_next();
-    return wake();
-  }
+  if (coprocessor.readiness().of(first.timing.needs) > now) [[unlikely]]
+    return start_when_ready();
   if (first.has_effect) take_effect(first);
-  coprocessor_.take_time(first.timing, now);
+  coprocessor.take_time(first.timing, now);
   free_at_ = now + first.timing.busy;
   busy_cycles_ += first.timing.busy;
   queue_.pop_front();
-  if (!queue_.empty()) await_next();
-  coprocessor_.wake_engines();
+  const bool has_more = !queue_.empty();
+  if (has_more) await_next();
+  coprocessor.wake_engines(queue);
+  if (!has_more) coprocessor.announce_if_idle();
   feeder_->poke();
 }
 

@@ -17,7 +17,7 @@ class alignas(64) Engine final : public Task {
     bool has_clock;   ///< The TRISC had learnt something since the last. If not, its clock is one tick on.
   };
 
-  Engine(Coprocessor& coprocessor, const Readiness& readiness, World& world, AgentId agent);
+  Engine(Coprocessor& coprocessor, World& world, AgentId agent);
 
   void attach(Processor& feeder);
   void add_to(Footprint& footprint) const;
@@ -35,11 +35,11 @@ class alignas(64) Engine final : public Task {
     issue(queued);
   }
   /// Another engine has freed or filled something.
-  void wake() {
-    const Cycle ready = readiness_.of(awaited_);
+  void wake(const Readiness& readiness, EventQueue& queue) {
+    const Cycle ready = readiness.of(awaited_);
     if (ready == kNever) return;
     awaited_ = {Need::kImpossible};
-    world_.queue.schedule_in(*this, std::max({ready, earliest_, world_.now()}) - world_.now());
+    queue.schedule_in(*this, std::max({ready, earliest_, queue.now()}) - queue.now());
   }
 
   /// Null when idle.
@@ -55,12 +55,12 @@ class alignas(64) Engine final : public Task {
   void issue(Queued& queued);
   void note_clock(Queued& queued);
   void await_next();
+  void start_when_ready();
   void take_effect(const Queued& queued);
 
   Needs awaited_ = {Need::kImpossible};  ///< The next operation's, until that is scheduled.
   bool is_watched_ = false;              ///< Values are computed, ordering is checked or a trace is written.
   std::uint32_t capacity_;
-  const Readiness& readiness_;
   Cycle earliest_ = 0;  ///< At which the next operation could start if it needed nothing.
   World& world_;
   Coprocessor& coprocessor_;
