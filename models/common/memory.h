@@ -92,6 +92,7 @@ class Memory {
     footprint.add(&may_defer_, 1);
     footprint.add(may_defer_);
   }
+  void add_hints_to(Footprint& footprint) const { deferred_.add_hints_to(footprint); }
 
   void store(std::uint64_t address, std::uint32_t size, Word word);
   Word load(std::uint64_t address, std::uint32_t size = 4);

@@ -117,6 +117,11 @@ class RangeMap {
   }
   /// What it takes to find a range.
   void add_to(Footprint& footprint) const { footprint.add_through(ever_used_, entries_); }
+  /// And to find any of its whole tiles.
+  void add_hints_to(Footprint& footprint) const {
+    for (std::uint64_t zones = ever_used_; zones != 0; zones &= zones - 1)
+      footprint.add(hint_for(std::countr_zero(zones) * kZoneBytes));
+  }
 
   /// Joins the range that starts at `address` to the one that ends there, if their values are equal.
   void merge_at(Address address) {
@@ -147,7 +152,9 @@ class RangeMap {
   using Order = std::map<Key, std::uint32_t>;  // To each range's entry.
   using Iterator = typename Order::const_iterator;
   /// Entries lately written, by a hash of their end. A hint is checked, so it may be stale or cut short.
-  using Hints = std::array<std::uint16_t, 2048>;
+  struct alignas(kHostLineBytes) Hints : std::array<std::uint16_t, 2048> {};
+  /// The hints for the tiles of a zone fill one line of the host's cache.
+  static constexpr Address kZoneBytes = 32768;
 
   Entry& at(Iterator range) { return entries_[range->second]; }
   const Entry& at(Iterator range) const { return entries_[range->second]; }
@@ -168,10 +175,10 @@ class RangeMap {
     return &at(range).value;
   }
 
-  /// A bit for each 32 KiB that the range touches, modulo 2 MiB.
+  /// A bit for each zone that the range touches, modulo 2 MiB.
   static std::uint64_t zones_of(Address begin, Address end) {
-    const Address more = (end >> 15) - (begin >> 15);
-    return more >= 63 ? ~std::uint64_t{0} : std::rotl((std::uint64_t{2} << more) - 1, (begin >> 15) % 64);
+    const Address more = end / kZoneBytes - begin / kZoneBytes;
+    return more >= 63 ? ~std::uint64_t{0} : std::rotl((std::uint64_t{2} << more) - 1, begin / kZoneBytes % 64);
   }
 
   void remember(Iterator range) {

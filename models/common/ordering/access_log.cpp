@@ -64,10 +64,10 @@ const Access* AccessLog::first_conflict(const History& history, const Access& ac
   History* history = histories_.find_recent(begin, end);
   if (history == nullptr) return record_anew(begin, end, access, clock);
   if (access.stamp.is_transfer()) histories_.note_refill(end);
-  std::optional<Conflict> conflict;
-  if (const Access* earlier = first_conflict(*history, access, clock)) conflict = Conflict{*earlier, begin};
+  if (first_conflict(*history, access, clock) != nullptr) [[unlikely]]
+    return record_anew(begin, end, access, clock);
   history->add(access);
-  return conflict;
+  return std::nullopt;
 }
 
 [[gnu::noinline]] std::optional<Conflict> AccessLog::record_anew(std::uint64_t begin, std::uint64_t end,

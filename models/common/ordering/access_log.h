@@ -50,6 +50,7 @@ class AccessLog {
     footprint.add(group_);
     histories_.add_to(footprint);
   }
+  void add_hints_to(Footprint& footprint) const { histories_.add_hints_to(footprint); }
   void clear() { histories_.clear(); }
 
  private:

@@ -130,6 +130,8 @@ void Core::add_compute_to(Footprint& footprint) const {
     if (processor->is_trisc()) processor->add_to(footprint);
   }
   coprocessor_->add_to(footprint);
+  l1_.bytes.add_hints_to(footprint);
+  l1_.log.add_hints_to(footprint);
   footprint.add_through(coord_, next_arguments_);
   footprint.add(exit_sleepers);
   for (const auto& buffer : buffers_) {
