@@ -2,6 +2,7 @@
 
 #include <Eigen/Core>
 
+#include "kernels/attention/few_row_products.h"
 #include "kernels/plan/parallel.h"
 #include "models/common/arithmetic.h"
 #include "models/common/numbers/codec.h"
@@ -43,6 +44,28 @@ struct StoredHead {
     return matrix;
   }
 };
+
+using Part = Eigen::Block<Matrix>;
+
+template <typename Rows>
+auto rows_of(Rows& matrix) {
+  return RowsOf<std::remove_pointer_t<decltype(matrix.data())>>{matrix.data(), static_cast<std::size_t>(matrix.rows()),
+                                                                static_cast<std::size_t>(matrix.cols()),
+                                                                static_cast<std::size_t>(matrix.outerStride())};
+}
+
+bool has_whole_steps(const Matrix& piece) { return piece.rows() % kFewRowStep == 0 && piece.cols() % kFewRowStep == 0; }
+
+void score(const Matrix& queries, const Matrix& keys, Part scores) {
+  if (has_whole_steps(keys)) return multiply_by_transpose(rows_of(queries), rows_of(keys), rows_of(scores));
+  for (Eigen::Index row = 0; row < queries.rows(); ++row)
+    scores.row(row).noalias() = queries.row(row) * keys.transpose();
+}
+
+void add_weighted(const Part& weights, const Matrix& values, Matrix& results) {
+  if (has_whole_steps(values)) return multiply_and_add(rows_of(weights), rows_of(values), rows_of(results));
+  for (Eigen::Index row = 0; row < weights.rows(); ++row) results.row(row).noalias() += weights.row(row) * values;
+}
 
 /// The queries that share one KV head.
 class HeadGroup {
@@ -102,21 +125,19 @@ class HeadGroup {
       queries.middleRows(member * q_len_, q_len_) = queries_of(member);
     const std::uint32_t begin = work_.visible_keys(sequence_, 0).first;
     Matrix weights(queries.rows(), work_.visible_keys(sequence_, q_len_ - 1).second - begin);
-    const auto for_each_piece_and_query = [&](const StoredHead& cache, auto action) {
+    Matrix results = Matrix::Zero(queries.rows(), work_.v_head_dim);
+    const auto for_each_piece = [&](const StoredHead& cache, auto action) {
       Matrix piece;
       for (std::uint32_t key = 0; key < weights.cols(); key += kKeysInAPiece) {
         cache.read(begin + key, std::min<std::uint32_t>(kKeysInAPiece, weights.cols() - key), piece);
-        for (std::uint32_t row = 0; row < weights.rows(); ++row)
-          action(row, piece, weights.row(row).segment(key, piece.rows()));
+        action(piece, weights.middleCols(key, piece.rows()));
       }
     };
-    for_each_piece_and_query(keys_, [&](std::uint32_t row, const Matrix& keys, auto scores) {
-      scores.noalias() = queries.row(row) * keys.transpose();
-    });
+    for_each_piece(keys_, [&](const Matrix& keys, const Part& scores) { score(queries, keys, scores); });
     for (std::uint32_t row = 0; row < weights.rows(); ++row) weigh(row % q_len_, begin, weights.row(row));
-    for_each_piece_and_query(values_, [&](std::uint32_t row, const Matrix& values, auto part) {
-      result_of(row / q_len_).row(row % q_len_).noalias() += part * values;
-    });
+    for_each_piece(values_, [&](const Matrix& values, const Part& part) { add_weighted(part, values, results); });
+    for (std::uint32_t member = 0; member < work_.group(); ++member)
+      result_of(member) = results.middleRows(member * q_len_, q_len_);
   }
 
   const Workload& work_;
