@@ -8,6 +8,7 @@
 
 #include "models/common/error.h"
 #include "models/common/text.h"
+#include "models/common/units.h"
 #include "models/common/yaml_text.h"
 
 namespace attnsim {
@@ -57,7 +58,8 @@ ChipFile ChipFile::parse(std::string_view yaml, const std::string& label, const 
       ChipField field = field_of(name, entry.second);
       if (!seen.insert(name).second) throw InputError(fmt::format("'{}' is given twice", name));
       ChipField& slot = has_base ? chip.existing(name) : chip.fields_.emplace_back();
-      if (field.unit.empty()) field.unit = slot.unit;
+      field.value = converted(field.value, field.unit, slot.unit, name);
+      if (!slot.unit.empty()) field.unit = slot.unit;
       slot = std::move(field);
     }
     return chip;

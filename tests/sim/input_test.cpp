@@ -118,6 +118,20 @@ TEST(InputTest, AListedChipIsAChipFile) {
   expect_refusal(run_cli({"run", "chip=" + folder.write("loop.yaml", "base: loop.yaml")}), 2, "circle");
 }
 
+TEST(InputTest, AChipFilesUnitsAreConvertedOrRefused) {
+  const TempDir folder;
+  const auto chip = [&](const std::string& fields) {
+    return "chip=" + folder.write("chip.yaml", "base: blackhole\n" + fields);
+  };
+  const nlohmann::json plain =
+      run_json({"kv_len=64", chip("clock_mhz: 1200\nl1_bytes: 1310720\ndram_bank_gb_per_s: 80")});
+  EXPECT_EQ(run_json({"kv_len=64", chip("clock_mhz: {value: 1.2, unit: GHz}\nl1_bytes: {value: 1.25, unit: MiB}\n"
+                                        "dram_bank_gb_per_s: {value: 0.08, unit: tb/s}")}),
+            plain);
+  EXPECT_THAT(run_cli({"run", chip("noc_hop_cycles: {value: 9, unit: ns}")}).err,
+              HasSubstr("chip.yaml:2: noc_hop_cycles is in cycles, and cannot be given in ns"));
+}
+
 TEST(InputTest, AChipFileWithoutABaseKeepsTheTimingOfItsRelease) {
   const TempDir folder;
   const auto cycles = [](const std::string& chip) {

@@ -1,0 +1,66 @@
+#include "models/common/units.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <array>
+
+#include "models/common/error.h"
+#include "models/common/text.h"
+
+namespace attnsim {
+namespace {
+
+enum class Quantity : std::uint8_t { kFrequency, kTime, kCycles, kSize, kBandwidth, kWidth };
+
+struct KnownUnit {
+  std::string_view spellings;
+  Quantity quantity;
+  double scale;
+};
+
+const KnownUnit* unit_named(std::string_view name) {
+  using enum Quantity;
+  // Memories are sold in powers of 1024 under either name; bandwidths are not.
+  static constexpr std::array<KnownUnit, 21> kUnits = {{{"hz", kFrequency, 1},
+                                                        {"khz", kFrequency, 1e3},
+                                                        {"mhz", kFrequency, 1e6},
+                                                        {"ghz", kFrequency, 1e9},
+                                                        {"ps", kTime, 1e-3},
+                                                        {"ns", kTime, 1},
+                                                        {"us µs μs", kTime, 1e3},
+                                                        {"ms", kTime, 1e6},
+                                                        {"cycle cycles", kCycles, 1},
+                                                        {"b byte bytes", kSize, 1},
+                                                        {"bit bits", kSize, 0.125},
+                                                        {"kb kib", kSize, 0x1p10},
+                                                        {"mb mib", kSize, 0x1p20},
+                                                        {"gb gib", kSize, 0x1p30},
+                                                        {"mb/s", kBandwidth, 1e6},
+                                                        {"gb/s", kBandwidth, 1e9},
+                                                        {"gib/s", kBandwidth, 0x1p30},
+                                                        {"gbit/s", kBandwidth, 1.25e8},
+                                                        {"tb/s", kBandwidth, 1e12},
+                                                        {"b/cycle bytes/cycle", kWidth, 1},
+                                                        {"bit/cycle bits/cycle", kWidth, 0.125}}};
+  const std::string wanted = lowercase(trimmed(name));
+  const auto* found = std::ranges::find_if(
+      kUnits, [&](const KnownUnit& unit) { return std::ranges::count(split(unit.spellings, " "), wanted) != 0; });
+  return found == kUnits.end() ? nullptr : found;
+}
+
+}  // namespace
+
+std::string converted(const std::string& value, std::string_view from, std::string_view to, std::string_view what) {
+  if (from == to) return value;
+  const KnownUnit* given = unit_named(from);
+  const KnownUnit* wanted = unit_named(to);
+  if (given == nullptr || wanted == nullptr || given == wanted) return value;
+  if (given->quantity != wanted->quantity)
+    throw InputError(fmt::format("{} is in {}, and cannot be given in {}", what, to, from));
+  const std::optional<double> number = parse_number(value);
+  if (!number) throw InputError(fmt::format("{} must be a number of {}, not '{}'", what, from, value));
+  return fmt::format("{:.14g}", *number * given->scale / wanted->scale);
+}
+
+}  // namespace attnsim
