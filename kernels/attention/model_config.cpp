@@ -135,10 +135,26 @@ std::uint32_t mlp_size_in(const ConfigFields& config, std::uint32_t hidden_size)
   return std::min<std::uint64_t>(size, INT32_MAX);
 }
 
+/// Qwen's window starts at the layer `max_window_layers`.
+std::uint32_t layers_before_window(const ConfigFields& config) {
+  const bool applies = config.any_set({"use_sliding_window"}) && config.find("layer_types") == nullptr;
+  return applies ? config.count({"max_window_layers"}) : 0;
+}
+
+std::uint32_t layers_in(const ConfigFields& config) {
+  return config.count({"num_hidden_layers", "n_layer", "n_layers", "num_layers"});
+}
+
+bool has_window(const ConfigFields& config) {
+  if (layers_in(config) != 0 && layers_before_window(config) >= layers_in(config)) return false;
+  return !config.is_false("use_sliding_window") && config.text({"layer_types"}) != "full_attention";
+}
+
 bool mixes_layer_kinds(const ConfigFields& config) {
   const nlohmann::json* kinds = config.find("layer_types");
   if (kinds != nullptr && kinds->is_array())
     return std::ranges::any_of(*kinds, [&](const nlohmann::json& kind) { return kind != kinds->front(); });
+  if (has_window(config) && layers_before_window(config) != 0) return true;
   return config.is_type({"gemma2", "gemma3", "llama4", "jamba"}) || config.any_set({"sliding_window_pattern"});
 }
 
@@ -190,6 +206,7 @@ ModelShape model_from_config(const std::string& path, std::string_view text) {
   shape.hidden_size = config.count({"hidden_size", "n_embd", "n_embed", "d_model", "dim"});
   shape.head_dim = config.count({"head_dim", "kv_channels"});
   if (shape.head_dim == 0) shape.head_dim = shape.hidden_size / shape.heads;
+  shape.v_head_dim = config.count({"v_head_dim"});
   if (const std::uint32_t latent = config.count({"kv_lora_rank"})) {
     // As latent attention decodes: all heads share one compressed key, whose front part is also the value.
     shape.kv_heads = 1;
@@ -197,11 +214,10 @@ ModelShape model_from_config(const std::string& path, std::string_view text) {
     shape.v_head_dim = latent;
   }
   if (shape.head_dim == 0) throw InputError(path + " has neither head_dim nor hidden_size");
-  const bool slides = !config.is_false("use_sliding_window") && config.text({"layer_types"}) != "full_attention";
-  if (slides) shape.window = config.count({"sliding_window", "sliding_window_size"});
+  if (has_window(config)) shape.window = config.count({"sliding_window", "sliding_window_size"});
 
   shape.mlp_size = mlp_size_in(config, shape.hidden_size);
-  shape.layers = config.count({"num_hidden_layers", "n_layer", "n_layers", "num_layers"});
+  shape.layers = layers_in(config);
   shape.vocabulary = config.count({"vocab_size", "padded_vocab_size"});
   shape.rope_theta = config.positive({"rope_theta", "rotary_emb_base"}, shape.rope_theta);
   shape.norm_epsilon = config.positive(

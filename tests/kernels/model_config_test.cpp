@@ -37,6 +37,18 @@ TEST(ModelConfig, FollowsDefaultsAndAliases) {
   EXPECT_EQ(shape_with(R"("text_config": {"num_attention_heads": 2, "hidden_size": 64})").heads, 2);
 }
 
+TEST(ModelConfig, ValuesMayBeNarrowerThanKeys) {
+  EXPECT_EQ(shape_with(R"("head_dim": 192, "v_head_dim": 128)").v_head_dim, 128);
+}
+
+TEST(ModelConfig, AWindowThatStartsPastTheLastLayerIsNone) {
+  const std::string window = R"("use_sliding_window": true, "sliding_window": 4096, "num_hidden_layers": 28, )";
+  EXPECT_EQ(shape_with(window + R"("max_window_layers": 28)").window, 0);
+  const ModelShape mixed = shape_with(window + R"("max_window_layers": 21)");
+  EXPECT_EQ(mixed.window, 4096);
+  EXPECT_THAT(mixed.unmodelled, ElementsAre(HasSubstr("several kinds")));
+}
+
 TEST(ModelConfig, NamesWhatTheLayerLacks) {
   const ModelShape experts =
       shape_with(R"("num_local_experts": 8, "num_experts_per_tok": 2, "intermediate_size": 100)");
