@@ -10,6 +10,7 @@
 
 #include <algorithm>
 #include <array>
+#include <charconv>
 #include <csignal>
 #include <cstring>
 #include <list>
@@ -71,8 +72,7 @@ class Worker {
     while (wait4(process_, &status, 0, &usage) < 0 && errno == EINTR) continue;
     process_ = 0;
     peak_bytes_ = static_cast<std::uint64_t>(usage.ru_maxrss) << 10U;
-    if (WIFSIGNALED(status) && WTERMSIG(status) == SIGALRM)
-      return {kExitBadInput, fmt::format("stopped at the time limit of {} s", seconds_)};
+    if (WIFSIGNALED(status) && WTERMSIG(status) == SIGALRM) return {kExitBadInput, time_limit_text(seconds_)};
     if (WIFSIGNALED(status)) return {kExitInternal, fmt::format("the worker died: {}", strsignal(WTERMSIG(status)))};
     return {static_cast<ExitStatus>(std::min<int>(WEXITSTATUS(status), kExitInternal)), std::move(text_)};
   }
@@ -105,6 +105,15 @@ class Worker {
 };
 
 }  // namespace
+
+std::string time_limit_text(unsigned seconds) { return fmt::format("stopped at the time limit of {} s", seconds); }
+
+std::optional<unsigned> time_limit_in(std::string_view text) {
+  const std::size_t digits = std::min(text.find_first_of("0123456789"), text.size());
+  unsigned seconds = 0;
+  std::from_chars(text.data() + digits, text.data() + text.size(), seconds);
+  return text == time_limit_text(seconds) ? std::optional(seconds) : std::nullopt;
+}
 
 JobOutcome guarded(const std::function<std::string()>& action) {
   try {

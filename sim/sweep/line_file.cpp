@@ -70,4 +70,17 @@ void LineFile::truncate(std::size_t size) const {
   if (ftruncate(descriptor_, static_cast<off_t>(size)) != 0) fail(errno);
 }
 
+void LineFile::keep_lines(std::size_t count) const {
+  std::size_t bytes = 0;
+  read([&](std::string_view line) {
+    if (count == 0) return;
+    --count;
+    bytes += line.size();
+    char end = 0;
+    if (pread(descriptor_, &end, 1, static_cast<off_t>(bytes)) != 1) fail(errno);
+    bytes += end == '\r' ? 2 : 1;
+  });
+  truncate(bytes);
+}
+
 }  // namespace attnsim

@@ -23,6 +23,7 @@ class LineFile {
   /// Writes all of the line or none of it.
   void append(const std::string& line) const;
   void truncate(std::size_t size) const;
+  void keep_lines(std::size_t count) const;
 
  private:
   [[noreturn]] void fail(int error) const;

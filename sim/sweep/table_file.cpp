@@ -58,6 +58,23 @@ void TableFile::add(const SweepRow& row) {
   write_due_rows();
 }
 
+void TableFile::forget(const std::function<bool(const SweepRow&)>& is_stale) {
+  std::erase_if(early_, [&](const auto& entry) { return is_stale(entry.second); });
+  std::size_t kept = in_order_;
+  for_each_row([&](const SweepRow& row) {
+    if (is_stale(row)) {
+      kept = std::min(kept, row.point());
+    } else if (row.point() > kept) {
+      if (!pending_) pending_.emplace(pending_path());
+      pending_->add(row);
+      early_.emplace(row.point(), row);
+    }
+  });
+  if (kept == in_order_) return;
+  file_.keep_lines(kept + 1);
+  in_order_ = kept;
+}
+
 void TableFile::write_due_rows() {
   const bool any_waited = early_.size() > 1;
   for (; early_.contains(in_order_); early_.erase(in_order_++)) file_.append(early_.at(in_order_).line());

@@ -24,6 +24,8 @@ class TableFile {
 
   /// It is on disk when this returns. A row that is already there is passed over.
   void add(const SweepRow& row);
+  /// Drops the rows for which `is_stale` holds, so that their points run again. The rows after them wait.
+  void forget(const std::function<bool(const SweepRow&)>& is_stale);
   /// Those in order, read back from the file. Returns what follows the last whole line.
   std::string for_each_row(const std::function<void(const SweepRow&)>& take) const;
 

@@ -2,6 +2,7 @@
 #include <gmock/gmock.h>
 
 #include <csignal>
+#include <fstream>
 
 #include "kernels/plan/files.h"
 #include "models/common/error.h"
@@ -107,6 +108,26 @@ TEST_F(SweepTest, ACrashOrATimeoutCostsNoOtherPoint) {
   EXPECT_THAT(column("status"), ElementsAre("crashed", "ok"));
   EXPECT_EQ(sweep(points + "--overwrite --timeout 1").status, 0);
   EXPECT_EQ(column("reason")[0], "stopped at the time limit of 1 s");
+}
+
+TEST_F(SweepTest, ALargerTimeoutRetriesOnlyThePointsThatReachedTheEarlierOne) {
+  const std::string points = "--timing-only --no-rerun --vary kv_len=32,64,96 ";
+  sweep(points);
+  const std::string whole = read_file(out_);
+  const std::vector<std::string> lines = split(whole, "\n");
+  const std::string stopped = "64,invalid,,,,stopped at the time limit of 50 s,,,,,,,," + column("sweep")[1];
+  // The mark shows that the last point does not run again.
+  std::string marked = lines[3];
+  marked.replace(marked.find(",ok,"), 4, ",fault,");
+  const auto table = [&](const std::string& second) {
+    return lines[0] + "\n" + lines[1] + "\n" + second + "\n" + marked + "\n";
+  };
+  std::ofstream(out_) << table(stopped);
+  EXPECT_EQ(sweep(points + "--resume --timeout 50").status, 0);
+  EXPECT_EQ(read_file(out_), table(stopped));
+  EXPECT_EQ(sweep(points + "--resume --timeout 100").status, 0);
+  EXPECT_EQ(read_file(out_), table(lines[2]));
+  EXPECT_FALSE(std::filesystem::exists(out_ + ".pending"));
 }
 
 TEST_F(SweepTest, AKilledSweepResumesToTheSameTable) {
