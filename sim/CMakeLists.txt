@@ -6,6 +6,8 @@ attnsim_embed(attnsim_sim embedded_completion ${CMAKE_CURRENT_SOURCE_DIR} ${CMAK
 set(starter starter/scenario.yaml starter/reader.cpp first_kernel/compute.cpp first_kernel/writer.cpp)
 list(TRANSFORM starter PREPEND ${PROJECT_SOURCE_DIR}/examples/)
 attnsim_embed(attnsim_sim embedded_starter ${PROJECT_SOURCE_DIR}/examples ${starter})
+set(gpu_starter ${PROJECT_SOURCE_DIR}/examples/gpu_kernel)
+attnsim_embed(attnsim_sim embedded_gpu_starter ${gpu_starter} ${gpu_starter}/scenario.yaml ${gpu_starter}/decode.cpp)
 
 add_executable(attnsim cli/main.cpp)
 target_link_libraries(attnsim PRIVATE attnsim_sim CLI11::CLI11)

@@ -1,4 +1,4 @@
-# A GPU kernel of your own, in one file. Try: attnsim sweep examples/gpu_kernel --vary param.stages=1..4 --out s.csv
+# A GPU kernel of your own, in one file. In this folder, try: attnsim sweep . --vary param.stages=1..4 --out s.csv
 chip: h100
 kernel: decode.cpp
 batch: 4

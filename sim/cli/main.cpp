@@ -141,9 +141,11 @@ void define(CLI::App& app, Action& action, ListCommand& list) {
 void define(CLI::App& app, Action& action, InitCommand& init) {
   CLI::App& command = add_command(app, action, init, "init", "Write a scenario or a kernel to start from",
                                   "  attnsim init scenario decode.yaml kernel=flash_decode\n"
-                                  "  attnsim init kernel my_kernel");
+                                  "  attnsim init kernel my_kernel\n"
+                                  "  attnsim init kernel my_gpu_kernel chip=h100");
   command.add_option("what", init.what, "scenario, the default, or kernel");
-  command.add_option("arguments", init.arguments, "The file or folder to make, and key=value for a scenario");
+  command.add_option("arguments", init.arguments,
+                     "The file or folder to make, and key=value (for a kernel, only chip)");
 }
 
 void define_completion(CLI::App& app, Action& action) {

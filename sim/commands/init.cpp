@@ -13,6 +13,7 @@
 namespace attnsim {
 
 std::span<const EmbeddedFile> embedded_starter();
+std::span<const EmbeddedFile> embedded_gpu_starter();
 
 namespace {
 
@@ -31,13 +32,18 @@ std::string scenario_text(const Scenario& scenario) {
   return text;
 }
 
-/// examples/starter, with the files that it borrows from another example beside it.
-NewFiles kernel_files(const std::filesystem::path& folder) {
+/// examples/gpu_kernel; or examples/starter, with the files that it borrows from another example beside it.
+NewFiles kernel_files(const std::filesystem::path& folder, const Scenario& scenario) {
   constexpr std::string_view kBorrowed = "../first_kernel/";
+  constexpr std::string_view kChip = "\nchip: ";
   NewFiles files;
-  for (const EmbeddedFile& file : embedded_starter()) {
+  for (const EmbeddedFile& file : kernel_entry_of(scenario).is_gpu ? embedded_gpu_starter() : embedded_starter()) {
     std::string text(file.bytes);
     for (std::size_t at = 0; (at = text.find(kBorrowed)) != std::string::npos;) text.erase(at, kBorrowed.size());
+    if (const std::size_t at = text.find(kChip); at != std::string::npos && scenario.values().contains("chip")) {
+      const std::string given = scenario.to_yaml();
+      text.replace(at, text.find('\n', at + 1) + 1 - at, given.substr(given.find(kChip)));
+    }
     files[folder / std::filesystem::path(file.name).filename()] = text;
   }
   return files;
@@ -68,9 +74,9 @@ ExitStatus InitCommand::operator()() const {
   std::string path;
   for (const std::string& word : words) {
     const bool is_assignment = word.find('=') != std::string::npos;
-    if (is_assignment ? is_kernel : !path.empty())
+    if (is_assignment ? is_kernel && !lowercase(word).starts_with("chip=") : !path.empty())
       throw InputError(
-          fmt::format("init takes `scenario [FILE] [key=value ...]` or `kernel [FOLDER]`, not '{}'", word));
+          fmt::format("init takes `scenario [FILE] [key=value ...]` or `kernel [FOLDER] [chip=CHIP]`, not '{}'", word));
     if (is_assignment) scenario.set(word);
     if (!is_assignment) path = word;
   }
@@ -80,10 +86,10 @@ ExitStatus InitCommand::operator()() const {
   // Paths in a scenario lead from its file.
   const std::map<std::string, std::string> given = scenario.values();
   for (const auto& entry : given) {
-    if (std::filesystem::path(path).has_parent_path() && names_a_file(entry.first, entry.second))
+    if ((is_kernel || std::filesystem::path(path).has_parent_path()) && names_a_file(entry.first, entry.second))
       scenario.set(entry.first + "=" + std::filesystem::absolute(entry.second).string());
   }
-  create(is_kernel ? kernel_files(path) : NewFiles{{path, scenario_text(scenario)}});
+  create(is_kernel ? kernel_files(path, scenario) : NewFiles{{path, scenario_text(scenario)}});
   print_aside("Next: " + shell_words({"attnsim", "run", path}));
   return kExitOk;
 }

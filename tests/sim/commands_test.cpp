@@ -55,6 +55,16 @@ TEST(InitTest, WritesWhatRunsAndReplacesNothing) {
   EXPECT_EQ(read_file(file), text);
 }
 
+TEST(InitTest, TheKernelSuitsTheChip) {
+  const TempDir folder;
+  for (const std::string chip : {"wormhole", "h100"}) {
+    ASSERT_EQ(run_cli({"init", "kernel", folder.path(chip), "chip=" + chip}).status, 0);
+    const nlohmann::json result = run_json({folder.path(chip)});
+    EXPECT_EQ(result["chip"], chip);
+    EXPECT_EQ(result["check"]["passed"], true);
+  }
+}
+
 TEST(CompletionTest, KnowsCommandsOptionsKeysAndValues) {
   const auto offered = [](const std::string& line) { return run_cli({"completion", "--line=attnsim " + line}).out; };
   EXPECT_EQ(offered("sw"), "sweep\n");
