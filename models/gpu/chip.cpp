@@ -33,7 +33,8 @@ class Chip::Parts {
     l2.inherit(read * program.earlier_calls, written * program.earlier_calls);
   }
 
-  Statistics statistics() const {
+  /// The launch that is under way at `end` is taken to end there.
+  Statistics statistics(Cycle end) const {
     Statistics all = {.channels = l2.hbm().channels(),
                       .l2 = l2.load(),
                       .dirty_bytes = l2.dirty_bytes(),
@@ -42,6 +43,8 @@ class Chip::Parts {
                       .flops = world.governor.flops(),
                       .tensor_clock_mhz = world.governor.mean_mhz()};
     for (const Grid& grid : dispatcher.grids()) all.launches.push_back(grid.statistics);
+    const auto unfinished = std::ranges::find(all.launches, Cycle{0}, &LaunchStatistics::end);
+    if (unfinished != all.launches.end()) unfinished->end = end;
     for (const Sm& sm : sms) all.sms.push_back(sm.statistics());
     return all;
   }
@@ -94,7 +97,7 @@ RunReport Chip::abandon(FindingKind kind, const std::string& what) {
   parts_->is_abandoned = true;
   world.raise(kind, world.running != nullptr ? world.running->origin() : Origin(),
               [&] { return Diagnosis{.message = "after this line the kernel " + what}; });
-  return {.ending = Ending::kStopped, .cycles = world.now(), .statistics = parts_->statistics()};
+  return {.ending = Ending::kStopped, .cycles = world.now(), .statistics = parts_->statistics(world.now())};
 }
 
 World& Chip::world() const { return parts_->world; }
@@ -123,7 +126,7 @@ RunReport Chip::run(trace::EventSink* sink) {
     parts_->report_cycle_limit();
     report.cycles = options.max_cycles;
   }
-  report.statistics = parts_->statistics();
+  report.statistics = parts_->statistics(report.cycles);
   return report;
 }
 

@@ -44,7 +44,7 @@ Bound find_gpu_bound(const GpuProfile& profile, std::size_t launch) {
     return {"dram", fmt::format("HBM moves {:.0f}% of its peak", 100 * dram)};
   if (l2 > kNearPeak && l2 > tensor) return {"l2", fmt::format("L2 is busy {:.0f}% of the time", 100 * l2)};
   if (fixed > kMostlyWaiting)
-    return {"launch", fmt::format("starting and ending take {:.0f}% of the time", 100 * fixed)};
+    return {"launch", fmt::format("starting and ending take {:.0f}% of the time", 100 * std::min(fixed, 1.0))};
   if (starved > kMostlyWaiting && std::max(tensor, shared) < kNearPeak) {
     return {"latency", fmt::format("the warps wait for data {:.0f}% of the time while HBM moves {:.0f}% of its peak{}",
                                    100 * starved, 100 * dram, few)};
