@@ -35,6 +35,8 @@ bool declares(const std::vector<Key>& keys, std::string_view name) {
   return std::ranges::count(keys, name, &Key::name) != 0;
 }
 
+std::string_view spoken_name(std::string_view kernel) { return kernel == kOwnGpuKernel ? "your kernel" : kernel; }
+
 Silence parse_silence(const std::string& text) {
   const std::size_t at = std::min(text.find('@'), text.size());
   const std::optional<FindingKind> kind = trace::finding_kind_named(lowercase(text.substr(0, at)));
@@ -128,7 +130,8 @@ Settings checked_settings(const Scenario& scenario, std::string_view kernel, con
       throw InputError(fmt::format("unknown key '{}'{} (`attnsim list keys {}` names them)", key,
                                    suggestion(key, existing), kernel));
     }
-    if (request.print) request.print(fmt::format("attnsim: warning: {} does not use the key {}", kernel, key));
+    if (request.print)
+      request.print(fmt::format("attnsim: warning: {} does not use the key {}", spoken_name(kernel), key));
   }
   return {scenario.values(), own};
 }
@@ -137,7 +140,8 @@ void warn_of_unread_keys(const Settings& settings, std::string_view kernel, cons
                          const RunRequest& request) {
   if (!request.print) return;
   for (const std::string& key : settings.unread(keys))
-    request.print(fmt::format("attnsim: warning: with these settings, {} does not use the key {}", kernel, key));
+    request.print(
+        fmt::format("attnsim: warning: with these settings, {} does not use the key {}", spoken_name(kernel), key));
 }
 
 RunOptions run_options(const Settings& settings, const RunRequest& request) {

@@ -33,7 +33,7 @@ enum class EventKind : std::uint8_t {
   kZoneBegin,      ///< A profiler zone with label `other` opens.
   kZoneEnd,        ///< The actor's innermost zone closes.
   kMark,           ///< The kernel logs `value` under label `other`.
-  kFinding,        ///< detail: Severity. A checker reports the text with label `other`.
+  kFinding,        ///< detail: Severity. The text with label `other` is about the cycle `amount` from this one.
   kStuck,          ///< The run has ended with this actor waiting. Fields as for kWaitBegin.
   kSupplier,       ///< Follows kStuck: actor `other` could have ended this actor's wait.
 };
@@ -67,6 +67,9 @@ struct Event {
 
   bool operator==(const Event&) const = default;
 };
+
+/// A processor that runs ahead finds its faults early, and the check of the outputs finds them late.
+constexpr Cycle cycle_of_finding(const Event& finding) { return finding.cycle + static_cast<Cycle>(finding.amount); }
 
 class EventSink {
  public:

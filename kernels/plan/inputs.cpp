@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "kernels/plan/files.h"
+#include "kernels/plan/source_layout.h"
 #include "models/common/error.h"
 #include "models/common/text.h"
 #include "models/common/yaml_text.h"
@@ -35,8 +36,9 @@ const std::string& Inputs::file(const std::string& path) {
   return used_.insert(*stored).first->second;
 }
 
-const std::string& Inputs::source(const std::string& path) {
-  return used_[std::string(kSourcePrefix) + std::filesystem::path(path).filename().string()] = read_file(path);
+const std::string& Inputs::keep_source(const std::string& path, const std::string& text) {
+  compiled_paths_.insert(path);
+  return used_[std::string(kSourcePrefix) + path] = text;
 }
 
 Binary Inputs::archived(const BuildRequest& request) const {
@@ -45,7 +47,7 @@ Binary Inputs::archived(const BuildRequest& request) const {
     throw InputError(
         fmt::format("this change needs '{}' compiled again, and a replay never compiles what a trace brings. "
                     "Extract the sources with `attnsim export --sources`, read them, and name the file in an "
-                    "override such as program.kernels.0.source=FILE",
+                    "override such as reader=FILE, or program.kernels.0.source=FILE in a program",
                     request.source.filename().string()));
   }
   return {stored->second, sources_in(*archive_)};
@@ -59,14 +61,24 @@ std::map<std::string, std::string> Inputs::sources_in(const Archive& archive) {
   return sources;
 }
 
+void Inputs::prefer_extracted_headers(std::vector<BuildRequest>& requests) const {
+  const SourceLayout layout(sources_in(*archive_));
+  for (BuildRequest& request : requests) {
+    const std::vector<std::filesystem::path> folders = layout.include_dirs_of(request.source);
+    request.include_dirs.insert(request.include_dirs.begin(), folders.begin(), folders.end());
+  }
+}
+
 std::vector<Binary> Inputs::build(const std::vector<BuildRequest>& requests) {
   std::vector<BuildRequest> to_compile;
   std::ranges::copy_if(requests, std::back_inserter(to_compile),
                        [&](const auto& request) { return from_disk(request.source); });
+  if (archive_ != nullptr && !to_compile.empty()) prefer_extracted_headers(to_compile);
   std::vector<Binary> compiled = to_compile.empty() ? std::vector<Binary>{} : build_kernels(to_compile);
   // A file that the user has mended in place replaces the trace's text of it.
   std::map<std::string, std::string> fresh;
   for (const Binary& binary : compiled) fresh.insert(binary.sources.begin(), binary.sources.end());
+  for (const auto& source : fresh) keep_source(source.first, source.second);
   auto next = compiled.begin();
   std::vector<Binary> binaries;
   for (const BuildRequest& request : requests) {

@@ -21,8 +21,8 @@ class Inputs {
 
   /// The result lives as long as this object.
   const std::string& file(const std::string& path);
-  /// The same, for a kernel's source: `export --sources` finds it.
-  const std::string& source(const std::string& path);
+  /// For a file that a compiler has read: `export --sources` finds it. The result lives as long as this object.
+  const std::string& keep_source(const std::string& path, const std::string& text);
   bool from_disk(const std::string& path) const { return archive_ == nullptr || named_by_user_.contains(path); }
   std::vector<Binary> build(const std::vector<BuildRequest>& requests);
 
@@ -31,13 +31,17 @@ class Inputs {
 
   /// What has been used so far.
   const Archive& used() const { return used_; }
+  /// The sources and headers that have been read from this machine's disk.
+  const std::set<std::string>& compiled_paths() const { return compiled_paths_; }
 
  private:
   Binary archived(const BuildRequest& request) const;
+  void prefer_extracted_headers(std::vector<BuildRequest>& requests) const;
 
   const Archive* archive_ = nullptr;
   std::set<std::string> named_by_user_;
   Archive used_;
+  std::set<std::string> compiled_paths_;
 };
 
 }  // namespace attnsim

@@ -5,35 +5,33 @@
 #include <filesystem>
 
 #include "kernels/plan/files.h"
+#include "kernels/plan/source_layout.h"
 #include "models/common/error.h"
 #include "sim/commands/commands.h"
 #include "sim/replay/recording.h"
+#include "traces/trace_error.h"
 
 namespace attnsim {
 namespace {
 
 namespace fs = std::filesystem;
 
-/// The sender chose the names, so only a plain last component is used, and no file is replaced.
 void extract_sources(const trace::TraceReader& trace, const fs::path& folder) {
   std::error_code error;
   fs::create_directories(folder, error);
   if (error || !fs::is_empty(folder, error))
     throw InputError(fmt::format("--sources needs a new or empty folder, not '{}'", folder.string()));
-  std::size_t count = 0;
-  for (const auto& source : Inputs::sources_in(trace.attachments())) {
-    std::string name = fs::path(source.first).filename().string().substr(0, 200);
-    std::ranges::replace_if(
-        name, [](unsigned char letter) { return std::isalnum(letter) == 0 && letter != '.' && letter != '-'; }, '_');
-    ++count;
-    while (name.empty() || name.starts_with('.') || fs::exists(folder / name))
-      name.insert(0, fmt::format("{}_", count));
-    OutputFile file(folder / name);
+  const std::map<std::string, std::string> sources = Inputs::sources_in(trace.attachments());
+  const SourceLayout layout(sources);
+  for (const auto& source : sources) {
+    const fs::path path = folder / layout.place_of(source.first);
+    fs::create_directories(path.parent_path(), error);
+    OutputFile file(path);
     file.stream() << source.second;
     file.commit();
-    print_result((folder / name).string() + "\n");
+    print_result(path.string() + "\n");
   }
-  if (count == 0) print_aside("attnsim: the trace holds no sources; its kernels are built in");
+  if (sources.empty()) print_aside("attnsim: the trace holds no sources; its kernels are built in");
 }
 
 }  // namespace
@@ -50,7 +48,11 @@ ExitStatus ExportCommand::operator()() const {
     if (path.empty()) return;
     if (fs::equivalent(path, trace, error)) throw InputError(fmt::format("'{}' is the trace itself", path));
     OutputFile file(path);
-    exporter(file.stream());
+    try {
+      exporter(file.stream());
+    } catch (const trace::TraceError&) {
+      if (file.stream()) throw;  // Otherwise committing names the file and the cause.
+    }
     file.commit();
   };
   write(perfetto, [&](std::ostream& out) { export_perfetto(reader, out, clock_mhz); });

@@ -12,36 +12,12 @@
 #include "sim/replay/noc_replay.h"
 #include "sim/replay/recorded_run.h"
 #include "sim/replay/recording.h"
+#include "sim/replay/verifier.h"
 #include "sim/report/run_page.h"
-#include "traces/event_hash.h"
 #include "traces/tee.h"
 
 namespace attnsim {
 namespace {
-
-/// Hashes the first events, so that a trace that was cut short or a run that was stopped can be verified too.
-class PrefixHash final : public trace::EventSink {
- public:
-  explicit PrefixHash(std::uint64_t limit) : limit_(limit) {}
-
-  void record(const trace::Event& event) override {
-    if (count_++ < limit_) hash_.record(event);
-  }
-  std::uint64_t count() const { return count_; }
-  std::uint64_t value() const { return hash_.value(); }
-
- private:
-  std::uint64_t limit_;
-  std::uint64_t count_ = 0;
-  trace::EventHash hash_;
-};
-
-bool matches(const PrefixHash& live, const trace::TraceReader& trace, bool stopped) {
-  if (trace.complete() && !stopped) return live.count() == trace.event_count() && live.value() == trace.event_hash();
-  PrefixHash recorded(live.count());
-  trace.play(recorded);
-  return live.value() == recorded.value();
-}
 
 class Replay {
  public:
@@ -54,23 +30,18 @@ class Replay {
                               trace_.event_count(), trace_.last_cycle()));
     }
     request_ = {.timing_only = manifest_.timing_only, .print = print_aside};
-    if (command.until.empty()) return;
-    if (is_changed() && !parse_integer(command.until))
-      throw InputError("with overrides the recorded events no longer apply; give --until a cycle");
-    request_.stop_at = cycle_of_moment(command.until, trace_);
+    if (!command.until.empty()) request_.stop_at = stop_cycle();
   }
 
   ExitStatus run() {
-    PrefixHash hash(trace_.event_count());
+    std::optional<Verifier> verifier;
     std::optional<Result> result;
     const auto simulate = [&] {
-      Scenario scenario = recorded_scenario(trace_);
-      for (const std::string& assignment : command_.overrides) scenario.set(assignment);
-      inputs_.emplace(trace_.attachments(), scenario.overriding_paths());
-      simulation_.emplace(scenario, *inputs_, request_);
-      trace::Tee sinks = {is_changed() ? nullptr : &hash, page_.sink()};
+      const Simulation& simulation = plan();
+      if (!is_changed()) verifier.emplace(trace_, simulation.machine().catalog());
+      trace::Tee sinks = {verifier ? &*verifier : nullptr, page_.sink()};
       const RunWatch watch;
-      result = simulation_->run(sinks.if_needed());
+      result = simulation.machine().run(sinks.if_needed());
       return std::string();
     };
     if (is_changed()) {
@@ -78,12 +49,9 @@ class Replay {
       return report(*result, nullptr, "a new run of the recorded program, with the overrides");
     }
     const JobOutcome outcome = guarded(simulate);
-    if (!result) return report_recorded("it cannot be run again: " + outcome.text);
-    if (matches(hash, trace_, !command_.until.empty())) {
-      return report(*result, true,
-                    fmt::format("verified: {} events equal the recorded ones (hash {:016x}){}",
-                                std::min(hash.count(), trace_.event_count()), hash.value(), past_the_cut(*result)));
-    }
+    if (!result || !verifier) return report_recorded("it cannot be run again: " + outcome.text);
+    if (const std::optional<std::string> verdict = verifier->verdict(!command_.until.empty()))
+      return report(*result, true, *verdict + past_the_cut(*result));
     const std::string why =
         fmt::format("attnsim {} runs it differently from {}, which recorded it", ATTNSIM_VERSION, manifest_.version);
     return shows_state() ? report(*result, false, why + "; the state above is that of the new run")
@@ -93,6 +61,33 @@ class Replay {
  private:
   bool is_changed() const { return !command_.overrides.empty(); }
   bool shows_state() const { return !command_.until.empty() || !command_.core.empty() || !command_.dumps.empty(); }
+
+  const Simulation& plan() {
+    Scenario scenario = recorded_scenario(trace_);
+    for (const std::string& assignment : command_.overrides) scenario.set(assignment);
+    Inputs& inputs = inputs_.emplace(trace_.attachments(), scenario.overriding_paths());
+    const Simulation& simulation = simulation_.emplace(scenario, inputs, request_);
+    check_outputs({command_.report}, scenario.overriding_paths());
+    check_outputs({command_.report}, inputs.compiled_paths());
+    return simulation;
+  }
+
+  Cycle stop_cycle() {
+    const std::string& moment = command_.until;
+    if (parse_integer(moment)) return integer_within(moment, 0, INT64_MAX, "--until");
+    if (!is_changed()) return cycle_of_moment(moment, trace_, [&](trace::EventSink& sink) { trace_.play(sink); });
+    // The recorded events no longer apply, so a first run looks for the moment.
+    const JobOutcome found = run_job([&] {
+      request_.print = nullptr;
+      Machine& machine = plan().machine();
+      return std::to_string(
+          cycle_of_moment(moment, machine.catalog(), [&](trace::EventSink& sink) { machine.run(&sink); }));
+    });
+    if (found.status == kExitBadInput) throw InputError(found.text);
+    if (found.status == kExitNotModelled) throw NotModelled(found.text);
+    if (found.status != kExitOk) throw std::runtime_error(found.text);
+    return std::stoull(found.text);
+  }
 
   std::string past_the_cut(const Result& result) const {
     if (trace_.complete() || result.cycles <= trace_.last_cycle()) return "";

@@ -1,5 +1,6 @@
 #include "sim/gpu/crash_guard.h"
 
+#include <fmt/core.h>
 #include <sys/time.h>
 
 #include <array>
@@ -35,7 +36,7 @@ class Handlers {
     action.sa_flags = SA_ONSTACK | SA_RESTART;
     for (std::size_t i = 0; i < kSignals.size(); ++i) sigaction(kSignals[i], &action, &previous_[i]);
     const itimerval timer = {{kPatienceSeconds, 0}, {0, 1}};
-    setitimer(ITIMER_VIRTUAL, &timer, nullptr);
+    if (watched != nullptr) setitimer(ITIMER_VIRTUAL, &timer, nullptr);
   }
   Handlers(const Handlers&) = delete;
   Handlers& operator=(const Handlers&) = delete;
@@ -54,9 +55,9 @@ class Handlers {
 
 }  // namespace
 
-Crash run_guarded(const std::function<void()>& action, const volatile std::uint64_t& progress) {
-  watched = &progress;
-  last_seen = progress - 1;
+Crash run_guarded(const std::function<void()>& action, const volatile std::uint64_t* progress) {
+  watched = progress;
+  if (progress != nullptr) last_seen = *progress - 1;
   const Handlers handlers;
   switch (sigsetjmp(escape, 1)) {
     case 0: action(); return Crash::kNone;
@@ -64,6 +65,16 @@ Crash run_guarded(const std::function<void()>& action, const volatile std::uint6
     case SIGABRT: return Crash::kAbort;
     case SIGVTALRM: return Crash::kNoProgress;
     default: return Crash::kBadAddress;
+  }
+}
+
+std::string crash_text(Crash crash) {
+  switch (crash) {
+    case Crash::kBadAddress: return "uses a bad pointer of the host's, or overflows its stack";
+    case Crash::kDivision: return "divides an integer by zero";
+    case Crash::kAbort: return "aborts";
+    default:
+      return fmt::format("runs for {} s without letting time pass. That it never ends is unproved", kPatienceSeconds);
   }
 }
 

@@ -3,6 +3,7 @@
 
 #include <cstdint>
 #include <functional>
+#include <string>
 
 namespace attnsim {
 
@@ -10,8 +11,11 @@ enum class Crash : std::uint8_t { kNone, kBadAddress, kDivision, kAbort, kNoProg
 
 inline constexpr int kPatienceSeconds = 5;
 
-/// Runs `action`, and abandons it if it crashes, or if `progress` stands still for kPatienceSeconds of processor time.
-/// Nothing that it was using may be destroyed afterwards.
-Crash run_guarded(const std::function<void()>& action, const volatile std::uint64_t& progress);
+/// Runs `action`, and abandons it if it crashes, or if `progress` is given and stands still for kPatienceSeconds of
+/// processor time. Nothing that it was using may be destroyed afterwards.
+Crash run_guarded(const std::function<void()>& action, const volatile std::uint64_t* progress = nullptr);
+
+/// What the code did, to follow "the kernel".
+std::string crash_text(Crash crash);
 
 }  // namespace attnsim

@@ -4,6 +4,7 @@
 
 #include <nlohmann/json.hpp>
 
+#include "models/common/error.h"
 #include "sim/gpu/autotune.h"
 #include "sim/gpu/crash_guard.h"
 #include "sim/gpu/profile.h"
@@ -59,7 +60,8 @@ class GpuMachine final : public Machine {
   GpuMachine(const ChipFile& chip, const Scenario& scenario, Inputs& inputs, const RunRequest& request)
       : spec_(gpu::ChipSpec::from(chip)), kernel_(gpu_kernel_of(scenario)) {
     const Settings settings = checked_settings(scenario, kernel_.name, kernel_.keys, request);
-    plan_ = kernel_.plan({settings, spec_, inputs});
+    const GpuPlanContext context = {settings, spec_, inputs};
+    plan_ = is_own() ? plan_own(context) : kernel_.plan(context);
     warn_of_unread_keys(settings, kernel_.name, kernel_.keys, request);
     if (!request.timing_only && !is_own()) check_result_bytes(result_bytes(plan_->program));
     options_ = run_options(settings, request);
@@ -107,17 +109,21 @@ class GpuMachine final : public Machine {
 
   gpu::RunReport run_own(trace::EventSink* sink) {
     gpu::RunReport report;
-    switch (run_guarded([&] { report = chip_->run(sink); }, chip_->world().resumptions)) {
+    const Crash crash = run_guarded([&] { report = chip_->run(sink); }, &chip_->world().resumptions);
+    switch (crash) {
       case Crash::kNone: return report;
-      case Crash::kBadAddress:
-        return chip_->abandon(FindingKind::kOutOfBounds, "uses a bad pointer of the host's, or overflows its stack");
-      case Crash::kDivision: return chip_->abandon(FindingKind::kAssert, "divides an integer by zero");
-      case Crash::kAbort: return chip_->abandon(FindingKind::kAssert, "aborts");
-      default:
-        return chip_->abandon(
-            FindingKind::kLivelock,
-            fmt::format("runs for {} s without letting time pass. That it never ends is unproved", kPatienceSeconds));
+      case Crash::kBadAddress: return chip_->abandon(FindingKind::kOutOfBounds, crash_text(crash));
+      case Crash::kNoProgress: return chip_->abandon(FindingKind::kLivelock, crash_text(crash));
+      default: return chip_->abandon(FindingKind::kAssert, crash_text(crash));
     }
+  }
+
+  /// With no time limit, since a plan may work long on the values that it expects.
+  std::unique_ptr<GpuPlan> plan_own(const GpuPlanContext& context) const {
+    std::unique_ptr<GpuPlan> plan;
+    const Crash crash = run_guarded([&] { plan = kernel_.plan(context); });
+    if (crash == Crash::kNone) return plan;
+    throw InputError(fmt::format("{}: plan() {}", context.settings.text("kernel"), crash_text(crash)));
   }
 
   gpu::ChipSpec spec_;

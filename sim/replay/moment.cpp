@@ -21,6 +21,13 @@ std::string take_suffix(std::string& text, char mark) {
   return suffix;
 }
 
+/// "semaphore 0" is also called "0", and "mbarrier 'full[1]'" also "full[1]" and "full".
+bool is_called(std::string name, const std::string& wanted) {
+  if (name == wanted || name == "semaphore " + wanted) return true;
+  if (const std::vector<std::string> pieces = split(name, "'"); pieces.size() == 2) name = pieces.back();
+  return name == wanted || name.starts_with(wanted + "[") || name.starts_with(wanted + " (slot ");
+}
+
 class MomentFinder final : public trace::EventSink {
  public:
   MomentFinder(std::string moment, const trace::Catalog& catalog) : catalog_(catalog) {
@@ -45,12 +52,12 @@ class MomentFinder final : public trace::EventSink {
     if (event.kind != kind_ || matches_ == wanted_ || !has_name(event)) return;
     if (!core_.empty() && core_of(event) != core_) return;
     ++matches_;
-    cycle_ = event.cycle;
+    cycle_ = kind_ == EventKind::kFinding ? trace::cycle_of_finding(event) : event.cycle;
   }
 
   Cycle cycle(const std::string& moment) const {
     if (matches_ > 0 && (wanted_ == kLast || matches_ == wanted_)) return cycle_;
-    throw InputError(fmt::format("--until {}: the trace has {} such events", moment, matches_));
+    throw InputError(fmt::format("--until {}: the run has {} such events", moment, matches_));
   }
 
  private:
@@ -58,14 +65,15 @@ class MomentFinder final : public trace::EventSink {
 
   bool is_labelled() const { return kind_ == EventKind::kZoneBegin || kind_ == EventKind::kFinding; }
   std::string core_of(const trace::Event& event) const {
+    if ((is_labelled() ? event.actor : event.object) == trace::kNone) return "";
     return is_labelled() ? catalog_.actor(event.actor).core : catalog_.object(event.object).core;
   }
 
   bool has_name(const trace::Event& event) const {
     if (name_.empty()) return true;
     if (kind_ == EventKind::kFinding) return catalog_.label(event.other).starts_with(name_ + ":");
-    const std::string name = is_labelled() ? catalog_.label(event.other) : catalog_.object(event.object).name;
-    return name == name_ || name == "semaphore " + name_;
+    if (is_labelled()) return catalog_.label(event.other) == name_;
+    return event.object != trace::kNone && is_called(catalog_.object(event.object).name, name_);
   }
 
   const trace::Catalog& catalog_;
@@ -79,10 +87,10 @@ class MomentFinder final : public trace::EventSink {
 
 }  // namespace
 
-Cycle cycle_of_moment(const std::string& moment, const trace::TraceReader& trace) {
-  if (parse_integer(moment)) return integer_within(moment, 0, INT64_MAX, "--until");
-  MomentFinder finder(moment, trace);
-  trace.play(finder);
+Cycle cycle_of_moment(const std::string& moment, const trace::Catalog& catalog,
+                      const std::function<void(trace::EventSink&)>& play) {
+  MomentFinder finder(moment, catalog);
+  play(finder);
   return finder.cycle(moment);
 }
 

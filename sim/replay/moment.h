@@ -1,12 +1,15 @@
 #pragma once
 
-#include "traces/trace_reader.h"
+#include <functional>
+
+#include "traces/catalog.h"
 
 namespace attnsim {
 
-/// The cycle that `--until` names: a number, or an event of the trace as `KIND[:NAME][@x,y][#N]`. The kinds are push,
-/// pop, signal, wait, zone and finding. Without #N it is the last such event, or the first finding.
+/// The cycle of the event that `--until` names as `KIND[:NAME][@x,y][#N]`, among those that `play` gives. The kinds
+/// are push, pop, signal, wait, zone and finding. Without #N it is the last such event, or the first finding.
 /// Throws InputError if there is none.
-Cycle cycle_of_moment(const std::string& moment, const trace::TraceReader& trace);
+Cycle cycle_of_moment(const std::string& moment, const trace::Catalog& catalog,
+                      const std::function<void(trace::EventSink&)>& play);
 
 }  // namespace attnsim

@@ -24,7 +24,7 @@ class Listener final : public trace::EventSink {
     const trace::Actor actor = event.actor == trace::kNone ? trace::Actor{} : catalog_.actor(event.actor);
     findings.push_back({.kind = trace::finding_kind_named(label.substr(0, colon)).value_or(FindingKind::kRefused),
                         .severity = event.detail == 0 ? trace::Severity::kError : trace::Severity::kNote,
-                        .cycle = event.cycle,
+                        .cycle = trace::cycle_of_finding(event),
                         .actor = actor,
                         .site = catalog_.site(event.site),
                         .message = label.substr(std::min(colon + 2, label.size())),

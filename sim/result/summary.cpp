@@ -15,6 +15,7 @@ std::string row(std::string_view label, const std::string& text) {
 
 std::string output_text(const Result& result) {
   if (result.timing_only) return "not computed (--timing-only)";
+  if (!result.check && result.status == Status::kFault) return "not checked";
   if (!result.check) return "not checked: no buffer has an `expect`";
   const Check& check = *result.check;
   if (check.passed && check.rel_error == 0) return "right: equal to the reference";

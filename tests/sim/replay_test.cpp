@@ -1,6 +1,7 @@
 #include <gmock/gmock.h>
 
 #include "kernels/plan/files.h"
+#include "kernels/plan/source_layout.h"
 #include "tests/support/rig.h"
 #include "traces/trace_reader.h"
 #include "traces/trace_writer.h"
@@ -73,6 +74,68 @@ TEST_F(ReplayTest, OnlyAFileThatTheUserNamesIsCompiled) {
   std::string reader = read_file(folder_.path("sources/reader.cpp"));
   reader.replace(reader.find("first < 7"), 9, "first < 8");
   EXPECT_EQ(replay({"program.kernels.0.source=" + folder_.write("mended.cpp", reader)}).status, 0);
+}
+
+TEST_F(ReplayTest, AMendedHeaderCountsHoweverItIsIncluded) {
+  struct Case {
+    std::string include, header, extracted_header, extracted_reader;
+  };
+  for (const Case& way : std::vector<Case>{{"\"count.h\"", "src/count.h", "count.h", "reader.cpp"},
+                                           {"<count.h>", "lib/count.h", "count.h", "reader.cpp"},
+                                           {"\"inc/count.h\"", "src/inc/count.h", "inc/count.h", "reader.cpp"},
+                                           {"\"inc/count.h\"", "lib/inc/count.h", "lib/inc/count.h", "src/reader.cpp"},
+                                           {"\"../lib/count.h\"", "lib/count.h", "lib/count.h", "src/reader.cpp"}}) {
+    SCOPED_TRACE(way.header);
+    const TempDir own;
+    for (const char* folder : {"src/inc", "lib/inc"}) fs::create_directories(own.path(folder));
+    fs::copy(source_path("tests/cases/starved_consumer"), own.path("src"));
+    std::string reader = read_file(own.path("src/reader.cpp"));
+    reader.replace(reader.find("first < 7"), 9, "first < COUNT");
+    own.write("src/reader.cpp", "#include " + way.include + "\n" + reader);
+    own.write(way.header, "#define COUNT 7\n");
+    const std::string folders = "program.kernels.0.include_dirs=[" + own.path("lib") + "]";
+    ASSERT_EQ(run_json({own.path("src"), folders, "--trace", trace_})["status"], "deadlock");
+    EXPECT_EQ(run_cli({"run", own.path("src"), folders, "--report", own.path(way.header)}).status, 2);
+
+    ASSERT_EQ(run_cli({"export", trace_, "--sources", own.path("mended")}).status, 0);
+    EXPECT_EQ(read_file(own.path("mended/" + way.extracted_header)), "#define COUNT 7\n");
+    own.write("mended/" + way.extracted_header, "#define COUNT 8\n");
+    EXPECT_EQ(replay({"program.kernels.0.source=" + own.path("mended/" + way.extracted_reader)}).status, 0);
+  }
+}
+
+TEST(SourceLayoutTest, NoFileLeavesTheFolderOrReplacesAnother) {
+  const std::map<std::string, std::string> sources = {{"../../up.h", ""}, {"/a/up.h", ""},          {"/a/u p.h", ""},
+                                                      {"/a/u_p.h", ""},   {"/a/../../.hidden", ""}, {"", ""}};
+  const SourceLayout layout(sources);
+  std::set<fs::path> places;
+  for (const auto& source : sources) {
+    const fs::path& place = layout.place_of(source.first);
+    EXPECT_TRUE(place.is_relative() && place.has_filename() && places.insert(place).second) << place;
+    for (const fs::path& step : place) EXPECT_FALSE(step.string().starts_with('.')) << place;
+  }
+}
+
+TEST_F(ReplayTest, UntilFindsItsMomentInARunWithOverrides) {
+  record("block_exceeds_buffer");
+  const nlohmann::json at = replay({"program.circular_buffers.0.pages=4", "--until", "pop:data#1", "--json"}).json();
+  EXPECT_EQ(at["status"], "stopped");
+  EXPECT_GT(at["state"]["buffers"][0]["popped"], 0);
+  EXPECT_THAT(replay({"jitter=1", "--until", "pop:data"}).err, HasSubstr("has 0 such events"));
+}
+
+TEST_F(ReplayTest, ATraceWhoseFindingsDifferIsStillVerified) {
+  const nlohmann::json live = record("push_before_barrier");
+  tamper("scenario.yaml", "format: 1", "silence: missing_barrier");
+  const nlohmann::json again = replay().json();
+  EXPECT_NE(again["findings"], live["findings"]);
+  EXPECT_EQ(again["replay"]["verified"], true);
+}
+
+TEST_F(ReplayTest, AnExportThatCannotBeWrittenNamesTheFileAndTheCause) {
+  record("loopback");
+  for (const char* option : {"--jsonl", "--vcd", "--perfetto"})
+    EXPECT_THAT(run_cli({"export", trace_, option, "/dev/full"}).err, HasSubstr("'/dev/full': No space left"));
 }
 
 TEST_F(ReplayTest, ATraceCannotNameAFileOnThisMachine) {

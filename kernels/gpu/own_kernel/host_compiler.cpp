@@ -3,6 +3,7 @@
 #include <dlfcn.h>
 #include <fmt/core.h>
 
+#include "kernels/plan/files.h"
 #include "kernels/toolchain/compiler.h"
 #include "kernels/toolchain/digest.h"
 #include "models/common/embedded.h"
@@ -53,7 +54,8 @@ Product compile_for_host(const fs::path& compiler, const fs::path& source, const
 
 }  // namespace
 
-PlanFunction load_own_kernel(const std::string& path) {
+LoadedKernel load_own_kernel(const std::string& path) {
+  read_file(path);  // Its errors are clearer than the compiler's.
   const fs::path source = fs::absolute(path);
   const fs::path compiler = find_compiler("ATTNSIM_HOST_COMPILER", "g++", "g++");
   Digest key;
@@ -74,7 +76,7 @@ PlanFunction load_own_kernel(const std::string& path) {
   if (handle == nullptr) throw InputError(fmt::format("cannot load {}: {}", path, dlerror()));
   void* function = dlsym(handle, "plan");
   if (function == nullptr) throw InputError(fmt::format("{} must define `void plan(attnsim::gpu::Host& host)`", path));
-  return reinterpret_cast<PlanFunction>(function);
+  return {reinterpret_cast<decltype(LoadedKernel::plan)>(function), std::move(product->inputs)};
 }
 
 }  // namespace attnsim

@@ -29,8 +29,10 @@ class OwnKernel final : public GpuPlan, private gpu::Host {
           "with `attnsim export --sources`, read it, and name it with kernel=FILE");
     }
     description = std::filesystem::path(path).filename();
-    program.sources[description] = context.inputs.source(path);
-    load_own_kernel(path)(*this);
+    const LoadedKernel kernel = load_own_kernel(path);
+    for (const auto& [file, text] : kernel.sources)
+      program.sources[file.filename()] = context.inputs.keep_source(file.lexically_normal(), text);
+    run_plan(kernel);
     for (const std::string& key : context.settings.given_keys()) {
       if (key.starts_with("param.") && std::ranges::count(parameters_, key) == 0)
         throw InputError(fmt::format("{} has no key {}{}", description, key, suggestion(key, parameters_)));
@@ -71,6 +73,16 @@ class OwnKernel final : public GpuPlan, private gpu::Host {
       return result;
     }
   };
+
+  void run_plan(const LoadedKernel& kernel) try { kernel.plan(*this); } catch (const InputError&) {
+    throw;
+  } catch (const NotModelled&) {
+    throw;
+  } catch (const std::exception& error) {
+    refuse(fmt::format("plan() throws an exception: {}", error.what()));
+  } catch (...) {
+    refuse("plan() throws an exception");
+  }
 
   std::uint32_t sms() const override { return context_->chip.sms; }
   [[noreturn]] void refuse(const std::string& reason) override { throw InputError(description + ": " + reason); }

@@ -61,6 +61,43 @@ TEST(OwnGpuKernelTest, AReplayExplainsTheHangButRunsOnlyCodeThatTheUserNames) {
             0);
 }
 
+TEST(OwnGpuKernelTest, AReplayStopsAtAWaitOnANamedBarrier) {
+  const TempDir folder;
+  const std::string scenario = source_path("examples/gpu_faults/wrong_byte_count.yaml");
+  const nlohmann::json live = run_json({scenario, "--trace", folder.path("t")});
+  const nlohmann::json at = run_cli({"replay", folder.path("t"), "--until", "wait:full#1", "--json",
+                                     "kernel=" + source_path("examples/gpu_faults/faulty_decode.cpp")})
+                                .json();
+  EXPECT_EQ(at["status"], "stopped");
+  EXPECT_LE(at["cycles"], live["cycles"]);
+  EXPECT_EQ(live["gpu"]["launches"][0]["end"], live["cycles"]);
+}
+
+TEST(OwnGpuKernelTest, AHeaderGoesIntoTheTraceAndAFaultInThePlanIsBadInput) {
+  const TempDir folder;
+  const std::string header = folder.write("count.h", "inline int count(int parts) { return 8 / parts; }\n");
+  const std::string kernel = "kernel=" + folder.write("k.cpp", R"(#include <attnsim/gpu.h>
+#include "count.h"
+using namespace attnsim::gpu;
+void plan(Host& host) {
+  const std::vector<int> none;
+  const int parts = host.parameter("parts", 2);
+  Launch launch = {.name = "k", .groups = {"a"}};
+  launch.ctas = parts < 0 ? none.at(0) : count(parts);
+  launch.body = [](WarpGroup& w) -> Task { co_await w.sync_threads(); };
+  host.launch(launch);
+})");
+  ASSERT_EQ(run_cli({"run", "chip=h100", kernel, "--trace", folder.path("t")}).status, 0);
+  EXPECT_THAT(run_cli({"export", folder.path("t"), "--sources", folder.path("out")}).out, HasSubstr("out/count.h"));
+  EXPECT_EQ(run_cli({"run", "chip=h100", kernel, "--trace", header}).status, 2);
+  for (const auto& [parts, cause] : {std::pair("param.parts=0", "plan() divides an integer by zero"),
+                                     std::pair("param.parts=-1", "plan() throws an exception: vector")}) {
+    const CliResult run = run_cli({"run", "chip=h100", kernel, parts});
+    EXPECT_EQ(run.status, 2);
+    EXPECT_THAT(run.err, HasSubstr(cause));
+  }
+}
+
 TEST(OwnGpuKernelTest, ABrokenKernelEndsWithAFindingAndNeverWithACrash) {
   const TempDir folder;
   const std::string kernel = "kernel=" + folder.write("k.cpp", R"(#include <attnsim/gpu.h>

@@ -1,0 +1,29 @@
+// Where the sources of a trace go when they are extracted, so that their includes still find each other.
+#pragma once
+
+#include <filesystem>
+#include <map>
+#include <set>
+#include <string>
+#include <vector>
+
+namespace attnsim {
+
+class SourceLayout {
+ public:
+  /// `sources` has each file's text under its recorded path. They lie side by side, unless two share a name or an
+  /// include names a folder: then they keep their folders.
+  explicit SourceLayout(const std::map<std::string, std::string>& sources);
+
+  /// Relative, and made of plain names only, since the trace's sender chose them. No two are the same.
+  const std::filesystem::path& place_of(const std::string& recorded) const { return places_.at(recorded); }
+
+  /// Where the headers that were extracted with `source` are; nothing if no file is extracted to such a path.
+  std::vector<std::filesystem::path> include_dirs_of(const std::filesystem::path& source) const;
+
+ private:
+  std::map<std::string, std::filesystem::path> places_;
+  std::set<std::filesystem::path> include_dirs_;
+};
+
+}  // namespace attnsim

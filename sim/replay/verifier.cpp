@@ -1,0 +1,47 @@
+#include "sim/replay/verifier.h"
+
+#include <fmt/core.h>
+
+namespace attnsim {
+
+void Verifier::Prefix::record(const trace::Event& event) {
+  using enum trace::EventKind;
+  if (labels_ != nullptr && (event.kind == kFinding || event.kind == kSupplier)) return;
+  if (count_++ >= limit_) return;
+  const bool has_label = event.kind == kWork || event.kind == kZoneBegin || event.kind == kMark;
+  if (labels_ == nullptr || !has_label || event.other == trace::kNone) return hash_.record(event);
+  const auto [known, is_new] = label_hashes_.try_emplace(event.other);
+  if (is_new) known->second = std::hash<std::string>()(labels_->label(event.other));
+  trace::Event by_text = event;
+  by_text.other = known->second;
+  hash_.record(by_text);
+}
+
+std::uint64_t Verifier::most_chip_events(const trace::TraceReader& trace) {
+  if (trace.complete()) return trace.event_count();
+  Prefix counter(0, &trace);
+  trace.play(counter);
+  return counter.count();
+}
+
+Verifier::Verifier(const trace::TraceReader& trace, const trace::Catalog& catalog)
+    : trace_(trace), all_(trace.event_count()), of_chip_(most_chip_events(trace), &catalog) {}
+
+bool Verifier::matches(const Prefix& live, const trace::Catalog* labels, bool whole) const {
+  if (whole && labels == nullptr) return live.count() == trace_.event_count() && live.value() == trace_.event_hash();
+  Prefix recorded(live.count(), labels);
+  trace_.play(recorded);
+  return live.value() == recorded.value() && (!whole || live.count() == recorded.count());
+}
+
+std::optional<std::string> Verifier::verdict(bool stopped) const {
+  const bool whole = trace_.complete() && !stopped;
+  if (matches(all_, nullptr, whole)) {
+    return fmt::format("verified: {} events equal the recorded ones (hash {:016x})",
+                       std::min(all_.count(), trace_.event_count()), all_.value());
+  }
+  if (!matches(of_chip_, &trace_, whole)) return std::nullopt;
+  return "verified: the chip's events equal the recorded ones; the findings are made anew";
+}
+
+}  // namespace attnsim
