@@ -50,6 +50,10 @@ enum class WaitKind : std::uint8_t {
   kBytes,        ///< For `amount` bytes that a barrier expects; `value` have come.
 };
 
+constexpr bool is_word_wait(WaitKind kind) {
+  return kind == WaitKind::kWordEquals || kind == WaitKind::kWordAtLeast || kind == WaitKind::kWordChanges;
+}
+
 enum class TransferKind : std::uint8_t { kRead, kWrite, kMulticast, kAtomic };
 enum class SignalKind : std::uint8_t { kSet, kAdd };
 

@@ -36,8 +36,7 @@ inline bool shows_level(const Event& event) {
   if (event.kind != EventKind::kWaitBegin) {
     return event.kind == EventKind::kPush || event.kind == EventKind::kPop || event.kind == EventKind::kSignal;
   }
-  const auto wait = static_cast<WaitKind>(event.detail);
-  return wait == WaitKind::kWordEquals || wait == WaitKind::kWordAtLeast || wait == WaitKind::kWordChanges;
+  return is_word_wait(static_cast<WaitKind>(event.detail));
 }
 
 inline void flush_export(std::ostream& out) {

@@ -8,6 +8,12 @@
 
 namespace attnsim::trace {
 
+/// A supplier's last signal, if it went to a word that nothing waits for and that is easily taken for the awaited one.
+struct StraySignal {
+  ActorId sender = kNone;
+  SentSignal signal;
+};
+
 /// A stuck actor, with its suppliers sorted by what became of them.
 struct Waiter {
   Event wait;
@@ -17,16 +23,15 @@ struct Waiter {
   std::vector<std::size_t> stuck_suppliers;  ///< Indices of other waiters.
   std::vector<ActorId> finished_suppliers;
   std::vector<ActorId> running_suppliers;
+  std::vector<StraySignal> stray_signals;
+  bool has_part_of_count = false;  ///< Increments have brought its word some of the way.
   bool supplies_itself = false;
   bool host_has_finished = false;  ///< One of the finished suppliers is the host.
   bool idle = false;
 
   WaitKind kind() const { return static_cast<WaitKind>(wait.detail); }
   bool waits_on_buffer() const { return kind() == WaitKind::kData || kind() == WaitKind::kSpace; }
-  bool waits_on_word() const {
-    return kind() == WaitKind::kWordEquals || kind() == WaitKind::kWordAtLeast || kind() == WaitKind::kWordChanges ||
-           kind() == WaitKind::kPhase;
-  }
+  bool waits_on_word() const { return is_word_wait(kind()) || kind() == WaitKind::kPhase; }
 };
 
 struct RootCause {

@@ -17,6 +17,7 @@ void ObjectHistory::record(const Event& event) {
     pages_pushed_ += event.amount;
   } else if (static_cast<SignalKind>(event.detail) != SignalKind::kAdd) {
     count_start_.reset();
+    was_ever_set_ = true;
   } else if (!count_start_) {
     count_start_ = difference(event.value, event.amount);
   }
@@ -42,7 +43,8 @@ void RunHistory::record(const Event& event) {
     case EventKind::kSignal:
       last_progress_ = event.cycle;
       if (auto* object = objects_.entry_for(event.object)) object->record(event);
-      return;
+      if (event.kind != EventKind::kSignal) return;
+      break;
     case EventKind::kTransferBegin:
       last_progress_ = event.cycle;
       if (static_cast<TransferKind>(event.detail) != TransferKind::kMulticast) return;
@@ -66,7 +68,12 @@ void RunHistory::record_for_actor(const Event& event, ActorHistory& actor) {
       actor.finish_cycle = event.cycle;
       actor.finish_site = event.site;
       break;
-    case EventKind::kWaitBegin: actor.waiting_since = event.cycle; break;
+    case EventKind::kWaitBegin:
+      actor.waiting_since = event.cycle;
+      if (!is_word_wait(static_cast<WaitKind>(event.detail))) break;
+      if (auto* word = objects_.entry_for(event.object)) word->note_wait();
+      break;
+    case EventKind::kSignal: actor.last_signals[event.detail != 0 ? 1 : 0] = {event.object, event.site}; break;
     case EventKind::kTransferBegin: actor.last_multicast = event.site; break;
     case EventKind::kStuck:
       // A poll of several words is stuck on each: the first names the wait, and all give suppliers.

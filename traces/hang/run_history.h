@@ -11,12 +11,18 @@
 
 namespace attnsim::trace {
 
+struct SentSignal {
+  ObjectId word = kNone;
+  SiteId site = kNone;
+};
+
 struct ActorHistory {
   bool finished = false;
   Cycle finish_cycle = 0;
   SiteId finish_site = kNone;
   std::optional<Cycle> waiting_since;
   SiteId last_multicast = kNone;
+  std::array<SentSignal, 2> last_signals;  ///< By SignalKind.
   std::optional<std::size_t> stuck_index;  ///< Into RunHistory::stuck().
 };
 
@@ -41,6 +47,10 @@ class alignas(64) ObjectHistory {
   Touch last_pop_not_by(ActorId actor) const { return last_pop_.actor != actor ? last_pop_ : last_rival_pop_; }
   /// Whether increments alone have carried the word from `wanted` or below to where it is.
   bool counted_up_from(std::int64_t wanted) const { return count_start_ && *count_start_ <= wanted; }
+  bool was_ever_set() const { return was_ever_set_; }
+  /// A wait that passes at once leaves no mark.
+  bool was_awaited() const { return was_awaited_; }
+  void note_wait() { was_awaited_ = true; }
 
  private:
   std::uint64_t operations_ = 0;
@@ -51,6 +61,8 @@ class alignas(64) ObjectHistory {
   Touch last_rival_pop_;  ///< The last pop by an actor other than that of `last_pop_`.
   std::optional<std::int64_t> count_start_;
   std::array<Event, 4> recent_;
+  bool was_ever_set_ = false;
+  bool was_awaited_ = false;
 };
 
 struct StuckActor {

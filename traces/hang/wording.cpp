@@ -11,6 +11,11 @@ namespace {
 
 constexpr std::size_t kMaxLinksShown = 3;
 
+std::string as_clause(std::string sentence) {
+  sentence.front() = static_cast<char>(std::tolower(sentence.front()));
+  return sentence;
+}
+
 class RootWriter {
  public:
   RootWriter(const RootCause& cause, const std::vector<Waiter>& waiters, const RunHistory& history,
@@ -35,6 +40,7 @@ class RootWriter {
       case HangCause::kSupplierNeverYields: supplier_never_yields(); break;
       case HangCause::kIdle: root_.message += ", and the host has no more work for it"; break;
     }
+    if (cause_.cause == HangCause::kCircularWait || cause_.cause == HangCause::kSupplierFinished) stray_signal();
     for (const Event& event : object_.last_operations()) root_.last_operations.push_back(operation(event));
     return root_;
   }
@@ -66,9 +72,24 @@ class RootWriter {
     } else if (blamed_.waits_on_buffer()) {
       root_.cure =
           "Produce and consume in the same order and counts on both sides, or enlarge the buffer that is full.";
+    } else if (blamed_.has_part_of_count) {
+      root_.cure =
+          "Compare the count with the number of cores that signal it; or have one of them signal before it waits.";
+      relate_last_supply();
     } else {
       root_.cure = "Have one of them signal or release before it waits.";
     }
+  }
+
+  void stray_signal() {
+    if (blamed_.stray_signals.empty()) return;
+    const auto& [sender, signal] = blamed_.stray_signals.front();
+    const Object word = catalog_.object(signal.word);
+    root_.message += fmt::format(". The last signal of {}{} went to {} of core {}, where nothing waits", name(sender),
+                                 at(signal.site), describe(word), word.core);
+    root_.cure = fmt::format("Check which {} that signal is sent to. If it is right, {}",
+                             word.core == blamed_.object.core ? "address" : "core", as_clause(root_.cure));
+    relate(signal.site);
   }
 
   void supplier_finished() {
@@ -114,6 +135,9 @@ class RootWriter {
     root_.cure = fmt::format(
         "Wait for at least {} rather than exactly {}, or hold each signal back until the one before is consumed.",
         blamed_.wait.amount, blamed_.wait.amount);
+    if (!object_.was_ever_set())
+      root_.cure =
+          "Nothing resets it: if this wait repeats, set it to 0 after each round. If not, " + as_clause(root_.cure);
     relate_last_supply();
   }
 
