@@ -25,10 +25,13 @@ class OutputAudit {
   void report_gap(const tensix::Buffer& buffer, std::uint64_t page, std::uint32_t offset) const;
   /// Raises `nan`, for an output that is not finite where its reference is.
   void report_non_finite(const std::string& where) const;
-  /// For an output that is wrong with no error to say why: notes each line that packed a Dst slot that nothing wrote.
-  void note_blank_packs() const;
+  /// For an output that is wrong with no error to say why: notes each line that did something odd.
+  void note_oddities() const;
 
  private:
+  void report_undefined(Origin write, const std::string& place) const;
+  void relate_undefined_operands(tensix::MemoryId core, Diagnosis& diagnosis) const;
+
   tensix::Chip& chip_;
   bool report_;
   mutable std::set<std::pair<std::string, trace::SiteId>> reported_;

@@ -67,7 +67,8 @@ Buffer placed(const Entry& entry, const std::string& name, const tensix::ChipSpe
   Buffer buffer = {
       .name = name,
       .pages = entry.integer("pages", 1, UINT32_MAX),
-      .page_bytes = entry.has("page_bytes") ? entry.integer("page_bytes", 1, kMaxPageBytes) : format.bytes()};
+      .page_bytes = entry.has("page_bytes") ? entry.integer("page_bytes", 1, kMaxPageBytes) : format.bytes(),
+      .format = format.data};
   if (buffer.page_bytes % unit_of(format).second != 0) {
     entry.fail("page_bytes",
                fmt::format("must be a multiple of {} for {}", unit_of(format).second, name_of(format.data)));

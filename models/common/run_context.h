@@ -32,8 +32,12 @@ class RunContext {
 
   /// `describe` returns the Diagnosis, and is called only the first time.
   template <typename Describe>
-  [[gnu::cold, gnu::noinline]] void raise(FindingKind kind, Origin origin, Describe describe) {
-    if (const trace::Finding* finding = findings.raise(kind, origin, now(), describe)) announce(*finding, origin);
+  void raise(FindingKind kind, Origin origin, Describe describe) {
+    raise_at(now(), kind, origin, describe);
+  }
+  template <typename Describe>
+  [[gnu::cold, gnu::noinline]] void raise_at(Cycle cycle, FindingKind kind, Origin origin, Describe describe) {
+    if (const trace::Finding* finding = findings.raise(kind, origin, cycle, describe)) announce(*finding, origin);
   }
 
   const RunOptions& options;
@@ -50,7 +54,8 @@ class RunContext {
           .detail = static_cast<std::uint8_t>(finding.severity),
           .actor = origin.actor,
           .site = origin.site,
-          .other = names.label_of(std::string(trace::name_of(finding.kind)) + ": " + finding.message)});
+          .other = names.label_of(std::string(trace::name_of(finding.kind)) + ": " + finding.message),
+          .amount = static_cast<std::int64_t>(finding.cycle - now())});
   }
 };
 

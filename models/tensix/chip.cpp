@@ -125,13 +125,23 @@ class Chip::Parts final : public Sleeper, public Task {
     return all;
   }
 
+  /// Blames the processors that kept going, and not those that have long been waiting for them.
   void report_cycle_limit() {
+    const auto could_go_on = [&](const Processor& processor) {
+      return processor.state() == Processor::State::kFinished ? scheduled()
+                                                              : processor.state() != Processor::State::kHalted;
+    };
+    Cycle latest = 0;
     for_each_processor([&](const Processor& processor) {
-      if ((processor.state() == Processor::State::kFinished && !scheduled()) || world.findings.has_error()) return;
+      if (could_go_on(processor)) latest = std::max(latest, processor.last_active());
+    });
+    for_each_processor([&](const Processor& processor) {
+      if (!could_go_on(processor) || processor.last_active() < latest - latest / 10) return;
       world.raise(FindingKind::kLivelock, processor.origin(), [&] {
         return Diagnosis{.message = fmt::format("still running at max_cycles ({}). That it never ends is unproved",
                                                 world.options.max_cycles),
-                         .cure = "check the conditions of the loops around this line, or raise max_cycles"};
+                         .cure = "check the conditions of the loops around this line, or raise max_cycles",
+                         .consequence = true};
       });
     });
   }

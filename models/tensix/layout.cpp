@@ -163,8 +163,12 @@ std::vector<Region> l1_map(const ChipSpec& chip, const Program& program, CoreCoo
   std::vector<Region> map;
   for (const CircularBufferSpec& buffer : program.circular_buffers) {
     if (buffer.shares || !contains(buffer.cores, core)) continue;
-    map.push_back(
-        {buffer.address, buffer.address + buffer.bytes(), RegionKind::kCircularBuffer, buffer.name, buffer.index});
+    map.push_back({.begin = buffer.address,
+                   .end = buffer.address + buffer.bytes(),
+                   .kind = RegionKind::kCircularBuffer,
+                   .name = buffer.name,
+                   .index = buffer.index,
+                   .page_stride = buffer.page_bytes});
   }
   for (const Buffer& buffer : program.buffers) {
     if (buffer.in_dram()) continue;

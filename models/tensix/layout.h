@@ -19,6 +19,9 @@ struct Region {
   std::string name;
   std::uint32_t index = 0;  ///< Of the circular buffer or semaphore.
   bool read_only = false;
+  bool is_interleaved = false;
+  std::optional<DataFormat> format;  ///< As a buffer declares it.
+  std::uint32_t page_stride = 0;
 
   bool holds(std::uint64_t address) const { return address - begin < end - begin; }
   /// "circular buffer 'k'"

@@ -39,6 +39,7 @@ struct Buffer {
   bool read_only = false;                  ///< Spares the checkers from logging reads.
   bool fixed_address = false;
   std::uint32_t address = 0;
+  std::optional<DataFormat> format;  ///< If given, transfers are compared with it and with the pages.
 
   bool in_dram() const { return placement == Placement::kDramInterleaved || placement == Placement::kDramBank; }
 };

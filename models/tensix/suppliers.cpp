@@ -23,22 +23,48 @@ Agents likeliest(std::span<const Agents> by_likelihood) {
   return first == by_likelihood.end() ? Agents{} : *first;
 }
 
+bool has_served(const CircularBuffer& buffer, Unit unit, bool with_data) {
+  return with_data ? buffer.was_pushed_by(unit) : buffer.was_popped_by(unit);
+}
+
+const Processor* processor_on(const Core& core, Unit unit) {
+  const auto found = std::ranges::find(core.processors(), unit, &Processor::unit);
+  return found == core.processors().end() ? nullptr : found->get();
+}
+
+/// Whether another core with the waiter's code is served by a processor that has no kernel on the waiter's core.
+bool lacks_usual_supplier(const std::vector<std::unique_ptr<Core>>& cores, const Processor& waiter) {
+  return std::ranges::any_of(cores, [&](const std::unique_ptr<Core>& core) {
+    const Processor* twin = core ? processor_on(*core, waiter.unit()) : nullptr;
+    if (twin == nullptr || &twin->hart().image() != &waiter.hart().image()) return false;
+    const CircularBuffer* buffer = core->buffer(waiter.wait().buffer->spec().index);
+    return buffer != nullptr && std::ranges::any_of(core->processors(), [&](const auto& other) {
+             return has_served(*buffer, other->unit(), waiter.wait().kind == trace::WaitKind::kData) &&
+                    processor_on(waiter.core(), other->unit()) == nullptr;
+           });
+  });
+}
+
 /// Those that have served the buffer so far; failing that, those that took its pages and kept them; those whose code
-/// could serve it; and those that were stopped, whose code may have been cut down to its endless loop.
-Agents buffer_suppliers(const Processor& waiter) {
+/// names it, or else could serve it; and those that were stopped, whose code may have been cut down to its endless
+/// loop.
+Agents buffer_suppliers(const std::vector<std::unique_ptr<Core>>& cores, const Processor& waiter) {
   const CircularBuffer& buffer = *waiter.wait().buffer;
   const std::uint32_t index = buffer.spec().index;
   const bool wants_data = waiter.wait().kind == trace::WaitKind::kData;
-  std::array<Agents, 4> by_likelihood;
-  auto& [past, holding, possible, stopped] = by_likelihood;
+  const std::uint32_t service = wants_data ? ATTNSIM_CB_PUSH : ATTNSIM_CB_POP;
+  std::array<Agents, 5> by_likelihood;
+  auto& [past, holding, naming, possible, stopped] = by_likelihood;
   for (const auto& other : waiter.core().processors()) {
     const AgentId agent = source_of_work(waiter.core(), other->unit());
-    if (wants_data ? buffer.was_pushed_by(other->unit()) : buffer.was_popped_by(other->unit())) past.push_back(agent);
+    if (has_served(buffer, other->unit(), wants_data)) past.push_back(agent);
     if (other.get() == &waiter) continue;
     if (other->buffers().holds_pages(index, wants_data ? End::kBack : End::kFront)) holding.push_back(agent);
-    if (other->hart().image().may_call(wants_data ? ATTNSIM_CB_PUSH : ATTNSIM_CB_POP, index)) possible.push_back(agent);
+    if (other->hart().image().names_in_call(service, index)) naming.push_back(agent);
+    if (other->hart().image().may_call(service, index)) possible.push_back(agent);
     if (other->state() == Processor::State::kHalted) stopped.push_back(agent);
   }
+  if (!possible.empty() && lacks_usual_supplier(cores, waiter)) possible.clear();
   return likeliest(by_likelihood);
 }
 
@@ -124,7 +150,7 @@ void emit_stuck_actors(World& world, const Program& program, const std::vector<s
       if (processor->state() != Processor::State::kWaiting) continue;
       const Wait& wait = processor->wait();
       Agents suppliers;
-      if (wait.buffer != nullptr) suppliers = buffer_suppliers(*processor);
+      if (wait.buffer != nullptr) suppliers = buffer_suppliers(cores, *processor);
       if (wait.is_for_words) suppliers = word_suppliers(program, cores, host, *processor);
       if (wait.unit) suppliers = {agent_of(core->index(), *wait.unit)};
       emit(world,

@@ -8,21 +8,9 @@
 #include "models/common/ordering/completions.h"
 #include "models/common/run_context.h"
 #include "models/tensix/names.h"
+#include "models/tensix/suspects.h"
 
 namespace attnsim::tensix {
-
-/// Something that is only a fault if it reaches an output.
-struct Suspect {
-  Origin origin;
-  Cycle cycle = 0;
-  std::string what;
-  std::vector<trace::RelatedSite> related;
-};
-
-struct Moment {
-  Cycle cycle = 0;
-  std::uint64_t serial = 0;  ///< Orders what happens, also within a cycle.
-};
 
 class World : public RunContext<Names> {
  public:
@@ -52,11 +40,7 @@ class World : public RunContext<Names> {
   Completions completions;
   Recycler<Tile> tiles;  ///< The Src and Dst registers that are in use, of all cores.
   std::vector<Zone> zones;
-  std::optional<Suspect> first_nan;
-  std::uint64_t first_nan_serial = UINT64_MAX;
-  std::map<trace::SiteId, Suspect> undefined_writes;
-  /// Of a Dst slot that nothing wrote, which is also a way to get zeros.
-  std::map<trace::SiteId, Suspect> blank_packs;
+  Suspects suspects;
 };
 
 /// Something that waits until a condition holds. Whatever may have changed the condition pokes it.

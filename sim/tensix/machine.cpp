@@ -85,7 +85,7 @@ class TensixMachine final : public Machine {
     if (report.ending != Ending::kStopped) {
       plan_->inspect(*chip_);
       if (!options_.timing_only) result.check = plan_->check(*chip_);
-      if (result.check && !result.check->passed) OutputAudit(*chip_, true).note_blank_packs();
+      if (result.check && !result.check->passed) OutputAudit(*chip_, true).note_oddities();
     }
     result.flops = plan_->flops();
     result.findings = chip_->world().findings.sorted();

@@ -277,19 +277,27 @@ void truncate_to_tf32(Tile& tile) {
 ATTNSIM_VECTORISED
 bool settle_in_dst(Tile& tile, std::uint32_t rows, bool fp32) {
   const std::span values = std::span(tile.values).first(rows * kTileSide);
-  if (!is_nan_bits(largest_magnitude(values))) {
-    if (fp32) return false;
-    for (float& value : values) value = std::bit_cast<float>(nearest_bf16_bits_of_number(value));
-    return false;
-  }
-  if (!fp32) {
+  const std::uint32_t largest = largest_magnitude(values);
+  if (!fp32 && is_nan_bits(largest)) {
     for (float& value : values) value = std::bit_cast<float>(nearest_bf16_bits(value));
+  } else if (!fp32) {
+    for (float& value : values) value = std::bit_cast<float>(nearest_bf16_bits_of_number(value));
   }
-  for (std::uint32_t i = 0; i < rows * kTileSide; ++i) {
-    const bool defined = ((tile.undefined[i / kTileSide] >> (i % kTileSide)) & 1U) == 0;
-    if (defined && is_nan_bits(std::bit_cast<std::uint32_t>(tile.values[i]))) return true;
+  return largest < kInfinityBits;
+}
+
+ATTNSIM_VECTORISED
+Finiteness finiteness_of(const Tile& tile, std::uint32_t rows) {
+  std::uint32_t largest = 0;
+  for (std::uint32_t row = 0; row < rows; ++row) {
+    for (std::uint32_t column = 0; column < kTileSide; ++column) {
+      const std::uint32_t defined = ((tile.undefined[row] >> column) & 1U) - 1;
+      const auto bits = std::bit_cast<std::uint32_t>(tile.values[row * kTileSide + column]);
+      largest = std::max(largest, bits & defined & 0x7FFFFFFFU);
+    }
   }
-  return false;
+  if (largest < kInfinityBits) return Finiteness::kFinite;
+  return is_nan_bits(largest) ? Finiteness::kNan : Finiteness::kInfinite;
 }
 
 }  // namespace attnsim

@@ -38,7 +38,11 @@ void reduce(Pool pool, ReduceAxis axis, const Tile& input, const Tile& scaler, s
 
 /// Keeps the 19 bits that SrcA and SrcB hold.
 void truncate_to_tf32(Tile& tile);
-/// Rounds to bf16 unless Dst is `fp32`. Returns whether a defined value is NaN.
+/// Rounds to bf16 unless Dst is `fp32`. Returns whether every value was finite, defined or not.
 bool settle_in_dst(Tile& tile, std::uint32_t rows, bool fp32);
+
+enum class Finiteness : std::uint8_t { kFinite, kInfinite, kNan };
+/// The worst among the defined values.
+Finiteness finiteness_of(const Tile& tile, std::uint32_t rows);
 
 }  // namespace attnsim

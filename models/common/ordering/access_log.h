@@ -20,6 +20,7 @@ struct Access {
   AccessKind kind = AccessKind::kRead;
   bool granted = false;  ///< It lies in buffer pages that the agent had reserved or waited for.
   bool is_flag = false;  ///< A write short enough that a poll may watch it happen.
+  bool spills = false;   ///< It starts in granted pages, and runs past them.
   Stamp stamp;
   trace::SiteId site = trace::kNone;
   std::uint32_t origin = 0;  ///< If non-zero, identifies the bytes written: writing them twice over is harmless.

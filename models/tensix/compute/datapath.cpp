@@ -1,8 +1,18 @@
 #include "models/tensix/compute/datapath.h"
 
+#include <fmt/core.h>
+
 #include "models/tensix/compute/tile_io.h"
 
 namespace attnsim::tensix {
+namespace {
+
+bool has_pole_or_grows_fast(VectorFunction function) {
+  using enum VectorFunction;
+  return function == kExp || function == kReciprocal || function == kLog || function == kRsqrt || function == kSquare;
+}
+
+}  // namespace
 
 void Datapath::reset(std::uint32_t dst_sections, bool fp32_dst) {
   catch_up();
@@ -18,17 +28,17 @@ void Datapath::make_room() {
 
 void Datapath::claim(const StoredTile& stored) { l1_.claims.add(stored.address, stored.extent(), *this); }
 
-[[gnu::noinline, gnu::flatten]] void Datapath::add(const Load& load) {
+[[gnu::noinline, gnu::flatten]] void Datapath::add(const Load& load, Origin origin) {
   make_room();
   const Slice source = load.tile.is_plain() ? l1_.slice_at(load.tile.address, load.tile.extent()) : Slice{};
   if (source.content != nullptr) return backlog_.push_back(KeptLoad{source, load});
-  backlog_.push_back(load);
+  backlog_.push_back(ClaimedLoad{load, origin});
   claim(load.tile);
 }
 
-void Datapath::add(const Unpack& step, Origin /*origin*/) {
-  if (step.src_a) add(Load{step.src_a, false, step.transpose_a, Broadcast::kNone});
-  if (step.src_b) add(Load{step.src_b, true, false, step.broadcast_b});
+void Datapath::add(const Unpack& step, Origin origin) {
+  if (step.src_a) add(Load{step.src_a, false, step.transpose_a, Broadcast::kNone}, origin);
+  if (step.src_b) add(Load{step.src_b, true, false, step.broadcast_b}, origin);
 }
 
 void Datapath::add(const MatrixOp& step, Origin origin) {
@@ -58,10 +68,19 @@ void Datapath::add(DstStep step, Origin /*origin*/) {
   backlog_.drain([this](const auto& entry) { carry_out(entry); });
 }
 
-void Datapath::carry_out(const Load& load) {
+void Datapath::note_undefined(const StoredTile& stored, Origin origin, bool accumulates) {
+  if (std::ranges::find(undefined_sites_, origin.site) != undefined_sites_.end()) return;
+  const std::optional<std::uint64_t> address = l1_.first_undefined(stored.address, stored.extent());
+  if (!address) return;
+  undefined_sites_.push_back(origin.site);
+  world_.suspects.undefined_operands.push_back({origin, *address, accumulates});
+}
+
+void Datapath::carry_out(const ClaimedLoad& claimed) {
   Tile& tile = world_.tiles.take();
-  unpack_tile(l1_, world_.spec.l1_bytes, load.tile, tile);
-  fill_bank(load, tile);
+  unpack_tile(l1_, world_.spec.l1_bytes, claimed.load.tile, tile);
+  if (claimed.load.tile.checked && tile.has_undefined()) note_undefined(claimed.load.tile, claimed.origin, false);
+  fill_bank(claimed.load, tile);
 }
 
 void Datapath::carry_out(const KeptLoad& kept) {
@@ -80,11 +99,14 @@ void Datapath::fill_bank(const Load& load, Tile& tile) {
   banks.fill();
 }
 
-template <typename Step>
-void Datapath::finish_result(Tile& result, std::uint32_t rows, std::string_view operation, const Dated<Step>& dated) {
-  if (!settle_in_dst(result, rows, fp32_dst_) || dated.moment.serial > world_.first_nan_serial) return;
-  world_.first_nan = Suspect{dated.origin, dated.moment.cycle, std::string(operation)};
-  world_.first_nan_serial = dated.moment.serial;
+template <typename Step, typename MayOverflow>
+void Datapath::finish_result(Tile& result, std::uint32_t rows, std::string_view operation, const Dated<Step>& dated,
+                             MayOverflow may_overflow) {
+  Suspects& suspects = world_.suspects;
+  if (settle_in_dst(result, rows, fp32_dst_) || suspects.nan.is_before(dated.moment)) return;
+  const Finiteness worst = finiteness_of(result, rows);
+  if (worst == Finiteness::kNan) suspects.nan.offer(dated.origin, dated.moment, operation);
+  if (worst == Finiteness::kInfinite && may_overflow()) suspects.infinity.offer(dated.origin, dated.moment, operation);
 }
 
 void Datapath::carry_out(const Dated<MatrixOp>& dated) {
@@ -101,13 +123,19 @@ void Datapath::carry_out(const Dated<MatrixOp>& dated) {
       rows = b.rows;
       matmul_accumulate(*b.tile, *a.tile, step.fidelity, result, rows);
       break;
-    case MatrixOp::Kind::kReduce: reduce(step.pool, step.axis, *a.tile, *b.tile, step.rows, fresh, result); break;
+    case MatrixOp::Kind::kReduce:
+      reduce(step.pool, step.axis, *a.tile, *b.tile, step.rows, fresh, result);
+      section.note_reduction();
+      break;
     case MatrixOp::Kind::kElementwise:
       rows = fresh ? std::max(a.rows, b.rows) : kTileSide;
       elementwise(step.binary, *a.tile, *b.tile, step.fidelity, step.accumulate, result, rows);
       break;
   }
-  finish_result(result, std::max<std::uint32_t>(rows, step.rows), name_of(step.kind), dated);
+  finish_result(result, std::max<std::uint32_t>(rows, step.rows), name_of(step.kind), dated, [&] {
+    const auto is_finite = [](SrcBank bank) { return finiteness_of(*bank.tile, bank.rows) == Finiteness::kFinite; };
+    return is_finite(a) && (!step.uses_b() || is_finite(b));
+  });
   if (!step.keeps_a) {
     world_.tiles.give_back(*a.tile);
     src_a_.free();
@@ -121,16 +149,28 @@ void Datapath::carry_out(const Dated<MatrixOp>& dated) {
 void Datapath::carry_out(const Dated<VectorStep>& dated) {
   const VectorStep& step = dated.step;
   DstSection& section = unit_of(dated.origin.actor) == Unit::kTrisc2 ? dst_.consumer_side() : dst_.producer_side();
+  const VectorFunction function = step.op.function;
+  const bool second_is_blank = function >= VectorFunction::kMax && section.is_clear(step.second);
+  if ((function != VectorFunction::kFill && section.is_clear(step.first)) || second_is_blank) {
+    world_.suspects.note(Oddity::kBlankOperand, dated.origin, dated.moment.cycle, [&] {
+      return fmt::format("runs {} on Dst slot {}", name_of(function), second_is_blank ? step.second : step.first);
+    });
+  }
   Tile& result = section.at(step.result, world_.tiles);
   apply(step.op, section.at(step.first, world_.tiles), section.at(step.second, world_.tiles), result);
-  finish_result(result, step.op.rows, name_of(step.op.function), dated);
+  finish_result(result, step.op.rows, name_of(function), dated, [=] { return has_pole_or_grows_fast(function); });
 }
 
 void Datapath::carry_out(const Dated<Pack>& dated) {
   const Pack& step = dated.step;
   DstSection& section = dst_.consumer_side();
-  if (section.is_clear(step.slot) && !world_.blank_packs.contains(dated.origin.site))
-    world_.blank_packs[dated.origin.site] = {dated.origin, dated.moment.cycle, "Dst slot " + std::to_string(step.slot)};
+  const auto note = [&](Oddity oddity) {
+    world_.suspects.note(oddity, dated.origin, dated.moment.cycle,
+                         [&] { return fmt::format("packs Dst slot {}", step.slot); });
+  };
+  if (section.is_clear(step.slot)) note(Oddity::kBlankPack);
+  if (step.keep_only && !section.holds_reduction()) note(Oddity::kMaskedPack);
+  if (step.accumulate && step.target.checked) note_undefined(step.target, dated.origin, true);
   pack_tile(l1_, world_.spec.l1_bytes, step, section.at(step.slot, world_.tiles));
 }
 

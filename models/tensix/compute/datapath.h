@@ -33,6 +33,10 @@ class Datapath final : public Backlog {
     bool transposes;
     Broadcast broadcast;
   };
+  struct ClaimedLoad {
+    Load load;
+    Origin origin;
+  };
   /// A tile that L1 only refers to needs no claim: the reference is kept, and the page may be filled again.
   struct KeptLoad {
     Slice source;
@@ -49,26 +53,30 @@ class Datapath final : public Backlog {
   static constexpr std::size_t kBacklogBytes = 32768;
 
   void make_room();
-  void add(const Load& load);
+  void add(const Load& load, Origin origin);
   void claim(const StoredTile& stored);
 
-  void carry_out(const Load& load);
+  void carry_out(const ClaimedLoad& claimed);
   void carry_out(const KeptLoad& kept);
   void carry_out(const Dated<MatrixOp>& dated);
   void carry_out(const Dated<VectorStep>& dated);
   void carry_out(const Dated<Pack>& dated);
   void carry_out(DstStep step);
   void fill_bank(const Load& load, Tile& tile);
-  template <typename Step>
-  void finish_result(Tile& result, std::uint32_t rows, std::string_view operation, const Dated<Step>& dated);
+  /// `may_overflow()` says whether an infinity in the result would be of its own making.
+  template <typename Step, typename MayOverflow>
+  void finish_result(Tile& result, std::uint32_t rows, std::string_view operation, const Dated<Step>& dated,
+                     MayOverflow may_overflow);
+  void note_undefined(const StoredTile& stored, Origin origin, bool accumulates);
 
   World& world_;
   Memory& l1_;
-  PackedList<kBacklogBytes, Load, KeptLoad, Dated<MatrixOp>, Dated<VectorStep>, Dated<Pack>, DstStep> backlog_;
+  PackedList<kBacklogBytes, ClaimedLoad, KeptLoad, Dated<MatrixOp>, Dated<VectorStep>, Dated<Pack>, DstStep> backlog_;
   bool fp32_dst_ = false;
   Handover<SrcBank> src_a_;
   Handover<SrcBank> src_b_;
   Handover<DstSection> dst_;
+  std::vector<trace::SiteId> undefined_sites_;  ///< Those that are among the suspects already.
 };
 
 }  // namespace attnsim::tensix

@@ -41,7 +41,11 @@ class DstSection {
  public:
   bool is_clear(std::uint32_t slot) const { return ((written_ >> slot) & 1U) == 0; }
 
+  bool holds_reduction() const { return holds_reduction_; }
+  void note_reduction() { holds_reduction_ = true; }
+
   void clear(Recycler<Tile>& pool) {
+    holds_reduction_ = false;
     for (; written_ != 0; written_ &= written_ - 1) pool.give_back(*tiles_[std::countr_zero(written_)]);
   }
 
@@ -58,6 +62,7 @@ class DstSection {
  private:
   std::vector<Tile*> tiles_;
   std::uint64_t written_ = 0;
+  bool holds_reduction_ = false;
 };
 
 }  // namespace attnsim::tensix

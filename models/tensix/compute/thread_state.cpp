@@ -48,7 +48,7 @@ template <typename Describe>
 [[gnu::cold, gnu::noinline]] void ThreadState::raise(Describe describe, std::string_view cure,
                                                      trace::SiteId set_at) const {
   World& world = processor_->world();
-  world.raise(FindingKind::kComputeState, processor_->origin(), [&] {
+  processor_->raise(FindingKind::kComputeState, [&] {
     Diagnosis diagnosis = {.message = describe(), .cure = std::string(cure)};
     if (set_at != trace::kNone) diagnosis.related = {world.related({processor_->agent(), set_at}, "last set it up")};
     return diagnosis;
@@ -150,7 +150,7 @@ void ThreadState::note_dst_step(DstStep step) {
   const Coprocessor& coprocessor = *processor_->core().coprocessor();
   const std::uint32_t slots = dst_slots_;
   if (slot < slots) return slot;
-  processor_->world().raise(FindingKind::kOutOfBounds, processor_->origin(), [=, &coprocessor] {
+  processor_->raise(FindingKind::kOutOfBounds, [=, &coprocessor] {
     return Diagnosis{.message = fmt::format("uses Dst slot {}, but a section holds {} tiles of {}-bit values", slot,
                                             slots, coprocessor.config().fp32_dst ? 32 : 16),
                      .cure = fmt::format("use slots 0 to {}, in more sections if need be", slots - 1),

@@ -52,7 +52,7 @@ void BufferCalls::add_to(Footprint& footprint) const {
 [[gnu::noinline]] CircularBuffer* BufferCalls::configured(std::uint32_t index) {
   CircularBuffer* buffer = core_.buffer(index);
   if (buffer != nullptr) return buffer;
-  processor_.world().raise(FindingKind::kCbProtocol, processor_.origin(), [=] {
+  processor_.raise(FindingKind::kCbProtocol, [=] {
     return Diagnosis{.message = fmt::format("uses circular buffer {}, which is not configured on this core", index),
                      .cure = "declare it in circular_buffers, with this core among its cores"};
   });
@@ -189,7 +189,7 @@ Range BufferCalls::granted(std::uint32_t index, End end) const {
 
 [[gnu::cold, gnu::noinline]] void BufferCalls::report_overrun(const CircularBuffer& buffer, End end, Range range) {
   if (l1_.draining) return;
-  processor_.world().raise(FindingKind::kCbOverrun, processor_.origin(), [&] {
+  processor_.raise(FindingKind::kCbOverrun, [&] {
     const std::uint32_t block = pages_granted(buffer.spec().index, end);
     const bool block_overhangs =
         block > 0 && (granted(buffer.spec().index, end).end > limit_of(buffer) || !processor_.is_trisc());
@@ -216,7 +216,7 @@ Range BufferCalls::granted(std::uint32_t index, End end) const {
       report_overrun(buffer, end, range);
       const Region* victim = l1_.region_below(range.end - 1);
       if (victim->begin < limit_of(buffer) || victim->end <= range.begin) return true;
-      processor_.world().raise(FindingKind::kOutOfBounds, processor_.origin(), [&] {
+      processor_.raise(FindingKind::kOutOfBounds, [&] {
         return Diagnosis{.message = fmt::format("the pointer of {} has walked on to {:#x}, and this access lands on {}",
                                                 buffer.title(), range.begin, victim->title()),
                          .subject = buffer.title()};
@@ -239,6 +239,7 @@ void BufferCalls::check_own_access(Range range, Access access) {
   if (overhanging_ != 0 && overruns_granted_pages(range)) return;
   access.site = processor_.origin().site;
   access.granted = processor_.world().check_ordering && is_granted(range);
+  access.spills = processor_.world().check_ordering && !access.granted && is_granted({range.begin, range.begin + 1});
   check_access(processor_.world(), l1_, range, access, processor_.clock());
 }
 

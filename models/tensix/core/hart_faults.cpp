@@ -20,7 +20,7 @@ void report_undefined_use(Processor& processor) {
                       " depends on a value that a compute kernel made, which --timing-only "
                       "does not compute; run without that flag");
   }
-  world.raise(FindingKind::kUninitialized, processor.origin(), [&] {
+  processor.raise(FindingKind::kUninitialized, [&] {
     const Op op = hart.instruction().op;
     const char* use = op == Op::kTrap ? "is passed to this call" : "makes an address";
     return Diagnosis{
@@ -32,7 +32,7 @@ void report_undefined_use(Processor& processor) {
 }
 
 void report_lost_patience(Processor& processor) {
-  processor.world().raise(FindingKind::kLivelock, processor.origin(), [] {
+  processor.raise(FindingKind::kLivelock, [] {
     return Diagnosis{.message =
                          "another loop has reached max_idle_instructions, so this one was stopped early. It may "
                          "well have ended",
@@ -51,7 +51,7 @@ void reject_call(const Processor& processor) {
 void report_hart_fault(Processor& processor, Hart::Stop stop) {
   const Hart& hart = processor.hart();
   const auto raise = [&](FindingKind kind, const std::string& message, const char* cure) {
-    processor.world().raise(kind, processor.origin(), [&] { return Diagnosis{.message = message, .cure = cure}; });
+    processor.raise(kind, [&] { return Diagnosis{.message = message, .cure = cure}; });
   };
   switch (stop) {
     case Hart::Stop::kUndefinedUse: return report_undefined_use(processor);

@@ -58,6 +58,12 @@ class alignas(64) Processor final : public Task, public Sleeper {
   Origin origin() const { return {agent(), hart_->is_in_kernel() ? site_of(hart_->pc()) : site_of_caller()}; }
   trace::SiteId site_of(std::uint32_t pc) const { return first_site_ + (pc - ATTNSIM_CODE_BASE) / 4; }
 
+  /// A finding at the instruction at hand, at the processor's own time, which may be ahead of the chip's.
+  template <typename Describe>
+  void raise(FindingKind kind, Describe describe) const {
+    world_.raise_at(std::max(world_.now(), hart_->time()), kind, origin(), describe);
+  }
+
   /// Returns whether `ready()` holds; if not, the processor sleeps until it does, as `describe()` says.
   template <typename Ready, typename Describe>
   bool await(Ready ready, Describe describe) {

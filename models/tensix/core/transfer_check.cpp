@@ -4,6 +4,7 @@
 
 #include "models/common/text.h"
 #include "models/tensix/core/buffer_calls.h"
+#include "models/tensix/core/layout_check.h"
 #include "models/tensix/noc/noc.h"
 
 namespace attnsim::tensix {
@@ -176,6 +177,7 @@ bool TransferCheck::is_in_bounds(const Transfer& read) const {
   const Region* region = source.region_at(transfer.remote_address);
   const bool is_poll = transfer.bytes <= kFlagBytes && (source.is_signal(transfer.remote_address) ||
                                                         (region != nullptr && region->kind == RegionKind::kSemaphore));
+  note_layout(transfer, region);
   const Access read = {.stamp = stamp, .site = transfer.origin.site};
   if (source.id() == transfer.local.memory && !is_poll) {
     processor_.buffers().check_own_access(remote_range(transfer), read);
@@ -197,6 +199,7 @@ bool TransferCheck::is_in_bounds(const Transfer& read) const {
   if (!transfer.immediate) {
     processor_.buffers().check_own_access(local_range(transfer), {.stamp = sent});
     note_undefined_source(transfer);
+    note_layout(transfer, memory(transfer.remote.memory).region_at(transfer.remote_address));
   }
   if (!transfer.posted)
     stamp = in_lanes(stamp, noc, is_atomic ? ATTNSIM_ATOMICS_ACKED : ATTNSIM_WRITES_ACKED, transfer.tag);
@@ -219,10 +222,16 @@ bool TransferCheck::is_in_bounds(const Transfer& read) const {
   remember(transfer.origin.site, transfer.posted ? sent : stamp, to_l1 ? group : kNobody);
 }
 
+void TransferCheck::note_layout(const Transfer& transfer, const Region* remote) const {
+  if (remote != nullptr && remote->format && !processor_.world().timing_only)
+    note_layout_oddities(processor_, transfer.local_address, *remote, transfer.remote_address, transfer.bytes);
+}
+
 void TransferCheck::note_undefined_source(const Transfer& transfer) {
   World& world = processor_.world();
   const ChipMemory& l1 = processor_.core().l1();
-  if (world.timing_only || world.undefined_writes.contains(transfer.origin.site)) return;
+  const std::pair place(transfer.origin.actor, transfer.origin.site);
+  if (world.timing_only || world.suspects.undefined_writes.contains(place)) return;
   const std::optional<std::uint64_t> address = l1.bytes.first_undefined(transfer.local_address, transfer.bytes);
   if (!address) return;
   Suspect suspect = {transfer.origin, world.now(), l1.describe(*address)};
@@ -232,7 +241,7 @@ void TransferCheck::note_undefined_source(const Transfer& transfer) {
     suspect.related.push_back(
         world.related({before->stamp.agent, before->site}, "writes up to that byte and no further"));
   }
-  world.undefined_writes.emplace(transfer.origin.site, std::move(suspect));
+  world.suspects.undefined_writes.emplace(place, std::move(suspect));
 }
 
 void TransferCheck::remember(trace::SiteId site, Stamp stamp, std::uint32_t group) {

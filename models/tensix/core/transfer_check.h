@@ -41,6 +41,7 @@ class TransferCheck {
   bool is_in_bounds(const Transfer& read) const;
   void check_read(const Transfer& transfer, Stamp stamp);
   void check_write(Transfer& transfer, std::uint32_t noc, Stamp stamp);
+  void note_layout(const Transfer& transfer, const Region* remote) const;
   void note_undefined_source(const Transfer& transfer);
   void remember(trace::SiteId site, Stamp stamp, std::uint32_t group);
   ChipMemory& memory(MemoryId id) const { return *surroundings_.memories[id]; }

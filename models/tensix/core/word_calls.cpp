@@ -9,7 +9,7 @@ namespace attnsim::tensix {
 
 bool WordCalls::reaches_l1(std::uint32_t address, bool writes) {
   if (address < l1_.size()) return true;
-  processor_.world().raise(FindingKind::kOutOfBounds, processor_.origin(), [&] {
+  processor_.raise(FindingKind::kOutOfBounds, [&] {
     const bool is_constant = address - ATTNSIM_CODE_BASE < processor_.hart().image().read_only().size();
     return Diagnosis{
         .message = fmt::format("{} {:#x}, which is {}", writes ? "stores to" : "loads from", address,
@@ -94,11 +94,18 @@ bool WordCalls::may_change_while_read(std::uint32_t word, LoadRole role) const {
 
 void WordCalls::check_defined(std::uint32_t address) {
   if (l1_.bytes.load(address).undefined == 0) return;
-  processor_.world().raise(FindingKind::kUninitialized, processor_.origin(), [&] {
+  processor_.raise(FindingKind::kUninitialized, [&] {
     return Diagnosis{.message = fmt::format("waits on {}, which nothing has set", l1_.describe(address)),
                      .cure = "use a semaphore, or give the buffer `init: zeros`",
                      .consequence = true};
   });
+}
+
+void WordCalls::note_passed_wait(std::uint32_t address, std::uint32_t wanted) {
+  const StaleWait wait = {processor_.origin().site, l1_.word_object(address)};
+  const std::pair now(wanted, l1_.signal_count(address));
+  const auto before = std::exchange(passed_waits_[{wait.site, wait.word}], now);
+  if (before == now && now.second != 0) processor_.world().suspects.stale_waits[processor_.agent()] = wait;
 }
 
 [[gnu::noinline]] bool WordCalls::serve(std::uint32_t service) {
@@ -135,6 +142,7 @@ void WordCalls::check_defined(std::uint32_t address) {
   if (outcome == Processor::Outcome::kReady) {
     Clock& clock = processor_.clock();
     l1_.publications.acquire(address, clock, enough);
+    if (world.check_ordering) note_passed_wait(address, wanted);
     if (service == ATTNSIM_WAIT_EQUAL && world.check_ordering) {
       check_order(world, l1_, range,
                   {.kind = AccessKind::kExactWait, .stamp = Stamp::of(clock), .site = processor_.origin().site}, clock);

@@ -25,10 +25,13 @@ class WordCalls {
   bool may_change_while_read(std::uint32_t word, LoadRole role) const;
   Wait describe_poll();
   void check_defined(std::uint32_t address);
+  void note_passed_wait(std::uint32_t address, std::uint32_t wanted);
 
   Processor& processor_;
   ChipMemory& l1_;
   Publications::Ref publication_;  ///< Shared by a run of stores.
+  /// For each wait and word: what it last wanted, and how many signals the word had had by then.
+  std::map<std::pair<trace::SiteId, trace::ObjectId>, std::pair<std::uint32_t, std::uint64_t>> passed_waits_;
 };
 
 }  // namespace attnsim::tensix

@@ -39,6 +39,11 @@ std::string subject_at(const ChipMemory& memory, std::uint64_t address) {
       return Diagnosis{.message = what + ", where no semaphore is declared",
                        .cure = "check the core's coordinates, or declare the semaphore for this core"};
     }
+    if (memory.is_l1() && range.begin >= ATTNSIM_PRIVATE_BASE) {
+      return Diagnosis{
+          .message = what + ", but that address is in the processor's own memory, which the NoC cannot reach",
+          .cure = "transfer through L1, such as a circular buffer, and not a variable or constant of the kernel"};
+    }
     if (!overruns) {
       return Diagnosis{.message = what + (range.end > memory.size() ? ", past its end" : ", where no buffer lies"),
                        .cure = "check how the address is computed, and that its buffer is declared for this core"};
@@ -76,15 +81,34 @@ std::string subject_at(const ChipMemory& memory, std::uint64_t address) {
                                                    const Access& guilty, const Access& other) {
   world.raise(FindingKind::kCbProtocol, origin_of(guilty), [&] {
     const bool writes = guilty.kind != AccessKind::kRead;
+    std::string cure = writes ? "cb_reserve_back enough pages first, and push only after the last write"
+                              : "cb_wait_front for enough pages first, and pop only after the last read";
+    if (const Region* region = memory.region_at(address);
+        guilty.spills && region != nullptr && region->page_stride != 0)
+      cure = fmt::format("it runs on past those pages, which have {} bytes each: compare that with its length; or {}",
+                         region->page_stride, cure);
     return Diagnosis{
         .message = fmt::format("{} {}, outside the pages that it has {}, while {} {} them", verb_of(guilty),
                                memory.describe(address), writes ? "reserved" : "waited for",
                                world.names.describe(other.stamp.agent), verb_of(other)),
-        .cure = writes ? "cb_reserve_back enough pages first, and push only after the last write"
-                       : "cb_wait_front for enough pages first, and pop only after the last read",
+        .cure = cure,
         .related = {world.related(origin_of(other), fmt::format("{} them", verb_of(other)))},
         .subject = subject_at(memory, address)};
   });
+}
+
+/// Points to a wait that was perhaps meant to order the access, and did not wait.
+Diagnosis with_stale_wait(const World& world, Diagnosis diagnosis, std::initializer_list<AgentId> agents) {
+  for (const AgentId agent : agents) {
+    const auto stale = world.suspects.stale_waits.find(agent);
+    if (stale == world.suspects.stale_waits.end()) continue;
+    const std::string word = world.names.object(stale->second.word).name;
+    diagnosis.related.push_back(world.related({agent, stale->second.site},
+                                              fmt::format("is let through by the previous round's value of {}", word)));
+    diagnosis.cure = fmt::format("reset {} in each round, before its signaller may go on; or {}", word, diagnosis.cure);
+    break;
+  }
+  return diagnosis;
 }
 
 [[gnu::cold, gnu::noinline]] void report_race(World& world, const ChipMemory& memory, const Conflict& conflict,
@@ -98,12 +122,13 @@ std::string subject_at(const ChipMemory& memory, std::uint64_t address) {
       cure = "let the signaller wait until the word was reset, or never reset it and use noc_semaphore_wait_min";
     if (exact_wait)
       cure = "use noc_semaphore_wait_min, or let the signaller wait for a reply before it increments again";
-    return Diagnosis{.message = fmt::format("{} {} in {}, and {} {} it; nothing orders the two", verb_of(later),
-                                            memory.describe(conflict.address), memory.name(),
-                                            world.names.describe(earlier.stamp.agent), verb_of(earlier)),
-                     .cure = cure,
-                     .related = {world.related(origin_of(earlier), fmt::format("{} it", verb_of(earlier)))},
-                     .subject = subject_at(memory, conflict.address)};
+    Diagnosis diagnosis = {.message = fmt::format("{} {} in {}, and {} {} it; nothing orders the two", verb_of(later),
+                                                  memory.describe(conflict.address), memory.name(),
+                                                  world.names.describe(earlier.stamp.agent), verb_of(earlier)),
+                           .cure = cure,
+                           .related = {world.related(origin_of(earlier), fmt::format("{} it", verb_of(earlier)))},
+                           .subject = subject_at(memory, conflict.address)};
+    return with_stale_wait(world, std::move(diagnosis), {later.stamp.agent, earlier.stamp.agent});
   });
 }
 
@@ -144,6 +169,11 @@ void check_order(World& world, ChipMemory& memory, Range range, const Access& ac
   const Access& ungranted = access.granted ? earlier : access;
   if (earlier.granted != access.granted && group_of(ungranted.stamp.agent) == memory.id()) {
     return report_ungranted(world, memory, conflict->address, ungranted, access.granted ? access : earlier);
+  }
+  if ((access.spills || earlier.spills) && group_of(earlier.stamp.agent) == group_of(access.stamp.agent)) {
+    const bool blames_earlier = earlier.spills && (!access.spills || earlier.kind == AccessKind::kWrite);
+    return report_ungranted(world, memory, conflict->address, blames_earlier ? earlier : access,
+                            blames_earlier ? access : earlier);
   }
   report_race(world, memory, *conflict, access);
 }

@@ -69,7 +69,9 @@ std::string ChipMemory::describe(std::uint64_t address) const {
 
 void ChipMemory::signal(std::uint64_t address, trace::SignalKind kind, std::uint32_t amount, Origin origin) {
   const trace::ObjectId object = word_object(address);
-  std::vector<AgentId>& signallers = words_.at(address).signallers;
+  SignalWord& word = words_.at(address);
+  ++word.signals;
+  std::vector<AgentId>& signallers = word.signallers;
   if (std::ranges::find(signallers, origin.actor) == signallers.end()) signallers.push_back(origin.actor);
   world_.emit({.kind = trace::EventKind::kSignal,
                .detail = static_cast<std::uint8_t>(kind),

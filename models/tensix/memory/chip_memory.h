@@ -55,6 +55,7 @@ class alignas(64) ChipMemory {
   bool is_signal(std::uint64_t address) const { return !words_.empty() && words_.contains(address); }
   /// The agents that have written the word since it was named.
   const std::vector<AgentId>& signallers(std::uint64_t address) const { return words_.at(address).signallers; }
+  std::uint64_t signal_count(std::uint64_t address) const { return words_.at(address).signals; }
 
   /// A packet is on its way here.
   void warm_up() const;
@@ -73,6 +74,7 @@ class alignas(64) ChipMemory {
   struct SignalWord {
     trace::ObjectId object;
     std::vector<AgentId> signallers;
+    std::uint64_t signals = 0;
   };
 
   const Region* search_region(std::uint64_t address) const;

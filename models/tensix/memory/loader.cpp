@@ -77,7 +77,7 @@ void Loader::load(const Program& launch) {
     for (const Share& share : shares_of(chip_, buffer)) {
       memories_.at(share.memory)
           ->add({buffer.address, buffer.address + share.pages * page_stride(chip_, buffer), RegionKind::kBuffer,
-                 buffer.name, 0, buffer.read_only});
+                 buffer.name, 0, buffer.read_only, share.page_step > 1, buffer.format, page_stride(chip_, buffer)});
     }
     if (!buffer.in_dram()) fill(buffer);
   }

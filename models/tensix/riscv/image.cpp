@@ -87,9 +87,18 @@ bool Image::may_call(std::uint32_t service) const {
 }
 
 bool Image::may_call(std::uint32_t service, std::uint32_t first_argument) const {
+  return has_call(service, first_argument, true);
+}
+
+bool Image::names_in_call(std::uint32_t service, std::uint32_t first_argument) const {
+  return has_call(service, first_argument, false);
+}
+
+bool Image::has_call(std::uint32_t service, std::uint32_t first_argument, bool or_computed) const {
   for (std::size_t index = 0; index < code_.size(); ++index) {
     if (code_[index].op != Op::kTrap || code_[index].service() != service) continue;
-    if (constant_first_argument(code_, index).value_or(first_argument) == first_argument) return true;
+    const std::optional<std::uint32_t> constant = constant_first_argument(code_, index);
+    if (constant ? *constant == first_argument : or_computed) return true;
   }
   return false;
 }

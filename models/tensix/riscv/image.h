@@ -42,11 +42,15 @@ class Image {
   /// Whether the code can trap into `service`, with that first argument unless the argument is computed.
   bool may_call(std::uint32_t service) const;
   bool may_call(std::uint32_t service, std::uint32_t first_argument) const;
+  /// The same, where the argument is a constant.
+  bool names_in_call(std::uint32_t service, std::uint32_t first_argument) const;
 
   /// The inlined calls at `pc`, innermost first. Empty without debug information.
   std::vector<Frame> frames_at(std::uint32_t pc) const;
 
  private:
+  bool has_call(std::uint32_t service, std::uint32_t first_argument, bool or_computed) const;
+
   std::string elf_;
   std::uint32_t entry_ = 0;
   std::vector<std::uint8_t> read_only_;

@@ -1,0 +1,183 @@
+// Faults whose symptom lies far from their cause: the explanation must lead to the line marked `// fault`.
+#include <fmt/core.h>
+#include <gmock/gmock.h>
+
+#include "tests/support/rig.h"
+
+namespace attnsim::test {
+namespace {
+
+using nlohmann::json;
+using testing::Contains;
+using testing::HasSubstr;
+
+/// Copies each tile into Dst, runs `steps`, and packs it; the output is expected to be the input.
+Rig through_dst(const std::string& steps, const std::string& setup = "") {
+  return {.reader = feed_tiles(),
+          .writer = drain_tiles(16),
+          .compute = "init_sfpu(0, 16);" + setup +
+                     "\ncopy_tile_init(0);\nfor (int t = 0; t < 8; ++t) {\ncb_wait_front(0, 1); tile_regs_acquire(); "
+                     "copy_tile(0, 0, 0);\n" +
+                     steps + "\ncb_pop_front(0, 1); }",
+          .overrides = {kExpectCopy}};
+}
+
+void expect_note(const Rig& rig, const std::string& words) {
+  const json findings = rig.run().json()["findings"];
+  ASSERT_FALSE(findings.empty());
+  EXPECT_EQ(findings.back()["severity"], "note");
+  EXPECT_THAT(findings.back()["message"], HasSubstr(words));
+  EXPECT_EQ(findings.back()["source"], rig.marked_lines().at(0));
+}
+
+TEST(WrongOutputTest, AFormatThatDiffersFromTheBuffersIsNoted) {
+  Rig rig = through_dst("pack_one(16);");
+  rig.writer += "  // fault";
+  rig.overrides.emplace_back("program.circular_buffers.2.format=fp32");
+  expect_note(rig, "buffer 'dst', which holds bf16, and circular buffer 'out', which holds fp32");
+}
+
+TEST(WrongOutputTest, AGeneratorWithAnotherPageSizeIsNoted) {
+  expect_note({.reader = R"(const InterleavedAddrGen<true> halves = {get_arg_val<uint32_t>(0), 1024};
+                            for (int t = 0; t < 32; ++t) {
+                              noc_async_read(get_noc_addr(t, halves), get_write_ptr(0), 2048);  // fault
+                              noc_async_read_barrier();
+                              store_tile(t, get_write_ptr(0));
+                            })",
+               .overrides = {"program.buffers.src.pages=32", "program.buffers.dst.pages=32", kExpectCopy}},
+              "its pages are 2048 bytes apart");
+}
+
+TEST(WrongOutputTest, AnOperationOnTheWrongSlotIsNoted) {
+  expect_note(through_dst("negative_tile(0);\nnegative_tile(1);  // fault\npack_one(16);"), "Dst slot 1");
+}
+
+TEST(WrongOutputTest, AReductionsMaskLeftOnIsNoted) {
+  expect_note(through_dst("pack_one(16);  // fault", "reduce_init<PoolType::SUM, ReduceDim::REDUCE_ROW>(0, 1, 16);"),
+              "reduce_init still has the packer");
+}
+
+TEST(WrongOutputTest, ARightOutputGetsNoNote) {
+  EXPECT_EQ(through_dst("negative_tile(1);\npack_one(16);").run().json()["findings"], json::array());
+}
+
+TEST(WrongOutputTest, AnInfinityIsLaidAtTheOperationThatMadeIt) {
+  const Rig rig = through_dst("fill_tile(0, 0.0F); recip_tile_init();\nrecip_tile(0);  // fault\npack_one(16);");
+  const json result = rig.run().json();
+  EXPECT_EQ(result["findings"].at(0)["kind"], "nan");
+  EXPECT_EQ(result["findings"][0]["source"], rig.marked_lines().at(0));
+  EXPECT_LT(result["findings"][0]["cycle"], result["cycles"].get<int>() / 2);
+}
+
+TEST(WrongOutputTest, UndefinedValuesAreFollowedBackThroughTheEngines) {
+  Rig rig = through_dst("pack_one(16);");
+  rig.reader = R"(for (int t = 0; t < 8; ++t) {
+                    cb_reserve_back(0, 1);
+                    noc_async_read(get_noc_addr(t, src), get_write_ptr(0), 1024);  // fault
+                    noc_async_read_barrier();
+                    cb_push_back(0, 1);
+                  })";
+  const json finding = rig.run().json()["findings"].at(0);
+  EXPECT_EQ(finding["kind"], "uninitialized");
+  EXPECT_THAT(finding["related"], Contains(rig.marked_lines().at(0)));
+  EXPECT_THAT(through_dst("pack_one(16);", "pack_reconfig_l1_acc(1);").run().json()["findings"].at(0)["cure"],
+              HasSubstr("accumulation"));
+}
+
+TEST(ExplanationTest, PagesSmallerThanTheTransferAreNoRace) {
+  const Rig rig = {.reader = feed_tiles() + "  // fault",
+                   .writer = drain_tiles(0),
+                   .overrides = {"program.circular_buffers.0.page_bytes=1024", "program.circular_buffers.0.pages=4"}};
+  const json finding = rig.run().json()["findings"].at(0);
+  EXPECT_EQ(finding["kind"], "cb_protocol");
+  EXPECT_EQ(finding["source"], rig.marked_lines().at(0));
+  EXPECT_THAT(finding["cure"], HasSubstr("1024 bytes each"));
+}
+
+TEST(ExplanationTest, TheNocCannotSendALocalVariable) {
+  const Rig rig = {.reader = R"(alignas(16) uint32_t words[8] = {1};
+                                noc_async_write(reinterpret_cast<uint32_t>(words), on_core(1, get_write_ptr(0)), 32);
+                                noc_async_write_barrier();)"};
+  EXPECT_THAT(rig.run().json()["findings"].at(0)["message"], HasSubstr("the processor's own memory"));
+}
+
+TEST(ExplanationTest, TheCycleLimitBlamesTheLoopAndNotWhoWaits) {
+  const Rig rig = {.reader = "cb_wait_front(1, 1);",
+                   .second = "while (true) load_tile(0, get_write_ptr(0));  // fault",
+                   .overrides = {"max_cycles=100000"}};
+  const json findings = rig.run().json()["findings"];
+  ASSERT_EQ(findings.size(), 1);
+  EXPECT_EQ(findings[0]["source"], rig.marked_lines().at(0));
+}
+
+TEST(ExplanationTest, AReplayStopsAtTheFaultOfAProcessorThatRanAhead) {
+  const TempDir folder;
+  const Rig rig = {.compute = "for (int i = 0; i < 3000; ++i) asm volatile(\"nop\");\ntile_regs_commit();"};
+  const json live = rig.run({"--json", "--trace", folder.path("t")}).json()["findings"].at(0);
+  EXPECT_GT(live["cycle"], 3000);
+  const json at = run_cli({"replay", folder.path("t"), "--until", "finding:compute_state", "--json"}).json();
+  EXPECT_EQ(at["findings"].at(0), live);
+  EXPECT_EQ(run_cli({"replay", folder.path("t"), "--until", "100", "--json"}).json()["replay"]["verified"], true);
+}
+
+TEST(ExplanationTest, AKernelMissingOnOneCoreIsNoCircularWait) {
+  Rig rig = through_dst("const uint32_t out = 16 + get_arg_val<uint32_t>(2) / 100;\npack_one(out);");
+  rig.overrides = {"program.kernels.1.cores=0,0-1,0", "program.kernels.2.cores=0,0-1,0"};
+  const json root = rig.run().json()["hang"].at(0);
+  EXPECT_THAT(root["message"], HasSubstr("nothing in the program supplies it"));
+  EXPECT_EQ(root["cores"], json::array({"1,0"}));
+}
+
+/// Core 0 sends four tiles, each once both receivers are ready for it.
+struct Handshake {
+  int ready_count = 2;
+  std::string reset_ready = "noc_semaphore_set(sem(0), 0);";
+  std::string reset_valid = "noc_semaphore_set(sem(1), 0);";
+  std::string say_ready = "signal(0, 0);";
+
+  json run() const {
+    constexpr const char* kSender = R"(for (int t = 0; t < 4; ++t) {{
+      load_tile(t, get_write_ptr(0));
+      noc_semaphore_wait(sem(0), {}); {}
+      noc_async_write_multicast(get_write_ptr(0), on_cores(1, 2, get_write_ptr(0)), 2048, 2);
+      noc_semaphore_set(sem(1), 1);
+      noc_semaphore_set_multicast(get_semaphore(1), on_cores(1, 2, get_semaphore(1)), 2);
+      noc_async_write_barrier();
+    }})";
+    const auto receiver = [&](int first_page) {
+      return fmt::format(
+          "for (int t = 0; t < 4; ++t) {{\n{}\n{}\nnoc_semaphore_wait(sem(1), 1);\nstore_tile({} + t, "
+          "get_write_ptr(0));\n}}",
+          reset_valid, say_ready, first_page);
+    };
+    return Rig{.reader = fmt::format(kSender, ready_count, reset_ready), .second = receiver(0), .third = receiver(4)}
+        .run()
+        .json();
+  }
+};
+
+TEST(HandshakeTest, TheRightOneRaisesNothing) { EXPECT_EQ(Handshake().run()["findings"], json::array()); }
+
+TEST(HandshakeTest, ASignalThatGoesAstrayIsFound) {
+  for (const auto& [call, cure] :
+       {std::pair("signal(2, 0);", "which core"), std::pair("signal(0, 1);", "which address")}) {
+    const json result = Handshake{.say_ready = call}.run();
+    EXPECT_EQ(result["blocked"].at(0)["core"], "0,0");
+    EXPECT_THAT(result["hang"].at(0)["message"], HasSubstr("where nothing waits"));
+    EXPECT_THAT(result["hang"][0]["cure"], HasSubstr(cure));
+  }
+}
+
+TEST(HandshakeTest, ACountAboveTheSignallersIsTheRoot) {
+  const json result = Handshake{.ready_count = 3}.run();
+  EXPECT_EQ(result["blocked"].at(0)["core"], "0,0");
+  EXPECT_THAT(result["hang"].at(0)["cure"], HasSubstr("number of cores that signal"));
+}
+
+TEST(HandshakeTest, AForgottenResetIsNamed) {
+  EXPECT_THAT(Handshake{.reset_ready = ""}.run()["hang"].at(0)["cure"], HasSubstr("Nothing resets it"));
+  EXPECT_THAT(Handshake{.reset_valid = ""}.run()["findings"].at(0)["cure"], HasSubstr("reset semaphore 1"));
+}
+
+}  // namespace
+}  // namespace attnsim::test
