@@ -124,6 +124,7 @@ Word Memory::load(std::uint64_t address, std::uint32_t size) {
 }
 
 std::optional<std::uint64_t> Memory::first_undefined(std::uint64_t address, std::uint32_t size) const {
+  if (view_if_defined(address, size) != nullptr) return std::nullopt;
   Payload copy;
   copy_out(address, size, copy);
   if (copy.undefined.empty()) return std::nullopt;

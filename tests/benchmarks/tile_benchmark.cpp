@@ -42,6 +42,12 @@ void tile_round_trip(benchmark::State& state, DataFormat format) {
   });
 }
 
+void tile_random(benchmark::State& state) {
+  std::array<std::uint8_t, kMaxTileBytes> bytes{};
+  for (std::uint64_t stream = 0; state.KeepRunning(); ++stream) store_normal_tile(stream, 0, kTileSide, bytes.data());
+}
+
+BENCHMARK(tile_random);
 BENCHMARK(tile_matmul);
 BENCHMARK(tile_transpose);
 BENCHMARK(tile_exp);

@@ -1,6 +1,7 @@
 // bf16 conversions, written without branches so that loops over them vectorise.
 #pragma once
 
+#include <algorithm>
 #include <bit>
 #include <cstdint>
 
@@ -27,9 +28,11 @@ constexpr std::uint16_t bf16_nearest_even(float value) { return nearest_bf16_bit
 /// As the Tensix packer converts: ties away from zero, denormals to zero, NaN to infinity.
 constexpr std::uint16_t bf16_as_packed(float value) {
   const auto bits = std::bit_cast<std::uint32_t>(value);
-  const std::uint32_t magnitude = bits & 0x7FFFFFFFU;
-  const std::uint32_t rounded = (magnitude < 0x7F800000U ? magnitude : 0x7F800000U) + 0x8000U;
-  return static_cast<std::uint16_t>((magnitude < 0x00800000U ? 0 : rounded | (bits & 0x80000000U)) >> 16);
+  // Signed, since AVX2 compares no unsigned numbers.
+  const auto magnitude = static_cast<std::int32_t>(bits & 0x7FFFFFFFU);
+  const std::uint32_t rounded = std::min(magnitude, 0x7F800000) + 0x8000U;
+  const std::uint32_t kept = magnitude < 0x00800000 ? 0 : ~0U;
+  return static_cast<std::uint16_t>(((rounded | (bits & 0x80000000U)) & kept) >> 16);
 }
 
 }  // namespace attnsim

@@ -38,68 +38,85 @@ float as_float(Integer value) {
   return static_cast<float>(value);
 }
 
-/// Sixteen values that share an exponent, as codes of a sign and `bits` of magnitude. Returns the exponent.
-std::uint8_t encode_block(const float* values, std::uint32_t bits, Rounding rounding, std::uint8_t* __restrict codes) {
-  std::uint32_t shared = 0;
-  for (std::uint32_t i = 0; i < kFaceSide; ++i) {
-    shared = std::max(shared, (std::bit_cast<std::uint32_t>(values[i]) >> 23) & 0xFFU);
-  }
-  const bool packer = rounding == Rounding::kPacker;
-  const std::uint32_t rounded_bits = packer ? 7 : bits;
-  for (std::uint32_t i = 0; i < kFaceSide; ++i) {
-    const auto raw = std::bit_cast<std::uint32_t>(values[i]);
-    const std::uint32_t exponent = (raw >> 23) & 0xFFU;
-    const std::uint32_t mantissa = exponent == 0 ? 0 : (raw & 0x7FFFFFU) | 0x800000U;
-    const std::uint32_t shift = std::min(24 - rounded_bits + shared - exponent, 31U);
-    const std::uint32_t tie_break = packer ? 1 : (mantissa >> shift) & 1U;
-    const std::uint32_t rounded = (mantissa + (1U << (shift - 1)) - 1 + tie_break) >> shift;
-    const std::uint32_t magnitude = std::min(rounded, (1U << rounded_bits) - 1) >> (rounded_bits - bits);
-    // A sign with no magnitude would mean minus infinity.
-    codes[i] = magnitude | (magnitude != 0 ? (raw >> 31) << bits : 0);
-  }
-  return shared;
+/// Codes are worked on as words, and narrowed or widened apart from that, so that every loop fills its vectors.
+using WideCodes = std::array<std::int32_t, kTileValues>;
+
+std::uint8_t shared_exponent(const float* values) {
+  std::int32_t largest = 0;
+#pragma GCC unroll 1
+  for (std::size_t i = 0; i < kFaceSide; ++i)
+    largest = std::max(largest, std::bit_cast<std::int32_t>(values[i]) & INT32_MAX);
+  return largest >> 23;
 }
 
-void decode_block(const std::uint8_t* codes, std::uint32_t bits, std::uint32_t exponent, float* __restrict values) {
+/// Sixteen values that share an exponent, as codes of a sign and `kBits` of magnitude.
+template <int kBits, Rounding kRounding>
+void encode_block(const float* values, std::int32_t shared, std::int32_t* __restrict codes) {
+  constexpr int kRoundedBits = kRounding == Rounding::kPacker ? 7 : kBits;
+#pragma GCC unroll 1
+  for (std::size_t i = 0; i < kFaceSide; ++i) {
+    const auto raw = std::bit_cast<std::int32_t>(values[i]);
+    const std::int32_t exponent = (raw >> 23) & 0xFF;
+    const std::int32_t mantissa = exponent == 0 ? 0 : (raw & 0x7FFFFF) | 0x800000;
+    const std::int32_t shift = std::min(24 - kRoundedBits + shared - exponent, 30);
+    const std::int32_t tie_break = kRounding == Rounding::kPacker ? 1 : (mantissa >> shift) & 1;
+    const std::int32_t rounded = (mantissa + (1 << (shift - 1)) - 1 + tie_break) >> shift;
+    const std::int32_t magnitude = std::min(rounded, (1 << kRoundedBits) - 1) >> (kRoundedBits - kBits);
+    // A sign with no magnitude would mean minus infinity.
+    codes[i] = magnitude | (magnitude != 0 ? (raw >> 31) & (1 << kBits) : 0);
+  }
+}
+
+template <int kBits>
+void decode_block(const std::int32_t* codes, std::uint32_t exponent, float* __restrict values) {
   const auto scale = std::bit_cast<float>(exponent << 23);
-  const float unit = 1.0F / static_cast<float>(1U << (bits - 1));
-  for (std::uint32_t i = 0; i < kFaceSide; ++i) {
-    const std::int32_t magnitude = codes[i] & ((1U << bits) - 1);
-    const std::uint32_t sign = std::uint32_t{codes[i]} >> bits << 31;
-    const auto scaled = std::bit_cast<std::uint32_t>(static_cast<float>(magnitude) * unit * scale);
+  constexpr float kUnit = 1.0F / (1U << (kBits - 1));
+#pragma GCC unroll 1
+  for (std::size_t i = 0; i < kFaceSide; ++i) {
+    const std::int32_t magnitude = codes[i] & ((1 << kBits) - 1);
+    const std::uint32_t sign = static_cast<std::uint32_t>(codes[i]) >> kBits << 31;
+    const auto scaled = std::bit_cast<std::uint32_t>(static_cast<float>(magnitude) * kUnit * scale);
     const std::uint32_t without_magnitude = sign != 0 ? 0x7F800000U : 0;
     values[i] = std::bit_cast<float>(sign | (magnitude != 0 ? scaled : without_magnitude));
   }
 }
 
-void encode_blocks(DataFormat format, Rounding rounding, std::span<const float> values, std::uint8_t* bytes) {
-  const std::size_t blocks = values.size() / kFaceSide;
-  std::array<std::uint8_t, kFaceSide> codes{};
-  for (std::size_t block = 0; block < blocks; ++block) {
-    const float* first = &values[block * kFaceSide];
-    if (format == DataFormat::kBfp8) {
-      bytes[block] = encode_block(first, 7, rounding, bytes + blocks + block * kFaceSide);
-      continue;
+template <int kBits>
+void encode_blocks(Rounding rounding, std::span<const float> values, std::uint8_t* __restrict bytes) {
+  const std::size_t total = values.size() / kFaceSide * kFaceSide;
+  alignas(64) WideCodes codes;
+  for (std::size_t done = 0; done < total; done += codes.size()) {
+    const std::size_t count = std::min(codes.size(), total - done);
+    std::uint8_t* exponents = bytes + done / kFaceSide;
+    for (std::size_t i = 0; i < count; i += kFaceSide) exponents[i / kFaceSide] = shared_exponent(&values[done + i]);
+    for (std::size_t i = 0; i < count; i += kFaceSide) {
+      rounding == Rounding::kPacker
+          ? encode_block<kBits, Rounding::kPacker>(&values[done + i], exponents[i / kFaceSide], &codes[i])
+          : encode_block<kBits, Rounding::kHost>(&values[done + i], exponents[i / kFaceSide], &codes[i]);
     }
-    bytes[block] = encode_block(first, 3, rounding, codes.data());
-    for (std::size_t i = 0; i < 8; ++i) bytes[blocks + block * 8 + i] = codes[2 * i] | codes[2 * i + 1] << 4;
+    std::uint8_t* packed = bytes + total / kFaceSide + done * (kBits + 1) / 8;
+    for (std::size_t i = 0; i < count * (kBits + 1) / 8; ++i)
+      packed[i] = kBits == 7 ? codes[i] : codes[2 * i] | codes[2 * i + 1] << 4;
   }
 }
 
-void decode_blocks(DataFormat format, const std::uint8_t* bytes, std::span<float> values) {
-  const std::size_t blocks = values.size() / kFaceSide;
-  std::array<std::uint8_t, kFaceSide> codes{};
-  for (std::size_t block = 0; block < blocks; ++block) {
-    float* first = &values[block * kFaceSide];
-    if (format == DataFormat::kBfp8) {
-      decode_block(bytes + blocks + block * kFaceSide, 7, bytes[block], first);
-      continue;
+template <int kBits>
+void decode_blocks(const std::uint8_t* __restrict bytes, std::span<float> values) {
+  const std::size_t total = values.size() / kFaceSide * kFaceSide;
+  alignas(64) WideCodes codes;
+  for (std::size_t done = 0; done < total; done += codes.size()) {
+    const std::size_t count = std::min(codes.size(), total - done);
+    const std::uint8_t* packed = bytes + total / kFaceSide + done * (kBits + 1) / 8;
+    for (std::size_t i = 0; i < count * (kBits + 1) / 8; ++i) {
+      if constexpr (kBits == 7) {
+        codes[i] = packed[i];
+      } else {
+        codes[2 * i] = packed[i] & 0xF;
+        codes[2 * i + 1] = packed[i] >> 4;
+      }
     }
-    for (std::size_t i = 0; i < 8; ++i) {
-      codes[2 * i] = bytes[blocks + block * 8 + i] & 0xFU;
-      codes[2 * i + 1] = bytes[blocks + block * 8 + i] >> 4;
-    }
-    decode_block(codes.data(), 3, bytes[block], first);
+    for (std::size_t i = 0; i < count; i += kFaceSide)
+      decode_block<kBits>(&codes[i], bytes[(done + i) / kFaceSide], &values[done + i]);
   }
 }
 
@@ -117,14 +134,22 @@ template <typename Convert>
 void encode_bf16_faces(std::uint32_t rows, const Tile& tile, std::uint8_t* bytes, Convert convert) {
   alignas(64) std::array<std::uint16_t, kTileValues> codes;
   for (std::size_t i = 0; i < std::size_t{rows} * kTileSide; ++i) codes[i] = convert(tile.values[i]);
-  for_each_face_row(rows, [&](std::uint32_t row, std::uint32_t column) {
-    std::memcpy(bytes + 2 * stored_index(row, column), &codes[row * kTileSide + column], 2 * kFaceSide);
-  });
+  for (std::size_t face = 0; face < rows / kFaceSide * 2; ++face) {
+    const std::uint16_t* first = &codes[face / 2 * kFaceSide * kTileSide + face % 2 * kFaceSide];
+    for (std::size_t row = 0; row < kFaceSide; ++row, bytes += 2 * kFaceSide)
+      std::memcpy(bytes, first + row * kTileSide, 2 * kFaceSide);
+  }
 }
 
 void decode_bf16_faces(std::uint32_t rows, const std::uint8_t* __restrict bytes, Tile& tile) {
   for (std::uint32_t face = 0; face < rows / kFaceSide * 2; ++face) {
     float* __restrict values = &tile.at(face / 2 * kFaceSide, face % 2 * kFaceSide);
+    if (!has_wide_vectors()) {
+#pragma GCC unroll 1
+      for (std::size_t row = 0; row < kFaceSide; ++row, bytes += 2 * kFaceSide)
+        decode_each<std::uint16_t>(bytes, {&values[row * kTileSide], kFaceSide}, from_bf16);
+      continue;
+    }
     // Two rows' codes fill the widest vector.
     for (std::size_t row = 0; row < kFaceSide; row += 2, bytes += 4 * kFaceSide) {
       alignas(64) std::array<float, 2 * kFaceSide> two_rows;
@@ -146,8 +171,8 @@ void encode_values(DataFormat format, Rounding rounding, std::span<const float> 
       }
       return encode_each<std::uint16_t>(values, bytes, [](float value) { return bf16_nearest_even(value); });
     case DataFormat::kFp32: return encode_each<float>(values, bytes, [](float value) { return value; });
-    case DataFormat::kBfp8:
-    case DataFormat::kBfp4: return encode_blocks(format, rounding, values, bytes);
+    case DataFormat::kBfp8: return encode_blocks<7>(rounding, values, bytes);
+    case DataFormat::kBfp4: return encode_blocks<3>(rounding, values, bytes);
     case DataFormat::kInt32: return encode_each<std::int32_t>(values, bytes, saturated<std::int32_t>);
     case DataFormat::kUint32: return encode_each<std::uint32_t>(values, bytes, saturated<std::uint32_t>);
     case DataFormat::kUint16: return encode_each<std::uint16_t>(values, bytes, saturated<std::uint16_t>);
@@ -161,8 +186,8 @@ void decode_values(DataFormat format, const std::uint8_t* bytes, std::span<float
     case DataFormat::kBf16:
       return decode_each<std::uint16_t>(bytes, values, [](std::uint16_t code) { return from_bf16(code); });
     case DataFormat::kFp32: return decode_each<float>(bytes, values, [](float value) { return value; });
-    case DataFormat::kBfp8:
-    case DataFormat::kBfp4: return decode_blocks(format, bytes, values);
+    case DataFormat::kBfp8: return decode_blocks<7>(bytes, values);
+    case DataFormat::kBfp4: return decode_blocks<3>(bytes, values);
     case DataFormat::kInt32: return decode_each<std::int32_t>(bytes, values, as_float<std::int32_t>);
     case DataFormat::kUint32: return decode_each<std::uint32_t>(bytes, values, as_float<std::uint32_t>);
     case DataFormat::kUint16: return decode_each<std::uint16_t>(bytes, values, as_float<std::uint16_t>);

@@ -51,14 +51,11 @@ float softplus(float x, float beta, float threshold) {
 
 template <typename Function>
 void map(const VectorOp& op, const Tile& first, const Tile& second, Tile& result, Function function) {
-  for (std::size_t row = 0; row < op.rows; ++row) {
-    for (std::size_t column = 0; column < op.columns; column += kFaceSide) {
-      const std::size_t start = row * kTileSide + column;
-      std::array<float, kFaceSide> mapped;
-      for (std::size_t i = 0; i < kFaceSide; ++i)
-        mapped[i] = function(first.values[start + i], second.values[start + i]);
-      std::ranges::copy(mapped, &result.values[start]);
-    }
+  const std::size_t run = op.columns == kTileSide ? op.rows * kTileSide : op.columns;
+  for (std::size_t start = 0; start < op.rows * kTileSide; start += std::max<std::size_t>(run, kTileSide)) {
+    // The tiles are the same or apart.
+#pragma GCC ivdep
+    for (std::size_t i = start; i < start + run; ++i) result.values[i] = function(first.values[i], second.values[i]);
   }
 }
 
