@@ -28,8 +28,7 @@ Matrix Matrix::random(std::uint64_t stream, std::uint32_t rows, std::uint32_t co
   const auto scale = static_cast<float>(std::exp2(std::round(std::log2(deviation))));
   return {rows, columns, [=](std::uint32_t row, std::uint32_t first_column, std::span<float> values) {
             const std::span<float> live = inside(rows, columns, row, first_column, values);
-            fill_normal(mix(stream), std::uint64_t{row} << 32 | first_column, live);
-            for (float& value : live) value *= scale;
+            fill_normal(mix(stream), std::uint64_t{row} << 32 | first_column, live, scale);
           }};
 }
 

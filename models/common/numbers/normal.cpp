@@ -34,7 +34,7 @@ void draw(std::uint64_t counter, std::uint64_t run_stride, std::size_t count, st
 }  // namespace
 
 ATTNSIM_VECTORISED
-void fill_normal(std::uint64_t stream, std::uint64_t first, std::span<float> values) {
+void fill_normal(std::uint64_t stream, std::uint64_t first, std::span<float> values, float scale) {
   alignas(64) std::array<std::uint16_t, kTileValues + kDrawsAtOnce> codes;
   const std::size_t skipped = first % kDrawsPerCounter;
   for (std::size_t done = 0; done < values.size(); done += kTileValues) {
@@ -42,7 +42,7 @@ void fill_normal(std::uint64_t stream, std::uint64_t first, std::span<float> val
     const std::size_t draws = round_up(skipped + part.size(), kDrawsAtOnce);
     draw(mix(stream) + (first + done) / kDrawsPerCounter, kCountersPerFaceRow, draws, codes.data());
     shape_draws({codes.data(), draws}, reinterpret_cast<std::uint8_t*>(codes.data()));
-    for (std::size_t i = 0; i < part.size(); ++i) part[i] = from_bf16(codes[skipped + i]);
+    for (std::size_t i = 0; i < part.size(); ++i) part[i] = scale * from_bf16(codes[skipped + i]);
   }
 }
 

@@ -9,7 +9,7 @@ namespace attnsim {
 inline constexpr std::size_t kDrawsPerCounter = 4;
 
 /// The stream's values from `first` onwards.
-void fill_normal(std::uint64_t stream, std::uint64_t first, std::span<float> values);
+void fill_normal(std::uint64_t stream, std::uint64_t first, std::span<float> values, float scale = 1);
 /// The same for each row of a tile, `row_stride` values apart, stored as bf16. Both numbers must be multiples of
 /// kDrawsPerCounter.
 void store_normal_tile(std::uint64_t stream, std::uint64_t first, std::uint64_t row_stride, std::uint8_t* bytes);
