@@ -18,7 +18,7 @@ struct JobOutcome {
 /// Runs `action`, and turns what it throws into an outcome. Only Interrupted passes.
 JobOutcome guarded(const std::function<std::string()>& action);
 
-/// What is said of a job that reached its time limit.
+/// What is said of a job that reached its time limit. Stored sweep tables are read by these words.
 std::string time_limit_text(unsigned seconds);
 /// The limit that such a text names.
 std::optional<unsigned> time_limit_in(std::string_view text);

@@ -35,7 +35,8 @@ enum class EventKind : std::uint8_t {
   kMark,           ///< The kernel logs `value` under label `other`.
   kFinding,        ///< detail: Severity. The text with label `other` is about the cycle `amount` from this one.
   kStuck,          ///< The run has ended with this actor waiting. Fields as for kWaitBegin.
-  kSupplier,       ///< Follows kStuck: actor `other` could have ended this actor's wait.
+  kSupplier,       ///< Follows kStuck: actor `other` could have ended this actor's wait. If there is an `object`, it
+                   ///< signalled that word at `site` instead, and nothing has looked at it.
 };
 
 enum class WaitKind : std::uint8_t {

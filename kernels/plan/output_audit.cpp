@@ -131,19 +131,32 @@ void OutputAudit::report_gap(const tensix::Buffer& buffer, std::uint64_t page, s
 }
 
 void OutputAudit::report_non_finite(const std::string& where) const {
+  constexpr std::size_t kMostMakers = 4;
   tensix::World& world = chip_.world();
-  const bool has_nan = world.suspects.nan.get().has_value();
-  const std::optional<tensix::Suspect>& first = (has_nan ? world.suspects.nan : world.suspects.infinity).get();
-  world.raise_at(first ? first->cycle : world.now(), FindingKind::kNan, first ? first->origin : Origin{}, [&] {
-    const std::string effect = where + " is NaN or infinite";
-    return Diagnosis{.message = first ? fmt::format("this {} makes the run's first {}, at cycle {}, and {}",
-                                                    first->what, has_nan ? "NaN" : "infinity", first->cycle, effect)
-                                      : effect,
-                     .cure =
-                         "look for infinity minus infinity, zero times infinity, a reciprocal of zero, an exp of more "
-                         "than 88, or bytes read "
-                         "in another format than they were written in; mask with a large finite value",
-                     .consequence = true};
+  std::vector<tensix::Suspect> makers;
+  for (const auto& entry : world.suspects.infinities) {
+    if (const auto& maker = entry.second.get()) makers.push_back(*maker);
+  }
+  // The latest had finite operands, so the infinities before it were more likely harmless.
+  std::ranges::stable_sort(makers, std::greater(), &tensix::Suspect::cycle);
+  const std::optional<tensix::Suspect>& nan = world.suspects.nan.get();
+  if (nan) makers.insert(makers.begin(), *nan);
+  makers.resize(std::clamp<std::size_t>(makers.size(), 1, kMostMakers), {.cycle = world.now()});
+  const tensix::Suspect& first = makers.front();
+  world.raise_at(first.cycle, FindingKind::kNan, first.origin, [&] {
+    Diagnosis diagnosis = {
+        .message = where + " is NaN or infinite",
+        .cure =
+            "look for infinity minus infinity, zero times infinity, a reciprocal of zero, an exp of more than 88, or "
+            "bytes read in another format than they were written in; mask with a large finite value",
+        .consequence = true};
+    if (first.what.empty()) return diagnosis;
+    diagnosis.message =
+        fmt::format("this {} makes {}, at cycle {}, and {}", first.what,
+                    nan ? "the run's first NaN" : "an infinity out of finite values", first.cycle, diagnosis.message);
+    for (const tensix::Suspect& other : std::span(makers).subspan(1))
+      diagnosis.related.push_back(world.related(other.origin, "makes an infinity, perhaps in unused values,"));
+    return diagnosis;
   });
 }
 

@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <set>
+#include <utility>
 
 #include "models/common/error.h"
 #include "models/common/text.h"
@@ -58,8 +59,8 @@ ChipFile ChipFile::parse(std::string_view yaml, const std::string& label, const 
       ChipField field = field_of(name, entry.second);
       if (!seen.insert(name).second) throw InputError(fmt::format("'{}' is given twice", name));
       ChipField& slot = has_base ? chip.existing(name) : chip.fields_.emplace_back();
-      field.value = converted(field.value, field.unit, slot.unit, name);
-      if (!slot.unit.empty()) field.unit = slot.unit;
+      const std::string given = std::exchange(field.value, converted(field.value, field.unit, slot.unit, name));
+      if (field.unit.empty() || field.value != given) field.unit = slot.unit;
       slot = std::move(field);
     }
     return chip;

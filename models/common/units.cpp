@@ -11,7 +11,7 @@
 namespace attnsim {
 namespace {
 
-enum class Quantity : std::uint8_t { kFrequency, kTime, kCycles, kSize, kBandwidth, kWidth };
+enum class Quantity : std::uint8_t { kFrequency, kTime, kCycles, kSize, kBandwidth };
 
 struct KnownUnit {
   std::string_view spellings;
@@ -21,8 +21,8 @@ struct KnownUnit {
 
 const KnownUnit* unit_named(std::string_view name) {
   using enum Quantity;
-  // Memories are sold in powers of 1024 under either name; bandwidths are not.
-  static constexpr std::array<KnownUnit, 21> kUnits = {{{"hz", kFrequency, 1},
+  // Memories are sold in powers of 1024 under either name; bandwidths are not. A link's width is a size.
+  static constexpr std::array<KnownUnit, 22> kUnits = {{{"hz", kFrequency, 1},
                                                         {"khz", kFrequency, 1e3},
                                                         {"mhz", kFrequency, 1e6},
                                                         {"ghz", kFrequency, 1e9},
@@ -31,8 +31,8 @@ const KnownUnit* unit_named(std::string_view name) {
                                                         {"us µs μs", kTime, 1e3},
                                                         {"ms", kTime, 1e6},
                                                         {"cycle cycles", kCycles, 1},
-                                                        {"b byte bytes", kSize, 1},
-                                                        {"bit bits", kSize, 0.125},
+                                                        {"b byte bytes b/cycle bytes/cycle", kSize, 1},
+                                                        {"bit bits bit/cycle bits/cycle", kSize, 0.125},
                                                         {"kb kib", kSize, 0x1p10},
                                                         {"mb mib", kSize, 0x1p20},
                                                         {"gb gib", kSize, 0x1p30},
@@ -41,8 +41,9 @@ const KnownUnit* unit_named(std::string_view name) {
                                                         {"gib/s", kBandwidth, 0x1p30},
                                                         {"gbit/s", kBandwidth, 1.25e8},
                                                         {"tb/s", kBandwidth, 1e12},
-                                                        {"b/cycle bytes/cycle", kWidth, 1},
-                                                        {"bit/cycle bits/cycle", kWidth, 0.125}}};
+                                                        {"tib/s", kBandwidth, 0x1p40},
+                                                        {"mib/s", kBandwidth, 0x1p20},
+                                                        {"tb tib", kSize, 0x1p40}}};
   const std::string wanted = lowercase(trimmed(name));
   const auto* found = std::ranges::find_if(
       kUnits, [&](const KnownUnit& unit) { return std::ranges::count(split(unit.spellings, " "), wanted) != 0; });
@@ -53,6 +54,8 @@ const KnownUnit* unit_named(std::string_view name) {
 
 std::string converted(const std::string& value, std::string_view from, std::string_view to, std::string_view what) {
   if (from == to) return value;
+  if (from == "Mb/s" || from == "Gb/s" || from == "Tb/s")
+    throw InputError(fmt::format("{} is given in {}, which may be bits or bytes; write GB/s or Gbit/s", what, from));
   const KnownUnit* given = unit_named(from);
   const KnownUnit* wanted = unit_named(to);
   if (given == nullptr || wanted == nullptr || given == wanted) return value;

@@ -106,7 +106,7 @@ Agents word_suppliers(const Program& program, const std::vector<std::unique_ptr<
   Agents agents;
   for (const std::uint32_t word : waiter.awaited_words()) {
     if (host.writes(waiter.core().coord(), word)) return {host_agent};
-    for (const AgentId agent : waiter.core().l1().signallers(word)) {
+    for (const AgentId agent : waiter.core().l1().signal_words().at(word).signallers) {
       if (agent != waiter.agent()) agents.push_back(agent);
     }
   }
@@ -120,10 +120,39 @@ Agents word_suppliers(const Program& program, const std::vector<std::unique_ptr<
   return agents;
 }
 
-void emit(World& world, const trace::Event& stuck, const Agents& suppliers) {
+/// By sender: signals that nothing has looked at, to the awaited address of another core or to another word of this.
+using StraySignals = std::map<AgentId, trace::Event>;
+
+StraySignals stray_signals(const std::vector<std::unique_ptr<Core>>& cores, const Processor& waiter) {
+  StraySignals strays;
+  for (const std::uint32_t awaited : waiter.awaited_words()) {
+    const std::vector<AgentId>& heard = waiter.core().l1().signal_words().at(awaited).signallers;
+    for (const auto& core : cores) {
+      if (!core) continue;
+      for (const auto& [address, word] : core->l1().signal_words()) {
+        if (word.was_looked_at || (address == awaited) == (core.get() == &waiter.core())) continue;
+        for (const Origin sender : word.senders) {
+          if (sender.actor == waiter.agent() || std::ranges::count(heard, sender.actor) != 0) continue;
+          // The words come in no fixed order.
+          trace::Event& stray = strays[sender.actor];
+          if (word.object < stray.object) stray = {.site = sender.site, .object = word.object};
+        }
+      }
+    }
+  }
+  return strays;
+}
+
+void emit(World& world, const trace::Event& stuck, const Agents& suppliers, StraySignals strays = {}) {
   world.emit(stuck);
-  for (const AgentId supplier : suppliers)
-    world.emit({.kind = trace::EventKind::kSupplier, .actor = stuck.actor, .other = supplier});
+  for (const AgentId supplier : suppliers) {
+    const trace::Event& stray = strays[supplier];
+    world.emit({.kind = trace::EventKind::kSupplier,
+                .actor = stuck.actor,
+                .site = stray.site,
+                .object = stray.object,
+                .other = supplier});
+  }
 }
 
 void emit_stuck_engines(World& world, const Core& core) {
@@ -161,7 +190,7 @@ void emit_stuck_actors(World& world, const Program& program, const std::vector<s
             .object = wait.object,
             .amount = wait.wanted,
             .value = wait.present ? wait.present() : 0},
-           suppliers);
+           suppliers, wait.is_for_words ? stray_signals(cores, *processor) : StraySignals());
     }
     if (core->coprocessor() != nullptr) emit_stuck_engines(world, *core);
   }

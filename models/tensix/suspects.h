@@ -60,7 +60,7 @@ struct Suspects {
 
   std::map<std::pair<trace::SiteId, Oddity>, Suspect> oddities;
   EarliestSuspect nan;
-  EarliestSuspect infinity;
+  std::map<trace::SiteId, EarliestSuspect> infinities;  ///< Made out of finite values.
   // The first for each actor and site.
   std::map<std::pair<trace::ActorId, trace::SiteId>, Suspect> undefined_writes;
   std::vector<UndefinedOperand> undefined_operands;

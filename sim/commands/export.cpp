@@ -7,6 +7,7 @@
 #include "kernels/plan/files.h"
 #include "kernels/plan/source_layout.h"
 #include "models/common/error.h"
+#include "models/common/text.h"
 #include "sim/commands/commands.h"
 #include "sim/replay/recording.h"
 #include "traces/trace_error.h"
@@ -30,6 +31,10 @@ void extract_sources(const trace::TraceReader& trace, const fs::path& folder) {
     file.stream() << source.second;
     file.commit();
     print_result(path.string() + "\n");
+    if (!source.first.ends_with(layout.place_of(source.first).string())) {
+      print_aside(fmt::format("attnsim: warning: {} was {}; change any include of it to match", path.string(),
+                              printable(source.first)));
+    }
   }
   if (sources.empty()) print_aside("attnsim: the trace holds no sources; its kernels are built in");
 }

@@ -54,8 +54,7 @@ ExitStatus SweepCommand::operator()() const {
   const ReportFile page(report);
   const InterruptGuard guard;
   TableFile table(sweep, out, resume ? Existing::kResume : (overwrite ? Existing::kOverwrite : Existing::kRefuse));
-  if (resume && timeout != 0)
-    table.forget([&](const SweepRow& row) { return time_limit_in(row.text("reason")).value_or(timeout) < timeout; });
+  if (resume) table.reopen_timed_out(timeout);
   try {
     if (slurm && table.finished() < sweep.size()) {
       run_on_slurm(runner, table, {sbatch, task_points});

@@ -21,7 +21,7 @@ std::map<std::size_t, SweepRow> Journal::rows_in(const std::string& path, const 
     const auto point = static_cast<std::size_t>(parse_integer(line.substr(0, comma)).value_or(-1));
     if (point < first) continue;
     if (std::optional<SweepRow> row = SweepRow::parse(sweep, point, line.substr(comma + 1)))
-      rows.emplace(point, std::move(*row));
+      rows.insert_or_assign(point, std::move(*row));
   }
   return rows;
 }

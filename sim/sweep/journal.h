@@ -15,7 +15,8 @@ class Journal {
   void add(const SweepRow& row) const;
   void clear() const { file_.truncate(0); }
 
-  /// This sweep's rows from point `first` on. There need be no file, and another process may be writing it.
+  /// This sweep's rows from point `first` on, the latest of each. There need be no file, and another process may be
+  /// writing it.
   static std::map<std::size_t, SweepRow> rows_in(const std::string& path, const Sweep& sweep, std::size_t first);
 
  private:

@@ -5,6 +5,7 @@
 #include "models/common/error.h"
 #include "models/common/text.h"
 #include "sim/csv/csv.h"
+#include "sim/workers.h"
 
 namespace attnsim {
 
@@ -32,6 +33,10 @@ const std::string& SweepRow::text(std::string_view column) const {
 }
 
 std::optional<double> SweepRow::number(std::string_view column) const { return parse_number(text(column)); }
+
+bool SweepRow::deserves_retry(unsigned seconds) const {
+  return time_limit_in(text("reason")).value_or(seconds) < seconds;
+}
 
 std::string header_line(const Sweep& sweep) {
   std::vector<std::string> names = sweep.keys();

@@ -37,6 +37,8 @@ class SweepRow {
   const std::string& text(std::string_view column) const;
   std::optional<double> number(std::string_view column) const;
   bool is_ok() const { return text("status") == "ok"; }
+  /// Whether it reached a lower time limit than this one, which may be 0 for none given.
+  bool deserves_retry(unsigned seconds) const;
 
  private:
   std::size_t point_;

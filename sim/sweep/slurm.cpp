@@ -43,6 +43,12 @@ CommandOutcome run_slurm_tool(std::vector<std::string> arguments) {
 fs::path folder_of(const std::string& table_path) { return fs::absolute(table_path + ".slurm").lexically_normal(); }
 fs::path journal_of(const fs::path& folder, std::size_t task) { return folder / fmt::format("{}.rows", task); }
 
+std::map<std::size_t, SweepRow> settled_rows(const fs::path& journal, const PointRunner& runner, std::size_t first) {
+  std::map<std::size_t, SweepRow> rows = Journal::rows_in(journal, runner.sweep, first);
+  std::erase_if(rows, [&](const auto& entry) { return entry.second.deserves_retry(runner.limits.seconds); });
+  return rows;
+}
+
 /// "0-5,7"
 std::string ranges_text(const std::vector<std::size_t>& numbers) {
   std::vector<std::string> ranges;
@@ -74,6 +80,7 @@ class JobArray {
       runner_.warn("attnsim: waiting for the tasks of job " + name_ + ", which are still queued");
       wait();
     }
+    hand_over_waiting_rows();
     merge();
     if (finished() < sweep_.size()) {
       submit();
@@ -125,6 +132,15 @@ class JobArray {
     return count;
   }
 
+  /// So that no task runs their points again.
+  void hand_over_waiting_rows() const {
+    for (auto row = table_.waiting().begin(); row != table_.waiting().end();) {
+      const std::size_t task = row->first / task_points_;
+      const Journal journal(journal_of(folder_, task));
+      for (; row != table_.waiting().end() && row->first < end_of(task); ++row) journal.add(row->second);
+    }
+  }
+
   /// Rows stay in their journal until their turn, so that memory does not grow with the sweep.
   void merge() {
     for (std::size_t task = table_.in_order() / task_points_; task < tallies_.size(); ++task) {
@@ -132,7 +148,7 @@ class JobArray {
       const std::uintmax_t bytes = fs::file_size(journal_of(folder_, task), error);
       const bool is_due = task * task_points_ <= table_.in_order();
       if (error || (!is_due && bytes == tallies_[task].bytes)) continue;
-      auto rows = Journal::rows_in(journal_of(folder_, task), sweep_, first_open(task));
+      auto rows = settled_rows(journal_of(folder_, task), runner_, first_open(task));
       while (rows.contains(table_.in_order())) table_.add(rows.at(table_.in_order()));
       std::erase_if(rows, [&](const auto& entry) { return entry.first < table_.in_order(); });
       tallies_[task] = {bytes, rows.size()};
@@ -240,7 +256,7 @@ void run_slurm_task(const PointRunner& runner, const std::string& table_path, co
   const std::size_t end = std::min((field(3) + 1) * field(2), sweep.size());
   std::size_t point = std::max(field(1), field(3) * field(2));
   const fs::path path = journal_of(folder_of(table_path), field(3));
-  const std::map<std::size_t, SweepRow> done = Journal::rows_in(path, sweep, point);
+  const std::map<std::size_t, SweepRow> done = settled_rows(path, runner, point);
   const Journal journal(path);
   const auto next = [&] {
     while (done.contains(point)) ++point;

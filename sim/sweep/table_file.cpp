@@ -58,11 +58,11 @@ void TableFile::add(const SweepRow& row) {
   write_due_rows();
 }
 
-void TableFile::forget(const std::function<bool(const SweepRow&)>& is_stale) {
-  std::erase_if(early_, [&](const auto& entry) { return is_stale(entry.second); });
+void TableFile::reopen_timed_out(unsigned seconds) {
+  std::erase_if(early_, [&](const auto& entry) { return entry.second.deserves_retry(seconds); });
   std::size_t kept = in_order_;
   for_each_row([&](const SweepRow& row) {
-    if (is_stale(row)) {
+    if (row.deserves_retry(seconds)) {
       kept = std::min(kept, row.point());
     } else if (row.point() > kept) {
       if (!pending_) pending_.emplace(pending_path());

@@ -20,12 +20,13 @@ class TableFile {
   /// The first point that has no row.
   std::size_t in_order() const { return in_order_; }
   std::size_t finished() const { return in_order_ + early_.size(); }
+  const std::map<std::size_t, SweepRow>& waiting() const { return early_; }
   bool has(std::size_t point) const { return point < in_order_ || early_.contains(point); }
 
   /// It is on disk when this returns. A row that is already there is passed over.
   void add(const SweepRow& row);
-  /// Drops the rows for which `is_stale` holds, so that their points run again. The rows after them wait.
-  void forget(const std::function<bool(const SweepRow&)>& is_stale);
+  /// Drops the rows that deserve a retry under this time limit. The rows after them wait.
+  void reopen_timed_out(unsigned seconds);
   /// Those in order, read back from the file. Returns what follows the last whole line.
   std::string for_each_row(const std::function<void(const SweepRow&)>& take) const;
 

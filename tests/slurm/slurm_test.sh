@@ -91,6 +91,12 @@ grep -q "16 points still lack rows" said.txt
 grep -q "submitted 16 points in 2 tasks" said.txt
 cmp local.csv part.csv
 
+echo "A larger time limit submits only the point that reached the earlier one"
+sed -E '3s/,ok,.*,(v[0-9]+-)/,invalid,,,,stopped at the time limit of 1 s,,,,,,,,\1/' local.csv >late.csv
+"${sweep[@]}" "${on_slurm[@]}" --out late.csv --resume --timeout 100 >/dev/null 2>said.txt
+grep -q "submitted 1 point in 1 task" said.txt
+cmp local.csv late.csv
+
 echo "After the submitter is killed, resuming takes over its array"
 "${sweep[@]}" "${on_slurm[@]}" --out killed.csv 2>killed.txt &
 eventually grep -q submitted killed.txt

@@ -87,7 +87,8 @@ class Timeline final : public EventSink {
                         {catalog_.label(event.other), catalog_.site(event.site).source, "value", event.value});
         break;
       case EventKind::kFinding:
-        stream_.instant(lane.track, now_, slice(event, "finding: " + catalog_.label(event.other)));
+        stream_.instant(lane.track, nanoseconds_.ticks(cycle_of_finding(event)),
+                        slice(event, "finding: " + catalog_.label(event.other)));
         break;
       case EventKind::kStuck:
         stream_.instant(lane.track, now_, slice(event, "stuck on " + awaited(event), "wanted"));

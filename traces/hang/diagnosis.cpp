@@ -11,22 +11,6 @@ namespace {
 
 using Indices = std::vector<std::size_t>;
 
-std::optional<StraySignal> stray_signal_of(ActorId sender, const Waiter& waiter, const RunHistory& history,
-                                           const Catalog& catalog) {
-  if (sender == waiter.wait.actor || sender == history.object(waiter.wait.object).last_supply().actor)
-    return std::nullopt;
-  for (const SentSignal& signal : history.actor(sender).last_signals) {
-    const ObjectHistory& received = history.object(signal.word);
-    const bool was_reset_since = received.last_supply().site != signal.site && !received.counted_up_from(INT64_MAX);
-    if (signal.word == kNone || received.was_awaited() || was_reset_since) continue;
-    const Object word = catalog.object(signal.word);
-    const bool is_own_reset = word.core == catalog.actor(sender).core && received.was_ever_set();
-    if (!is_own_reset && (word.core == waiter.object.core) != (word.name == waiter.object.name))
-      return StraySignal{sender, signal};
-  }
-  return std::nullopt;
-}
-
 Waiter make_waiter(const StuckActor& stuck, const RunHistory& history, const Catalog& catalog) {
   Waiter waiter{.wait = stuck.wait, .since = stuck.since, .actor = catalog.actor(stuck.wait.actor)};
   waiter.object = stuck.wait.object != kNone ? catalog.object(stuck.wait.object)
@@ -34,12 +18,11 @@ Waiter make_waiter(const StuckActor& stuck, const RunHistory& history, const Cat
   std::vector<ActorId> suppliers = stuck.suppliers;
   std::sort(suppliers.begin(), suppliers.end());
   suppliers.erase(std::unique(suppliers.begin(), suppliers.end()), suppliers.end());
-  const bool is_word = is_word_wait(waiter.kind());
-  waiter.has_part_of_count = is_word && waiter.wait.value > 0 && waiter.wait.value < waiter.wait.amount &&
+  waiter.stray_signals = stuck.stray_signals;
+  waiter.has_part_of_count = is_word_wait(waiter.kind()) && waiter.wait.value > 0 &&
+                             waiter.wait.value < waiter.wait.amount &&
                              history.object(waiter.wait.object).counted_up_from(waiter.wait.value - 1);
   for (const ActorId id : suppliers) {
-    if (const auto stray = is_word ? stray_signal_of(id, waiter, history, catalog) : std::nullopt)
-      waiter.stray_signals.push_back(*stray);
     const ActorHistory& supplier = history.actor(id);
     if (id == stuck.wait.actor) {
       waiter.supplies_itself = true;

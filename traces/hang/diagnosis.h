@@ -8,12 +8,6 @@
 
 namespace attnsim::trace {
 
-/// A supplier's last signal, if it went to a word that nothing waits for and that is easily taken for the awaited one.
-struct StraySignal {
-  ActorId sender = kNone;
-  SentSignal signal;
-};
-
 /// A stuck actor, with its suppliers sorted by what became of them.
 struct Waiter {
   Event wait;

@@ -43,8 +43,7 @@ void RunHistory::record(const Event& event) {
     case EventKind::kSignal:
       last_progress_ = event.cycle;
       if (auto* object = objects_.entry_for(event.object)) object->record(event);
-      if (event.kind != EventKind::kSignal) return;
-      break;
+      return;
     case EventKind::kTransferBegin:
       last_progress_ = event.cycle;
       if (static_cast<TransferKind>(event.detail) != TransferKind::kMulticast) return;
@@ -68,12 +67,7 @@ void RunHistory::record_for_actor(const Event& event, ActorHistory& actor) {
       actor.finish_cycle = event.cycle;
       actor.finish_site = event.site;
       break;
-    case EventKind::kWaitBegin:
-      actor.waiting_since = event.cycle;
-      if (!is_word_wait(static_cast<WaitKind>(event.detail))) break;
-      if (auto* word = objects_.entry_for(event.object)) word->note_wait();
-      break;
-    case EventKind::kSignal: actor.last_signals[event.detail != 0 ? 1 : 0] = {event.object, event.site}; break;
+    case EventKind::kWaitBegin: actor.waiting_since = event.cycle; break;
     case EventKind::kTransferBegin: actor.last_multicast = event.site; break;
     case EventKind::kStuck:
       // A poll of several words is stuck on each: the first names the wait, and all give suppliers.
@@ -85,6 +79,8 @@ void RunHistory::record_for_actor(const Event& event, ActorHistory& actor) {
       if (!actor.stuck_index || supplier_count_ == kMaxSuppliers) break;
       ++supplier_count_;
       stuck_[*actor.stuck_index].suppliers.push_back(event.other);
+      if (event.object != kNone && event.other != kNone)
+        stuck_[*actor.stuck_index].stray_signals.push_back({event.other, event.site, event.object});
       break;
     default: break;
   }

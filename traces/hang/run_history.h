@@ -11,18 +11,12 @@
 
 namespace attnsim::trace {
 
-struct SentSignal {
-  ObjectId word = kNone;
-  SiteId site = kNone;
-};
-
 struct ActorHistory {
   bool finished = false;
   Cycle finish_cycle = 0;
   SiteId finish_site = kNone;
   std::optional<Cycle> waiting_since;
   SiteId last_multicast = kNone;
-  std::array<SentSignal, 2> last_signals;  ///< By SignalKind.
   std::optional<std::size_t> stuck_index;  ///< Into RunHistory::stuck().
 };
 
@@ -48,9 +42,6 @@ class alignas(64) ObjectHistory {
   /// Whether increments alone have carried the word from `wanted` or below to where it is.
   bool counted_up_from(std::int64_t wanted) const { return count_start_ && *count_start_ <= wanted; }
   bool was_ever_set() const { return was_ever_set_; }
-  /// A wait that passes at once leaves no mark.
-  bool was_awaited() const { return was_awaited_; }
-  void note_wait() { was_awaited_ = true; }
 
  private:
   std::uint64_t operations_ = 0;
@@ -62,13 +53,20 @@ class alignas(64) ObjectHistory {
   std::optional<std::int64_t> count_start_;
   std::array<Event, 4> recent_;
   bool was_ever_set_ = false;
-  bool was_awaited_ = false;
+};
+
+/// A supplier's signal to a word that nothing looks at, and that is easily taken for the awaited one.
+struct StraySignal {
+  ActorId sender = kNone;
+  SiteId site = kNone;
+  ObjectId word = kNone;
 };
 
 struct StuckActor {
   Event wait;
   Cycle since = 0;
   std::vector<ActorId> suppliers;
+  std::vector<StraySignal> stray_signals;
 };
 
 class RunHistory {

@@ -83,9 +83,9 @@ class RootWriter {
 
   void stray_signal() {
     if (blamed_.stray_signals.empty()) return;
-    const auto& [sender, signal] = blamed_.stray_signals.front();
+    const StraySignal& signal = blamed_.stray_signals.front();
     const Object word = catalog_.object(signal.word);
-    root_.message += fmt::format(". The last signal of {}{} went to {} of core {}, where nothing waits", name(sender),
+    root_.message += fmt::format(". A signal of {}{} went to {} of core {}, where nothing waits", name(signal.sender),
                                  at(signal.site), describe(word), word.core);
     root_.cure = fmt::format("Check which {} that signal is sent to. If it is right, {}",
                              word.core == blamed_.object.core ? "address" : "core", as_clause(root_.cure));

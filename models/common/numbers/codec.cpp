@@ -52,7 +52,7 @@ std::uint8_t shared_exponent(const float* values) {
 /// Sixteen values that share an exponent, as codes of a sign and `kBits` of magnitude.
 template <int kBits, Rounding kRounding>
 void encode_block(const float* values, std::int32_t shared, std::int32_t* __restrict codes) {
-  constexpr int kRoundedBits = kRounding == Rounding::kPacker ? 7 : kBits;
+  constexpr int kRoundedBits = std::max(kBits, kRounding == Rounding::kPacker ? 7 : 0);
 #pragma GCC unroll 1
   for (std::size_t i = 0; i < kFaceSide; ++i) {
     const auto raw = std::bit_cast<std::int32_t>(values[i]);

@@ -5,14 +5,6 @@
 #include "models/tensix/compute/tile_io.h"
 
 namespace attnsim::tensix {
-namespace {
-
-bool has_pole_or_grows_fast(VectorFunction function) {
-  using enum VectorFunction;
-  return function == kExp || function == kReciprocal || function == kLog || function == kRsqrt || function == kSquare;
-}
-
-}  // namespace
 
 void Datapath::reset(std::uint32_t dst_sections, bool fp32_dst) {
   catch_up();
@@ -99,14 +91,15 @@ void Datapath::fill_bank(const Load& load, Tile& tile) {
   banks.fill();
 }
 
-template <typename Step, typename MayOverflow>
-void Datapath::finish_result(Tile& result, std::uint32_t rows, std::string_view operation, const Dated<Step>& dated,
-                             MayOverflow may_overflow) {
-  Suspects& suspects = world_.suspects;
-  if (settle_in_dst(result, rows, fp32_dst_) || suspects.nan.is_before(dated.moment)) return;
+template <typename Step, typename Test>
+bool Datapath::finish_result(Tile& result, std::uint32_t rows, std::string_view operation, const Dated<Step>& dated,
+                             Test had_finite_operands) {
+  if (settle_in_dst(result, rows, fp32_dst_)) return true;
   const Finiteness worst = finiteness_of(result, rows);
-  if (worst == Finiteness::kNan) suspects.nan.offer(dated.origin, dated.moment, operation);
-  if (worst == Finiteness::kInfinite && may_overflow()) suspects.infinity.offer(dated.origin, dated.moment, operation);
+  if (worst == Finiteness::kNan) world_.suspects.nan.offer(dated.origin, dated.moment, operation);
+  if (worst == Finiteness::kInfinite && had_finite_operands())
+    world_.suspects.infinities[dated.origin.site].offer(dated.origin, dated.moment, operation);
+  return worst == Finiteness::kFinite;
 }
 
 void Datapath::carry_out(const Dated<MatrixOp>& dated) {
@@ -132,10 +125,11 @@ void Datapath::carry_out(const Dated<MatrixOp>& dated) {
       elementwise(step.binary, *a.tile, *b.tile, step.fidelity, step.accumulate, result, rows);
       break;
   }
-  finish_result(result, std::max<std::uint32_t>(rows, step.rows), name_of(step.kind), dated, [&] {
+  const bool finite = finish_result(result, std::max<std::uint32_t>(rows, step.rows), name_of(step.kind), dated, [&] {
     const auto is_finite = [](SrcBank bank) { return finiteness_of(*bank.tile, bank.rows) == Finiteness::kFinite; };
-    return is_finite(a) && (!step.uses_b() || is_finite(b));
+    return section.is_finite(step.slot) && is_finite(a) && (!step.uses_b() || is_finite(b));
   });
+  section.set_finite(step.slot, finite);
   if (!step.keeps_a) {
     world_.tiles.give_back(*a.tile);
     src_a_.free();
@@ -158,7 +152,10 @@ void Datapath::carry_out(const Dated<VectorStep>& dated) {
   }
   Tile& result = section.at(step.result, world_.tiles);
   apply(step.op, section.at(step.first, world_.tiles), section.at(step.second, world_.tiles), result);
-  finish_result(result, step.op.rows, name_of(function), dated, [=] { return has_pole_or_grows_fast(function); });
+  section.set_finite(step.result, finish_result(result, step.op.rows, name_of(function), dated, [&] {
+                       return function != VectorFunction::kFill && section.is_finite(step.first) &&
+                              section.is_finite(step.second);
+                     }));
 }
 
 void Datapath::carry_out(const Dated<Pack>& dated) {

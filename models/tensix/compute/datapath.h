@@ -63,10 +63,10 @@ class Datapath final : public Backlog {
   void carry_out(const Dated<Pack>& dated);
   void carry_out(DstStep step);
   void fill_bank(const Load& load, Tile& tile);
-  /// `may_overflow()` says whether an infinity in the result would be of its own making.
-  template <typename Step, typename MayOverflow>
-  void finish_result(Tile& result, std::uint32_t rows, std::string_view operation, const Dated<Step>& dated,
-                     MayOverflow may_overflow);
+  /// Returns whether its defined values are finite. `had_finite_operands()` says the same of what it was made from.
+  template <typename Step, typename Test>
+  bool finish_result(Tile& result, std::uint32_t rows, std::string_view operation, const Dated<Step>& dated,
+                     Test had_finite_operands);
   void note_undefined(const StoredTile& stored, Origin origin, bool accumulates);
 
   World& world_;

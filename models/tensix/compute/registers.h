@@ -41,10 +41,15 @@ class DstSection {
  public:
   bool is_clear(std::uint32_t slot) const { return ((written_ >> slot) & 1U) == 0; }
 
+  bool is_finite(std::uint32_t slot) const { return ((non_finite_ >> slot) & 1U) == 0; }
+  void set_finite(std::uint32_t slot, bool finite) {
+    non_finite_ = (non_finite_ & ~(std::uint64_t{1} << slot)) | std::uint64_t{!finite} << slot;
+  }
   bool holds_reduction() const { return holds_reduction_; }
   void note_reduction() { holds_reduction_ = true; }
 
   void clear(Recycler<Tile>& pool) {
+    non_finite_ = 0;
     holds_reduction_ = false;
     for (; written_ != 0; written_ &= written_ - 1) pool.give_back(*tiles_[std::countr_zero(written_)]);
   }
@@ -62,6 +67,7 @@ class DstSection {
  private:
   std::vector<Tile*> tiles_;
   std::uint64_t written_ = 0;
+  std::uint64_t non_finite_ = 0;
   bool holds_reduction_ = false;
 };
 

@@ -33,6 +33,7 @@ bool WordCalls::may_change_while_read(std::uint32_t word, LoadRole role) const {
     if (!reading.address) continue;
     wait.is_for_words = true;
     const trace::ObjectId object = l1_.word_object(*reading.address);
+    l1_.note_look_at(*reading.address);
     if (wait.object != trace::kNone) continue;
     wait.object = object;
     wait.present = reading.read;
@@ -55,6 +56,7 @@ bool WordCalls::may_change_while_read(std::uint32_t word, LoadRole role) const {
     forget_publication();
   }
   if (is_poll) {
+    if (l1_.is_signal(word)) l1_.note_look_at(word);
     check_bounds(processor_.world(), l1_, range, false, processor_.origin());
   } else {
     processor_.buffers().check_own_access(range, {.stamp = Stamp::of(processor_.clock())});
@@ -103,7 +105,7 @@ void WordCalls::check_defined(std::uint32_t address) {
 
 void WordCalls::note_passed_wait(std::uint32_t address, std::uint32_t wanted) {
   const StaleWait wait = {processor_.origin().site, l1_.word_object(address)};
-  const std::pair now(wanted, l1_.signal_count(address));
+  const std::pair now(wanted, l1_.signal_words().at(address).signals);
   const auto before = std::exchange(passed_waits_[{wait.site, wait.word}], now);
   if (before == now && now.second != 0) processor_.world().suspects.stale_waits[processor_.agent()] = wait;
 }
@@ -124,6 +126,7 @@ void WordCalls::note_passed_wait(std::uint32_t address, std::uint32_t wanted) {
   };
   const auto present = [this, address] { return l1_.bytes.load(address).value; };
   const trace::ObjectId object = l1_.word_object(address);
+  l1_.note_look_at(address);
   const auto outcome =
       processor_.await_stoppably([=] { return enough(present()); },
                                  [&] {

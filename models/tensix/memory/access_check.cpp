@@ -105,7 +105,7 @@ Diagnosis with_stale_wait(const World& world, Diagnosis diagnosis, std::initiali
     const std::string word = world.names.object(stale->second.word).name;
     diagnosis.related.push_back(world.related({agent, stale->second.site},
                                               fmt::format("is let through by the previous round's value of {}", word)));
-    diagnosis.cure = fmt::format("reset {} in each round, before its signaller may go on; or {}", word, diagnosis.cure);
+    diagnosis.cure += fmt::format(". If the wait on {0} is meant to order them, reset {0} in each round", word);
     break;
   }
   return diagnosis;
@@ -170,7 +170,10 @@ void check_order(World& world, ChipMemory& memory, Range range, const Access& ac
   if (earlier.granted != access.granted && group_of(ungranted.stamp.agent) == memory.id()) {
     return report_ungranted(world, memory, conflict->address, ungranted, access.granted ? access : earlier);
   }
-  if ((access.spills || earlier.spills) && group_of(earlier.stamp.agent) == group_of(access.stamp.agent)) {
+  // Both sides run past their pages if those are too small. The engines always take a whole tile.
+  const auto may_spill = [](const Access& one) { return one.spills || unit_of(one.stamp.agent) >= Unit::kUnpack; };
+  if ((access.spills || earlier.spills) && may_spill(access) && may_spill(earlier) &&
+      group_of(earlier.stamp.agent) == group_of(access.stamp.agent)) {
     const bool blames_earlier = earlier.spills && (!access.spills || earlier.kind == AccessKind::kWrite);
     return report_ungranted(world, memory, conflict->address, blames_earlier ? earlier : access,
                             blames_earlier ? access : earlier);

@@ -73,6 +73,8 @@ void ChipMemory::signal(std::uint64_t address, trace::SignalKind kind, std::uint
   ++word.signals;
   std::vector<AgentId>& signallers = word.signallers;
   if (std::ranges::find(signallers, origin.actor) == signallers.end()) signallers.push_back(origin.actor);
+  const bool is_sent = kind == trace::SignalKind::kAdd || group_of(origin.actor) != id_;
+  if (is_sent && std::ranges::count(word.senders, origin.actor, &Origin::actor) == 0) word.senders.push_back(origin);
   world_.emit({.kind = trace::EventKind::kSignal,
                .detail = static_cast<std::uint8_t>(kind),
                .actor = origin.actor,

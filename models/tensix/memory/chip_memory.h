@@ -12,6 +12,15 @@ namespace attnsim::tensix {
 /// Transfers up to this size are taken to carry a flag or counter, which may be read while it changes.
 inline constexpr std::uint32_t kFlagBytes = 64;
 
+/// A word that something waits on or signals.
+struct SignalWord {
+  trace::ObjectId object;
+  std::vector<AgentId> signallers;  ///< The agents that have written it since it was named.
+  std::vector<Origin> senders;      ///< Those of them that did more than store to their own core's word.
+  std::uint64_t signals = 0;
+  bool was_looked_at = false;
+};
+
 class alignas(64) ChipMemory {
   static const Region kNowhere;
 
@@ -53,9 +62,8 @@ class alignas(64) ChipMemory {
   /// Names a word that something waits on or signals. From then on its changes are events.
   trace::ObjectId word_object(std::uint64_t address);
   bool is_signal(std::uint64_t address) const { return !words_.empty() && words_.contains(address); }
-  /// The agents that have written the word since it was named.
-  const std::vector<AgentId>& signallers(std::uint64_t address) const { return words_.at(address).signallers; }
-  std::uint64_t signal_count(std::uint64_t address) const { return words_.at(address).signals; }
+  const std::unordered_map<std::uint64_t, SignalWord>& signal_words() const { return words_; }
+  void note_look_at(std::uint64_t address) { words_.at(address).was_looked_at = true; }
 
   /// A packet is on its way here.
   void warm_up() const;
@@ -71,12 +79,6 @@ class alignas(64) ChipMemory {
   AccessLog log;
 
  private:
-  struct SignalWord {
-    trace::ObjectId object;
-    std::vector<AgentId> signallers;
-    std::uint64_t signals = 0;
-  };
-
   const Region* search_region(std::uint64_t address) const;
   void add_atomically(const MemoryRequest& request);
   void announce_flags(std::uint64_t address, std::uint32_t size, Origin origin);

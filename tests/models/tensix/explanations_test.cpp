@@ -62,10 +62,15 @@ TEST(WrongOutputTest, ARightOutputGetsNoNote) {
 }
 
 TEST(WrongOutputTest, AnInfinityIsLaidAtTheOperationThatMadeIt) {
-  const Rig rig = through_dst("fill_tile(0, 0.0F); recip_tile_init();\nrecip_tile(0);  // fault\npack_one(16);");
+  const Rig rig = through_dst(R"(fill_tile(1, 0.0F); recip_tile_init(); recip_tile(1);
+                                 fill_tile(0, 1e30F);
+                                 square_tile(0);  // fault
+                                 negative_tile(0);
+                                 pack_one(16);)");
   const json result = rig.run().json();
   EXPECT_EQ(result["findings"].at(0)["kind"], "nan");
   EXPECT_EQ(result["findings"][0]["source"], rig.marked_lines().at(0));
+  EXPECT_EQ(result["findings"][0]["related"].size(), 1);
   EXPECT_LT(result["findings"][0]["cycle"], result["cycles"].get<int>() / 2);
 }
 
@@ -166,6 +171,12 @@ TEST(HandshakeTest, ASignalThatGoesAstrayIsFound) {
     EXPECT_THAT(result["hang"].at(0)["message"], HasSubstr("where nothing waits"));
     EXPECT_THAT(result["hang"][0]["cure"], HasSubstr(cure));
   }
+}
+
+TEST(HandshakeTest, ASignalThatWasTakenWithoutWaitingHasNotGoneAstray) {
+  const Rig rig = {.reader = "dawdle(); noc_semaphore_wait(sem(1), 1); noc_semaphore_wait(sem(0), 1);",
+                   .second = "signal(0, 1);"};
+  EXPECT_THAT(rig.run().json()["hang"].at(0)["message"], testing::Not(HasSubstr("where nothing waits")));
 }
 
 TEST(HandshakeTest, ACountAboveTheSignallersIsTheRoot) {
