@@ -28,6 +28,7 @@ void emit_stuck(World& world, const Group& group, const std::vector<const Group*
     wait.wanted = barrier->expected_bytes();
     wait.present = barrier->landed_bytes();
   }
+  if (group.barrier() != nullptr && wait.activity == Activity::kMbarrierWait) group.barrier()->note_missing_arrivals();
   const Origin origin = group.origin();
   world.emit({.kind = trace::EventKind::kStuck,
               .detail = static_cast<std::uint8_t>(wait.kind),

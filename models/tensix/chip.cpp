@@ -140,7 +140,9 @@ class Chip::Parts final : public Sleeper, public Task {
       world.raise(FindingKind::kLivelock, processor.origin(), [&] {
         return Diagnosis{.message = fmt::format("still running at max_cycles ({}). That it never ends is unproved",
                                                 world.options.max_cycles),
-                         .cure = "check the conditions of the loops around this line, or raise max_cycles",
+                         .cure =
+                             "check the conditions of the loops around this line (a polled word must be volatile), or "
+                             "raise max_cycles",
                          .consequence = true};
       });
     });

@@ -36,6 +36,7 @@ class World : public RunContext<Names> {
   std::uint64_t idle_polls = 0;  ///< Loads and calls since then, over all processors.
   bool gave_up_on_a_loop = false;
   std::uint64_t transfers = 0;
+  std::uint64_t stray_accesses = 0;
   std::uint64_t moments = 0;
   Completions completions;
   Recycler<Tile> tiles;  ///< The Src and Dst registers that are in use, of all cores.

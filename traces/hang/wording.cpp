@@ -40,7 +40,10 @@ class RootWriter {
       case HangCause::kSupplierNeverYields: supplier_never_yields(); break;
       case HangCause::kIdle: root_.message += ", and the host has no more work for it"; break;
     }
-    if (cause_.cause == HangCause::kCircularWait || cause_.cause == HangCause::kSupplierFinished) stray_signal();
+    if (cause_.cause == HangCause::kCircularWait || cause_.cause == HangCause::kSupplierFinished) {
+      stray_signal();
+      zero_from_another_core();
+    }
     for (const Event& event : object_.last_operations()) root_.last_operations.push_back(operation(event));
     return root_;
   }
@@ -92,6 +95,18 @@ class RootWriter {
     relate(signal.site);
   }
 
+  void zero_from_another_core() {
+    const ObjectHistory::Touch last = object_.last_supply();
+    const bool was_sent_zero = is_word_wait(blamed_.kind()) && blamed_.wait.value == 0 && last.actor != kNone &&
+                               object_.last_operations().back().amount == 0;
+    if (!was_sent_zero || blamed_.object.core.empty()) return;
+    const std::string sender_core = catalog_.actor(last.actor).core;
+    if (sender_core.empty() || sender_core == blamed_.object.core) return;
+    root_.message += fmt::format(". The last value that {} sent it{} was 0", name(last.actor), at(last.site));
+    root_.cure = "Set the word that is sent before sending it. If 0 is meant, " + as_clause(root_.cure);
+    relate(last.site);
+  }
+
   void supplier_finished() {
     root_.cure = matching_counts();
     relate_last_supply();
@@ -135,9 +150,10 @@ class RootWriter {
     root_.cure = fmt::format(
         "Wait for at least {} rather than exactly {}, or hold each signal back until the one before is consumed.",
         blamed_.wait.amount, blamed_.wait.amount);
-    if (!object_.was_ever_set())
-      root_.cure =
-          "Nothing resets it: if this wait repeats, set it to 0 after each round. If not, " + as_clause(root_.cure);
+    if (!object_.was_ever_set()) {
+      root_.cure = "Compare the count with the number of cores that signal it, and reset it after each round. Or " +
+                   as_clause(root_.cure);
+    }
     relate_last_supply();
   }
 

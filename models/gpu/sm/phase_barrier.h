@@ -36,6 +36,8 @@ class PhaseBarrier {
   std::int64_t expected_bytes() const { return expected_; }
   std::int64_t landed_bytes() const { return landed_; }
   void report_byte_count();
+  /// At a hang, if some of the threads have arrived.
+  void note_missing_arrivals();
 
   Origin last_wait;
   bool last_wait_was_repeat = false;  ///< It passed on a phase that the waiter already knew of.

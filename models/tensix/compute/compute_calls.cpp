@@ -48,6 +48,7 @@ void ComputeCalls::reset() {
   state_ = ThreadState(processor_, coprocessor.dst_slots());
   packer_accumulates_ = false;
   packer_mask_.reset();
+  unreserved_cb_ = ATTNSIM_MAX_CBS;
 }
 
 void ComputeCalls::require_thread(bool is_right) const {
@@ -289,6 +290,23 @@ void ComputeCalls::vector() {
   });
 }
 
+[[gnu::cold, gnu::noinline]] void ComputeCalls::check_after_unreserved_pack(std::uint32_t cb, std::uint32_t index) {
+  const CircularBuffer* buffer = core_.buffer(cb);
+  if (index == 0 || buffer == nullptr) unreserved_cb_ = ATTNSIM_MAX_CBS;
+  if (index == 0 || buffer == nullptr || !buffers_.holds_pages(cb, End::kBack)) return;
+  const Range granted = buffers_.granted(cb, End::kBack);
+  if (granted.begin + std::uint64_t{index} * buffer->shape().page_bytes < granted.end) return;
+  World& world = processor_.world();
+  world.raise_at(processor_.hart().time(), FindingKind::kCbProtocol, {processor_.agent(), unreserved_pack_}, [&] {
+    return Diagnosis{.message = fmt::format("packs into {} with no pages reserved, and no push follows. That moves the "
+                                            "packer on, so a later pack lands past its reserved pages",
+                                            buffer->title()),
+                     .cure = "check which buffer this line packs into, and its cb_reserve_back and cb_push_back",
+                     .related = {world.related(processor_.origin(), "packs past its pages")},
+                     .subject = buffer->title()};
+  });
+}
+
 void ComputeCalls::pack(std::uint32_t across) {
   require_thread(is(Unit::kTrisc2));
   const std::uint32_t cb = argument(1);
@@ -298,6 +316,11 @@ void ComputeCalls::pack(std::uint32_t across) {
     attnsim_cb_record& record = processor_.hart().firmware().cb[cb];
     index = record.fifo_wr_tile_ptr / std::max(record.fifo_page_size, 1U);
     record.fifo_wr_tile_ptr += record.fifo_page_size;
+    if (cb == unreserved_cb_) check_after_unreserved_pack(cb, index);
+    if (index == 0 && !buffers_.holds_pages(cb, End::kBack)) {
+      unreserved_cb_ = cb;
+      unreserved_pack_ = processor_.last_call();
+    }
   }
   engine().enqueue<Pack>([&](Pack& step) {
     step.slot = slot;

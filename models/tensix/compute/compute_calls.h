@@ -51,6 +51,7 @@ class ComputeCalls {
   void reduce();
   void vector();
   void pack(std::uint32_t across);
+  void check_after_unreserved_pack(std::uint32_t cb, std::uint32_t index);
 
   Processor& processor_;
   Core& core_;
@@ -61,6 +62,9 @@ class ComputeCalls {
   bool packer_accumulates_ = false;
   std::optional<ReduceAxis> packer_mask_;
   ThreadState state_;
+  /// The last first pack into a buffer that had no pages reserved. Updating a tile in place does that.
+  std::uint32_t unreserved_cb_ = ATTNSIM_MAX_CBS;
+  trace::SiteId unreserved_pack_ = trace::kNone;
   trace::ObjectId mailbox_object_ = trace::kNone;
 };
 

@@ -76,7 +76,8 @@ void report_hart_fault(Processor& processor, Hart::Stop stop) {
       return raise(FindingKind::kLivelock,
                    "this loop has reached max_idle_instructions with no push, pop, new transfer or tile operation. "
                    "That it never ends is unproved",
-                   "check its condition, or raise max_idle_instructions if it is meant to run so long");
+                   "check its condition (a polled word must be volatile), or raise max_idle_instructions if it is "
+                   "meant to run so long");
     default: break;
   }
   constexpr std::int32_t kEbreak = 0x00100073;

@@ -89,7 +89,7 @@ NocCalls::SlotState& NocCalls::state_of(std::uint32_t service) { return states_.
   switch (service) {
     case ATTNSIM_NOC_BARRIER: return barrier();
     case ATTNSIM_NOC_IS_DONE: return ask_barrier();
-    case ATTNSIM_NOC_SET_TAG: state_of(hart.argument(1)).tag = explicit_tag().value_or(0); break;
+    case ATTNSIM_NOC_SET_TAG: set_tag(); break;
     case ATTNSIM_NOC_SET_STATE: {
       SlotState& state = state_of(hart.argument(4));
       state = {true,
@@ -104,6 +104,25 @@ NocCalls::SlotState& NocCalls::state_of(std::uint32_t service) { return states_.
   }
   hart.finish(processor_.world().spec.library.set_state_call_cycles);
   return true;
+}
+
+void NocCalls::set_tag() {
+  const std::uint32_t service = processor_.hart().argument(1);
+  state_of(service).tag = explicit_tag().value_or(0);
+  if (service == ATTNSIM_NOC_READ) set_read_tags_[noc_index()] = state_of(service).tag;
+}
+
+[[gnu::cold, gnu::noinline]] void NocCalls::note_unset_read_tag() const {
+  const std::uint32_t set = set_read_tags_[noc_index()];
+  if (explicit_tag() == set) return;
+  processor_.raise(FindingKind::kMissingBarrier, [&] {
+    return Diagnosis{
+        .message = fmt::format("this read is simulated with its own transaction id, but tt-metal sends it with "
+                               "the one last given to noc_async_read_set_trid ({}), so its barrier would not wait",
+                               set),
+        .cure = "call noc_async_read_set_trid with the same id first",
+        .advice = true};
+  });
 }
 
 Cycle NocCalls::call_cycles(std::uint32_t service) const {
@@ -126,6 +145,7 @@ Transfer& NocCalls::describe_transfer(std::uint32_t service) {
   std::uint64_t address = std::uint64_t{hart.argument(2)} << 32 | hart.argument(1);
   if (has(ATTNSIM_NOC_STATE_NODE)) address = (state.address & ~kLocalMask) | hart.argument(1);
   if (has(ATTNSIM_NOC_STATE_ADDRESS)) address = state.address;
+  if (has(ATTNSIM_NOC_TAGGED) && service == ATTNSIM_NOC_READ) note_unset_read_tag();
   state.tag = explicit_tag().value_or(state.tag);
 
   Transfer& transfer = noc().new_transfer();

@@ -34,6 +34,8 @@ class NocCalls {
   SlotState& state_of(std::uint32_t service);
   Cycle call_cycles(std::uint32_t service) const;
 
+  void set_tag();
+  void note_unset_read_tag() const;
   bool transfer(std::uint32_t service);
   Transfer& describe_transfer(std::uint32_t service);
   void begin(Transfer& transfer);
@@ -55,6 +57,7 @@ class NocCalls {
   std::array<std::array<trace::ObjectId, kBarrierKinds + 1>, 2> objects_{};
   std::array<std::array<SlotState, 4>, 2> states_{};
   std::array<NocInterface, 2> interfaces_;
+  std::array<std::uint32_t, 2> set_read_tags_{};
 };
 
 }  // namespace attnsim::tensix

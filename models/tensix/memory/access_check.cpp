@@ -26,6 +26,23 @@ std::string subject_at(const ChipMemory& memory, std::uint64_t address) {
   return region != nullptr ? region->title() : "";
 }
 
+/// A loop that has run away through memory would otherwise take minutes to reach max_cycles.
+void count_stray(World& world, Origin origin) {
+  constexpr std::uint64_t kMostStrays = 1'000'000;
+  if (!world.findings.has_error() || ++world.stray_accesses != kMostStrays) return;
+  world.raise(FindingKind::kLivelock, origin, [&] {
+    return Diagnosis{.message = fmt::format("the run is stopped after {} accesses outside its buffers", kMostStrays),
+                     .cure = "check the condition of the loop around this line",
+                     .consequence = true};
+  });
+  world.queue.stop();
+}
+
+const Region* region_above(const ChipMemory& memory, std::uint64_t address) {
+  const auto found = std::ranges::upper_bound(memory.regions(), address, {}, &Region::begin);
+  return found == memory.regions().end() ? nullptr : &*found;
+}
+
 [[gnu::cold, gnu::noinline]] void report_stray(World& world, const ChipMemory& memory, Range range, bool writes,
                                                Origin origin) {
   const Region* below = memory.region_below(range.begin);
@@ -43,6 +60,15 @@ std::string subject_at(const ChipMemory& memory, std::uint64_t address) {
       return Diagnosis{
           .message = what + ", but that address is in the processor's own memory, which the NoC cannot reach",
           .cure = "transfer through L1, such as a circular buffer, and not a variable or constant of the kernel"};
+    }
+    const Region* above = region_above(memory, range.begin);
+    if (!is_cb && above != nullptr && above->kind == RegionKind::kBuffer &&
+        above->begin - range.begin < kNearBytes / 16 &&
+        (below == nullptr || above->begin + below->end < 2 * range.begin)) {
+      return Diagnosis{
+          .message = fmt::format("{}, {} bytes before {}", what, above->begin - range.begin, above->title()),
+          .cure = "check for an index or an offset below zero",
+          .subject = above->title()};
     }
     if (!overruns) {
       return Diagnosis{.message = what + (range.end > memory.size() ? ", past its end" : ", where no buffer lies"),
@@ -66,14 +92,18 @@ std::string subject_at(const ChipMemory& memory, std::uint64_t address) {
   const Access& transfer = conflict.earlier;
   world.raise(FindingKind::kMissingBarrier, origin_of(transfer), [&] {
     const bool is_source = transfer.kind == AccessKind::kRead;
-    return Diagnosis{.message = fmt::format("this transfer {} {} in {}, and nothing awaits it before {} {} those bytes",
-                                            verb_of(transfer), memory.describe(conflict.address), memory.name(),
-                                            world.names.describe(later.stamp.agent), verb_of(later)),
-                     .cure = fmt::format("await it with {} before {}", barrier_call(transfer.stamp.barrier),
-                                         is_source ? "the pop, signal or store that lets the bytes be reused"
-                                                   : "the push, signal or access that relies on the bytes"),
-                     .related = {world.related(origin_of(later), fmt::format("{} them", verb_of(later)))},
-                     .subject = subject_at(memory, conflict.address)};
+    const bool repeats = !is_source && later.kind == AccessKind::kWrite && later.site == transfer.site;
+    return Diagnosis{
+        .message = fmt::format("this transfer {} {} in {}, and nothing awaits it before {} {} those bytes",
+                               verb_of(transfer), memory.describe(conflict.address), memory.name(),
+                               world.names.describe(later.stamp.agent), verb_of(later)),
+        .cure = fmt::format("{}await it with {} before {}",
+                            repeats ? "this line writes the same bytes twice: advance its destination; or " : "",
+                            barrier_call(transfer.stamp.barrier),
+                            is_source ? "the pop, signal or store that lets the bytes be reused"
+                                      : "the push, signal or access that relies on the bytes"),
+        .related = {world.related(origin_of(later), fmt::format("{} them", verb_of(later)))},
+        .subject = subject_at(memory, conflict.address)};
   });
 }
 
@@ -145,6 +175,7 @@ const Region* check_bounds(World& world, const ChipMemory& memory, Range range, 
   const Region* region = memory.region_at(range.begin);
   if (region == nullptr || range.end > region->end) {
     report_stray(world, memory, range, writes, origin);
+    count_stray(world, origin);
     return nullptr;
   }
   if (writes && region->read_only) {

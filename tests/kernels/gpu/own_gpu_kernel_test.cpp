@@ -1,6 +1,7 @@
 // Users' GPU kernels: the examples, and what each fault in them is reported as.
 #include <gmock/gmock.h>
 
+#include "kernels/plan/files.h"
 #include "tests/support/cli.h"
 
 namespace attnsim::test {
@@ -71,6 +72,16 @@ TEST(OwnGpuKernelTest, AReplayStopsAtAWaitOnANamedBarrier) {
   EXPECT_EQ(at["status"], "stopped");
   EXPECT_LE(at["cycles"], live["cycles"]);
   EXPECT_EQ(live["gpu"]["launches"][0]["end"], live["cycles"]);
+}
+
+TEST(OwnGpuKernelTest, AHangGivesTheCountOfAnMbarrierThatLacksArrivals) {
+  const TempDir folder;
+  std::string text = read_file(source_path("examples/gpu_faults/faulty_decode.cpp"));
+  text.replace(text.find(R"("empty", 1,)"), 10, R"("empty", 128)");
+  const nlohmann::json result = run_json({source_path("examples/gpu_faults/wrong_byte_count.yaml"),
+                                          "param.expected_bytes=32768", "kernel=" + folder.write("k.cpp", text)});
+  EXPECT_EQ(result["status"], "deadlock");
+  EXPECT_THAT(result["findings"].back()["message"], HasSubstr("1 of the 128"));
 }
 
 TEST(OwnGpuKernelTest, AHeaderGoesIntoTheTraceAndAFaultInThePlanIsBadInput) {

@@ -99,6 +99,48 @@ TEST(ExplanationTest, PagesSmallerThanTheTransferAreNoRace) {
   EXPECT_THAT(finding["cure"], HasSubstr("1024 bytes each"));
 }
 
+TEST(ExplanationTest, APackIntoTheWrongBufferIsBlamedAndNotTheNextOne) {
+  const Rig rig = through_dst(R"(pack_one(16);
+                                 acquire_dst(); copy_tile(0, 0, 0);
+                                 pack_tile(0, 16);  // fault
+                                 release_dst();)");
+  const json finding = rig.run().json()["findings"].at(0);
+  EXPECT_EQ(finding["kind"], "cb_protocol");
+  EXPECT_EQ(finding["source"], rig.marked_lines().at(0));
+}
+
+TEST(ExplanationTest, ALoopThatRunsAwayThroughMemoryIsStopped) {
+  const Rig rig = {.reader =
+                       "for (uint32_t t = 3; t >= 0; --t) noc_async_read(get_noc_addr(t % 4096 + 64, src), "
+                       "get_write_ptr(0) + t % 32 * 64, 64);"};
+  const json findings = rig.run().json()["findings"];
+  EXPECT_EQ(findings.at(0)["kind"], "out_of_bounds");
+  EXPECT_THAT(findings.back()["message"], HasSubstr("the run is stopped"));
+}
+
+TEST(ExplanationTest, AnAddressJustBelowABufferIsPlacedByThatBuffer) {
+  const Rig rig = {.reader =
+                       "noc_async_read(get_noc_addr(0, dst) - 2048, get_write_ptr(0), 64); noc_async_read_barrier();"};
+  EXPECT_THAT(rig.run().json()["findings"].at(0)["message"], HasSubstr("2048 bytes before buffer 'dst'"));
+}
+
+TEST(ExplanationTest, APollWithoutVolatileIsToldWhatItLacks) {
+  const Rig rig = {.reader = "while (*reinterpret_cast<uint32_t*>(get_semaphore(0)) <= get_arg_val<uint32_t>(2)) {}"};
+  EXPECT_THAT(rig.run().json()["findings"].at(0)["cure"], HasSubstr("volatile"));
+}
+
+TEST(ExplanationTest, ATaggedReadNeedsItsIdSet) {
+  const auto findings = [](const std::string& first) {
+    return Rig{.reader = first + R"(noc_async_read_one_packet_set_state(get_noc_addr(0, src), 64);
+                 noc_async_read_one_packet_with_state_with_trid(get_arg_val<uint32_t>(0), 0, get_write_ptr(0), 3);
+                 noc_async_read_barrier_with_trid(3);)"}
+        .run()
+        .json()["findings"];
+  };
+  EXPECT_EQ(findings("noc_async_read_set_trid(3);"), json::array());
+  EXPECT_THAT(findings("").at(0)["cure"], HasSubstr("noc_async_read_set_trid"));
+}
+
 TEST(ExplanationTest, TheNocCannotSendALocalVariable) {
   const Rig rig = {.reader = R"(alignas(16) uint32_t words[8] = {1};
                                 noc_async_write(reinterpret_cast<uint32_t>(words), on_core(1, get_write_ptr(0)), 32);
@@ -139,13 +181,14 @@ struct Handshake {
   std::string reset_ready = "noc_semaphore_set(sem(0), 0);";
   std::string reset_valid = "noc_semaphore_set(sem(1), 0);";
   std::string say_ready = "signal(0, 0);";
+  int valid = 1;
 
   json run() const {
     constexpr const char* kSender = R"(for (int t = 0; t < 4; ++t) {{
       load_tile(t, get_write_ptr(0));
       noc_semaphore_wait(sem(0), {}); {}
       noc_async_write_multicast(get_write_ptr(0), on_cores(1, 2, get_write_ptr(0)), 2048, 2);
-      noc_semaphore_set(sem(1), 1);
+      noc_semaphore_set(sem(1), {});
       noc_semaphore_set_multicast(get_semaphore(1), on_cores(1, 2, get_semaphore(1)), 2);
       noc_async_write_barrier();
     }})";
@@ -155,7 +198,8 @@ struct Handshake {
           "get_write_ptr(0));\n}}",
           reset_valid, say_ready, first_page);
     };
-    return Rig{.reader = fmt::format(kSender, ready_count, reset_ready), .second = receiver(0), .third = receiver(4)}
+    return Rig{
+        .reader = fmt::format(kSender, ready_count, reset_ready, valid), .second = receiver(0), .third = receiver(4)}
         .run()
         .json();
   }
@@ -185,8 +229,32 @@ TEST(HandshakeTest, ACountAboveTheSignallersIsTheRoot) {
   EXPECT_THAT(result["hang"].at(0)["cure"], HasSubstr("number of cores that signal"));
 }
 
+TEST(HandshakeTest, AFlagThatIsSentAsZeroIsNamed) {
+  EXPECT_THAT(Handshake{.valid = 0}.run()["hang"].at(0)["cure"], HasSubstr("Set the word that is sent"));
+}
+
+TEST(HandshakeTest, CreditsThatAreCountedDownOrderTheReuseOfTheirSlots) {
+  const auto findings = [](int credits) {
+    return Rig{.reader = R"(load_tile(0, get_write_ptr(0));
+                 for (int t = 0; t < 8; ++t) {
+                   noc_semaphore_wait_min(sem(1), 1);
+                   noc_semaphore_inc(on_core(0, get_semaphore(1)), -1); noc_async_atomic_barrier();
+                   noc_async_write(get_write_ptr(0), on_core(1, get_write_ptr(1) + t % 2 * 2048), 2048);
+                   noc_async_write_barrier(); signal(1, 0); dawdle();
+                 })",
+               .second = R"(for (int t = 0; t < 8; ++t) {
+                   noc_semaphore_wait_min(sem(0), t + 1); store_tile(t, get_write_ptr(1) + t % 2 * 2048); signal(0, 1);
+                 })",
+               .overrides = {fmt::format("program.semaphores.1.initial={}", credits)}}
+        .run()
+        .json()["findings"];
+  };
+  EXPECT_EQ(findings(2), json::array());
+  EXPECT_EQ(findings(3).at(0)["kind"], "race");
+}
+
 TEST(HandshakeTest, AForgottenResetIsNamed) {
-  EXPECT_THAT(Handshake{.reset_ready = ""}.run()["hang"].at(0)["cure"], HasSubstr("Nothing resets it"));
+  EXPECT_THAT(Handshake{.reset_ready = ""}.run()["hang"].at(0)["cure"], HasSubstr("reset it after each round"));
   EXPECT_THAT(Handshake{.reset_valid = ""}.run()["findings"].at(0)["cure"], HasSubstr("reset semaphore 1"));
 }
 
