@@ -116,4 +116,4 @@ eventually queue_is_empty
 echo "What sbatch refuses is said"
 "${sweep[@]}" --slurm --sbatch=--partition=absent --out refused.csv 2>said.txt || true
 grep -q "sbatch failed: .*invalid partition" said.txt
-echo "5 passed, 0 failed"
+echo "Every case passed"
