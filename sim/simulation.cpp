@@ -10,6 +10,9 @@ namespace {
 std::unique_ptr<Machine> make_machine(const ChipFile& chip, const Scenario& scenario, Inputs& inputs,
                                       const RunRequest& request) {
   prefer_huge_pages();
+  for (const ChipField& field : chip.fields()) {
+    if (request.print && !field.warning.empty()) request.print("attnsim: warning: " + field.warning);
+  }
   return (gpu::is_gpu(chip) ? make_gpu_machine : make_tensix_machine)(chip, scenario, inputs, request);
 }
 

@@ -30,6 +30,14 @@ ChipField field_of(const std::string& name, const YAML::Node& node) {
           node["earlier"].as<std::string>("")};
 }
 
+void convert_to(const std::string& unit, ChipField& field, const std::string& place) {
+  const std::string obstacle = obstacle_to_conversion(field.unit, unit);
+  if (!obstacle.empty())
+    field.warning = fmt::format("{}: {} is taken as {} {}, since {}", place, field.name, field.value, unit, obstacle);
+  const std::string given = std::exchange(field.value, converted(field.value, field.unit, unit));
+  if (field.unit.empty() || field.value != given || !obstacle.empty()) field.unit = unit;
+}
+
 }  // namespace
 
 ChipFile ChipFile::parse(std::string_view yaml, const std::string& label, const BaseLoader& load_base,
@@ -59,8 +67,7 @@ ChipFile ChipFile::parse(std::string_view yaml, const std::string& label, const 
       ChipField field = field_of(name, entry.second);
       if (!seen.insert(name).second) throw InputError(fmt::format("'{}' is given twice", name));
       ChipField& slot = has_base ? chip.existing(name) : chip.fields_.emplace_back();
-      const std::string given = std::exchange(field.value, converted(field.value, field.unit, slot.unit, name));
-      if (field.unit.empty() || field.value != given) field.unit = slot.unit;
+      convert_to(slot.unit, field, place);
       slot = std::move(field);
     }
     return chip;
@@ -91,6 +98,7 @@ void ChipFile::set(const std::string& name, const std::string& value) {
   ChipField& field = existing(name);
   field.value = value;
   field.origin = "user";
+  field.warning.clear();
 }
 
 const std::string& ChipFile::text(std::string_view name) const {

@@ -17,6 +17,7 @@ struct ChipField {
   std::string unit;
   std::string origin;
   std::string earlier;  ///< If a later release added the field: the value that gives the timing from before.
+  std::string warning;  ///< About a unit that could not be converted.
 };
 
 class ChipFile {

@@ -13,10 +13,10 @@ Diagnosis diagnosis_of(const trace::HangRoot& root) {
 Findings::Findings(const trace::Catalog& catalog, std::vector<Silence> silences)
     : catalog_(catalog), silences_(std::move(silences)) {}
 
-bool Findings::count_repeat(FindingKind kind, Origin origin) {
+bool Findings::count_repeat(const ByOrigin& earlier, FindingKind kind, Origin origin) {
   if (origin.site == trace::kNone) return false;
-  const auto known = by_origin_.find({kind, origin.actor, origin.site});
-  if (known == by_origin_.end()) return false;
+  const auto known = earlier.find({kind, origin.actor, origin.site});
+  if (known == earlier.end()) return false;
   if (known->second != kSilenced) ++findings_[known->second].count;
   return true;
 }
@@ -28,10 +28,11 @@ bool Findings::silenced(FindingKind kind, const std::string& source) const {
   });
 }
 
-const trace::Finding* Findings::add(FindingKind kind, Origin origin, Cycle cycle, Diagnosis diagnosis) {
+const trace::Finding* Findings::add(ByOrigin& earlier, FindingKind kind, Origin origin, Cycle cycle,
+                                    Diagnosis diagnosis) {
   const trace::Site site = origin.site == trace::kNone ? trace::Site{} : catalog_.site(origin.site);
   const trace::Actor actor = origin.actor == trace::kNone ? trace::Actor{} : catalog_.actor(origin.actor);
-  std::size_t& index = by_origin_[{kind, origin.actor, origin.site}];
+  std::size_t& index = earlier[{kind, origin.actor, origin.site}];
   if (silenced(kind, site.source)) {
     index = kSilenced;
     return nullptr;

@@ -47,24 +47,35 @@ class Findings {
   /// Returns the finding if it is a new one.
   template <typename Describe>
   const trace::Finding* raise(FindingKind kind, Origin origin, Cycle cycle, Describe describe) {
-    return count_repeat(kind, origin) ? nullptr : add(kind, origin, cycle, describe());
+    if (count_repeat(raised_, kind, origin)) return nullptr;
+    return add(raised_, kind, origin, cycle, describe());
+  }
+  /// As `raise`, for a note at a line that may yet have an error of the same kind, which is then no repeat of it.
+  template <typename Describe>
+  const trace::Finding* advise(FindingKind kind, Origin origin, Cycle cycle, Describe describe) {
+    if (count_repeat(advised_, kind, origin)) return nullptr;
+    Diagnosis diagnosis = describe();
+    diagnosis.advice = true;
+    return add(advised_, kind, origin, cycle, std::move(diagnosis));
   }
 
+  bool silenced(FindingKind kind, const std::string& source) const;
   bool has_error() const { return has_error_; }
   /// Errors, then notes; each in the order found.
   std::vector<trace::Finding> sorted() const;
 
  private:
   static constexpr std::size_t kSilenced = SIZE_MAX;
+  using ByOrigin = std::map<std::tuple<FindingKind, trace::ActorId, trace::SiteId>, std::size_t>;
 
-  bool count_repeat(FindingKind kind, Origin origin);
-  const trace::Finding* add(FindingKind kind, Origin origin, Cycle cycle, Diagnosis diagnosis);
-  bool silenced(FindingKind kind, const std::string& source) const;
+  bool count_repeat(const ByOrigin& earlier, FindingKind kind, Origin origin);
+  const trace::Finding* add(ByOrigin& earlier, FindingKind kind, Origin origin, Cycle cycle, Diagnosis diagnosis);
 
   const trace::Catalog& catalog_;
   std::vector<Silence> silences_;
   std::vector<trace::Finding> findings_;
-  std::map<std::tuple<FindingKind, trace::ActorId, trace::SiteId>, std::size_t> by_origin_;
+  ByOrigin raised_;
+  ByOrigin advised_;
   std::map<std::tuple<FindingKind, bool, std::string>, std::size_t> by_source_;
   std::set<std::string> faulty_subjects_;
   bool has_error_ = false;

@@ -39,6 +39,11 @@ class RunContext {
   [[gnu::cold, gnu::noinline]] void raise_at(Cycle cycle, FindingKind kind, Origin origin, Describe describe) {
     if (const trace::Finding* finding = findings.raise(kind, origin, cycle, describe)) announce(*finding, origin);
   }
+  /// See Findings::advise.
+  template <typename Describe>
+  void advise(FindingKind kind, Origin origin, Describe describe) {
+    if (const trace::Finding* finding = findings.advise(kind, origin, now(), describe)) announce(*finding, origin);
+  }
 
   const RunOptions& options;
   Jitter jitter;

@@ -5,7 +5,6 @@
 #include <algorithm>
 #include <array>
 
-#include "models/common/error.h"
 #include "models/common/text.h"
 
 namespace attnsim {
@@ -52,17 +51,21 @@ const KnownUnit* unit_named(std::string_view name) {
 
 }  // namespace
 
-std::string converted(const std::string& value, std::string_view from, std::string_view to, std::string_view what) {
-  if (from == to) return value;
-  if (from == "Mb/s" || from == "Gb/s" || from == "Tb/s")
-    throw InputError(fmt::format("{} is given in {}, which may be bits or bytes; write GB/s or Gbit/s", what, from));
+std::string obstacle_to_conversion(std::string_view from, std::string_view to) {
+  if (from == to) return "";
+  if (from == "Mb/s" || from == "Gb/s" || from == "Tb/s") return fmt::format("{} may be bits or bytes", from);
   const KnownUnit* given = unit_named(from);
   const KnownUnit* wanted = unit_named(to);
-  if (given == nullptr || wanted == nullptr || given == wanted) return value;
-  if (given->quantity != wanted->quantity)
-    throw InputError(fmt::format("{} is in {}, and cannot be given in {}", what, to, from));
+  if (given == nullptr || wanted == nullptr || given->quantity == wanted->quantity) return "";
+  return fmt::format("{} measures another quantity", from);
+}
+
+std::string converted(const std::string& value, std::string_view from, std::string_view to) {
+  if (from == to || !obstacle_to_conversion(from, to).empty()) return value;
+  const KnownUnit* given = unit_named(from);
+  const KnownUnit* wanted = unit_named(to);
   const std::optional<double> number = parse_number(value);
-  if (!number) throw InputError(fmt::format("{} must be a number of {}, not '{}'", what, from, value));
+  if (given == nullptr || wanted == nullptr || given == wanted || !number) return value;
   return fmt::format("{:.14g}", *number * given->scale / wanted->scale);
 }
 

@@ -6,8 +6,10 @@
 
 namespace attnsim {
 
-/// The number `value`, given in `from`, as text in `to`. A unit that is not known here is a mere label, and changes
-/// nothing. Throws an InputError that names `what` if the two measure different things.
-std::string converted(const std::string& value, std::string_view from, std::string_view to, std::string_view what);
+/// Why one known unit cannot be converted to another; empty if it can, or if either is a mere label.
+std::string obstacle_to_conversion(std::string_view from, std::string_view to);
+
+/// The number `value`, given in `from`, as text in `to`. With an obstacle, a mere label or no number, `value` itself.
+std::string converted(const std::string& value, std::string_view from, std::string_view to);
 
 }  // namespace attnsim

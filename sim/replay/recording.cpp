@@ -1,8 +1,12 @@
 #include "sim/replay/recording.h"
 
+#include <yaml-cpp/yaml.h>
+
 #include <nlohmann/json.hpp>
 
 #include "models/common/error.h"
+#include "models/common/text.h"
+#include "models/common/yaml_text.h"
 #include "traces/tee.h"
 #include "traces/trace_writer.h"
 
@@ -13,6 +17,8 @@ constexpr const char* kManifest = "manifest.json";
 constexpr const char* kScenario = "scenario.yaml";
 constexpr const char* kResult = "result.json";
 constexpr const char* kChipPath = "recorded-chip.yaml";
+/// A manifest without it is from a release that read less of a chip file and of a config.json.
+constexpr int kInputRules = 2;
 
 Json object_in(const trace::TraceReader& trace, const char* name) {
   constexpr int kMaxDepth = 16;
@@ -23,6 +29,23 @@ Json object_in(const trace::TraceReader& trace, const char* name) {
   return json.is_object() ? json : Json::object();
 }
 
+std::string without_units(const std::string& chip) {
+  const YAML::Node root = load_yaml(chip, kChipPath);
+  if (!root.IsMap()) return chip;
+  for (auto field : root) {
+    if (field.second.IsMap()) field.second.remove("unit");
+  }
+  return YAML::Dump(root);
+}
+
+std::string without_later_keys(std::string config) {
+  for (const std::string_view key : {R"("v_head_dim")", R"("max_window_layers")"}) {
+    for (auto at = config.find(key); at != std::string::npos; at = config.find(key, at))
+      config.insert(at + 1, "unread ");
+  }
+  return config;
+}
+
 }  // namespace
 
 Result run_recorded(Simulation& simulation, const Scenario& scenario, const Inputs& inputs, const std::string& path,
@@ -31,6 +54,7 @@ Result run_recorded(Simulation& simulation, const Scenario& scenario, const Inpu
   resolved.set(std::string("chip=") + kChipPath);
   trace::TraceWriter writer(path, simulation.machine().catalog());
   writer.attach(kManifest, json_text({{"attnsim", ATTNSIM_VERSION},
+                                      {"input_rules", kInputRules},
                                       {"timing_only", simulation.timing_only()},
                                       {"clock_mhz", simulation.machine().clock_mhz()}}));
   writer.attach(kScenario, resolved.to_yaml());
@@ -57,6 +81,17 @@ Scenario recorded_scenario(const trace::TraceReader& trace) {
   const auto attachment = trace.attachments().find(kScenario);
   if (attachment == trace.attachments().end()) throw InputError("the trace holds no scenario");
   return Scenario::parse(attachment->second, "", "the trace's scenario");
+}
+
+Inputs::Archive recorded_inputs(const trace::TraceReader& trace) {
+  Inputs::Archive archive = trace.attachments();
+  if (object_in(trace, kManifest).contains("input_rules")) return archive;
+  for (auto& file : archive) {
+    if (file.first == Inputs::name_of_file(kChipPath)) file.second = without_units(file.second);
+    if (file.first.starts_with(Inputs::name_of_file("")) && lowercase(file.first).ends_with(".json"))
+      file.second = without_later_keys(file.second);
+  }
+  return archive;
 }
 
 Json recorded_result(const trace::TraceReader& trace) { return object_in(trace, kResult); }

@@ -22,6 +22,9 @@ struct Manifest {
 /// The recorded scenario. Its chip is the trace's own copy, whatever this release has under that name.
 Scenario recorded_scenario(const trace::TraceReader& trace);
 
+/// The recorded files and kernels, changed where that makes this release read them as the recording one did.
+Inputs::Archive recorded_inputs(const trace::TraceReader& trace);
+
 /// The recorded `status` and `cycles`, and the rest of the result, or an empty object.
 Json recorded_result(const trace::TraceReader& trace);
 

@@ -129,9 +129,11 @@ TEST(InputTest, AChipFilesUnitsAreConvertedOrRefused) {
                                         "dram_bank_gb_per_s: {value: 0.08, unit: tb/s}")}),
             plain);
   EXPECT_EQ(run_cli({"run", "kv_len=64", chip("noc_flit_bytes: {value: 64, unit: B/cycle}")}).status, 0);
-  EXPECT_THAT(run_cli({"run", chip("dram_bank_gb_per_s: {value: 80, unit: Gb/s}")}).err, HasSubstr("bits or bytes"));
-  EXPECT_THAT(run_cli({"run", chip("noc_hop_cycles: {value: 9, unit: ns}")}).err,
-              HasSubstr("chip.yaml:2: noc_hop_cycles is in cycles, and cannot be given in ns"));
+  EXPECT_THAT(run_cli({"run", "kv_len=64", chip("dram_bank_gb_per_s: {value: 80, unit: Gb/s}")}).err,
+              HasSubstr("bits or bytes"));
+  const CliResult clash = run_cli({"run", "kv_len=64", chip("noc_hop_cycles: {value: 9, unit: ns}")});
+  EXPECT_EQ(clash.status, 0);
+  EXPECT_THAT(clash.err, HasSubstr("chip.yaml:2: noc_hop_cycles is taken as 9 cycles, since ns measures another"));
 }
 
 TEST(InputTest, AChipFileWithoutABaseKeepsTheTimingOfItsRelease) {

@@ -164,6 +164,20 @@ TEST_F(ReplayTest, ATraceOfFormatOneIsStillExplained) {
             0);
 }
 
+TEST_F(ReplayTest, ATraceFromBeforeUnitsAndValueWidthsWereReadIsVerified) {
+  const nlohmann::json again =
+      run_cli({"replay", source_path("tests/sim/samples/unread_fields-v1.trace"), "--json"}).json();
+  EXPECT_EQ(again["replay"]["verified"], true);
+}
+
+TEST_F(ReplayTest, ATraceWithAConvertedUnitAndAValueWidthIsVerified) {
+  const std::string chip = folder_.write("chip.yaml", "base: blackhole\nclock_mhz: {value: 1.2, unit: GHz}");
+  const std::string model =
+      folder_.write("config.json", R"({"num_attention_heads": 1, "head_dim": 64, "v_head_dim": 32})");
+  run_json({"kernel=flash_decode", "chip=" + chip, "model=" + model, "kv_len=32", "--trace", trace_});
+  EXPECT_EQ(replay().json()["replay"]["verified"], true);
+}
+
 TEST_F(ReplayTest, UntilShowsTheStateAtAnEvent) {
   record("starved_consumer");
   const nlohmann::json at =

@@ -53,12 +53,15 @@ void Publications::add(std::uint64_t address, const Publication& atomic, std::ui
 void Publications::acquire(std::uint64_t address, Clock& clock, const std::function<bool(std::uint32_t)>& enough) {
   const Ref latest = at(address);
   const Publication* seen = latest.get();
-  // What has been taken off a count since, earlier increments cannot give a second time.
+  // What the waiter knows to have been taken off a count since, earlier increments cannot give a second time.
   std::uint32_t taken = 0;
   while (enough && seen != nullptr && seen->atomics > 0 && seen->value_before >= taken &&
          enough(seen->value_before - taken)) {
     if (!seen->previous && seen->atomics > 1) break;
-    taken += seen->value_before - std::min(seen->value_before, seen->value);
+    const bool is_known_decrement =
+        seen->value < seen->value_before && !seen->transfers.empty() &&
+        completions_.ordered_before(seen->transfers.front(), clock, group_of(clock.owner()));
+    if (is_known_decrement) taken += seen->value_before - seen->value;
     seen = seen->previous.get();
   }
   if (seen == nullptr) return;

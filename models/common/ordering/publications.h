@@ -11,7 +11,7 @@ namespace attnsim {
 /// The knowledge that a write, and any atomics on top of it, left in a word.
 struct Publication {
   Clock clock;
-  std::vector<Stamp> transfers;  ///< The latest of each issuer and channel.
+  std::vector<Stamp> transfers;  ///< The latest of each issuer and channel; the latest atomic first.
   std::uint32_t value = 0;       ///< Of the word after the latest atomic.
   std::uint32_t value_before = 0;
   std::uint32_t atomics = 0;

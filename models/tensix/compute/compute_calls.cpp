@@ -298,7 +298,7 @@ void ComputeCalls::vector() {
   if (granted.begin + std::uint64_t{index} * buffer->shape().page_bytes < granted.end) return;
   World& world = processor_.world();
   world.raise_at(processor_.hart().time(), FindingKind::kCbProtocol, {processor_.agent(), unreserved_pack_}, [&] {
-    return Diagnosis{.message = fmt::format("packs into {} with no pages reserved, and no push follows. That moves the "
+    return Diagnosis{.message = fmt::format("packs into {} with no pages reserved. Until a push, that moves the "
                                             "packer on, so a later pack lands past its reserved pages",
                                             buffer->title()),
                      .cure = "check which buffer this line packs into, and its cb_reserve_back and cb_push_back",

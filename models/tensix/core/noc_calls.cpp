@@ -115,13 +115,12 @@ void NocCalls::set_tag() {
 [[gnu::cold, gnu::noinline]] void NocCalls::note_unset_read_tag() const {
   const std::uint32_t set = set_read_tags_[noc_index()];
   if (explicit_tag() == set) return;
-  processor_.raise(FindingKind::kMissingBarrier, [&] {
+  processor_.world().advise(FindingKind::kMissingBarrier, processor_.origin(), [&] {
     return Diagnosis{
         .message = fmt::format("this read is simulated with its own transaction id, but tt-metal sends it with "
                                "the one last given to noc_async_read_set_trid ({}), so its barrier would not wait",
                                set),
-        .cure = "call noc_async_read_set_trid with the same id first",
-        .advice = true};
+        .cure = "call noc_async_read_set_trid with the same id first"};
   });
 }
 

@@ -30,6 +30,7 @@ std::string subject_at(const ChipMemory& memory, std::uint64_t address) {
 void count_stray(World& world, Origin origin) {
   constexpr std::uint64_t kMostStrays = 1'000'000;
   if (!world.findings.has_error() || ++world.stray_accesses != kMostStrays) return;
+  if (world.findings.silenced(FindingKind::kLivelock, world.names.site(origin.site).source)) return;
   world.raise(FindingKind::kLivelock, origin, [&] {
     return Diagnosis{.message = fmt::format("the run is stopped after {} accesses outside its buffers", kMostStrays),
                      .cure = "check the condition of the loop around this line",

@@ -141,6 +141,14 @@ TEST(ExplanationTest, ATaggedReadNeedsItsIdSet) {
   EXPECT_THAT(findings("").at(0)["cure"], HasSubstr("noc_async_read_set_trid"));
 }
 
+TEST(ExplanationTest, TheNoteOnAnUnsetIdHidesNoErrorAtItsLine) {
+  const Rig rig = {.reader = R"(noc_async_read_one_packet_set_state(get_noc_addr(0, src), 64);
+                 noc_async_read_one_packet_with_state_with_trid(get_arg_val<uint32_t>(0), 0, get_write_ptr(0), 3);)"};
+  const json finding = rig.run().json()["findings"].at(0);
+  EXPECT_EQ(finding["kind"], "missing_barrier");
+  EXPECT_EQ(finding["severity"], "error");
+}
+
 TEST(ExplanationTest, TheNocCannotSendALocalVariable) {
   const Rig rig = {.reader = R"(alignas(16) uint32_t words[8] = {1};
                                 noc_async_write(reinterpret_cast<uint32_t>(words), on_core(1, get_write_ptr(0)), 32);
@@ -251,6 +259,22 @@ TEST(HandshakeTest, CreditsThatAreCountedDownOrderTheReuseOfTheirSlots) {
   };
   EXPECT_EQ(findings(2), json::array());
   EXPECT_EQ(findings(3).at(0)["kind"], "race");
+}
+
+TEST(HandshakeTest, ADecrementThatOnlyHappensToLandInTimeOrdersNothing) {
+  const Rig rig = {.reader = R"(load_tile(0, get_write_ptr(0));
+                 for (int t = 0; t < 8; ++t) {
+                   noc_semaphore_wait_min(sem(1), 1);
+                   noc_async_write(get_write_ptr(0), on_core(1, get_write_ptr(1) + t % 2 * 2048), 2048);
+                   noc_async_write_barrier(); signal(1, 0);
+                   noc_semaphore_inc(on_core(0, get_semaphore(1)), -1); dawdle();
+                 }
+                 noc_async_atomic_barrier();)",
+                   .second = R"(for (int t = 0; t < 8; ++t) {
+                   noc_semaphore_wait_min(sem(0), t + 1); store_tile(t, get_write_ptr(1) + t % 2 * 2048); signal(0, 1);
+                 })",
+                   .overrides = {"program.semaphores.1.initial=2"}};
+  EXPECT_EQ(rig.run().json()["findings"].at(0)["kind"], "race");
 }
 
 TEST(HandshakeTest, AForgottenResetIsNamed) {
