@@ -103,7 +103,9 @@ void plan(Host& host) {
   EXPECT_EQ(run_cli({"run", "chip=h100", kernel, "--trace", header}).status, 2);
   for (const auto& [parts, cause] : {std::pair("param.parts=0", "plan() divides an integer by zero"),
                                      std::pair("param.parts=-1", "plan() throws an exception: vector")}) {
-    const CliResult run = run_cli({"run", "chip=h100", kernel, parts});
+    // A crash skips the destructors of the plan's locals, which a sanitized build would report as leaks.
+    const char* setup = std::string_view(parts).ends_with("=0") ? "export LSAN_OPTIONS=detect_leaks=0" : "";
+    const CliResult run = RunningCli({"run", "chip=h100", kernel, parts}, setup).finish();
     EXPECT_EQ(run.status, 2);
     EXPECT_THAT(run.err, HasSubstr(cause));
   }
