@@ -5,7 +5,6 @@
 
 #include <algorithm>
 #include <set>
-#include <utility>
 
 #include "models/common/error.h"
 #include "models/common/text.h"
@@ -31,11 +30,11 @@ ChipField field_of(const std::string& name, const YAML::Node& node) {
 }
 
 void convert_to(const std::string& unit, ChipField& field, const std::string& place) {
-  const std::string obstacle = obstacle_to_conversion(field.unit, unit);
+  const auto [value, obstacle] = convert(field.value, field.unit, unit);
   if (!obstacle.empty())
     field.warning = fmt::format("{}: {} is taken as {} {}, since {}", place, field.name, field.value, unit, obstacle);
-  const std::string given = std::exchange(field.value, converted(field.value, field.unit, unit));
-  if (field.unit.empty() || field.value != given || !obstacle.empty()) field.unit = unit;
+  if (field.unit.empty() || field.value != value || !obstacle.empty()) field.unit = unit;
+  field.value = value;
 }
 
 }  // namespace

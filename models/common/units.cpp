@@ -51,22 +51,15 @@ const KnownUnit* unit_named(std::string_view name) {
 
 }  // namespace
 
-std::string obstacle_to_conversion(std::string_view from, std::string_view to) {
-  if (from == to) return "";
-  if (from == "Mb/s" || from == "Gb/s" || from == "Tb/s") return fmt::format("{} may be bits or bytes", from);
+Conversion convert(const std::string& value, std::string_view from, std::string_view to) {
+  if (from == to) return {value};
+  if (from == "Mb/s" || from == "Gb/s" || from == "Tb/s") return {value, fmt::format("{} may be bits or bytes", from)};
   const KnownUnit* given = unit_named(from);
   const KnownUnit* wanted = unit_named(to);
-  if (given == nullptr || wanted == nullptr || given->quantity == wanted->quantity) return "";
-  return fmt::format("{} measures another quantity", from);
-}
-
-std::string converted(const std::string& value, std::string_view from, std::string_view to) {
-  if (from == to || !obstacle_to_conversion(from, to).empty()) return value;
-  const KnownUnit* given = unit_named(from);
-  const KnownUnit* wanted = unit_named(to);
+  if (given == nullptr || wanted == nullptr || given == wanted) return {value};
+  if (given->quantity != wanted->quantity) return {value, fmt::format("{} measures another quantity", from)};
   const std::optional<double> number = parse_number(value);
-  if (given == nullptr || wanted == nullptr || given == wanted || !number) return value;
-  return fmt::format("{:.14g}", *number * given->scale / wanted->scale);
+  return {number ? fmt::format("{:.14g}", *number * given->scale / wanted->scale) : value};
 }
 
 }  // namespace attnsim

@@ -6,10 +6,12 @@
 
 namespace attnsim {
 
-/// Why one known unit cannot be converted to another; empty if it can, or if either is a mere label.
-std::string obstacle_to_conversion(std::string_view from, std::string_view to);
+struct Conversion {
+  std::string value;
+  std::string obstacle;  ///< Why the one known unit cannot be converted to the other; else empty.
+};
 
 /// The number `value`, given in `from`, as text in `to`. With an obstacle, a mere label or no number, `value` itself.
-std::string converted(const std::string& value, std::string_view from, std::string_view to);
+Conversion convert(const std::string& value, std::string_view from, std::string_view to);
 
 }  // namespace attnsim

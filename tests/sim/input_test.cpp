@@ -118,7 +118,7 @@ TEST(InputTest, AListedChipIsAChipFile) {
   expect_refusal(run_cli({"run", "chip=" + folder.write("loop.yaml", "base: loop.yaml")}), 2, "circle");
 }
 
-TEST(InputTest, AChipFilesUnitsAreConvertedOrRefused) {
+TEST(InputTest, AChipFilesUnitsAreConvertedOrWarnedOf) {
   const TempDir folder;
   const auto chip = [&](const std::string& fields) {
     return "chip=" + folder.write("chip.yaml", "base: blackhole\n" + fields);
