@@ -65,8 +65,8 @@ class Replay {
   const Simulation& plan() {
     Scenario scenario = recorded_scenario(trace_);
     for (const std::string& assignment : command_.overrides) scenario.set(assignment);
-    archive_ = recorded_inputs(trace_);
-    Inputs& inputs = inputs_.emplace(archive_, scenario.overriding_paths());
+    migrated_ = migrated_inputs(trace_);
+    Inputs& inputs = inputs_.emplace(migrated_ ? *migrated_ : trace_.attachments(), scenario.overriding_paths());
     const Simulation& simulation = simulation_.emplace(scenario, inputs, request_);
     check_outputs({command_.report}, scenario.overriding_paths());
     check_outputs({command_.report}, inputs.compiled_paths());
@@ -136,7 +136,7 @@ class Replay {
   Manifest manifest_;
   RunPage page_;
   RunRequest request_;
-  Inputs::Archive archive_;
+  std::optional<Inputs::Archive> migrated_;
   std::optional<Inputs> inputs_;
   std::optional<Simulation> simulation_;
 };

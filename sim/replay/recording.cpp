@@ -83,9 +83,9 @@ Scenario recorded_scenario(const trace::TraceReader& trace) {
   return Scenario::parse(attachment->second, "", "the trace's scenario");
 }
 
-Inputs::Archive recorded_inputs(const trace::TraceReader& trace) {
+std::optional<Inputs::Archive> migrated_inputs(const trace::TraceReader& trace) {
+  if (object_in(trace, kManifest).contains("input_rules")) return std::nullopt;
   Inputs::Archive archive = trace.attachments();
-  if (object_in(trace, kManifest).contains("input_rules")) return archive;
   for (auto& file : archive) {
     if (file.first == Inputs::name_of_file(kChipPath)) file.second = without_units(file.second);
     if (file.first.starts_with(Inputs::name_of_file("")) && lowercase(file.first).ends_with(".json"))

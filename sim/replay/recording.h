@@ -23,7 +23,8 @@ struct Manifest {
 Scenario recorded_scenario(const trace::TraceReader& trace);
 
 /// The recorded files and kernels, changed where that makes this release read them as the recording one did.
-Inputs::Archive recorded_inputs(const trace::TraceReader& trace);
+/// Nothing if the trace's own attachments will do.
+std::optional<Inputs::Archive> migrated_inputs(const trace::TraceReader& trace);
 
 /// The recorded `status` and `cycles`, and the rest of the result, or an empty object.
 Json recorded_result(const trace::TraceReader& trace);
