@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cstring>
+#include <filesystem>
 
 #include "models/common/text.h"
 #include "models/gpu/program.h"
@@ -75,10 +76,11 @@ trace::Object Names::object(trace::ObjectId id) const {
 
 trace::Site Names::site(trace::SiteId id) const {
   if (id == trace::kNone) return {};
-  const std::string_view path = files_.at(id >> kLineBits);
-  const std::string file(path.substr(path.rfind('/') + 1));
+  const std::filesystem::path path = files_.at(id >> kLineBits);
+  const std::string file = path.filename();
   const std::uint32_t line = id & ((1U << kLineBits) - 1);
-  const auto source = program_.sources.find(file);
+  auto source = program_.sources.find(path.lexically_normal());
+  if (source == program_.sources.end()) source = program_.sources.find(file);
   return {fmt::format("{}:{}", file, line),
           source == program_.sources.end() ? "" : std::string(line_of(source->second, line))};
 }

@@ -21,7 +21,7 @@ struct Buffer {
 struct Program {
   std::vector<Buffer> buffers;
   std::vector<Launch> launches;
-  std::map<std::string, std::string_view> sources;  ///< By file name, for findings to quote.
+  std::map<std::string, std::string_view> sources;  ///< For findings to quote: by path, or else file name.
   /// It has just run so often, each time on other buffers, of which it read those with content and wrote the rest.
   /// That leaves their lines in L2.
   std::uint32_t earlier_calls = 0;

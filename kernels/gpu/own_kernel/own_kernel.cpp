@@ -30,8 +30,10 @@ class OwnKernel final : public GpuPlan, private gpu::Host {
     }
     description = std::filesystem::path(path).filename();
     const LoadedKernel kernel = load_own_kernel(path);
-    for (const auto& [file, text] : kernel.sources)
-      program.sources[file.filename()] = context.inputs.keep_source(file.lexically_normal(), text);
+    for (const auto& [file, text] : kernel.sources) {
+      const std::filesystem::path normal = file.lexically_normal();
+      program.sources[file.filename()] = program.sources[normal] = context.inputs.keep_source(normal, text);
+    }
     run_plan(kernel);
     for (const std::string& key : context.settings.given_keys()) {
       if (key.starts_with("param.") && std::ranges::count(parameters_, key) == 0)

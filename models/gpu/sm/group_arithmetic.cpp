@@ -66,7 +66,11 @@ void Group::row_max(Fragment& maxima, const Fragment& tile, Here here) {
   const double shuffles = kShufflesInRow * rows_per_thread(tile);
   issue({.alu = values_per_thread(tile) + shuffles, .memory = shuffles, .wavefronts = shuffles});
   stall_on_exchanges(kShufflesInRow, 0);
-  for_each_row(tile, [&](auto values, std::uint32_t row) { maxima.at(row) = max_of_row(values, maxima.at(row)); });
+  for_each_row(tile, [&](auto values, std::uint32_t row) {
+    maxima.at(row) = max_of_row(values, maxima.at(row));
+    // A maximum skips NaN, so such a row looks masked, and the NaN that follows is not the first.
+    if (maxima.at(row) == -INFINITY && holds_nan(values)) maxima.history.nan_origin = tile.history.nan_origin;
+  });
 }
 
 void Group::add_row_sums(Fragment& sums, const Fragment& tile, Here here) {

@@ -111,6 +111,33 @@ void plan(Host& host) {
   }
 }
 
+TEST(OwnGpuKernelTest, ARowOfNanFromUnfilledMemoryIsNotTakenForAMaskedOne) {
+  const TempDir folder;
+  std::string source = read_file(source_path("examples/gpu_kernel/decode.cpp"));
+  source.insert(source.find("co_await warps.cp_async(q"), "//");
+  const nlohmann::json first =
+      run_json({source_path("examples/gpu_kernel"), "kernel=" + folder.write("k.cpp", source)})["findings"].at(0);
+  EXPECT_EQ(first["kind"], "uninitialized");
+  EXPECT_THAT(first["text"], HasSubstr("wgmma(scores, q"));
+}
+
+TEST(OwnGpuKernelTest, AFindingQuotesTheRightOneOfTwoHeadersWithOneName) {
+  const TempDir folder;
+  for (const char* name : {"a", "b"}) std::filesystem::create_directory(folder.path(name));
+  folder.write("a/part.h", "inline Task hang(WarpGroup& w, Barrier never) { co_await w.wait(never, 0); }\n");
+  folder.write("b/part.h", "inline int unrelated() { return 1; }\n");
+  const std::string kernel = folder.write("k.cpp", R"(#include <attnsim/gpu.h>
+using namespace attnsim::gpu;
+#include "a/part.h"
+#include "b/part.h"
+void plan(Host& host) {
+  Launch launch = {.name = "k", .ctas = 1, .groups = {"a"}};
+  launch.body = [never = launch.mbarrier("never", 1)](WarpGroup& w) { return hang(w, never); };
+  host.launch(launch);
+})");
+  EXPECT_THAT(run_json({"chip=h100", "kernel=" + kernel})["findings"].at(0)["text"], HasSubstr("w.wait(never, 0)"));
+}
+
 TEST(OwnGpuKernelTest, ABrokenKernelEndsWithAFindingAndNeverWithACrash) {
   const TempDir folder;
   const std::string kernel = "kernel=" + folder.write("k.cpp", R"(#include <attnsim/gpu.h>
