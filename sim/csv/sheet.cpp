@@ -46,6 +46,13 @@ bool has_doubtful_mark(std::string_view cell) {
   return mark <= 3 && cell.size() == mark + 4 && !cell.starts_with('0');
 }
 
+/// "2048,00" is a whole number in a column that is formatted with decimals. No list of lengths holds a zero.
+std::string without_zero_decimals(const std::string& cell) {
+  const std::size_t digits = std::min(cell.find_first_not_of("0123456789"), cell.size());
+  const std::string_view decimals = std::string_view(cell).substr(digits);
+  return digits > 0 && (decimals == ",0" || decimals == ",00" || decimals == ".00") ? cell.substr(0, digits) : cell;
+}
+
 /// Nothing if the numbers use both, or neither shows.
 std::optional<char> decimal_mark_of(const Sheet& sheet) {
   std::set<char> marks;
@@ -90,8 +97,9 @@ std::optional<double> Sheet::number_in(std::string cell) const {
 }
 
 std::string Sheet::key_value(const std::string& column, std::string cell) const {
-  // Elsewhere "17,900" is a list.
-  if (!column.starts_with("chip.")) return cell;
+  // A core is "1,0", and elsewhere "17,900" is a list.
+  if (column.starts_with("program.")) return cell;
+  if (!column.starts_with("chip.")) return without_zero_decimals(cell);
   if (const std::optional<double> number = number_in(cell)) return fmt::format("{}", *number);
   if (!parse_number(cell)) return cell;
   throw InputError(fmt::format("{} is '{}', which is ambiguous among decimal commas; drop the point", column, cell));

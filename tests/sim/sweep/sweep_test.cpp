@@ -206,7 +206,8 @@ TEST_F(SweepTest, PointsAsASpreadsheetSavesThemGiveTheCleanTable) {
   const std::string saved = "My points;;\r\n\r\nNote;Batch;Chip.Clock_MHz\r\n\"a; b\";\"2\";800,5\r\n;;\r\nc;;900\r\n";
   std::string wide = "\xFF\xFE";
   for (const char letter : saved) wide += {letter, '\0'};
-  for (const std::string& text : {"\xEF\xBB\xBF" + saved, wide}) {
+  const std::string with_decimals = "batch;chip.clock_mhz\n2,00;800,50\n;900,00\n";
+  for (const std::string& text : {"\xEF\xBB\xBF" + saved, wide, with_decimals}) {
     EXPECT_EQ(sweep(options + folder_.write("saved.csv", text)).status, 0);
     EXPECT_EQ(read_file(out_), clean);
   }
