@@ -106,11 +106,14 @@ enum attnsim_service {
   ATTNSIM_DST_WAIT,
   ATTNSIM_DST_RELEASE,
   ATTNSIM_PACK,          /* Dst slot, cb, tile or ATTNSIM_NEXT_TILE */
-  ATTNSIM_PACK_ROWS,     /* Dst slot, cb, tile, tiles across */
+  ATTNSIM_PACK_ROWS,     /* Dst slot, cb, tile, tiles across; a fifth argument if the packer does the untilizing */
   ATTNSIM_SET_PACKER,    /* attnsim_packer_option, value */
   ATTNSIM_MAILBOX_WRITE, /* the receiving TRISC, value */
   ATTNSIM_MAILBOX_READ   /* the sending TRISC */
 };
+
+/* The immediate's sign, on an ATTNSIM_SET_FORMAT of a full init, which also ends any tilizing or untilizing. */
+#define ATTNSIM_FULL_INIT (-2048)
 
 enum attnsim_print_kind {
   ATTNSIM_PRINT_TEXT,
@@ -164,8 +167,10 @@ enum attnsim_op_flags {
   ATTNSIM_OP_AXIS_SHIFT = 2, /* two bits: the broadcast (none, column, row, scalar) or axis (row, column, scalar) */
   ATTNSIM_OP_TRANSPOSE = 1 << 4,
   ATTNSIM_OP_ACCUMULATE = 1 << 5,
-  ATTNSIM_OP_WHOLE_SRC_A = 1 << 6, /* multiply at HiFi2 or better, whatever the kernel's fidelity */
-  ATTNSIM_OP_BLOCK = 1 << 7        /* a tile of a block reduction, which folds the faces only once for a whole row */
+  ATTNSIM_OP_WHOLE_SRC_A = 1 << 6,  /* multiply at HiFi2 or better, whatever the kernel's fidelity */
+  ATTNSIM_OP_BLOCK = 1 << 7,        /* a tile of a block reduction, which folds the faces only once for a whole row */
+  ATTNSIM_OP_NEEDS_UNINIT = 1 << 8, /* the mode rearranges the unpacker, until ATTNSIM_MODE_NONE or a full init */
+  ATTNSIM_OP_WIDTH_SHIFT = 16       /* the tiles across that a tilize is set up for, if not 0 */
 };
 
 enum attnsim_vector_flags {
@@ -180,7 +185,7 @@ enum attnsim_vector_flags {
 };
 
 enum attnsim_format_port { ATTNSIM_SRC_A, ATTNSIM_SRC_B, ATTNSIM_PACKER };
-enum attnsim_packer_option { ATTNSIM_PACKER_ACCUMULATE, ATTNSIM_PACKER_REDUCE_MASK };
+enum attnsim_packer_option { ATTNSIM_PACKER_ACCUMULATE, ATTNSIM_PACKER_REDUCE_MASK, ATTNSIM_PACKER_UNTILIZE };
 
 #define ATTNSIM_NO_CB 0xFFFFFFFFu
 #define ATTNSIM_NEXT_TILE 0xFFFFFFFFu

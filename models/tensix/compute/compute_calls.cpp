@@ -81,14 +81,17 @@ void ComputeCalls::dispatch(std::uint32_t service) {
     case ATTNSIM_DST_RELEASE: return step_dst(DstStep::kRelease);
     case ATTNSIM_PACK: processor_.progressed(); return pack(0);
     case ATTNSIM_PACK_ROWS: return pack(std::max(argument(3), 1U));
-    default:
-      if (argument(0) == ATTNSIM_PACKER_ACCUMULATE) {
-        packer_accumulates_ = argument(1) != 0;
-      } else {
-        packer_mask_ = argument(1) == 0 ? std::nullopt : std::optional(static_cast<ReduceAxis>((argument(1) - 1) % 3));
-      }
-      return reconfigure();
+    default: return set_packer(argument(0), argument(1));
   }
+}
+
+void ComputeCalls::set_packer(std::uint32_t option, std::uint32_t value) {
+  switch (option) {
+    case ATTNSIM_PACKER_ACCUMULATE: packer_accumulates_ = value != 0; break;
+    case ATTNSIM_PACKER_UNTILIZE: state_.set_untilizing(value != 0); break;
+    default: packer_mask_ = value == 0 ? std::nullopt : std::optional(static_cast<ReduceAxis>((value - 1) % 3));
+  }
+  reconfigure();
 }
 
 void ComputeCalls::begin_tile_operation() const {
@@ -108,6 +111,7 @@ void ComputeCalls::step_dst(DstStep step) {
 
 void ComputeCalls::set_format() {
   require_thread(argument(0) <= ATTNSIM_PACKER);
+  if (processor_.hart().is_full_init()) state_.end_rearranging();
   // Kernels name buffers that they never use, such as the defaults of the init calls.
   const CircularBuffer* buffer = core_.buffer(argument(1));
   const CircularBuffer* before = core_.buffer(argument(2));
@@ -204,7 +208,7 @@ void ComputeCalls::copy() {
 
 void ComputeCalls::tilize() {
   begin_tile_operation();
-  state_.require_mode(ATTNSIM_MODE_TILIZE, 0);
+  state_.require_tilize(argument(0));
   if (is(Unit::kTrisc1)) return matrix_op(MatrixOp::Kind::kCopy, argument(3), [](MatrixOp& /*op*/) {});
   unpack([&](Unpack& step) { locate(step.src_a, ATTNSIM_SRC_A, argument(1), argument(2), std::max(argument(0), 1U)); });
 }
@@ -311,6 +315,7 @@ void ComputeCalls::pack(std::uint32_t across) {
   require_thread(is(Unit::kTrisc2));
   const std::uint32_t cb = argument(1);
   const std::uint32_t slot = state_.require_slot(argument(0));
+  state_.require_packer(processor_.hart().argument_count() > 4);
   std::uint32_t index = argument(2);
   if (index == ATTNSIM_NEXT_TILE && cb < ATTNSIM_MAX_CBS) {
     attnsim_cb_record& record = processor_.hart().firmware().cb[cb];

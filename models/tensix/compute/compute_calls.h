@@ -44,6 +44,7 @@ class ComputeCalls {
   void matrix_op(MatrixOp::Kind kind, std::uint32_t slot, Describe describe);
 
   void set_format();
+  void set_packer(std::uint32_t option, std::uint32_t value);
   void copy();
   void tilize();
   void elementwise();

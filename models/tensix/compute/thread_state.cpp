@@ -56,12 +56,36 @@ template <typename Describe>
 }
 
 void ThreadState::set_mode(std::uint32_t mode, std::uint32_t flags) {
+  if (mode == ATTNSIM_MODE_NONE) {
+    end_rearranging();
+    // An uninit leaves another operation's init in force.
+    if (mode_ != ATTNSIM_MODE_TILIZE && (mode_flags_ & ATTNSIM_OP_NEEDS_UNINIT) == 0) return;
+  }
   mode_ = mode;
   mode_flags_ = flags;
   mode_site_ = here();
+  if ((flags & ATTNSIM_OP_NEEDS_UNINIT) != 0 && processor_->unit() == Unit::kTrisc0) rearranged_at_ = here();
+}
+
+[[gnu::cold, gnu::noinline]] void ThreadState::report_missing_uninit() const {
+  raise(
+      [this] {
+        return fmt::format("runs {}, but the unpacker still rearranges rows", describe_mode(mode_, mode_flags_));
+      },
+      "call tilize_uninit or untilize_uninit before the next operation's init", rearranged_at_);
+}
+
+[[gnu::cold, gnu::noinline]] void ThreadState::report_packer() const {
+  if (is_rearranged()) {
+    return raise([] { return "packs a tile, but the packer is set up to untilize"; }, "call pack_untilize_uninit first",
+                 rearranged_at_);
+  }
+  raise([] { return "untilizes, but the packer is set up for whole tiles"; },
+        "call pack_untilize_init or pack_untilize_dest_init first, and again after any full init");
 }
 
 std::uint32_t ThreadState::require_mode(std::uint32_t mode, std::uint32_t flags) {
+  if (is_rearranged() && (mode_flags_ & ATTNSIM_OP_NEEDS_UNINIT) == 0) report_missing_uninit();
   // The unpacker does the same for every element-wise operation.
   const bool any_op = processor_->unit() == Unit::kTrisc0 && mode == ATTNSIM_MODE_ELEMENTWISE;
   const std::uint32_t compared = kAxisMask | (any_op ? 0 : ATTNSIM_OP_MASK);
@@ -73,6 +97,16 @@ std::uint32_t ThreadState::require_mode(std::uint32_t mode, std::uint32_t flags)
       },
       "call this operation's init function first, and again after any other operation's", mode_site_);
   return 0;
+}
+
+[[gnu::noinline]] void ThreadState::require_tilize(std::uint32_t tiles_across) {
+  const std::uint32_t set = require_mode(ATTNSIM_MODE_TILIZE, 0) >> ATTNSIM_OP_WIDTH_SHIFT;
+  if (set == 0 || set == tiles_across) return;
+  raise(
+      [=] {
+        return fmt::format("tilizes rows of {} tiles, but the unpacker is set up for rows of {}", tiles_across, set);
+      },
+      "give tilize_init the same number of tiles", mode_site_);
 }
 
 DataFormat ThreadState::require_format(std::uint32_t port, const CircularBuffer& buffer) {

@@ -14,6 +14,14 @@ class ThreadState {
   void set_mode(std::uint32_t mode, std::uint32_t flags);
   /// Returns the flags of the init call.
   std::uint32_t require_mode(std::uint32_t mode, std::uint32_t flags);
+  void require_tilize(std::uint32_t tiles_across);
+
+  /// Of the packer.
+  void set_untilizing(bool untilizes) { rearranged_at_ = untilizes ? here() : trace::kNone; }
+  void require_packer(bool untilizes) const {
+    if (untilizes != is_rearranged()) report_packer();
+  }
+  void end_rearranging() { rearranged_at_ = trace::kNone; }
 
   void set_format(std::uint32_t port, DataFormat format) { formats_.at(port) = {format, here()}; }
   bool has_format(std::uint32_t port, DataFormat format) const { return formats_[port].format == format; }
@@ -34,6 +42,9 @@ class ThreadState {
     trace::SiteId site = trace::kNone;
   };
 
+  bool is_rearranged() const { return rearranged_at_ != trace::kNone; }
+  void report_packer() const;
+  void report_missing_uninit() const;
   std::uint32_t report_slot(std::uint32_t slot);
   trace::SiteId here() const { return processor_->last_call(); }
   /// `describe()` gives the message.
@@ -46,6 +57,7 @@ class ThreadState {
   std::uint32_t mode_ = ATTNSIM_MODE_NONE;
   std::uint32_t mode_flags_ = 0;
   trace::SiteId mode_site_ = trace::kNone;
+  trace::SiteId rearranged_at_ = trace::kNone;  ///< The init that set its unpacker or packer to tilize or untilize.
   std::array<Format, 3> formats_{};
   std::uint32_t initialised_functions_ = 0;
   std::uint32_t loaded_constants_ = ~0U;  ///< The init call whose constants the vector unit holds.

@@ -201,6 +201,20 @@ const std::vector<Fault> kComputeFaults = {
     {"stale_pack_format", "compute_state",
      through_compute("tile_regs_acquire(); copy_tile(0, 0, 0);\npack_one(24);  // fault",
                      {"program.circular_buffers.3.format=fp32"})},
+    {"no_pack_untilize_uninit", "compute_state",
+     through_compute("pack_untilize_init<1>(0, 24); pack_untilize_block<1>(0, 1, 24); copy_tile_init(0);\n"
+                     "tile_regs_acquire(); copy_tile(0, 0, 0);\npack_one(16);  // fault")},
+    {"no_pack_untilize_init", "compute_state",
+     through_compute("cb_reserve_back(16, 1);\npack_untilize_block<1>(0, 1, 16);  // fault\ncb_push_back(16, 1);")},
+    {"no_tilize_uninit", "compute_state",
+     through_compute("tilize_init(0, 1, 16); copy_tile_init(0); tile_regs_acquire();\ncopy_tile(0, 0, 0);  // "
+                     "fault\npack_one(16);")},
+    {"no_untilize_uninit", "compute_state",
+     through_compute(
+         "untilize_init(0); copy_tile_init(0); tile_regs_acquire();\ncopy_tile(0, 0, 0);  // fault\npack_one(16);")},
+    {"tilize_of_another_width", "compute_state",
+     through_compute(
+         "tilize_init(0, 2, 16); cb_reserve_back(16, 1);\ntilize_block(0, 1, 16);  // fault\ncb_push_back(16, 1);")},
     {"zero_times_infinity", "nan",
      through_compute(R"(sub_tiles_init(0, 0); tile_regs_acquire(); sub_tiles(0, 0, 0, 0, 0);
       recip_tile_init(); recip_tile(0);
@@ -267,6 +281,17 @@ TEST_P(CaseTest, EndsAsItsScenarioExpectsUnderThreeSchedules) {
 }
 
 INSTANTIATE_TEST_SUITE_P(Cases, CaseTest, testing::ValuesIn(case_names()), [](const auto& test) { return test.param; });
+
+TEST(FindingsTest, AnUninitOrAFullInitEndsTilizingAndUntilizing) {
+  for (const std::string before :
+       {"tilize_init(0, 1, 16); tilize_uninit(0); copy_tile_init(0);", "tilize_init(0, 1, 16); init_sfpu(0, 16);",
+        "untilize_init(0); copy_tile_init(0); untilize_uninit(0);",
+        "pack_untilize_init<1>(0, 16); pack_untilize_uninit(16);",
+        "pack_untilize_dest_init<1>(16); init_sfpu(0, 16);"}) {
+    const Rig rig = through_compute(before + "tile_regs_acquire(); copy_tile(0, 0, 0); pack_one(16);", {kExpectCopy});
+    EXPECT_EQ(rig.run().json()["findings"].dump(), "[]") << before;
+  }
+}
 
 TEST(FindingsTest, LikeFindingsOnManyCoresAreOne) {
   const Rig rig = {.reader = "*word_at(0) = 1;", .overrides = {"program.kernels.0.cores=0,0-7,7"}};

@@ -43,6 +43,13 @@ ATTNSIM_INLINE void set_format(uint32_t cb, uint32_t before = ATTNSIM_NO_CB) {
   if constexpr (kPort == ATTNSIM_PACKER ? kOnPack : kOnUnpack) ATTNSIM_TRAP3(ATTNSIM_SET_FORMAT, kPort, cb, before);
 }
 
+/// As `set_format`, for a full init.
+template <attnsim_format_port kPort>
+ATTNSIM_INLINE void configure(uint32_t cb) {
+  if constexpr (kPort == ATTNSIM_PACKER ? kOnPack : kOnUnpack)
+    ATTNSIM_TRAP3(ATTNSIM_SET_FORMAT | ATTNSIM_FULL_INIT, kPort, cb, ATTNSIM_NO_CB);
+}
+
 ATTNSIM_INLINE void set_packer(attnsim_packer_option option, uint32_t value) {
   if constexpr (kOnPack) ATTNSIM_TRAP2(ATTNSIM_SET_PACKER, option, value);
 }

@@ -6,9 +6,9 @@
 namespace ckernel {
 
 ATTNSIM_INLINE void compute_kernel_hw_startup(uint32_t src_a, uint32_t src_b, uint32_t out) {
-  attnsim::set_format<ATTNSIM_SRC_A>(src_a);
-  attnsim::set_format<ATTNSIM_SRC_B>(src_b);
-  attnsim::set_format<ATTNSIM_PACKER>(out);
+  attnsim::configure<ATTNSIM_SRC_A>(src_a);
+  attnsim::configure<ATTNSIM_SRC_B>(src_b);
+  attnsim::configure<ATTNSIM_PACKER>(out);
   attnsim::set_packer(ATTNSIM_PACKER_REDUCE_MASK, 0);
 }
 

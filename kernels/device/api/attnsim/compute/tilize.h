@@ -6,8 +6,13 @@
 
 namespace attnsim {
 
+/// For a tile that the unpacker has untilized.
 ATTNSIM_INLINE void pack_rows(uint32_t slot, uint32_t cb, uint32_t tile, uint32_t tiles_across) {
   if constexpr (kOnPack) ATTNSIM_TRAP4(ATTNSIM_PACK_ROWS, slot, cb, tile, tiles_across);
+}
+
+ATTNSIM_INLINE void pack_untilizing(uint32_t slot, uint32_t cb, uint32_t tile, uint32_t tiles_across) {
+  if constexpr (kOnPack) ATTNSIM_TRAP5(ATTNSIM_PACK_ROWS, slot, cb, tile, tiles_across, 1);
 }
 
 }  // namespace attnsim
@@ -15,8 +20,8 @@ ATTNSIM_INLINE void pack_rows(uint32_t slot, uint32_t cb, uint32_t tile, uint32_
 // The full init calls set the formats, as they did until 2025. Later kernels have already set the same ones.
 namespace ckernel {
 
-ATTNSIM_INLINE void tilize_init_short(uint32_t /*in*/, uint32_t /*tiles*/, uint32_t /*out*/ = tt::c_16) {
-  attnsim::set_mode(ATTNSIM_MODE_TILIZE);
+ATTNSIM_INLINE void tilize_init_short(uint32_t /*in*/, uint32_t tiles, uint32_t /*out*/ = tt::c_16) {
+  attnsim::set_mode(ATTNSIM_MODE_TILIZE, ATTNSIM_OP_NEEDS_UNINIT | tiles << ATTNSIM_OP_WIDTH_SHIFT);
 }
 
 ATTNSIM_INLINE void tilize_init_short_with_dt(uint32_t before, uint32_t in, uint32_t tiles, uint32_t out = tt::c_16) {
@@ -25,8 +30,8 @@ ATTNSIM_INLINE void tilize_init_short_with_dt(uint32_t before, uint32_t in, uint
 }
 
 ATTNSIM_INLINE void tilize_init(uint32_t in, uint32_t tiles, uint32_t out = tt::c_16) {
-  reconfig_data_format_srca(in);
-  pack_reconfig_data_format(out);
+  attnsim::configure<ATTNSIM_SRC_A>(in);
+  attnsim::configure<ATTNSIM_PACKER>(out);
   tilize_init_short(in, tiles, out);
 }
 
@@ -49,11 +54,13 @@ ATTNSIM_INLINE void tilize_uninit_with_dt(uint32_t in, uint32_t next, uint32_t o
   reconfig_data_format_srca(in, next);
 }
 
-ATTNSIM_INLINE void untilize_init_short(uint32_t in) { copy_tile_init(in); }
+ATTNSIM_INLINE void untilize_init_short(uint32_t /*in*/) {
+  attnsim::set_mode(ATTNSIM_MODE_COPY, ATTNSIM_OP_NEEDS_UNINIT);
+}
 
 ATTNSIM_INLINE void untilize_init(uint32_t in, uint32_t out = ATTNSIM_NO_CB) {
-  reconfig_data_format_srca(in);
-  if (out != ATTNSIM_NO_CB) pack_reconfig_data_format(out);
+  attnsim::configure<ATTNSIM_SRC_A>(in);
+  if (out != ATTNSIM_NO_CB) attnsim::configure<ATTNSIM_PACKER>(out);
   untilize_init_short(in);
 }
 
@@ -69,21 +76,25 @@ ATTNSIM_INLINE void untilize_block(uint32_t in, uint32_t tiles, uint32_t out) {
   }
 }
 
-ATTNSIM_INLINE void untilize_uninit(uint32_t /*in*/) {}
-
-template <uint32_t kBlockColumns = 8, uint32_t kColumns = kBlockColumns>
-ATTNSIM_INLINE void pack_untilize_init(uint32_t in, uint32_t out) {
-  untilize_init(in, out);
-}
+ATTNSIM_INLINE void untilize_uninit(uint32_t /*in*/) { attnsim::set_mode(ATTNSIM_MODE_NONE); }
 
 template <uint32_t kBlockColumns = 8, uint32_t kColumns = kBlockColumns>
 ATTNSIM_INLINE void pack_untilize_init_short(uint32_t in, uint32_t /*out*/) {
-  untilize_init_short(in);
+  copy_tile_init(in);
+  attnsim::set_packer(ATTNSIM_PACKER_UNTILIZE, 1);
+}
+
+template <uint32_t kBlockColumns = 8, uint32_t kColumns = kBlockColumns>
+ATTNSIM_INLINE void pack_untilize_init(uint32_t in, uint32_t out) {
+  attnsim::configure<ATTNSIM_SRC_A>(in);
+  pack_reconfig_data_format(out);
+  pack_untilize_init_short<kBlockColumns, kColumns>(in, out);
 }
 
 template <uint32_t kBlockColumns = 8, uint32_t kColumns = kBlockColumns>
 ATTNSIM_INLINE void pack_untilize_dest_init(uint32_t out) {
   pack_reconfig_data_format(out);
+  attnsim::set_packer(ATTNSIM_PACKER_UNTILIZE, 1);
 }
 
 /// Packs `rows` rows of tiles from Dst, as the given block of columns of a wider matrix.
@@ -91,7 +102,8 @@ template <uint32_t kBlockColumns = 8, uint32_t kColumns = kBlockColumns>
 ATTNSIM_INLINE void pack_untilize_dest(uint32_t out, uint32_t rows = 1, uint32_t block = 0) {
   for (uint32_t row = 0; row < rows; ++row) {
     for (uint32_t column = 0; column < kBlockColumns; ++column) {
-      attnsim::pack_rows(row * kBlockColumns + column, out, row * kColumns + block * kBlockColumns + column, kColumns);
+      attnsim::pack_untilizing(row * kBlockColumns + column, out, row * kColumns + block * kBlockColumns + column,
+                               kColumns);
     }
   }
 }
@@ -102,12 +114,14 @@ ATTNSIM_INLINE void pack_untilize_block(uint32_t in, uint32_t rows, uint32_t out
     acquire_dst();
     for (uint32_t column = 0; column < kBlockColumns; ++column) {
       copy_tile(in, row * kBlockColumns + column, column);
-      attnsim::pack_rows(column, out, row * kColumns + block * kBlockColumns + column, kColumns);
+      attnsim::pack_untilizing(column, out, row * kColumns + block * kBlockColumns + column, kColumns);
     }
     release_dst();
   }
 }
 
-ATTNSIM_INLINE void pack_untilize_uninit(uint32_t /*out*/ = tt::c_16) {}
+ATTNSIM_INLINE void pack_untilize_uninit(uint32_t /*out*/ = tt::c_16) {
+  attnsim::set_packer(ATTNSIM_PACKER_UNTILIZE, 0);
+}
 
 }  // namespace ckernel
