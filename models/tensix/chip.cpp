@@ -206,8 +206,11 @@ RunReport Chip::run(trace::EventSink* sink) {
     emit_stuck_actors(world, program(), parts_->cores, parts_->host);
     report.hang = world.hang.explain(world.names);
     report.ending = report.hang.is_hang() ? Ending::kHung : Ending::kFinished;
-    parts_->for_each_processor(
-        [&](const Processor& processor) { processor.noc().report_unawaited(report.hang.is_hang()); });
+    parts_->for_each_processor([&](const Processor& processor) {
+      processor.noc().report_unawaited(report.hang.is_hang());
+      if (!report.hang.is_hang() && processor.state() == Processor::State::kWaiting)
+        processor.noc().report_told_too_soon(parts_->host.clock());
+    });
     if (report.hang.is_hang()) {
       parts_->report_hang(report.hang);
       report.cycles = world.now();

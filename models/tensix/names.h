@@ -20,6 +20,7 @@ class Names final : public trace::Catalog {
  public:
   Names(const ChipSpec& chip, const Program& program);
 
+  const Program& program() const { return program_; }
   AgentId host() const { return chip_.core_count() * kAgentsPerGroup; }
   trace::ObjectId add(trace::Object object);
   trace::LabelId label_of(const std::string& text);

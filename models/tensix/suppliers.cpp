@@ -100,21 +100,56 @@ Agents remote_signallers(const Program& program, const std::vector<std::unique_p
   return likeliest(by_likelihood);
 }
 
+/// The senders that have signalled less often than the others, if that accounts for all that the count lacks.
+Agents laggards(const SignalWord& word, const Processor& waiter) {
+  std::uint64_t most = 0;
+  for (const Origin sender : word.senders) most = std::max(most, word.signallers.at(sender.actor));
+  Agents behind;
+  std::int64_t lacking = waiter.wait().wanted - waiter.wait().present();
+  for (const Origin sender : word.senders) {
+    const std::uint64_t lag = most - word.signallers.at(sender.actor);
+    if (lag > 0) behind.push_back(sender.actor);
+    lacking -= static_cast<std::int64_t>(lag);
+  }
+  return lacking == 0 && std::ranges::count(behind, waiter.agent()) == 0 ? behind : Agents{};
+}
+
+const Processor& processor_of(const std::vector<std::unique_ptr<Core>>& cores, AgentId agent) {
+  return *processor_on(*cores.at(group_of(agent)), unit_of(agent));
+}
+
+/// Those that may yet add to a count, though they never have.
+Agents silent_signallers(const Program& program, const std::vector<std::unique_ptr<Core>>& cores,
+                         const Processor& waiter, const Agents& heard) {
+  const auto is_waiting = [&](AgentId agent) {
+    return agent != waiter.world().names.host() && processor_of(cores, agent).state() == Processor::State::kWaiting;
+  };
+  const Node node = waiter.world().spec.node_of(waiter.core().coord());
+  const bool is_handshake = std::ranges::all_of(heard, is_waiting);
+  Agents agents = remote_signallers(program, cores, waiter);
+  // In a handshake, one that waits at the same line leads another group.
+  std::erase_if(agents, [&](AgentId agent) {
+    const Processor& other = processor_of(cores, agent);
+    return is_handshake && is_waiting(agent) && other.origin().site == waiter.origin().site &&
+           !is_told_of(program, other, node);
+  });
+  return agents;
+}
+
 Agents word_suppliers(const Program& program, const std::vector<std::unique_ptr<Core>>& cores, const Host& host,
                       const Processor& waiter) {
-  const AgentId host_agent = waiter.world().names.host();
+  const bool counts = waiter.wait().kind != trace::WaitKind::kWordChanges && waiter.wait().wanted > 1;
   Agents agents;
-  for (const std::uint32_t word : waiter.awaited_words()) {
-    if (host.writes(waiter.core().coord(), word)) return {host_agent};
-    for (const AgentId agent : waiter.core().l1().signal_words().at(word).signallers) {
+  for (const std::uint32_t address : waiter.awaited_words()) {
+    if (host.writes(waiter.core().coord(), address)) return {waiter.world().names.host()};
+    const SignalWord& word = waiter.core().l1().signal_words().at(address);
+    if (Agents behind = counts ? laggards(word, waiter) : Agents{}; !behind.empty()) return behind;
+    for (const auto& [agent, signals] : word.signallers) {
       if (agent != waiter.agent()) agents.push_back(agent);
     }
   }
-  // A count that several cores add to may lack one that has never signalled.
-  const bool counts = waiter.wait().kind != trace::WaitKind::kWordChanges && waiter.wait().wanted > 1;
-  if (!agents.empty() && !counts) return agents;
-  const Agents others = remote_signallers(program, cores, waiter);
-  agents.insert(agents.end(), others.begin(), others.end());
+  if (agents.empty()) return remote_signallers(program, cores, waiter);
+  if (counts) std::ranges::copy(silent_signallers(program, cores, waiter, agents), std::back_inserter(agents));
   std::ranges::sort(agents);
   agents.erase(std::unique(agents.begin(), agents.end()), agents.end());
   return agents;
@@ -126,13 +161,13 @@ using StraySignals = std::map<AgentId, trace::Event>;
 StraySignals stray_signals(const std::vector<std::unique_ptr<Core>>& cores, const Processor& waiter) {
   StraySignals strays;
   for (const std::uint32_t awaited : waiter.awaited_words()) {
-    const std::vector<AgentId>& heard = waiter.core().l1().signal_words().at(awaited).signallers;
+    const auto& heard = waiter.core().l1().signal_words().at(awaited).signallers;
     for (const auto& core : cores) {
       if (!core) continue;
       for (const auto& [address, word] : core->l1().signal_words()) {
         if (word.was_looked_at || (address == awaited) == (core.get() == &waiter.core())) continue;
         for (const Origin sender : word.senders) {
-          if (sender.actor == waiter.agent() || std::ranges::count(heard, sender.actor) != 0) continue;
+          if (sender.actor == waiter.agent() || heard.contains(sender.actor)) continue;
           // The words come in no fixed order.
           trace::Event& stray = strays[sender.actor];
           if (word.object < stray.object) stray = {.site = sender.site, .object = word.object};

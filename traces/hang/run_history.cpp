@@ -5,6 +5,7 @@
 namespace attnsim::trace {
 
 void ObjectHistory::record(const Event& event) {
+  const std::int64_t before = recent_[(operations_ - 1) % recent_.size()].value;
   recent_[operations_++ % recent_.size()] = event;
   if (event.kind == EventKind::kPop) {
     if (last_pop_.actor != event.actor) last_rival_pop_ = last_pop_;
@@ -16,7 +17,9 @@ void ObjectHistory::record(const Event& event) {
   if (event.kind == EventKind::kPush) {
     pages_pushed_ += event.amount;
   } else if (static_cast<SignalKind>(event.detail) != SignalKind::kAdd) {
-    count_start_.reset();
+    // A counter may also be written whole. A flag that goes to 1 is none.
+    const bool counts = before > 0 && difference(event.value, before) == 1;
+    count_start_ = counts ? std::optional(count_start_.value_or(before)) : std::nullopt;
     was_ever_set_ = true;
   } else if (!count_start_) {
     count_start_ = difference(event.value, event.amount);

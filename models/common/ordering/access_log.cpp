@@ -3,9 +3,11 @@
 namespace attnsim {
 namespace {
 
-bool kinds_clash(AccessKind a, AccessKind b) {
-  const auto either_is = [&](AccessKind kind) { return a == kind || b == kind; };
-  return either_is(either_is(AccessKind::kExactWait) ? AccessKind::kAtomic : AccessKind::kWrite);
+bool kinds_clash(const Access& a, const Access& b) {
+  const auto either_is = [&](AccessKind kind) { return a.kind == kind || b.kind == kind; };
+  if (!either_is(AccessKind::kExactWait)) return either_is(AccessKind::kWrite);
+  const bool words_differ = a.has_word && b.has_word && a.content != b.content;
+  return either_is(AccessKind::kAtomic) || (either_is(AccessKind::kWrite) && words_differ);
 }
 
 bool changes_memory(const Access& access) {
@@ -40,12 +42,12 @@ void AccessLog::History::add(const Access& access) {
 }
 
 bool AccessLog::conflicts(const Access& earlier, const Access& later, const Clock& clock) const {
-  if (!kinds_clash(earlier.kind, later.kind)) return false;
+  if (!kinds_clash(earlier, later)) return false;
   if (earlier.stamp == later.stamp) return false;
   const bool both_change = changes_memory(earlier) && changes_memory(later);
   if (both_change && earlier.stamp.agent == later.stamp.agent) {
     if (earlier.stamp.channel != kNoLane && earlier.stamp.channel == later.stamp.channel) return false;
-    if (earlier.origin != 0 && earlier.origin == later.origin) return false;
+    if (!earlier.has_word && earlier.content != 0 && earlier.content == later.content) return false;
   }
   // A source has been read once anything behind it arrives anywhere; a destination only if that was here.
   return !completions_.ordered_before(earlier.stamp, clock, changes_memory(earlier) ? group_ : Completions::kAnyGroup);

@@ -13,18 +13,24 @@ enum class AccessKind : std::uint8_t {
   kRead,
   kWrite,
   kAtomic,
-  kExactWait,  ///< A wait for one value of a word, which an unordered atomic could make it miss.
+  kExactWait,  ///< A wait for one value of a word, which an unordered change could make it miss.
 };
 
 struct Access {
   AccessKind kind = AccessKind::kRead;
-  bool granted = false;  ///< It lies in buffer pages that the agent had reserved or waited for.
-  bool is_flag = false;  ///< A write short enough that a poll may watch it happen.
-  bool spills = false;   ///< It starts in granted pages, and runs past them.
+  bool granted : 1 = false;          ///< It lies in buffer pages that the agent had reserved or waited for.
+  bool is_flag : 1 = false;          ///< A write short enough that a poll may watch it happen.
+  bool spills : 1 = false;           ///< It starts in granted pages, and runs past them.
+  bool is_beside_grant : 1 = false;  ///< It is not granted, but other pages of its buffer are.
+  bool has_word : 1 = false;         ///< `content` is the word that it writes or waits for.
   Stamp stamp;
   trace::SiteId site = trace::kNone;
-  std::uint32_t origin = 0;  ///< If non-zero, identifies the bytes written: writing them twice over is harmless.
+  std::uint32_t content = 0;  ///< Otherwise, if non-zero, identifies the bytes: writing them twice over is harmless.
 
+  void set_word(std::uint32_t value) {
+    has_word = true;
+    content = value;
+  }
   bool operator==(const Access&) const = default;
 };
 

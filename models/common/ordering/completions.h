@@ -41,6 +41,10 @@ class Completions {
   /// Whether any agent of `group` has seen this transfer, or a later one of its channel, arrive.
   bool seen_arriving(const Stamp& transfer, std::uint32_t group) const;
 
+  bool has_witness(AgentId issuer, Lane lane) const {
+    return issuer < witnesses_.size() && lane < witnesses_[issuer].size() && !witnesses_[issuer][lane].empty();
+  }
+
   void add_to(Footprint& footprint, AgentId issuer) const;
 
  private:

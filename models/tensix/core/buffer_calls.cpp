@@ -235,11 +235,20 @@ bool BufferCalls::is_granted(Range range) const {
   return false;
 }
 
+bool BufferCalls::holds_pages_around(std::uint64_t address, End end) const {
+  const Region* region = l1_.region_at(address);
+  return region != nullptr && region->kind == RegionKind::kCircularBuffer && holds_pages(region->index, end);
+}
+
 void BufferCalls::check_own_access(Range range, Access access) {
   if (overhanging_ != 0 && overruns_granted_pages(range)) return;
   access.site = processor_.origin().site;
   access.granted = processor_.world().check_ordering && is_granted(range);
-  access.spills = processor_.world().check_ordering && !access.granted && is_granted({range.begin, range.begin + 1});
+  if (processor_.world().check_ordering && !access.granted) {
+    access.spills = is_granted({range.begin, range.begin + 1});
+    access.is_beside_grant =
+        holds_pages_around(range.begin, access.kind == AccessKind::kRead ? End::kFront : End::kBack);
+  }
   check_access(processor_.world(), l1_, range, access, processor_.clock());
 }
 

@@ -51,6 +51,7 @@ class BufferCalls {
   std::uint32_t& pages_granted(std::uint32_t index, End end) { return granted_[index][static_cast<std::size_t>(end)]; }
   bool overruns_granted_pages(Range range);
   bool is_granted(Range range) const;
+  bool holds_pages_around(std::uint64_t address, End end) const;
 
   Processor& processor_;
   Core& core_;

@@ -12,6 +12,7 @@ namespace attnsim::tensix {
 namespace {
 
 constexpr std::uint64_t kLocalMask = (std::uint64_t{1} << ATTNSIM_NOC_LOCAL_BITS) - 1;
+constexpr std::uint32_t kUnicastBits = ATTNSIM_NOC_LOCAL_BITS + 2 * ATTNSIM_NOC_NODE_BITS;
 
 /// The node in the given pair of coordinate fields: the target or a rectangle's end, then a rectangle's start.
 Node node_in(std::uint64_t address, std::uint32_t pair) {
@@ -160,6 +161,8 @@ Transfer& NocCalls::describe_transfer(std::uint32_t service) {
   transfer.local = own_end_;
   transfer.remote.node = node_in(address, service == ATTNSIM_NOC_MULTICAST ? 1 : 0);
   transfer.last_corner = node_in(address, 0);
+  if (service != ATTNSIM_NOC_MULTICAST && address >> kUnicastBits != 0) [[unlikely]]
+    check_.check_unicast(node_in(address, 1), transfer.last_corner);
   transfer.remote_address = address & kLocalMask;
   transfer.declared_receivers = service == ATTNSIM_NOC_MULTICAST ? hart.argument(5) : 1;
 

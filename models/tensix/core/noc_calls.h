@@ -15,6 +15,7 @@ class NocCalls {
   void on_exit() { check_.on_exit(); }
   /// Once the run is over, since another core may yet prove that an un-awaited write arrived.
   void report_unawaited(bool run_hung) { check_.report_unawaited(run_hung); }
+  void report_told_too_soon(const Clock& host) { check_.report_told_too_soon(host); }
 
  private:
   /// What a command slot remembers between calls.

@@ -137,7 +137,7 @@ void Processor::begin_call() {
   ++idle_polls_;
   ++world().idle_polls;
   last_call_ = origin().site;
-  calls_->words.forget_publication();
+  calls_->words.end_run_of_stores();
 }
 
 bool Processor::trap() {

@@ -40,6 +40,14 @@ void TransferCheck::check_state(bool is_set) {
   if (!is_set) reject("uses transfer state that was never set", "make the matching _set_state call first");
 }
 
+[[gnu::cold, gnu::noinline]] void TransferCheck::check_unicast(Node first, Node last) {
+  if (first == last) return;
+  reject(
+      fmt::format("the address is the rectangle from node {},{} to {},{}, but this call goes only to the last corner",
+                  first.x, first.y, last.x, last.y),
+      "use a multicast call, or an address from get_noc_addr");
+}
+
 TransferCheck::Verdict TransferCheck::admit(Transfer& transfer, std::uint32_t flags) {
   const std::uint32_t noc = flags & ATTNSIM_NOC_1;
   const bool is_multicast = transfer.kind == TransferKind::kMulticast;
@@ -184,10 +192,10 @@ bool TransferCheck::is_in_bounds(const Transfer& read) const {
   } else if (!is_poll) {
     check_access(world, source, remote_range(transfer), read, processor_.clock());
   }
-  const auto origin =
+  const auto content =
       static_cast<std::uint32_t>(mix(transfer.remote_address - transfer.local_address + mix(source.id())) | 1U);
   processor_.buffers().check_own_access(local_range(transfer),
-                                        {.kind = AccessKind::kWrite, .stamp = stamp, .origin = origin});
+                                        {.kind = AccessKind::kWrite, .stamp = stamp, .content = content});
   remember(transfer.origin.site, stamp, kNobody);
 }
 
@@ -204,10 +212,11 @@ bool TransferCheck::is_in_bounds(const Transfer& read) const {
   if (!transfer.posted)
     stamp = in_lanes(stamp, noc, is_atomic ? ATTNSIM_ATOMICS_ACKED : ATTNSIM_WRITES_ACKED, transfer.tag);
 
-  const Access write = {.kind = is_atomic ? AccessKind::kAtomic : AccessKind::kWrite,
-                        .is_flag = transfer.bytes <= kFlagBytes,
-                        .stamp = stamp,
-                        .site = transfer.origin.site};
+  Access write = {.kind = is_atomic ? AccessKind::kAtomic : AccessKind::kWrite,
+                  .is_flag = transfer.bytes <= kFlagBytes,
+                  .stamp = stamp,
+                  .site = transfer.origin.site};
+  if (!is_atomic && transfer.bytes == 4) note_word(transfer, write);
   for (const Endpoint& target : is_multicast ? std::span(transfer.receivers) : std::span(&transfer.remote, 1)) {
     const bool onto_itself =
         target.memory == transfer.local.memory && transfer.remote_address == transfer.local_address;
@@ -220,6 +229,14 @@ bool TransferCheck::is_in_bounds(const Transfer& read) const {
   if (transfer.posted && is_atomic) return;
   const std::uint32_t group = is_multicast ? Completions::kAnyGroup : transfer.remote.memory;
   remember(transfer.origin.site, transfer.posted ? sent : stamp, to_l1 ? group : kNobody);
+}
+
+void TransferCheck::note_word(const Transfer& transfer, Access& write) const {
+  if (!processor_.world().check_ordering || !memory(transfer.remote.memory).may_be_awaited(transfer.remote_address))
+    return;
+  ChipMemory& l1 = processor_.core().l1();
+  if (transfer.immediate) return write.set_word(*transfer.immediate);
+  if (local_range(transfer).end <= l1.size()) write.set_word(l1.bytes.load(transfer.local_address).value);
 }
 
 void TransferCheck::note_layout(const Transfer& transfer, const Region* remote) const {
@@ -246,6 +263,7 @@ void TransferCheck::note_undefined_source(const Transfer& transfer) {
 
 void TransferCheck::remember(trace::SiteId site, Stamp stamp, std::uint32_t group) {
   if (!processor_.world().check_ordering) return;
+  if (group == kNobody && stamp.channel != kNoLane) last_dram_writes_[site] = stamp;
   const auto same = std::find_if(unawaited_.rbegin(), unawaited_.rend(), [&](const Unawaited& earlier) {
     return earlier.site == site && earlier.group == group && earlier.stamp.tagged_barrier == stamp.tagged_barrier;
   });
@@ -279,6 +297,19 @@ void TransferCheck::on_exit() {
                      .cure = "make the last multicast unlinked"};
   });
   open_link_.reset();
+}
+
+void TransferCheck::report_told_too_soon(const Clock& host) {
+  World& world = processor_.world();
+  for (const auto& [site, stamp] : last_dram_writes_) {
+    if (!host.knows(stamp.agent, stamp.tick) || world.completions.ordered_before(stamp, host, kNobody)) continue;
+    world.raise(FindingKind::kMissingBarrier, {processor_.agent(), site}, [barrier = stamp.barrier] {
+      return Diagnosis{.message =
+                           "the last word that the host waits for is set after this write, but nothing awaits the "
+                           "write first, so the host can read DRAM before it arrives",
+                       .cure = fmt::format("call {} before telling the host", barrier_call(barrier))};
+    });
+  }
 }
 
 void TransferCheck::report_unawaited(bool run_hung) {

@@ -20,10 +20,14 @@ class TransferCheck {
   /// Finds the transfer's target memories, raises what is wrong with it, and makes it do what silicon would.
   Verdict admit(Transfer& transfer, std::uint32_t flags);
   void check_state(bool is_set);
+  /// For one whose address has both corners of a rectangle.
+  void check_unicast(Node first, Node last);
   void passed_barrier(std::uint32_t noc, std::uint32_t barrier, std::optional<std::uint32_t> tag);
   void add_to(Footprint& footprint) const;
   void on_exit();
   void report_unawaited(bool run_hung);
+  /// For a kernel that is still resident when the host has finished.
+  void report_told_too_soon(const Clock& host);
 
  private:
   struct Unawaited {
@@ -41,6 +45,7 @@ class TransferCheck {
   bool is_in_bounds(const Transfer& read) const;
   void check_read(const Transfer& transfer, Stamp stamp);
   void check_write(Transfer& transfer, std::uint32_t noc, Stamp stamp);
+  void note_word(const Transfer& transfer, Access& write) const;
   void note_layout(const Transfer& transfer, const Region* remote) const;
   void note_undefined_source(const Transfer& transfer);
   void remember(trace::SiteId site, Stamp stamp, std::uint32_t group);
@@ -51,6 +56,7 @@ class TransferCheck {
   std::uint32_t sequence_ = 0;
   std::vector<Unawaited> unawaited_;
   std::vector<Unawaited> abandoned_;
+  std::map<trace::SiteId, Stamp> last_dram_writes_;
   std::optional<Origin> open_link_;
 };
 

@@ -11,6 +11,8 @@ bool WordCalls::reaches_l1(std::uint32_t address, bool writes) {
   if (address < l1_.size()) return true;
   processor_.raise(FindingKind::kOutOfBounds, [&] {
     const bool is_constant = address - ATTNSIM_CODE_BASE < processor_.hart().image().read_only().size();
+    if (std::optional<Diagnosis> mix_up = dram_mix_up(processor_.world(), address, writes ? "stores to" : "loads from"))
+      return *mix_up;
     return Diagnosis{
         .message = fmt::format("{} {:#x}, which is {}", writes ? "stores to" : "loads from", address,
                                is_constant ? "the kernel's code or constants" : "neither L1 nor private RAM"),
@@ -21,10 +23,30 @@ bool WordCalls::reaches_l1(std::uint32_t address, bool writes) {
 }
 
 bool WordCalls::may_change_while_read(std::uint32_t word, LoadRole role) const {
-  if (role == LoadRole::kPolled || is_among_semaphores(word) || l1_.is_signal(word)) return true;
+  if (role == LoadRole::kPolled || l1_.may_be_awaited(word)) return true;
   if (role == LoadRole::kData) return false;
   const Access* write = l1_.log.last_write(word);
   return write == nullptr || write->is_flag;
+}
+
+void WordCalls::end_moment() {
+  publication_.reset();
+  if (std::exchange(has_stored_, false)) processor_.clock().advance();
+}
+
+[[gnu::noinline]] void WordCalls::end_run() {
+  end_moment();
+  run_sites_.clear();
+}
+
+/// Any store may be a flag, so the next access gets a later tick. A loop's later rounds share one, which keeps the
+/// log of a filled tile to a few ranges.
+void WordCalls::begin_access() {
+  constexpr std::size_t kMostSites = 32;
+  const trace::SiteId site = processor_.site_of(processor_.hart().pc());
+  if (run_sites_.size() == kMostSites || std::ranges::count(run_sites_, site) != 0) return;
+  run_sites_.push_back(site);
+  end_moment();
 }
 
 [[gnu::noinline]] Wait WordCalls::describe_poll() {
@@ -51,9 +73,10 @@ bool WordCalls::may_change_while_read(std::uint32_t word, LoadRole role) const {
 
   const LoadRole role = hart.image().role_of_load_at(hart.pc());
   const bool is_poll = may_change_while_read(word, role);
+  if (!run_sites_.empty()) is_poll ? end_run() : begin_access();
   if (is_poll || role != LoadRole::kData) {
     l1_.publications.acquire(word, processor_.clock());
-    forget_publication();
+    publication_.reset();
   }
   if (is_poll) {
     if (l1_.is_signal(word)) l1_.note_look_at(word);
@@ -77,19 +100,20 @@ bool WordCalls::may_change_while_read(std::uint32_t word, LoadRole role) const {
   const std::uint32_t bytes = hart.accessed_bytes();
   if (!reaches_l1(address, true)) return false;
 
+  const bool checks_ordering = processor_.world().check_ordering;
+  if (checks_ordering) begin_access();
   const Stamp stamp = Stamp::of(clock);
-  processor_.buffers().check_own_access({address, address + bytes},
-                                        {.kind = AccessKind::kWrite, .is_flag = true, .stamp = stamp});
-  if (!publication_ && processor_.world().check_ordering) publication_ = Publications::of_write(clock, stamp);
+  Access access = {.kind = AccessKind::kWrite, .is_flag = true, .stamp = stamp};
+  if (bytes == 4 && l1_.may_be_awaited(address)) access.set_word(hart.stored_word().value);
+  processor_.buffers().check_own_access({address, address + bytes}, access);
+  if (!publication_ && checks_ordering) publication_ = Publications::of_write(clock, stamp);
+  has_stored_ = checks_ordering;
   if (is_among_semaphores(address)) l1_.word_object(address & ~3U);
   const bool may_poll = processor_.polls().is_armed();
   const std::uint32_t before = may_poll ? l1_.bytes.load(address, bytes).value : 0;
   l1_.store(address, bytes, hart.stored_word(), publication_, processor_.origin());
   if (may_poll && l1_.bytes.load(address, bytes).value != before) processor_.polls().reset();
-  if (l1_.is_signal(address & ~3U)) {
-    clock.advance();
-    forget_publication();
-  }
+  if (l1_.is_signal(address & ~3U)) end_run_of_stores();
   hart.finish_store();
   return true;
 }
@@ -147,8 +171,9 @@ void WordCalls::note_passed_wait(std::uint32_t address, std::uint32_t wanted) {
     l1_.publications.acquire(address, clock, enough);
     if (world.check_ordering) note_passed_wait(address, wanted);
     if (service == ATTNSIM_WAIT_EQUAL && world.check_ordering) {
-      check_order(world, l1_, range,
-                  {.kind = AccessKind::kExactWait, .stamp = Stamp::of(clock), .site = processor_.origin().site}, clock);
+      Access wait = {.kind = AccessKind::kExactWait, .stamp = Stamp::of(clock), .site = processor_.origin().site};
+      wait.set_word(wanted);
+      check_order(world, l1_, range, wait, clock);
     }
   }
   hart.finish(world.spec.library.barrier_call_cycles, outcome == Processor::Outcome::kReady ? 1 : 0);

@@ -14,13 +14,15 @@ class WordCalls {
   bool store();
   bool serve(std::uint32_t service);
 
-  /// The processor's clock may have changed.
-  void forget_publication() {
-    if (publication_) drop_publication();
+  /// At a call or a poll. Whoever sees the stores so far learns nothing of what follows.
+  void end_run_of_stores() {
+    if (!run_sites_.empty()) end_run();
   }
 
  private:
-  [[gnu::noinline]] void drop_publication() { publication_.reset(); }
+  void end_run();
+  void begin_access();
+  void end_moment();
   bool reaches_l1(std::uint32_t address, bool writes);
   bool may_change_while_read(std::uint32_t word, LoadRole role) const;
   Wait describe_poll();
@@ -29,7 +31,9 @@ class WordCalls {
 
   Processor& processor_;
   ChipMemory& l1_;
-  Publications::Ref publication_;  ///< Shared by a run of stores.
+  std::vector<trace::SiteId> run_sites_;  ///< Of the loads and stores since the first store of a run.
+  Publications::Ref publication_;         ///< Shared by the stores of one moment.
+  bool has_stored_ = false;               ///< At this tick of the clock.
   /// For each wait and word: what it last wanted, and how many signals the word had had by then.
   std::map<std::pair<trace::SiteId, trace::ObjectId>, std::pair<std::uint32_t, std::uint64_t>> passed_waits_;
 };

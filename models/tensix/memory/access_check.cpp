@@ -39,14 +39,22 @@ void count_stray(World& world, Origin origin) {
   world.queue.stop();
 }
 
-const Region* region_above(const ChipMemory& memory, std::uint64_t address) {
-  const auto found = std::ranges::upper_bound(memory.regions(), address, {}, &Region::begin);
-  return found == memory.regions().end() ? nullptr : &*found;
+const Buffer* dram_buffer_at(const World& world, std::uint64_t address) {
+  for (const Buffer& buffer : world.names.program().buffers) {
+    if (buffer.in_dram() && address - buffer.address < std::min(buffer.pages * buffer.page_bytes, kNearBytes))
+      return &buffer;
+  }
+  return nullptr;
 }
 
 [[gnu::cold, gnu::noinline]] void report_stray(World& world, const ChipMemory& memory, Range range, bool writes,
                                                Origin origin) {
   const Region* below = memory.region_below(range.begin);
+  const bool is_far = memory.is_l1() && (below == nullptr || range.begin >= below->end + kNearBytes / 16);
+  if (is_far && dram_buffer_at(world, range.begin) != nullptr) {
+    return world.raise(FindingKind::kOutOfBounds, origin,
+                       [&] { return *dram_mix_up(world, range.begin, writes ? "writes L1 at" : "reads L1 at"); });
+  }
   const bool overruns = below != nullptr && range.begin < below->end + kNearBytes && range.begin < memory.size() &&
                         (below->kind >= RegionKind::kCircularBuffer || range.begin < below->end + 4096);
   const bool is_cb = overruns && below->kind == RegionKind::kCircularBuffer;
@@ -57,12 +65,19 @@ const Region* region_above(const ChipMemory& memory, std::uint64_t address) {
       return Diagnosis{.message = what + ", where no semaphore is declared",
                        .cure = "check the core's coordinates, or declare the semaphore for this core"};
     }
+    if (memory.is_l1() && range.begin < ATTNSIM_ZEROS_BASE) {
+      return Diagnosis{
+          .message = what + ", where no buffer lies",
+          .cure = fmt::format("check how the address is computed. get_write_ptr and get_read_ptr give 0 for a "
+                              "circular buffer that is not declared for the core that calls them ({})",
+                              world.names.actor(origin.actor).core)};
+    }
     if (memory.is_l1() && range.begin >= ATTNSIM_PRIVATE_BASE) {
       return Diagnosis{
           .message = what + ", but that address is in the processor's own memory, which the NoC cannot reach",
           .cure = "transfer through L1, such as a circular buffer, and not a variable or constant of the kernel"};
     }
-    const Region* above = region_above(memory, range.begin);
+    const Region* above = memory.region_above(range.begin);
     if (!is_cb && above != nullptr && above->kind == RegionKind::kBuffer &&
         above->begin - range.begin < kNearBytes / 16 &&
         (below == nullptr || above->begin + below->end < 2 * range.begin)) {
@@ -88,6 +103,20 @@ const Region* region_above(const ChipMemory& memory, std::uint64_t address) {
   });
 }
 
+/// Empty unless the issuer has passed a barrier of the right kind that covers other transfers.
+std::string remark_on_other_barriers(const World& world, const Stamp& transfer) {
+  if (transfer.barrier == kNoLane) return "";
+  const auto [noc, tag, kind] = parts_of_tagged_lane(transfer.tagged_barrier);
+  const auto has_passed = [&](Lane lane) { return world.completions.has_witness(transfer.agent, lane); };
+  for (std::uint32_t any = 0; any < kTags; ++any) {
+    if (has_passed(tagged_lane(noc, kind, any)))
+      return fmt::format(". A _with_trid barrier will do if it has this transfer's id, {}, and its NoC, {}", tag, noc);
+  }
+  bool uses_other_noc = has_passed(barrier_lane(1 - noc, kind));
+  for (std::uint32_t any = 0; any < kTags; ++any) uses_other_noc |= has_passed(tagged_lane(1 - noc, kind, any));
+  return uses_other_noc ? fmt::format(". It is on NoC {}, which a barrier on NoC {} does not cover", noc, 1 - noc) : "";
+}
+
 [[gnu::cold, gnu::noinline]] void report_missing_barrier(World& world, const ChipMemory& memory,
                                                          const Conflict& conflict, const Access& later) {
   const Access& transfer = conflict.earlier;
@@ -98,11 +127,12 @@ const Region* region_above(const ChipMemory& memory, std::uint64_t address) {
         .message = fmt::format("this transfer {} {} in {}, and nothing awaits it before {} {} those bytes",
                                verb_of(transfer), memory.describe(conflict.address), memory.name(),
                                world.names.describe(later.stamp.agent), verb_of(later)),
-        .cure = fmt::format("{}await it with {} before {}",
+        .cure = fmt::format("{}await it with {} before {}{}",
                             repeats ? "this line writes the same bytes twice: advance its destination; or " : "",
                             barrier_call(transfer.stamp.barrier),
                             is_source ? "the pop, signal or store that lets the bytes be reused"
-                                      : "the push, signal or access that relies on the bytes"),
+                                      : "the push, signal or access that relies on the bytes",
+                            remark_on_other_barriers(world, transfer.stamp)),
         .related = {world.related(origin_of(later), fmt::format("{} them", verb_of(later)))},
         .subject = subject_at(memory, conflict.address)};
   });
@@ -152,7 +182,8 @@ Diagnosis with_stale_wait(const World& world, Diagnosis diagnosis, std::initiali
     if (atomic)
       cure = "let the signaller wait until the word was reset, or never reset it and use noc_semaphore_wait_min";
     if (exact_wait)
-      cure = "use noc_semaphore_wait_min, or let the signaller wait for a reply before it increments again";
+      cure = fmt::format("use noc_semaphore_wait_min, or let the signaller wait for a reply before it {} again",
+                         atomic ? "increments" : "writes");
     Diagnosis diagnosis = {.message = fmt::format("{} {} in {}, and {} {} it; nothing orders the two", verb_of(later),
                                                   memory.describe(conflict.address), memory.name(),
                                                   world.names.describe(earlier.stamp.agent), verb_of(earlier)),
@@ -164,6 +195,15 @@ Diagnosis with_stale_wait(const World& world, Diagnosis diagnosis, std::initiali
 }
 
 }  // namespace
+
+std::optional<Diagnosis> dram_mix_up(const World& world, std::uint64_t address, std::string_view does) {
+  const Buffer* buffer = dram_buffer_at(world, address);
+  if (buffer == nullptr) return std::nullopt;
+  return Diagnosis{
+      .message = fmt::format("{} {:#x}, where no buffer lies in L1; buffer '{}' starts at {:#x} in DRAM", does, address,
+                             buffer->name, buffer->address),
+      .cure = "use an address in L1, such as get_write_ptr gives; DRAM is reached only through a NoC address"};
+}
 
 std::string what_lies_at(const ChipMemory& memory, std::uint64_t address) {
   for (const Region& region : memory.regions()) {
@@ -194,8 +234,13 @@ void check_order(World& world, ChipMemory& memory, Range range, const Access& ac
   const std::optional<Conflict> conflict = memory.log.record(range.begin, range.end, access, clock);
   if (!conflict) return;
   const Access& earlier = conflict->earlier;
-  const bool waits = access.kind == AccessKind::kExactWait;
-  if (!waits && earlier.stamp.is_transfer() && clock.knows(earlier.stamp.agent, earlier.stamp.tick)) {
+  if (access.kind == AccessKind::kExactWait || earlier.kind == AccessKind::kExactWait)
+    return report_race(world, memory, *conflict, access);
+  // A barrier would not help one who has waited for, or reserved, too few pages.
+  const bool is_unpacker = unit_of(access.stamp.agent) == Unit::kUnpack;
+  const bool is_early = (access.is_beside_grant || is_unpacker) && !access.granted && earlier.granted &&
+                        earlier.stamp.agent != access.stamp.agent;
+  if (!is_early && earlier.stamp.is_transfer() && clock.knows(earlier.stamp.agent, earlier.stamp.tick)) {
     return report_missing_barrier(world, memory, *conflict, access);
   }
   const Access& ungranted = access.granted ? earlier : access;

@@ -1,7 +1,6 @@
 // Judges one access to a memory: whether it stays inside a buffer, and whether it is ordered with the ones before.
 #pragma once
 
-#include "models/tensix/abi.h"
 #include "models/tensix/memory/chip_memory.h"
 
 namespace attnsim::tensix {
@@ -11,11 +10,6 @@ struct Range {
   std::uint64_t end;
 };
 
-/// Whether an L1 address lies in the block kept for semaphores, declared or not.
-constexpr bool is_among_semaphores(std::uint64_t address) {
-  return address - ATTNSIM_SEMAPHORE_BASE < ATTNSIM_SEMAPHORES * ATTNSIM_SEMAPHORE_STRIDE;
-}
-
 /// Raises `out_of_bounds` or `cb_overrun` unless the range lies within one region. Returns that region, or null.
 const Region* check_bounds(World& world, const ChipMemory& memory, Range range, bool writes, Origin origin);
 
@@ -24,6 +18,9 @@ void check_order(World& world, ChipMemory& memory, Range range, const Access& ac
 
 /// Both checks.
 void check_access(World& world, ChipMemory& memory, Range range, const Access& access, const Clock& clock);
+
+/// For an access to L1 at what is the address of a buffer in DRAM; nothing for another address.
+std::optional<Diagnosis> dram_mix_up(const World& world, std::uint64_t address, std::string_view does);
 
 /// "buffer 'x' at 0x1a000", for the first region at or above the address.
 std::string what_lies_at(const ChipMemory& memory, std::uint64_t address);

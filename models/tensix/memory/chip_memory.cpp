@@ -31,15 +31,24 @@ void ChipMemory::vacate() {
   words_.clear();
 }
 
+std::vector<Region>::const_iterator ChipMemory::first_above(std::uint64_t address) const {
+  return std::ranges::upper_bound(regions_, address, {}, &Region::begin);
+}
+
 void ChipMemory::add(Region region) {
-  const auto after = std::ranges::upper_bound(regions_, region.begin, {}, &Region::begin);
+  const auto after = first_above(region.begin);
   regions_.insert(after, std::move(region));
   last_regions_.fill(&kNowhere);
 }
 
 const Region* ChipMemory::region_below(std::uint64_t address) const {
-  const auto after = std::ranges::upper_bound(regions_, address, {}, &Region::begin);
+  const auto after = first_above(address);
   return after == regions_.begin() ? nullptr : &*std::prev(after);
+}
+
+const Region* ChipMemory::region_above(std::uint64_t address) const {
+  const auto after = first_above(address);
+  return after == regions_.end() ? nullptr : &*after;
 }
 
 [[gnu::noinline]] const Region* ChipMemory::search_region(std::uint64_t address) const {
@@ -71,8 +80,7 @@ void ChipMemory::signal(std::uint64_t address, trace::SignalKind kind, std::uint
   const trace::ObjectId object = word_object(address);
   SignalWord& word = words_.at(address);
   ++word.signals;
-  std::vector<AgentId>& signallers = word.signallers;
-  if (std::ranges::find(signallers, origin.actor) == signallers.end()) signallers.push_back(origin.actor);
+  ++word.signallers[origin.actor];
   const bool is_sent = kind == trace::SignalKind::kAdd || group_of(origin.actor) != id_;
   if (is_sent && std::ranges::count(word.senders, origin.actor, &Origin::actor) == 0) word.senders.push_back(origin);
   world_.emit({.kind = trace::EventKind::kSignal,

@@ -4,6 +4,7 @@
 #include <unordered_map>
 
 #include "models/common/ordering/access_log.h"
+#include "models/tensix/abi.h"
 #include "models/tensix/memory/memory_port.h"
 #include "models/tensix/world.h"
 
@@ -12,11 +13,16 @@ namespace attnsim::tensix {
 /// Transfers up to this size are taken to carry a flag or counter, which may be read while it changes.
 inline constexpr std::uint32_t kFlagBytes = 64;
 
+/// Whether an L1 address lies in the block kept for semaphores, declared or not.
+constexpr bool is_among_semaphores(std::uint64_t address) {
+  return address - ATTNSIM_SEMAPHORE_BASE < ATTNSIM_SEMAPHORES * ATTNSIM_SEMAPHORE_STRIDE;
+}
+
 /// A word that something waits on or signals.
 struct SignalWord {
   trace::ObjectId object;
-  std::vector<AgentId> signallers;  ///< The agents that have written it since it was named.
-  std::vector<Origin> senders;      ///< Those of them that did more than store to their own core's word.
+  std::map<AgentId, std::uint64_t> signallers;  ///< How often each has written it since it was named.
+  std::vector<Origin> senders;                  ///< Those of them that did more than store to their own core's word.
   std::uint64_t signals = 0;
   bool was_looked_at = false;
 };
@@ -47,6 +53,8 @@ class alignas(64) ChipMemory {
   const std::vector<Region>& regions() const { return regions_; }
   /// The last region that starts at or below the address, or null.
   const Region* region_below(std::uint64_t address) const;
+  /// The first that starts above it, or null.
+  const Region* region_above(std::uint64_t address) const;
   const Region* region_at(std::uint64_t address) const {
     const Region* guess = last_regions_[last_regions_[0]->holds(address) ? 0 : 1];
     return guess->holds(address) ? guess : search_region(address);
@@ -62,6 +70,7 @@ class alignas(64) ChipMemory {
   /// Names a word that something waits on or signals. From then on its changes are events.
   trace::ObjectId word_object(std::uint64_t address);
   bool is_signal(std::uint64_t address) const { return !words_.empty() && words_.contains(address); }
+  bool may_be_awaited(std::uint64_t address) const { return is_among_semaphores(address) || is_signal(address); }
   const std::unordered_map<std::uint64_t, SignalWord>& signal_words() const { return words_; }
   void note_look_at(std::uint64_t address) { words_.at(address).was_looked_at = true; }
 
@@ -79,6 +88,7 @@ class alignas(64) ChipMemory {
   AccessLog log;
 
  private:
+  std::vector<Region>::const_iterator first_above(std::uint64_t address) const;
   const Region* search_region(std::uint64_t address) const;
   void add_atomically(const MemoryRequest& request);
   void announce_flags(std::uint64_t address, std::uint32_t size, Origin origin);

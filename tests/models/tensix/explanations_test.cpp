@@ -124,6 +124,27 @@ TEST(ExplanationTest, AnAddressJustBelowABufferIsPlacedByThatBuffer) {
   EXPECT_THAT(rig.run().json()["findings"].at(0)["message"], HasSubstr("2048 bytes before buffer 'dst'"));
 }
 
+TEST(ExplanationTest, ADramAddressThatIsUsedAsOneInL1IsNamed) {
+  for (const char* use : {"load_tile(0, get_arg_val<uint32_t>(1));", "*word_at(get_arg_val<uint32_t>(1)) = 1;"})
+    EXPECT_THAT(Rig{.reader = use}.run().json()["findings"].at(0)["message"], HasSubstr("buffer 'dst' starts at"))
+        << use;
+}
+
+TEST(ExplanationTest, ThePointerOfAnUndeclaredBufferIsExplained) {
+  const Rig rig = {.reader = "load_tile(0, get_write_ptr(5));"};
+  EXPECT_THAT(rig.run().json()["findings"].at(0)["cure"], HasSubstr("not declared for the core"));
+}
+
+TEST(ExplanationTest, ABarrierThatCoversOtherTransfersIsExplained) {
+  for (const auto& [barrier, remark] : {std::pair("noc_async_read_barrier(1);", "a barrier on NoC 1 does not cover"),
+                                        std::pair("noc_async_read_barrier_with_trid(4);", "this transfer's id, 3")}) {
+    const Rig rig = {.reader = fmt::format(R"(noc_async_read_set_trid(3); noc_async_read_tile(0, src, get_write_ptr(0));
+                       {} store_tile(0, get_write_ptr(0)); noc_async_read_barrier();)",
+                                           barrier)};
+    EXPECT_THAT(rig.run().json()["findings"].at(0)["cure"], HasSubstr(remark));
+  }
+}
+
 TEST(ExplanationTest, APollWithoutVolatileIsToldWhatItLacks) {
   const Rig rig = {.reader = "while (*reinterpret_cast<uint32_t*>(get_semaphore(0)) <= get_arg_val<uint32_t>(2)) {}"};
   EXPECT_THAT(rig.run().json()["findings"].at(0)["cure"], HasSubstr("volatile"));

@@ -60,6 +60,12 @@ const std::vector<Fault> kBufferFaults = {
       load_tile(0, page); cb_push_back(0, 1);
       *word_at(page) = 0;  // fault)",
       .writer = "cb_wait_front(0, 1); dawdle(); store_tile(0, get_read_ptr(0));"}},
+    {"waits_for_one_page_and_reads_two",
+     "cb_protocol",
+     {.reader = R"(cb_reserve_back(0, 2); load_tile(0, get_write_ptr(0));
+      noc_async_read_tile(1, src, get_write_ptr(0) + 2048); cb_push_back(0, 1); noc_async_read_barrier(); cb_push_back(0, 1);)",
+      .writer = R"(cb_wait_front(0, 1); dawdle();
+      store_tile(1, get_read_ptr(0) + 2048);  // fault)"}},
     {"unconfigured_buffer", "cb_protocol", {.reader = "cb_reserve_back(5, 1);  // fault"}},
     {"transfer_longer_than_buffer", "cb_overrun", {.reader = R"(cb_reserve_back(0, 2);
       noc_async_read(get_noc_addr(0, src), get_write_ptr(0) + 4032, 128);  // fault
@@ -134,6 +140,9 @@ const std::vector<Fault> kTransferFaults = {
       noc_async_write_barrier();)"}},
     {"corners_not_swapped", "bad_transfer", {.writer = R"(load_tile(0, get_write_ptr(0));
       noc_async_write_multicast(get_write_ptr(0), on_cores(1, 2, get_write_ptr(0)), 2048, 2);  // fault
+      noc_async_write_barrier();)"}},
+    {"unicast_to_a_rectangle", "bad_transfer", {.reader = R"(load_tile(0, get_write_ptr(0));
+      noc_async_write(get_write_ptr(0), on_cores(1, 2, get_write_ptr(0)), 2048);  // fault
       noc_async_write_barrier();)"}},
     {"zero_length", "bad_transfer", {.reader = "noc_async_read(get_noc_addr(0, src), get_write_ptr(0), 0);  // fault"}},
     {"logical_coordinates",

@@ -1,0 +1,77 @@
+// Flags, counters and the host's words: what they order, and who is blamed when they fall short.
+#include <gmock/gmock.h>
+
+#include "tests/support/rig.h"
+
+namespace attnsim::test {
+namespace {
+
+using nlohmann::json;
+using testing::Contains;
+using testing::HasSubstr;
+
+TEST(SignalsTest, AFlagOrdersOnlyWhatCameBeforeIt) {
+  const auto mailbox = [](const std::string& reply) {
+    const Rig rig = {.reader = R"(volatile uint32_t* box = word_at(get_write_ptr(1));
+                       box[0] = box[4] = 0; cb_push_back(24, 1);
+                       for (uint32_t round = 1; round <= 3; ++round) {
+                         box[8] = round; box[0] = round;
+                         while (box[4] != round) {}
+                         dawdle();
+                       })",
+                     .writer = R"(volatile uint32_t* box = word_at(get_write_ptr(1)); cb_wait_front(24, 1);
+                       for (uint32_t round = 1; round <= 3; ++round) {
+                         while (box[0] != round) {}
+                         )" + reply +
+                               "\n}"};
+    return rig.run().json()["findings"];
+  };
+  EXPECT_EQ(mailbox("box[12] = box[8];\nbox[4] = round;"), json::array());
+  EXPECT_EQ(mailbox("box[4] = round;\nbox[12] = box[8];").at(0)["kind"], "race");
+}
+
+TEST(SignalsTest, ACounterThatIsWrittenWholeCanOvertakeAnExactWait) {
+  const auto findings = [](const std::string& wait, const std::string& value) {
+    const Rig rig = {
+        .reader = "for (uint32_t round = 1; round <= 3; ++round) " + wait + ";",
+        .second = "for (uint32_t round = 1; round <= 3; ++round) { dawdle(); noc_semaphore_set(sem(1), " + value + R"();
+                       noc_semaphore_set_remote(get_semaphore(1), on_core(0, get_semaphore(0)));
+                       noc_async_write_barrier(); })"};
+    return rig.run().json()["findings"];
+  };
+  EXPECT_EQ(findings("noc_semaphore_wait_min(sem(0), round)", "round"), json::array());
+  EXPECT_EQ(findings("noc_semaphore_wait(sem(0), 1)", "1"), json::array());
+  const json race = findings("noc_semaphore_wait(sem(0), round)", "round").at(0);
+  EXPECT_EQ(race["kind"], "race");
+  EXPECT_THAT(race["cure"], HasSubstr("noc_semaphore_wait_min"));
+}
+
+TEST(SignalsTest, TheHostIsToldOnlyAfterTheWritesHaveArrived) {
+  const auto server = [](const std::string& barrier) {
+    return Rig{.reader = R"(load_tile(0, get_write_ptr(0));
+                 for (uint32_t served = 0;;) {
+                   while (*sem(0) == served) {}
+                   noc_async_write_tile(served, dst, get_write_ptr(0));  // fault
+                   )" + barrier +
+                         "*sem(1) = ++served; }",
+               .overrides = {R"yaml(program.host=[{write: $semaphore(0), cores: "0,0", words: [1]},
+                                              {wait: $semaphore(1), cores: "0,0", equals: 1}])yaml"}};
+  };
+  EXPECT_EQ(server("noc_async_write_barrier();").run().json()["findings"], json::array());
+  const Rig hasty = server("noc_async_writes_flushed();");
+  const json finding = hasty.run().json()["findings"].at(0);
+  EXPECT_EQ(finding["kind"], "missing_barrier");
+  EXPECT_EQ(finding["source"], hasty.marked_lines().at(0));
+}
+
+TEST(SignalsTest, ACountThatFallsShortIsLaidAtTheSenderThatLags) {
+  const Rig rig = {.reader = "noc_semaphore_wait(sem(0), 6);",
+                   .second = "for (int i = 0; i < 3; ++i) signal(0, 0);",
+                   .third = "for (int i = 0; i < 2; ++i) signal(0, 0);"};
+  const json root = rig.run().json()["hang"].at(0);
+  EXPECT_THAT(root["message"], HasSubstr("2,0"));
+  EXPECT_THAT(root["message"], testing::Not(HasSubstr("1,0")));
+}
+
+}  // namespace
+}  // namespace attnsim::test
