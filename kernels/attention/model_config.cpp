@@ -44,18 +44,43 @@ nlohmann::json parse_config(const std::string& path, std::string_view text) {
   }
 }
 
+/// A nested config is saved without what equals its class's default. These are those of Hugging Face's transformers.
+nlohmann::json defaults_of(const nlohmann::json& type) {
+  static const nlohmann::json defaults = nlohmann::json::parse(R"({
+    "llama": {"hidden_size": 4096, "intermediate_size": 11008, "num_hidden_layers": 32, "num_attention_heads": 32,
+              "vocab_size": 32000, "rms_norm_eps": 1e-6},
+    "mistral": {"hidden_size": 4096, "intermediate_size": 14336, "num_hidden_layers": 32, "num_attention_heads": 32,
+                "num_key_value_heads": 8, "sliding_window": 4096, "vocab_size": 32000, "rms_norm_eps": 1e-6},
+    "gemma": {"hidden_size": 3072, "intermediate_size": 24576, "num_hidden_layers": 28, "num_attention_heads": 16,
+              "num_key_value_heads": 16, "head_dim": 256, "vocab_size": 256000, "rms_norm_eps": 1e-6,
+              "hidden_act": "gelu_pytorch_tanh"},
+    "gemma2": {"hidden_size": 2304, "intermediate_size": 9216, "num_hidden_layers": 26, "num_attention_heads": 8,
+               "num_key_value_heads": 4, "head_dim": 256, "sliding_window": 4096, "vocab_size": 256000,
+               "rms_norm_eps": 1e-6, "hidden_act": "gelu_pytorch_tanh", "attn_logit_softcapping": 50},
+    "gemma3_text": {"hidden_size": 2304, "intermediate_size": 9216, "num_hidden_layers": 26, "num_attention_heads": 8,
+                    "num_key_value_heads": 4, "head_dim": 256, "sliding_window": 4096, "vocab_size": 262208,
+                    "rms_norm_eps": 1e-6, "hidden_act": "gelu_pytorch_tanh", "rope_theta": 1e6}})");
+  return defaults.value(type.is_string() ? type.get<std::string>() : "", nlohmann::json::object());
+}
+
 /// The fields of the language model, whatever the file wraps it in. Null counts as absent.
 class ConfigFields {
  public:
   ConfigFields(const std::string& path, std::string_view text) : path_(path), fields_(parse_config(path, text)) {
+    bool is_nested = false;
     for (const char* wrapper : {"thinker_config", "text_config", "llm_config", "language_config"}) {
-      if (fields_.contains(wrapper) && fields_[wrapper].is_object()) fields_ = nlohmann::json(fields_[wrapper]);
+      if (!fields_.contains(wrapper) || !fields_[wrapper].is_object()) continue;
+      fields_ = nlohmann::json(fields_[wrapper]);
+      is_nested = true;
     }
     for (const char* group : {"attn_config", "ffn_config", "rope_parameters"}) {
       if (!fields_.contains(group) || !fields_[group].is_object()) continue;
       const nlohmann::json members = fields_[group];
       fields_.insert(members.begin(), members.end());
     }
+    if (!is_nested) return;
+    const nlohmann::json defaults = defaults_of(fields_["model_type"]);
+    fields_.insert(defaults.begin(), defaults.end());
   }
 
   const nlohmann::json* find(std::string_view name) const {
@@ -124,12 +149,17 @@ std::uint32_t kv_heads_in(const ConfigFields& config, std::uint32_t heads) {
 std::uint32_t mlp_size_in(const ConfigFields& config, std::uint32_t hidden_size) {
   const std::uint64_t dense =
       config.count({"intermediate_size", "ffn_hidden_size", "ffn_dim", "n_inner", "d_ff", "hidden_dim"});
-  const std::uint64_t visited = config.count({"num_experts_per_tok", "experts_per_token", "moe_top_k"});
+  const std::uint64_t visited =
+      config.count({"num_experts_per_tok", "experts_per_token", "moe_top_k", "moe_topk", "moe_k"});
   std::uint64_t size = dense != 0 ? dense : std::uint64_t{4} * hidden_size;
   if (visited != 0) {
     const std::uint64_t expert = config.count({"moe_intermediate_size"});
-    size = std::min<std::uint64_t>(visited + config.count({"n_shared_experts"}), INT32_MAX) *
-               (expert != 0 ? expert : size) +
+    // Llama 4, which alone has intermediate_size_mlp, always has one shared expert.
+    const std::uint64_t shared =
+        config.any_set({"intermediate_size_mlp"})
+            ? 1
+            : config.count({"n_shared_experts", "num_shared_expert", "num_shared_experts", "moe_num_shared_experts"});
+    size = std::min<std::uint64_t>(visited + shared, INT32_MAX) * (expert != 0 ? expert : size) +
            config.count({"shared_expert_intermediate_size"});
   }
   return std::min<std::uint64_t>(size, INT32_MAX);
@@ -158,6 +188,17 @@ bool mixes_layer_kinds(const ConfigFields& config) {
   return config.is_type({"gemma2", "gemma3", "llama4", "jamba"}) || config.any_set({"sliding_window_pattern"});
 }
 
+bool lacks_gate(const ConfigFields& config) {
+  return config.is_type({"gpt2", "gpt_neo", "gpt_bigcode", "gptj", "bloom", "opt", "mpt", "starcoder2", "nemotron",
+                         "refinedweb", "persimmon", "codegen"}) ||
+         config.text({"model_type"}) == "falcon" || config.text({"model_type"}) == "phi";
+}
+
+bool has_recurrent_layers(const ConfigFields& config) {
+  return config.any_set({"hybrid_override_pattern", "full_attention_interval", "mamba_d_state", "ssm_state_size",
+                         "linear_attn_config", "linear_num_value_heads", "conv_L_cache"});
+}
+
 std::vector<std::string> unmodelled_in(const ConfigFields& config) {
   const std::string activation = config.text({"hidden_activation", "hidden_act", "activation_function"});
   const bool is_silu = activation.empty() || activation == "silu" || activation == "swish" || activation == "swiglu";
@@ -177,6 +218,9 @@ std::vector<std::string> unmodelled_in(const ConfigFields& config) {
       {config.is_type({"gemma2", "gemma3", "glm4"}), "extra norms after attention and after the MLP"},
       {has_layer_norm, "LayerNorm (RMSNorm takes its place)"},
       {!is_silu, fmt::format("the activation {} (a SiLU gate takes its place)", printable(activation))},
+      {lacks_gate(config), "an MLP without a gate (a gated one, with a third matrix, takes its place)"},
+      {has_recurrent_layers(config),
+       "state-space, convolution or linear-attention layers (attention takes their place)"},
       {config.any_set({"attn_logit_softcapping"}), "soft-capping of the scores"},
       {config.is_type({"gpt_oss"}), "attention sinks"},
       {config.any_set({"alibi", "n_positions"}) || config.is_type({"bloom", "opt"}),
@@ -199,7 +243,8 @@ std::vector<std::string> unmodelled_in(const ConfigFields& config) {
 ModelShape model_from_config(const std::string& path, std::string_view text) {
   const ConfigFields config(path, text);
   ModelShape shape = {path, config.count({"num_attention_heads", "n_head", "n_heads", "num_heads"})};
-  if (shape.heads == 0) throw InputError(path + " has no num_attention_heads");
+  if (shape.heads == 0)
+    throw InputError(path + " has no num_attention_heads; add the fields that it leaves to its model's defaults");
   shape.kv_heads = kv_heads_in(config, shape.heads);
   if (shape.heads % shape.kv_heads != 0)
     throw InputError(fmt::format("{} has {} heads, no multiple of its {} KV heads", path, shape.heads, shape.kv_heads));

@@ -17,8 +17,8 @@ constexpr const char* kManifest = "manifest.json";
 constexpr const char* kScenario = "scenario.yaml";
 constexpr const char* kResult = "result.json";
 constexpr const char* kChipPath = "recorded-chip.yaml";
-/// A manifest without it is from a release that read less of a chip file and of a config.json.
-constexpr int kInputRules = 2;
+/// Earlier releases read less of a chip file or of a config.json. A manifest without it has 1.
+constexpr int kInputRules = 3;
 
 Json object_in(const trace::TraceReader& trace, const char* name) {
   constexpr int kMaxDepth = 16;
@@ -38,11 +38,18 @@ std::string without_units(const std::string& chip) {
   return YAML::Dump(root);
 }
 
-std::string without_later_keys(std::string config) {
-  for (const std::string_view key : {R"("v_head_dim")", R"("max_window_layers")"}) {
-    for (auto at = config.find(key); at != std::string::npos; at = config.find(key, at))
-      config.insert(at + 1, "unread ");
-  }
+/// Spoils the keys, and the model types with defaults, that those rules did not know. A suffix leaves a type's family.
+std::string as_read_under(int rules, std::string config) {
+  const auto spoil = [&](std::initializer_list<std::string> words) {
+    for (const std::string& word : words) {
+      const std::string quoted = '"' + word + '"';
+      for (auto at = config.find(quoted); at != std::string::npos; at = config.find(quoted, at))
+        config.insert(at + 1 + word.size(), " unread");
+    }
+  };
+  if (rules < 2) spoil({"v_head_dim", "max_window_layers"});
+  spoil({"moe_topk", "moe_k", "intermediate_size_mlp", "num_shared_expert", "num_shared_experts",
+         "moe_num_shared_experts", "llama", "mistral", "gemma", "gemma2", "gemma3_text"});
   return config;
 }
 
@@ -84,12 +91,14 @@ Scenario recorded_scenario(const trace::TraceReader& trace) {
 }
 
 std::optional<Inputs::Archive> migrated_inputs(const trace::TraceReader& trace) {
-  if (object_in(trace, kManifest).contains("input_rules")) return std::nullopt;
+  const Json stated = object_in(trace, kManifest)["input_rules"];
+  const int rules = stated.is_number_integer() ? stated.get<int>() : 1;
+  if (rules >= kInputRules) return std::nullopt;
   Inputs::Archive archive = trace.attachments();
   for (auto& file : archive) {
-    if (file.first == Inputs::name_of_file(kChipPath)) file.second = without_units(file.second);
+    if (rules < 2 && file.first == Inputs::name_of_file(kChipPath)) file.second = without_units(file.second);
     if (file.first.starts_with(Inputs::name_of_file("")) && lowercase(file.first).ends_with(".json"))
-      file.second = without_later_keys(file.second);
+      file.second = as_read_under(rules, file.second);
   }
   return archive;
 }

@@ -61,6 +61,27 @@ TEST(ModelConfig, NamesWhatTheLayerLacks) {
   EXPECT_THAT(shape_with(R"("model_type": "qwen3")").unmodelled, ElementsAre(HasSubstr("extra norms")));
 }
 
+TEST(ModelConfig, NamesAnUngatedMlpAndRecurrentLayers) {
+  EXPECT_THAT(shape_with(R"("model_type": "falcon")").unmodelled, ElementsAre(HasSubstr("without a gate")));
+  EXPECT_THAT(shape_with(R"("model_type": "falcon_h1", "mamba_d_state": 256)").unmodelled,
+              ElementsAre(HasSubstr("state-space")));
+}
+
+TEST(ModelConfig, SharedExpertsWidenTheMlp) {
+  EXPECT_EQ(shape_with(R"("num_experts_per_tok": 1, "intermediate_size": 100, "intermediate_size_mlp": 200)").mlp_size,
+            200);
+  EXPECT_EQ(
+      shape_with(R"("moe_topk": [8, 8], "num_shared_expert": [1, 1], "moe_intermediate_size": [10, 10])").mlp_size, 90);
+}
+
+TEST(ModelConfig, ANestedConfigHasTheDefaultsOfItsType) {
+  const ModelShape gemma = shape_with(R"("text_config": {"model_type": "gemma3_text", "hidden_size": 2560})");
+  EXPECT_THAT((std::array{gemma.hidden_size, gemma.heads, gemma.kv_heads, gemma.head_dim}),
+              ElementsAre(2560, 8, 4, 256));
+  EXPECT_EQ(shape_with(R"("text_config": {"model_type": "mistral", "sliding_window": null})").window, 0);
+  EXPECT_EQ(shape_with(R"("model_type": "gemma3_text")").head_dim, 64);
+}
+
 TEST(ModelConfig, SaysWhatIsWrong) {
   for (const auto& [fields, cause] :
        {std::pair(R"("head_dim": -1)", "head_dim in config.json"),
