@@ -25,12 +25,14 @@ std::uint64_t result_bytes(const gpu::Program& program) {
 }
 
 Traffic traffic_of(const gpu::Statistics& statistics) {
-  Traffic traffic = {.dram_write_bytes = statistics.dirty_bytes, .transactions = statistics.transfers};
+  Traffic traffic = {
+      .unflushed_bytes = static_cast<std::int64_t>(statistics.dirty_bytes - statistics.inherited_dirty_bytes),
+      .transactions = statistics.transfers};
   for (const gpu::ChannelLoad& channel : statistics.channels) {
     traffic.dram_read_bytes += channel.read_bytes;
     traffic.dram_write_bytes += channel.write_bytes;
   }
-  traffic.dram_write_bytes -= statistics.inherited_dirty_bytes;
+  traffic.dram_write_bytes += traffic.unflushed_bytes;
   return traffic;
 }
 

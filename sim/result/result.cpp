@@ -11,7 +11,8 @@ std::string_view name_of(Status status) {
 }
 
 double Result::dram_utilisation() const {
-  return share(traffic.dram_read_bytes + traffic.dram_write_bytes) / dram_peak_bytes_per_cycle;
+  return share(traffic.dram_read_bytes + traffic.dram_write_bytes - traffic.unflushed_bytes) /
+         dram_peak_bytes_per_cycle;
 }
 
 void Result::settle_status(Ending ending) {

@@ -24,6 +24,8 @@ struct Bound {
 struct Traffic {
   std::uint64_t dram_read_bytes = 0;
   std::uint64_t dram_write_bytes = 0;
+  /// How many more of them L2 holds at the end than at the start: those have not crossed the bus.
+  std::int64_t unflushed_bytes = 0;
   std::uint64_t transactions = 0;  ///< Calls that move data, not packets.
 };
 

@@ -37,6 +37,13 @@ TEST(GpuLayer, TheStagesAddUpToTheRun) {
   EXPECT_EQ(result["cycles"], cycles);
 }
 
+TEST(GpuLayer, WritesThatStayInL2DoNotLoadTheDram) {
+  const nlohmann::json traffic =
+      run_keys("chip=h100 kernel=elementwise op=silu_mul m=512 n=14336 --timing-only")["traffic"];
+  EXPECT_EQ(traffic["dram_write_bytes"], 512 * 14336 * 2);
+  EXPECT_LT(traffic["dram_utilisation"], 1);
+}
+
 TEST(GpuLayer, RefusesWhatItCannotRun) {
   expect_refused_keys("chip=h100 kernel=layer hidden_size=100", 2, "multiples of 8");
   expect_refused_keys("chip=h100 kernel=layer hidden_size=200 weight_bits=4", 2, "qkv_projection");
