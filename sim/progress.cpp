@@ -13,6 +13,7 @@ namespace attnsim {
 namespace {
 
 std::atomic<bool> status_is_shown = false;
+std::atomic<const char*> unfinished_file = nullptr;
 
 /// Not through stdio, whose lock a fork could copy while another thread holds it.
 void write_status(const std::string& text) {
@@ -83,6 +84,16 @@ InterruptGuard::InterruptGuard() {
 }
 
 InterruptGuard::~InterruptGuard() { handle_signals(SIG_DFL); }
+
+RemovedOnInterrupt::RemovedOnInterrupt(std::string path) : path_(std::move(path)) {
+  unfinished_file = path_.c_str();
+  handle_signals([](int signal) {
+    unlink(unfinished_file);
+    std::raise(signal);
+  });
+}
+
+RemovedOnInterrupt::~RemovedOnInterrupt() { handle_signals(SIG_DFL); }
 
 RunWatch::RunWatch() : thread_(watch) {}
 

@@ -50,6 +50,18 @@ class InterruptGuard {
   ~InterruptGuard();
 };
 
+/// For work that does not look for a signal. While it lives, SIGINT and SIGTERM remove the file, and then kill.
+class RemovedOnInterrupt {
+ public:
+  explicit RemovedOnInterrupt(std::string path);
+  RemovedOnInterrupt(const RemovedOnInterrupt&) = delete;
+  RemovedOnInterrupt& operator=(const RemovedOnInterrupt&) = delete;
+  ~RemovedOnInterrupt();
+
+ private:
+  std::string path_;
+};
+
 /// While it lives, a thread shows the cycle of this process's simulation, and Ctrl-C stops it.
 class RunWatch {
  public:

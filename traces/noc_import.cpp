@@ -224,6 +224,8 @@ NocTrace parse_noc_trace(std::string_view content) {
   } catch (const json::exception& error) {
     throw TraceError(fmt::format("the NoC trace is not valid JSON: {}", printable(error.what())));
   }
+  if (events.is_object() && events.contains("cycles") && events.contains("findings"))
+    throw TraceError("this is the result of a run, which cannot be replayed; record the run with --trace");
   if (!events.is_array()) throw TraceError("a NoC trace must be one JSON array of events");
   Importer importer;
   for (std::size_t i = 0; i < events.size(); ++i) {

@@ -24,6 +24,8 @@ class OutputFile {
   ~OutputFile();
 
   std::ostream& stream() { return stream_; }
+  /// Where the bytes lie until then; empty if they go straight to a device or pipe.
+  const std::string& temporary() const { return temporary_; }
   void commit();
 
  private:

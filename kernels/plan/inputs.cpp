@@ -30,14 +30,18 @@ Inputs::Inputs(const Archive& archive, std::set<std::string> named_by_user)
 const std::string& Inputs::file(const std::string& path) {
   const std::string name = name_of_file(path);
   if (const auto known = used_.find(name); known != used_.end()) return known->second;
-  if (from_disk(path)) return used_.emplace(name, read_input(path)).first->second;
+  if (from_disk(path)) {
+    const std::string& text = used_.emplace(name, read_input(path)).first->second;
+    disk_paths_.insert(path);
+    return text;
+  }
   const auto stored = archive_->find(name);
   if (stored == archive_->end()) throw InputError(fmt::format("the trace does not hold '{}'", path));
   return used_.insert(*stored).first->second;
 }
 
 const std::string& Inputs::keep_source(const std::string& path, const std::string& text) {
-  compiled_paths_.insert(path);
+  disk_paths_.insert(path);
   return used_[std::string(kSourcePrefix) + path] = text;
 }
 

@@ -31,8 +31,8 @@ class Inputs {
 
   /// What has been used so far.
   const Archive& used() const { return used_; }
-  /// The sources and headers that have been read from this machine's disk.
-  const std::set<std::string>& compiled_paths() const { return compiled_paths_; }
+  /// The files that have been read from this machine's disk, headers included.
+  const std::set<std::string>& disk_paths() const { return disk_paths_; }
 
  private:
   Binary archived(const BuildRequest& request) const;
@@ -41,7 +41,7 @@ class Inputs {
   const Archive* archive_ = nullptr;
   std::set<std::string> named_by_user_;
   Archive used_;
-  std::set<std::string> compiled_paths_;
+  std::set<std::string> disk_paths_;
 };
 
 }  // namespace attnsim

@@ -22,11 +22,37 @@ std::string flattened(const YAML::Node& node) {
   return text;
 }
 
+/// Undefined if the map has no such key, in any letter case.
+YAML::Node member(const YAML::Node& map, const std::string& key) {
+  for (const auto& entry : map) {
+    if (!map[key] && lowercase(entry.first.Scalar()) == key) return entry.second;
+  }
+  return map[key];
+}
+
+/// In `{value: 1,35}` the comma ends the value, and 35 becomes a key.
+void refuse_cut_value(const std::string& name, const YAML::Node& map) {
+  std::string value;
+  for (const auto& entry : map) {
+    const std::string key = lowercase(entry.first.Scalar());
+    if (!value.empty() && entry.second.IsNull() && key.find_first_of("0123456789") == 0) {
+      throw InputError(fmt::format(
+          "the value of '{}' is '{},{}'; write one number with no comma, or a list in brackets", name, value, key));
+    }
+    value = key == "value" ? entry.second.Scalar() : "";
+  }
+}
+
 ChipField field_of(const std::string& name, const YAML::Node& node) {
-  if (node.IsNull() || (node.IsMap() && !node["value"])) throw InputError(fmt::format("'{}' has no value", name));
+  if (node.IsNull() || (node.IsMap() && !member(node, "value")))
+    throw InputError(fmt::format("'{}' has no value", name));
   if (!node.IsMap()) return {name, flattened(node), "", "user"};
-  return {name, flattened(node["value"]), node["unit"].as<std::string>(""), node["origin"].as<std::string>("user"),
-          node["earlier"].as<std::string>("")};
+  refuse_cut_value(name, node);
+  const auto text = [&](const char* key, const std::string& otherwise) {
+    return member(node, key).as<std::string>(otherwise);
+  };
+  return {name, flattened(member(node, "value")), text("unit", text("units", "")), text("origin", "user"),
+          text("earlier", "")};
 }
 
 void convert_to(const std::string& unit, ChipField& field, const std::string& place) {
@@ -45,18 +71,18 @@ ChipFile ChipFile::parse(std::string_view yaml, const std::string& label, const 
   const YAML::Node root = load_yaml(yaml, label);
   try {
     if (!root.IsMap()) throw InputError("a chip file is a map of fields");
-    if (root["format"] && root["format"].as<int>() > kChipFormatVersion) {
+    if (const YAML::Node format = member(root, "format"); format && format.as<int>() > kChipFormatVersion) {
       throw InputError(
-          fmt::format("format {} is newer than this attnsim reads ({})", root["format"].as<int>(), kChipFormatVersion));
+          fmt::format("format {} is newer than this attnsim reads ({})", format.as<int>(), kChipFormatVersion));
     }
-    const YAML::Node base = root["base"] ? root["base"] : root["architecture"];
+    const bool names_base = member(root, "base").IsDefined();
+    const YAML::Node base = member(root, names_base ? "base" : "architecture");
     if (!base) throw InputError("name the chip to start from, as in `base: blackhole`");
     place = fmt::format("{}:{}", label, base.Mark().line + 1);
-    const bool has_base = root["base"] || !stands_alone;
+    const bool has_base = names_base || !stands_alone;
     ChipFile chip = has_base ? load_base(field_of("base", base).value) : ChipFile{};
     for (ChipField& field : chip.fields_) {
-      if (!root["base"] && !field.earlier.empty())
-        field = {field.name, field.earlier, field.unit, "an earlier release"};
+      if (!names_base && !field.earlier.empty()) field = {field.name, field.earlier, field.unit, "an earlier release"};
     }
     std::set<std::string> seen;
     for (const auto& entry : root) {
@@ -67,6 +93,7 @@ ChipFile ChipFile::parse(std::string_view yaml, const std::string& label, const 
       if (!seen.insert(name).second) throw InputError(fmt::format("'{}' is given twice", name));
       ChipField& slot = has_base ? chip.existing(name) : chip.fields_.emplace_back();
       convert_to(slot.unit, field, place);
+      if (!stands_alone) field.place = place + ": ";
       slot = std::move(field);
     }
     return chip;
@@ -98,6 +125,7 @@ void ChipFile::set(const std::string& name, const std::string& value) {
   field.value = value;
   field.origin = "user";
   field.warning.clear();
+  field.place.clear();
 }
 
 const std::string& ChipFile::text(std::string_view name) const {
@@ -109,13 +137,15 @@ const std::string& ChipFile::text(std::string_view name) const {
 }
 
 std::uint32_t ChipFile::integer(std::string_view name, std::uint32_t low, std::uint32_t high) const {
-  return integer_within(text(name), low, high, fmt::format("chip.{}", name));
+  const std::string& digits = text(name);
+  return integer_within(digits, low, high, fmt::format("{}chip.{}", find(name)->place, name));
 }
 
 double ChipFile::number(std::string_view name, double low, double high) const {
   const auto value = parse_number(text(name));
   if (!value || *value < low || *value > high) {
-    throw InputError(fmt::format("chip.{} must be a number from {} to {}, not '{}'", name, low, high, text(name)));
+    throw InputError(fmt::format("{}chip.{} must be a number from {} to {}, not '{}'", find(name)->place, name, low,
+                                 high, text(name)));
   }
   return *value;
 }

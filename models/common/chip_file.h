@@ -18,6 +18,7 @@ struct ChipField {
   std::string origin;
   std::string earlier;  ///< If a later release added the field: the value that gives the timing from before.
   std::string warning;  ///< About a unit that could not be converted.
+  std::string place;    ///< "FILE:LINE: " if a user's file gives it.
 };
 
 class ChipFile {

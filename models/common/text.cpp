@@ -108,10 +108,14 @@ std::int64_t integer_within(std::string_view text, std::int64_t low, std::int64_
 
 std::string suggestion(std::string_view typed, const std::vector<std::string>& candidates) {
   const std::string lower = lowercase(typed.substr(0, 200));
-  std::size_t nearest = 2 + lower.size() / 3;
+  std::pair<std::size_t, std::size_t> nearest = {2 + lower.size() / 3, 0};
   std::string text;
   for (const std::string& candidate : candidates) {
-    const std::size_t distance = edit_distance(lower, lowercase(candidate));
+    const std::size_t edits = edit_distance(lower, lowercase(candidate));
+    // `batch_size` and `num_heads` are a word away, which counts as little as a slip.
+    const bool is_part =
+        candidate.size() > 3 && (lower.starts_with(candidate + "_") || lower.ends_with("_" + candidate));
+    const std::pair distance = {is_part ? std::min<std::size_t>(edits, 3) : edits, edits};
     if (distance >= nearest) continue;
     nearest = distance;
     text = fmt::format("; did you mean '{}'?", candidate);

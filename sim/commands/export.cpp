@@ -9,6 +9,7 @@
 #include "models/common/error.h"
 #include "models/common/text.h"
 #include "sim/commands/commands.h"
+#include "sim/progress.h"
 #include "sim/replay/recording.h"
 #include "traces/trace_error.h"
 
@@ -44,6 +45,7 @@ void extract_sources(const trace::TraceReader& trace, const fs::path& folder) {
 ExitStatus ExportCommand::operator()() const {
   if (perfetto.empty() && vcd.empty() && jsonl.empty() && sources.empty())
     throw InputError("export needs --perfetto, --vcd, --jsonl or --sources");
+  check_outputs({perfetto, vcd, jsonl}, {});
   const trace::TraceReader reader(trace);
   if (!reader.complete())
     print_aside(fmt::format("attnsim: {} was cut short; exporting up to cycle {}", trace, reader.last_cycle()));
@@ -53,6 +55,7 @@ ExitStatus ExportCommand::operator()() const {
     if (path.empty()) return;
     if (fs::equivalent(path, trace, error)) throw InputError(fmt::format("'{}' is the trace itself", path));
     OutputFile file(path);
+    const RemovedOnInterrupt unfinished(file.temporary());
     try {
       exporter(file.stream());
     } catch (const trace::TraceError&) {

@@ -69,7 +69,7 @@ class Replay {
     Inputs& inputs = inputs_.emplace(migrated_ ? *migrated_ : trace_.attachments(), scenario.overriding_paths());
     const Simulation& simulation = simulation_.emplace(scenario, inputs, request_);
     check_outputs({command_.report}, scenario.overriding_paths());
-    check_outputs({command_.report}, inputs.compiled_paths());
+    check_outputs({command_.report}, inputs.disk_paths());
     return simulation;
   }
 
@@ -108,7 +108,7 @@ class Replay {
     std::string text = summary_text(result);
     if (!command_.until.empty() || !command_.core.empty()) {
       json["state"] = simulation_->machine().snapshot(command_.core);
-      if (json["state"]["processors"].empty())
+      if (!command_.core.empty() && json["state"]["processors"].empty())
         throw InputError(fmt::format("--core: no kernel runs on core '{}'", command_.core));
       text += simulation_->machine().snapshot_text(json["state"]);
     }

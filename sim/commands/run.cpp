@@ -63,7 +63,7 @@ ExitStatus RunCommand::operator()() const {
 
   Inputs inputs;
   Simulation simulation(scenario, inputs, {.timing_only = timing_only, .print = print_aside});
-  check_outputs({trace, output, report}, inputs.compiled_paths());
+  check_outputs({trace, output, report}, inputs.disk_paths());
   const Result result = [&] {
     const RunWatch watch;
     try {

@@ -51,6 +51,7 @@ ExitStatus SweepCommand::operator()() const {
     return kExitOk;
   }
   check_outputs({out, report}, sweep.input_paths());
+  for (const std::string& warning : sweep.warnings()) print_aside("attnsim: warning: " + points + ": " + warning);
   const ReportFile page(report);
   const InterruptGuard guard;
   TableFile table(sweep, out, resume ? Existing::kResume : (overwrite ? Existing::kOverwrite : Existing::kRefuse));

@@ -30,10 +30,15 @@ ExitStatus ValidateCommand::operator()() const {
   const ReportFile page(report);
   std::vector<Table> loaded(tables.size());
   std::ranges::transform(tables, loaded.begin(), load_table);
+  if (page.is_wanted()) {
+    for (const Table& table : loaded) check_outputs({report}, input_files_of(table));
+  }
   std::vector<Validation> validations;
   for (Table& table : loaded) {
     if (!part.empty())
       std::erase_if(table.measurements, [&](const Measurement& row) { return row.held_out == (part == "fit"); });
+    if (table.measurements.empty()) table.warnings.push_back("it has no row in the part " + part);
+    for (const std::string& warning : table.warnings) print_aside("attnsim: warning: " + table.path + ": " + warning);
     for (const std::string& warning : warnings_about_keys(table)) print_aside(warning);
     std::optional<ProgressBar> bar;
     const auto progress = [&](std::size_t done, std::size_t count) {

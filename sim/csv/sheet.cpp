@@ -65,6 +65,16 @@ std::optional<char> decimal_mark_of(const Sheet& sheet) {
   return marks.size() == 1 ? std::optional(*marks.begin()) : std::nullopt;
 }
 
+/// The line under the header of a Markdown table.
+bool is_rule(const CsvRecord& record) {
+  return std::ranges::all_of(record.cells,
+                             [](const std::string& cell) { return cell.find_first_not_of("-:") == std::string::npos; });
+}
+
+bool is_digits(const std::string& cell) {
+  return !cell.empty() && cell.find_first_not_of("0123456789") == std::string::npos;
+}
+
 void check_shape(Sheet& sheet) {
   std::set<std::string> seen;
   for (const std::string& column : sheet.columns) {
@@ -105,10 +115,32 @@ std::string Sheet::key_value(const std::string& column, std::string cell) const 
   throw InputError(fmt::format("{} is '{}', which is ambiguous among decimal commas; drop the point", column, cell));
 }
 
+std::optional<std::string> Sheet::doubt_about(std::size_t column) const {
+  const char unusual_mark = separator == ';' ? '.' : ',';
+  const bool may_be_cut = separator == ',' && column + 1 < columns.size() && columns[column + 1].empty();
+  for (const CsvRecord& record : records) {
+    if (column >= record.cells.size()) continue;
+    const std::string& cell = record.cells[column];
+    const std::optional<double> number = number_in(cell);
+    if (number && !decimal_mark && has_doubtful_mark(cell) && cell.find(unusual_mark) != std::string::npos) {
+      return fmt::format("line {}: {} is '{}', which is taken as {}; if that mark groups digits, drop it", record.line,
+                         columns[column], cell, *number);
+    }
+    if (may_be_cut && column + 1 < record.cells.size() && is_digits(cell) && is_digits(record.cells[column + 1])) {
+      return fmt::format(
+          "line {0}: {1} is taken as {2}, and the {3} after it has no heading; if {2},{3} is one number, put it in "
+          "quotes",
+          record.line, columns[column], cell, record.cells[column + 1]);
+    }
+  }
+  return std::nullopt;
+}
+
 Sheet find_sheet(std::string_view bytes, const std::function<bool(std::string_view)>& is_heading) {
   const std::string text = plain_text(bytes);
   if (text.find('\0') != std::string::npos) throw InputError("this is not UTF-8 text; save the table as CSV");
   if (std::optional<Sheet> sheet = best_sheet(text, is_heading)) {
+    if (sheet->separator == '|') std::erase_if(sheet->records, is_rule);
     check_shape(*sheet);
     sheet->decimal_mark = decimal_mark_of(*sheet);
     return std::move(*sheet);

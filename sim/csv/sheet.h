@@ -19,6 +19,8 @@ struct Sheet {
   std::optional<double> number_in(std::string cell) const;
   /// The cell as a value for the scenario key `column`.
   std::string key_value(const std::string& column, std::string cell) const;
+  /// For a column of numbers, or of a chip's field: a warning about the first cell that may mean another number.
+  std::optional<std::string> doubt_about(std::size_t column) const;
 };
 
 /// The header is the first record with a cell for which `is_heading` holds. If there is none it is the first record,

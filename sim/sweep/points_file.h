@@ -10,6 +10,7 @@ struct PointsFile {
   std::vector<std::string> keys;
   std::vector<std::vector<std::string>> rows;  ///< A value for each key; empty where the cell is.
   std::vector<std::size_t> lines;              ///< On which each row starts.
+  std::vector<std::string> warnings;
 
   /// Remarks and the results of an earlier sweep are passed over. Paths in cells lead from `folder`.
   /// Throws InputError.

@@ -12,7 +12,7 @@ namespace attnsim {
 SweepRow::SweepRow(const Sweep& sweep, std::size_t point, std::vector<std::string> results)
     : point_(point), results_(std::move(results)) {
   results_.resize(kResultColumns.size());
-  results_.back() = sweep.id();
+  if (results_.back() != sweep.earlier_id()) results_.back() = sweep.id();
   line_ = csv_line(sweep.values(point)) + "," + csv_line(results_);
 }
 

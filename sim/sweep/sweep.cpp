@@ -9,6 +9,7 @@
 #include "models/common/error.h"
 #include "sim/chips.h"
 #include "sim/csv/csv.h"
+#include "sim/input_files.h"
 #include "sim/sweep/row.h"
 
 namespace attnsim {
@@ -46,14 +47,13 @@ Sweep::Sweep(SweepRequest request) : request_(std::move(request)), base_(Scenari
   if (size_ > kMostSweepPoints)
     throw InputError(fmt::format("the sweep is past the limit of {} points", kMostSweepPoints));
   check_keys_exist();
-  input_paths_ = base_.paths();
-  for (const std::vector<std::string>& row : file_.rows) {
-    for (std::size_t i = 0; i < row.size(); ++i) note_files(keys_[i], row[i]);
+  std::set<std::string> named_paths;
+  for (const Scenario& scenario : scenarios_with_other_files()) {
+    named_paths.insert(scenario.paths().begin(), scenario.paths().end());
+    input_paths_.merge(input_files_of(scenario));
   }
-  for (const Axis& axis : axes_) {
-    for (const std::string& value : axis.listed()) note_files(axis.key(), value);
-  }
-  id_ = fingerprint();
+  id_ = fingerprint(input_paths_);
+  earlier_id_ = named_paths == input_paths_ ? id_ : fingerprint(named_paths);
   // Its points are in the id, so saving it another way changes nothing.
   if (!request_.points.empty()) input_paths_.insert(request_.points);
 }
@@ -69,14 +69,24 @@ void Sweep::check_keys_exist() const {
   chip_of(values, inputs);
 }
 
-void Sweep::note_files(const std::string& key, const std::string& value) {
-  if (value.empty() || !names_a_file(key.substr(key.rfind('.') + 1), value)) return;
-  Scenario named = base_;
-  named.set(key + "=" + value);
-  input_paths_.insert(named.paths().begin(), named.paths().end());
+std::vector<Scenario> Sweep::scenarios_with_other_files() const {
+  std::set<std::string> assignments;
+  const auto note = [&](const std::string& key, const std::string& value) {
+    if (!value.empty() && (key == "model" || names_a_file(key.substr(key.rfind('.') + 1), value)))
+      assignments.insert(key + "=" + value);
+  };
+  for (const std::vector<std::string>& row : file_.rows) {
+    for (std::size_t i = 0; i < row.size(); ++i) note(keys_[i], row[i]);
+  }
+  for (const Axis& axis : axes_) {
+    for (const std::string& value : axis.listed()) note(axis.key(), value);
+  }
+  std::vector<Scenario> scenarios = {base_};
+  for (const std::string& assignment : assignments) scenarios.emplace_back(base_).set(assignment);
+  return scenarios;
 }
 
-std::string Sweep::fingerprint() const {
+std::string Sweep::fingerprint(const std::set<std::string>& paths) const {
   Digest digest;
   digest.add(ATTNSIM_VERSION, request_.timing_only, base_.to_yaml(), csv_line(keys_));
   for (const std::vector<std::string>& row : file_.rows) digest.add(csv_line(row));
@@ -88,7 +98,7 @@ std::string Sweep::fingerprint() const {
     }
     digest.add(values);
   }
-  for (const std::string& path : input_paths_) {
+  for (const std::string& path : paths) {
     std::error_code error;
     if (std::filesystem::is_regular_file(path, error)) digest.add(digest_of(read_file(path)));
   }

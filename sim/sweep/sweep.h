@@ -25,6 +25,9 @@ class Sweep {
   std::size_t size() const { return size_; }
   /// Differs if anything that decides a row does, the contents of the named files included.
   const std::string& id() const { return id_; }
+  /// As in the tables of releases that left out a chip file's bases and the config in a model's folder.
+  const std::string& earlier_id() const { return earlier_id_; }
+  const std::vector<std::string>& warnings() const { return file_.warnings; }
 
   const std::set<std::string>& input_paths() const { return input_paths_; }
 
@@ -38,8 +41,9 @@ class Sweep {
 
  private:
   void check_keys_exist() const;
-  void note_files(const std::string& key, const std::string& value);
-  std::string fingerprint() const;
+  /// The base, and one for each value that may lead to a file.
+  std::vector<Scenario> scenarios_with_other_files() const;
+  std::string fingerprint(const std::set<std::string>& paths) const;
 
   SweepRequest request_;
   Scenario base_;
@@ -49,6 +53,7 @@ class Sweep {
   std::size_t size_ = 1;
   std::set<std::string> input_paths_;
   std::string id_;
+  std::string earlier_id_;
 };
 
 /// The words as a POSIX shell would need them.

@@ -1,10 +1,14 @@
 #include "sim/validate/scenario_table.h"
 
+#include <fmt/core.h>
+
 #include <nlohmann/json.hpp>
 
 #include "models/common/error.h"
 #include "sim/csv/sheet.h"
+#include "sim/input_files.h"
 #include "sim/keys.h"
+#include "sim/workers.h"
 
 namespace attnsim {
 namespace {
@@ -45,6 +49,10 @@ std::set<std::string> warnings_about_keys(const Table& table) {
   for (const Measurement& measurement : table.measurements) {
     try {
       const Scenario scenario = Scenario::from_arguments(arguments_of(measurement.row));
+      if (scenario.values().empty()) {
+        warnings.insert(fmt::format("attnsim: warning: {}: line {} has no key, so it is scored as the default scenario",
+                                    table.path, measurement.line));
+      }
       const KernelEntry kernel = kernel_entry_of(scenario);
       checked_settings(scenario, kernel.name, *kernel.keys, request);
     } catch (const InputError&) {
@@ -52,6 +60,18 @@ std::set<std::string> warnings_about_keys(const Table& table) {
     }
   }
   return warnings;
+}
+
+std::set<std::string> input_files_of(const Table& table) {
+  std::set<std::string> files = {table.path};
+  for (const Measurement& measurement : table.measurements) {
+    // What is wrong with a row is for its run to say.
+    guarded([&] {
+      files.merge(input_files_of(Scenario::from_arguments(table.kind->arguments(measurement.row))));
+      return std::string();
+    });
+  }
+  return files;
 }
 
 }  // namespace attnsim

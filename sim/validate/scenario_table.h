@@ -15,4 +15,7 @@ void check_scenario_columns(const std::vector<std::string>& columns);
 /// What `run` would say of keys that the rows' kernels do not have. Empty for a published table.
 std::set<std::string> warnings_about_keys(const Table& table);
 
+/// The table's own file, and those that its rows lead to.
+std::set<std::string> input_files_of(const Table& table);
+
 }  // namespace attnsim

@@ -35,6 +35,10 @@ Table parse_table(const std::string& path, const std::string& text) {
   const Sheet sheet = find_sheet(text, is_outcome);
   Table table = {path, &kind_of_table(sheet.columns), {}};
   if (sheet.records.empty()) throw InputError("the table has no rows");
+  for (std::size_t i = 0; i < sheet.columns.size(); ++i) {
+    if (sheet.columns[i] != table.kind->measured && !sheet.columns[i].starts_with("chip.")) continue;
+    if (const std::optional<std::string> doubt = sheet.doubt_about(i)) table.warnings.push_back(*doubt);
+  }
   std::map<std::string, std::size_t> groups;
   for (const CsvRecord& record : sheet.records) {
     Measurement& measurement = table.measurements.emplace_back(measurement_of(sheet, record, *table.kind));

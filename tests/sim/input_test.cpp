@@ -23,6 +23,8 @@ void expect_refusal(const CliResult& run, int status, const std::string& text) {
 TEST(InputTest, BadKeysExitTwoAndNameTheCause) {
   const std::vector<std::pair<std::string, std::string>> cases = {
       {"kv_lenn=5", "did you mean 'kv_len'"},
+      {"batch_size=5", "did you mean 'batch'"},
+      {"num_kv_heads=5", "did you mean 'kv_heads'"},
       {"chip.clock_mz=800", "did you mean 'clock_mhz'"},
       {"chip=blackhol", "did you mean 'blackhole'"},
       {"model=lama-3-8b", "did you mean 'llama-3-8b'"},
@@ -65,6 +67,11 @@ TEST(InputTest, AKeyThatOtherKeysLeaveWithoutEffectIsSaid) {
   };
   EXPECT_THAT(warnings("weight_bits=16"), HasSubstr("does not use the key group_size"));
   EXPECT_EQ(warnings("weight_bits=4"), "");
+  const std::string product = "run chip=h100 kernel=gemm k=128 weight_bits=4 ";
+  EXPECT_THAT(run_cli(split(product + "n=128 cluster=2", " ")).err, HasSubstr("does not use the key cluster"));
+  EXPECT_THAT(run_cli(split(product + "n=128 weight_layout=plain tma_rows=narrow", " ")).err,
+              HasSubstr("key tma_rows"));
+  EXPECT_EQ(run_cli(split(product + "n=256 cluster=2 tma_rows=narrow", " ")).err, "");
 }
 
 TEST(InputTest, AModelsFolderStandsForItsConfig) {
@@ -134,6 +141,37 @@ TEST(InputTest, AChipFilesUnitsAreConvertedOrWarnedOf) {
   const CliResult clash = run_cli({"run", "kv_len=64", chip("noc_hop_cycles: {value: 9, unit: ns}")});
   EXPECT_EQ(clash.status, 0);
   EXPECT_THAT(clash.err, HasSubstr("chip.yaml:2: noc_hop_cycles is taken as 9 cycles, since ns measures another"));
+}
+
+TEST(InputTest, AChipFieldMayBeSpeltFreelyButNotCutByAComma) {
+  const TempDir folder;
+  const auto chip = [&](const std::string& field) {
+    return "chip=" + folder.write("c.yaml", "Base: blackhole\n" + field);
+  };
+  const nlohmann::json plain = run_json({"kv_len=64", chip("clock_mhz: 1200")});
+  for (const char* field :
+       {"clock_mhz: {Value: 1.2, Unit: GHz}", "clock_mhz: {value: 1.2, units: GHz, origin: a, 2nd}"})
+    EXPECT_EQ(run_json({"kv_len=64", chip(field)}), plain) << field;
+  expect_refusal(run_cli({"run", chip("clock_mhz: {value: 1,350, unit: MHz}")}), 2,
+                 "c.yaml:2: the value of 'clock_mhz' is '1,350'");
+  expect_refusal(run_cli({"run", chip("dram_banks: 0")}), 2, "c.yaml:2: chip.dram_banks must");
+}
+
+TEST(InputTest, NoOutputReplacesAFileThatIsReadIndirectly) {
+  const TempDir folder;
+  const std::string config = folder.write("config.json", R"({"num_attention_heads": 2, "hidden_size": 64})");
+  const std::string base = folder.write("base.yaml", "base: blackhole\n");
+  const std::string chip = "chip=" + folder.write("chip.yaml", "base: base.yaml\n");
+  const std::string table = folder.write("table.csv", "chip,kv_len,time_us\nchip.yaml,64,9\n");
+  const std::string out = folder.path("out");
+  for (const std::vector<std::string>& command : std::vector<std::vector<std::string>>{
+           {"run", "model=" + folder.path(), "--output", config},
+           {"run", chip, "--trace", base},
+           {"sweep", chip, "--vary", "seed=1,2", "--out", out, "--report", base},
+           {"validate", table, "--report", base},
+           {"export", source_path("tests/traces/samples/version1.trace"), "--vcd", out, "--jsonl", out}})
+    expect_refusal(run_cli(command), 2, "the command also reads it, or writes something else");
+  EXPECT_EQ(read_file(base), "base: blackhole\n");
 }
 
 TEST(InputTest, AChipFileWithoutABaseKeepsTheTimingOfItsRelease) {

@@ -1,5 +1,7 @@
 #include <gmock/gmock.h>
 
+#include <csignal>
+
 #include "kernels/plan/files.h"
 #include "kernels/plan/source_layout.h"
 #include "tests/support/rig.h"
@@ -168,6 +170,26 @@ TEST_F(ReplayTest, ATraceFromBeforeUnitsAndValueWidthsWereReadIsVerified) {
   const nlohmann::json again =
       run_cli({"replay", source_path("tests/sim/samples/unread_fields-v1.trace"), "--json"}).json();
   EXPECT_EQ(again["replay"]["verified"], true);
+}
+
+TEST_F(ReplayTest, ATraceFromBeforeANestedConfigsDefaultsWereReadIsVerified) {
+  const nlohmann::json again =
+      run_cli({"replay", source_path("tests/sim/samples/unread_defaults-v1.trace"), "--json"}).json();
+  EXPECT_EQ(again["replay"]["verified"], true);
+}
+
+TEST_F(ReplayTest, UntilMayNameACycleAtWhichNoCtaRuns) {
+  run_json({"chip=h100", "kv_len=64", "--trace", trace_});
+  EXPECT_THAT(replay({"--until", "1"}).out, HasSubstr("no CTA is on an SM"));
+}
+
+TEST_F(ReplayTest, AnInterruptedExportLeavesNoFile) {
+  run_json({"kernel=flash_decode", "batch=4", "--timing-only", "--trace", trace_});
+  const TempDir exports;
+  const RunningCli running({"export", trace_, "--jsonl", exports.path("events")});
+  wait_until([&] { return !fs::is_empty(exports.path()); });
+  running.finish(SIGTERM);
+  for (const auto& entry : fs::directory_iterator(exports.path())) EXPECT_EQ(entry.path().filename(), "events");
 }
 
 TEST_F(ReplayTest, ATraceWithAConvertedUnitAndAValueWidthIsVerified) {

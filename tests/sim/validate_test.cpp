@@ -57,6 +57,17 @@ TEST(Validate, ReadsTablesAsSpreadsheetsSaveThem) {
   }
 }
 
+TEST(Validate, WarnsOfWhatMayNotBeMeant) {
+  for (const auto& [table, warning] :
+       {std::pair("kv_len\ttime_us\n64\t1,025\n", "line 2: time_us is '1,025', which is taken as 1.025"),
+        std::pair("chip.clock_mhz;kv_len;time_us\n1.350;64;9\n", "taken as 1.35"),
+        std::pair("kv_len,time_us,\n64,25,5\n", "if 25,5 is one number"),
+        std::pair("name,kv_len,time_us\na,64,9\nmean,,9\n", "line 3 has no key")})
+    EXPECT_THAT(validate(table).err, HasSubstr(warning));
+  EXPECT_EQ(validate("kv_len\ttime_us\n64\t1,025\n32\t0,5\n").err, "");
+  EXPECT_THAT(validate("kv_len,time_us\n64,9\n", {"--part", "held-out"}).err, HasSubstr("no row in the part held-out"));
+}
+
 TEST(Validate, ARowThatCannotRunHasAReason) {
   const CliResult result = validate("kernel,noc,time_us\nnoc_transfers,2,1\nnoc_transfers,1,1\n");
   EXPECT_EQ(result.status, 0);

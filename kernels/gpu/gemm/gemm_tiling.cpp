@@ -142,9 +142,11 @@ Tiling Tiling::choose(const Shape& shape, const WeightFormat& format, const Sett
   if (tiling.cluster_tiles() * tiling.splits > kMostTiles) throw InputError("the product has more than 2^24 tiles");
   tiling.consumers = consumers_for(tiling, format);
   tiling.stages = settings.integer_or("stages", stages_that_fit(tiling, format, chip), 2, 64);
-  if (settings.integer_or("cluster", tiling.tile_m > 16 ? 2 : 1, 1, 2) == 2 && chip.sms >= 4) {
-    tiling.cluster_n = 2 - ceil_div(shape.n, tiling.tile_n) % 2;
-    if (!format.quantised()) tiling.cluster_m = 2 - ceil_div(shape.m, tiling.tile_m) % 2;
+  const bool pairs_n = ceil_div(shape.n, tiling.tile_n) % 2 == 0;
+  const bool pairs_m = ceil_div(shape.m, tiling.tile_m) % 2 == 0 && !format.quantised();
+  if ((pairs_n || pairs_m) && chip.sms >= 4 && settings.integer_or("cluster", tiling.tile_m > 16 ? 2 : 1, 1, 2) == 2) {
+    tiling.cluster_n = pairs_n ? 2 : 1;
+    tiling.cluster_m = pairs_m ? 2 : 1;
   }
   tiling.ctas = chip.sms / tiling.cluster() * tiling.cluster();
   if (settings.has("scheduler")) {

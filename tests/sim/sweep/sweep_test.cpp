@@ -198,6 +198,33 @@ TEST_F(SweepTest, AnExistingFileIsKeptUnlessItIsThisSweeps) {
   refuses("--vary seed=1,2 --resume", "different sweep");
 }
 
+TEST_F(SweepTest, AChangedBaseOrModelFolderIsAnotherSweep) {
+  const std::string words =
+      "--vary chip=" + folder_.write("chip.yaml", "base: base.yaml\n") + " model=" + folder_.path();
+  const std::string config = R"({"num_attention_heads": 2, "hidden_size": 64})";
+  for (const auto& [file, text] : {std::pair("base.yaml", "base: wormhole\n"),
+                                   std::pair("config.json", R"({"num_attention_heads": 1, "hidden_size": 64})")}) {
+    folder_.write("base.yaml", "base: blackhole\n");
+    folder_.write("config.json", config);
+    ASSERT_EQ(sweep(words + " --overwrite").status, 0);
+    EXPECT_EQ(sweep(words + " --resume").status, 0);
+    folder_.write(file, text);
+    EXPECT_THAT(sweep(words + " --resume").err, HasSubstr("different sweep")) << file;
+  }
+}
+
+TEST_F(SweepTest, ATableWhoseFingerprintLeavesOutABaseStillResumes) {
+  folder_.write("base.yaml", "base: blackhole\n");
+  const std::string chip = "chip=" + folder_.write("chip.yaml", "base: base.yaml\n");
+  const Sweep same({{"kv_len=64", chip}, {"seed=1,2"}});
+  ASSERT_NE(same.id(), same.earlier_id());
+  sweep(chip + " --vary seed=1,2");
+  const std::string table = read_file(out_);
+  folder_.write("out.csv", table.substr(0, table.find(same.id())) + same.earlier_id() + "\n");
+  EXPECT_EQ(sweep(chip + " --vary seed=1,2 --resume").status, 0);
+  EXPECT_THAT(column("sweep"), ElementsAre(same.earlier_id(), same.id()));
+}
+
 TEST_F(SweepTest, PointsAsASpreadsheetSavesThemGiveTheCleanTable) {
   const std::string options = "--timing-only --no-rerun --overwrite --vary seed=1,2 --points ";
   sweep(options + folder_.write("clean.csv", "batch,chip.clock_mhz\n2,800.5\n,900\n"));
@@ -207,7 +234,8 @@ TEST_F(SweepTest, PointsAsASpreadsheetSavesThemGiveTheCleanTable) {
   std::string wide = "\xFF\xFE";
   for (const char letter : saved) wide += {letter, '\0'};
   const std::string with_decimals = "batch;chip.clock_mhz\n2,00;800,50\n;900,00\n";
-  for (const std::string& text : {"\xEF\xBB\xBF" + saved, wide, with_decimals}) {
+  const std::string markdown = "| batch | chip.clock_mhz |\n|---|--:|\n| 2 | 800.5 |\n| | 900 |\n";
+  for (const std::string& text : {"\xEF\xBB\xBF" + saved, wide, with_decimals, markdown}) {
     EXPECT_EQ(sweep(options + folder_.write("saved.csv", text)).status, 0);
     EXPECT_EQ(read_file(out_), clean);
   }
