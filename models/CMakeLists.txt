@@ -8,7 +8,8 @@ attnsim_embed(attnsim_models embedded_chips ${CMAKE_CURRENT_SOURCE_DIR}/chips ${
 
 # A run spends its time in small functions that call each other across these files, so each group is one unit.
 file(GLOB core_sources tensix/compute/*.cpp common/ordering/*.cpp)
-list(APPEND core_sources common/memory.cpp common/memory_chunk.cpp tensix/memory/access_check.cpp tensix/memory/chip_memory.cpp
+list(APPEND core_sources common/memory.cpp common/memory_chunk.cpp
+  tensix/memory/access_check.cpp tensix/memory/bounds_check.cpp tensix/memory/chip_memory.cpp
   tensix/core/buffer_calls.cpp tensix/core/circular_buffer.cpp tensix/core/noc_calls.cpp tensix/core/processor.cpp
   tensix/core/transfer_check.cpp tensix/core/word_calls.cpp)
 file(GLOB noc_sources tensix/noc/*.cpp)

@@ -319,15 +319,21 @@ void TransferCheck::report_unawaited(bool run_hung) {
     if (world.completions.ordered_before(open.stamp, processor_.clock(), open.group)) continue;
     const bool seen = world.completions.seen_arriving(open.stamp, open.group);
     if (!seen && run_hung && open.group != kNobody) continue;
-    world.raise(FindingKind::kMissingBarrier, {processor_.agent(), open.site}, [&] {
-      return Diagnosis{
-          .message = seen ? "the kernel returns without awaiting this transfer. Its receiver does see it arrive, "
-                            "but tt-metal's watcher would object"
-                          : "the kernel returns while this transfer may still be in flight, so the host or the "
-                            "next kernel can overtake it",
-          .cure = fmt::format("call {} before returning", barrier_call(open.stamp.barrier)),
-          .advice = seen};
-    });
+    const Origin origin = {processor_.agent(), open.site};
+    const auto saying = [&](const char* message) {
+      return [message, barrier = open.stamp.barrier] {
+        return Diagnosis{.message = message, .cure = fmt::format("call {} before returning", barrier_call(barrier))};
+      };
+    };
+    if (seen) {
+      world.advise(FindingKind::kMissingBarrier, origin,
+                   saying("the kernel returns without awaiting this transfer. Its receiver does see it arrive, "
+                          "but tt-metal's watcher would object"));
+    } else {
+      world.raise(FindingKind::kMissingBarrier, origin,
+                  saying("the kernel returns while this transfer may still be in flight, so the host or the "
+                         "next kernel can overtake it"));
+    }
   }
 }
 

@@ -1,28 +1,14 @@
-// Judges one access to a memory: whether it stays inside a buffer, and whether it is ordered with the ones before.
+// Judges whether an access to a memory is ordered with the ones before, and says what would order it.
 #pragma once
 
-#include "models/tensix/memory/chip_memory.h"
+#include "models/tensix/memory/bounds_check.h"
 
 namespace attnsim::tensix {
-
-struct Range {
-  std::uint64_t begin;
-  std::uint64_t end;
-};
-
-/// Raises `out_of_bounds` or `cb_overrun` unless the range lies within one region. Returns that region, or null.
-const Region* check_bounds(World& world, const ChipMemory& memory, Range range, bool writes, Origin origin);
 
 /// Logs the access, and raises `missing_barrier`, `cb_protocol` or `race` if it conflicts with an earlier one.
 void check_order(World& world, ChipMemory& memory, Range range, const Access& access, const Clock& clock);
 
-/// Both checks.
+/// That, and check_bounds.
 void check_access(World& world, ChipMemory& memory, Range range, const Access& access, const Clock& clock);
-
-/// For an access to L1 at what is the address of a buffer in DRAM; nothing for another address.
-std::optional<Diagnosis> dram_mix_up(const World& world, std::uint64_t address, std::string_view does);
-
-/// "buffer 'x' at 0x1a000", for the first region at or above the address.
-std::string what_lies_at(const ChipMemory& memory, std::uint64_t address);
 
 }  // namespace attnsim::tensix

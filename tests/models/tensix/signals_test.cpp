@@ -64,6 +64,15 @@ TEST(SignalsTest, TheHostIsToldOnlyAfterTheWritesHaveArrived) {
   EXPECT_EQ(finding["source"], hasty.marked_lines().at(0));
 }
 
+TEST(SignalsTest, ASignalThatIsSeenDoesNotExcuseAnotherFromItsLine) {
+  const Rig rig = {.reader = R"(for (uint32_t x = 1; x < 3 + get_arg_val<uint32_t>(2) / 100; ++x)
+                     noc_semaphore_inc(on_core(x, get_semaphore(0)), 1);)",
+                   .second = "noc_semaphore_wait(sem(0), 1);"};
+  const json finding = rig.run().json()["findings"].at(0);
+  EXPECT_EQ(finding["kind"], "missing_barrier");
+  EXPECT_EQ(finding["severity"], "error");
+}
+
 TEST(SignalsTest, ACountThatFallsShortIsLaidAtTheSenderThatLags) {
   const Rig rig = {.reader = "noc_semaphore_wait(sem(0), 6);",
                    .second = "for (int i = 0; i < 3; ++i) signal(0, 0);",
