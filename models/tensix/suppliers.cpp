@@ -136,20 +136,37 @@ Agents silent_signallers(const Program& program, const std::vector<std::unique_p
   return agents;
 }
 
+/// It waits, and not for a word that `waiter` signals.
+bool is_stuck_elsewhere(const Processor& other, const Processor& waiter) {
+  if (other.state() != Processor::State::kWaiting) return false;
+  if (!other.wait().is_for_words) return true;
+  return std::ranges::none_of(other.awaited_words(), [&](std::uint32_t address) {
+    return other.core().l1().signal_words().at(address).signallers.contains(waiter.agent());
+  });
+}
+
 Agents word_suppliers(const Program& program, const std::vector<std::unique_ptr<Core>>& cores, const Host& host,
                       const Processor& waiter) {
+  const AgentId host_agent = waiter.world().names.host();
   const bool counts = waiter.wait().kind != trace::WaitKind::kWordChanges && waiter.wait().wanted > 1;
   Agents agents;
+  Agents behind;
   for (const std::uint32_t address : waiter.awaited_words()) {
-    if (host.writes(waiter.core().coord(), address)) return {waiter.world().names.host()};
+    if (host.writes(waiter.core().coord(), address)) return {host_agent};
     const SignalWord& word = waiter.core().l1().signal_words().at(address);
-    if (Agents behind = counts ? laggards(word, waiter) : Agents{}; !behind.empty()) return behind;
+    if (counts) behind = laggards(word, waiter);
     for (const auto& [agent, signals] : word.signallers) {
       if (agent != waiter.agent()) agents.push_back(agent);
     }
   }
   if (agents.empty()) return remote_signallers(program, cores, waiter);
   if (counts) std::ranges::copy(silent_signallers(program, cores, waiter, agents), std::back_inserter(agents));
+  // Shares may be uneven, so one that lags is blamed only if no other has a reason to be late.
+  const auto has_reason = [&](AgentId agent) {
+    return agent != host_agent && std::ranges::count(behind, agent) == 0 &&
+           is_stuck_elsewhere(processor_of(cores, agent), waiter);
+  };
+  if (!behind.empty() && std::ranges::none_of(agents, has_reason)) return behind;
   std::ranges::sort(agents);
   agents.erase(std::unique(agents.begin(), agents.end()), agents.end());
   return agents;

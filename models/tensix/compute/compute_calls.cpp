@@ -142,6 +142,8 @@ void ComputeCalls::locate(StoredTile& tile, std::uint32_t port, std::uint32_t cb
   tile.data = shape.data;
   tile.rows = shape.rows;
   tile.granted = begin + shape.tile_bytes <= granted.end;
+  if (!tile.granted) [[unlikely]]
+    tile.is_beside_grant = granted.end != granted.begin;
 }
 
 [[gnu::noinline]] void ComputeCalls::locate_unusual(StoredTile& tile, std::uint32_t port, std::uint32_t cb,
@@ -170,6 +172,7 @@ void ComputeCalls::locate(StoredTile& tile, std::uint32_t port, std::uint32_t cb
           .data = across != 0 ? spec.format.data : format.data,
           .rows = static_cast<std::uint8_t>(format.rows),
           .granted = range.end <= granted.end,
+          .is_beside_grant = range.end > granted.end && granted.end != granted.begin,
           .checked = inside && format == spec.format};
 }
 

@@ -92,7 +92,11 @@ void Coprocessor::execute(Engine& engine, const Operation& operation, const Engi
 [[gnu::noinline]] void Coprocessor::check(const StoredTile& stored, AccessKind kind, const Clock& clock,
                                           trace::SiteId site) const {
   if (!stored.checked) return;
-  const Access access = {.kind = kind, .granted = stored.granted, .stamp = Stamp::of(clock), .site = site};
+  const Access access = {.kind = kind,
+                         .granted = stored.granted,
+                         .is_beside_grant = stored.is_beside_grant,
+                         .stamp = Stamp::of(clock),
+                         .site = site};
   for_each_run(stored, core_.l1().size(), [&](std::uint64_t address, std::uint32_t /*offset*/, std::uint32_t size) {
     check_order(world_, core_.l1(), {address, address + size}, access, clock);
   });

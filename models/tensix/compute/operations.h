@@ -15,8 +15,9 @@ struct StoredTile {
   std::uint32_t row_stride = 0;  ///< Non-zero if it lies row by row inside a wider block, and not in faces.
   DataFormat data = DataFormat::kBf16;
   std::uint8_t rows = 0;
-  bool granted = false;
-  bool checked = true;  ///< False once it is known to lie outside its buffer.
+  bool granted : 1 = false;
+  bool is_beside_grant : 1 = false;  ///< It is not granted, but other pages of its buffer are.
+  bool checked = true;               ///< False once it is known to lie outside its buffer.
 
   explicit operator bool() const { return rows != 0; }
   TileFormat format() const { return {data, rows}; }

@@ -46,6 +46,7 @@ Processor::Processor(Core& core, Unit unit)
 Processor::~Processor() = default;
 
 BufferCalls& Processor::buffers() const { return calls_->buffers; }
+const WordCalls& Processor::words() const { return calls_->words; }
 NocCalls& Processor::noc() const { return calls_->noc; }
 
 void Processor::start(const Image& image, const Clock& host) {

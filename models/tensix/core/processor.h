@@ -9,6 +9,7 @@
 namespace attnsim::tensix {
 
 class BufferCalls;
+class WordCalls;
 class Engine;
 class NocCalls;
 
@@ -48,6 +49,7 @@ class alignas(64) Processor final : public Task, public Sleeper {
   Clock& clock() { return clock_; }
   PollDetector& polls() { return polls_; }
   BufferCalls& buffers() const;
+  const WordCalls& words() const;
   NocCalls& noc() const;
   /// Null on a data mover.
   Engine* engine() const { return engine_; }

@@ -5,6 +5,7 @@
 #include "models/common/text.h"
 #include "models/tensix/core/buffer_calls.h"
 #include "models/tensix/core/layout_check.h"
+#include "models/tensix/core/word_calls.h"
 #include "models/tensix/noc/noc.h"
 
 namespace attnsim::tensix {
@@ -228,6 +229,8 @@ bool TransferCheck::is_in_bounds(const Transfer& read) const {
     transfer.publication = Publications::of_write(processor_.clock(), stamp);
   if (transfer.posted && is_atomic) return;
   const std::uint32_t group = is_multicast ? Completions::kAnyGroup : transfer.remote.memory;
+  // No call awaits a posted one's arrival.
+  if (!to_l1 && !transfer.posted && processor_.world().check_ordering) last_dram_writes_[transfer.origin.site] = stamp;
   remember(transfer.origin.site, transfer.posted ? sent : stamp, to_l1 ? group : kNobody);
 }
 
@@ -263,7 +266,6 @@ void TransferCheck::note_undefined_source(const Transfer& transfer) {
 
 void TransferCheck::remember(trace::SiteId site, Stamp stamp, std::uint32_t group) {
   if (!processor_.world().check_ordering) return;
-  if (group == kNobody && stamp.channel != kNoLane) last_dram_writes_[site] = stamp;
   const auto same = std::find_if(unawaited_.rbegin(), unawaited_.rend(), [&](const Unawaited& earlier) {
     return earlier.site == site && earlier.group == group && earlier.stamp.tagged_barrier == stamp.tagged_barrier;
   });
@@ -303,11 +305,15 @@ void TransferCheck::report_told_too_soon(const Clock& host) {
   World& world = processor_.world();
   for (const auto& [site, stamp] : last_dram_writes_) {
     if (!host.knows(stamp.agent, stamp.tick) || world.completions.ordered_before(stamp, host, kNobody)) continue;
-    world.raise(FindingKind::kMissingBarrier, {processor_.agent(), site}, [barrier = stamp.barrier] {
+    // The script may just leave out the wait for a word that does follow the barrier.
+    const Publication* last = processor_.words().last_publication();
+    const bool tells_later = last != nullptr && world.completions.ordered_before(stamp, last->clock, kNobody);
+    world.raise(FindingKind::kMissingBarrier, {processor_.agent(), site}, [=, barrier = stamp.barrier] {
       return Diagnosis{.message =
                            "the last word that the host waits for is set after this write, but nothing awaits the "
                            "write first, so the host can read DRAM before it arrives",
-                       .cure = fmt::format("call {} before telling the host", barrier_call(barrier))};
+                       .cure = fmt::format("call {} before telling the host", barrier_call(barrier)),
+                       .advice = tells_later};
     });
   }
 }

@@ -30,7 +30,7 @@ bool WordCalls::may_change_while_read(std::uint32_t word, LoadRole role) const {
 }
 
 void WordCalls::end_moment() {
-  publication_.reset();
+  is_publication_current_ = false;
   if (std::exchange(has_stored_, false)) processor_.clock().advance();
 }
 
@@ -76,7 +76,7 @@ void WordCalls::begin_access() {
   if (!run_sites_.empty()) is_poll ? end_run() : begin_access();
   if (is_poll || role != LoadRole::kData) {
     l1_.publications.acquire(word, processor_.clock());
-    publication_.reset();
+    is_publication_current_ = false;
   }
   if (is_poll) {
     if (l1_.is_signal(word)) l1_.note_look_at(word);
@@ -106,7 +106,8 @@ void WordCalls::begin_access() {
   Access access = {.kind = AccessKind::kWrite, .is_flag = true, .stamp = stamp};
   if (bytes == 4 && l1_.may_be_awaited(address)) access.set_word(hart.stored_word().value);
   processor_.buffers().check_own_access({address, address + bytes}, access);
-  if (!publication_ && checks_ordering) publication_ = Publications::of_write(clock, stamp);
+  if (checks_ordering && !std::exchange(is_publication_current_, true))
+    publication_ = Publications::of_write(clock, stamp);
   has_stored_ = checks_ordering;
   if (is_among_semaphores(address)) l1_.word_object(address & ~3U);
   const bool may_poll = processor_.polls().is_armed();

@@ -19,6 +19,9 @@ class WordCalls {
     if (!run_sites_.empty()) end_run();
   }
 
+  /// What it knew at its last store; null if it has made none.
+  const Publication* last_publication() const { return publication_.get(); }
+
  private:
   void end_run();
   void begin_access();
@@ -33,7 +36,8 @@ class WordCalls {
   ChipMemory& l1_;
   std::vector<trace::SiteId> run_sites_;  ///< Of the loads and stores since the first store of a run.
   Publications::Ref publication_;         ///< Shared by the stores of one moment.
-  bool has_stored_ = false;               ///< At this tick of the clock.
+  bool is_publication_current_ = false;
+  bool has_stored_ = false;  ///< At this tick of the clock.
   /// For each wait and word: what it last wanted, and how many signals the word had had by then.
   std::map<std::pair<trace::SiteId, trace::ObjectId>, std::pair<std::uint32_t, std::uint64_t>> passed_waits_;
 };

@@ -124,9 +124,7 @@ void check_order(World& world, ChipMemory& memory, Range range, const Access& ac
   if (access.kind == AccessKind::kExactWait || earlier.kind == AccessKind::kExactWait)
     return report_race(world, memory, *conflict, access);
   // A barrier would not help one who has waited for, or reserved, too few pages.
-  const bool is_unpacker = unit_of(access.stamp.agent) == Unit::kUnpack;
-  const bool is_early = (access.is_beside_grant || is_unpacker) && !access.granted && earlier.granted &&
-                        earlier.stamp.agent != access.stamp.agent;
+  const bool is_early = access.is_beside_grant && earlier.granted && earlier.stamp.agent != access.stamp.agent;
   if (!is_early && earlier.stamp.is_transfer() && clock.knows(earlier.stamp.agent, earlier.stamp.tick)) {
     return report_missing_barrier(world, memory, *conflict, access);
   }

@@ -29,35 +29,52 @@ const Buffer* dram_buffer_at(const World& world, std::uint64_t address) {
   return nullptr;
 }
 
+/// For the parts of a core's address space that hold no buffers.
+std::optional<Diagnosis> misplaced_in_l1(const World& world, const ChipMemory& l1, std::uint64_t address,
+                                         const std::string& what, Origin origin) {
+  if (is_among_semaphores(address) && l1.region_at(address) == nullptr) {
+    return Diagnosis{.message = what + ", where no semaphore is declared",
+                     .cure = "check the core's coordinates, or declare the semaphore for this core"};
+  }
+  if (address < ATTNSIM_ZEROS_BASE) {
+    return Diagnosis{
+        .message = what + ", where no buffer lies",
+        .cure = fmt::format("check how the address is computed. get_write_ptr and get_read_ptr give 0 for a "
+                            "circular buffer that is not declared for the core that calls them ({})",
+                            world.names.actor(origin.actor).core)};
+  }
+  if (address < ATTNSIM_PRIVATE_BASE) return std::nullopt;
+  return Diagnosis{
+      .message = what + ", but that address is in the processor's own memory, which the NoC cannot reach",
+      .cure = "transfer through L1, such as a circular buffer, and not a variable or constant of the kernel"};
+}
+
+Diagnosis overrun_of(const Region& region, const ChipMemory& memory, Range range, const std::string& what) {
+  const std::uint64_t bytes = region.end - region.begin;
+  return {.message = fmt::format("{}, ending {} bytes past the end of {} ({} bytes here); beyond it lies {}", what,
+                                 range.end - region.end, region.title(), bytes, what_lies_at(memory, region.end)),
+          .cure = region.kind == RegionKind::kArguments
+                      ? fmt::format("the scenario passes {}; pass one for every index that the kernel reads", bytes / 4)
+                      : "check the index and the length, or make the buffer larger",
+          .subject = region.title()};
+}
+
 [[gnu::cold, gnu::noinline]] void report_stray(World& world, const ChipMemory& memory, Range range, bool writes,
                                                Origin origin) {
   const Region* below = memory.region_below(range.begin);
-  const bool is_far = memory.is_l1() && (below == nullptr || range.begin >= below->end + kNearBytes / 16);
-  if (is_far && dram_buffer_at(world, range.begin) != nullptr) {
+  const bool overruns = below != nullptr && range.begin < below->end + kNearBytes && range.begin < memory.size() &&
+                        (below->kind >= RegionKind::kCircularBuffer || range.begin < below->end + 4096);
+  const Buffer* in_dram = memory.is_l1() ? dram_buffer_at(world, range.begin) : nullptr;
+  if (in_dram != nullptr && (!overruns || (range.begin == in_dram->address && range.begin > below->end))) {
     return world.raise(FindingKind::kOutOfBounds, origin,
                        [&] { return *dram_mix_up(world, range.begin, writes ? "writes L1 at" : "reads L1 at"); });
   }
-  const bool overruns = below != nullptr && range.begin < below->end + kNearBytes && range.begin < memory.size() &&
-                        (below->kind >= RegionKind::kCircularBuffer || range.begin < below->end + 4096);
   const bool is_cb = overruns && below->kind == RegionKind::kCircularBuffer;
   world.raise(is_cb ? FindingKind::kCbOverrun : FindingKind::kOutOfBounds, origin, [&] {
     const std::string what = fmt::format("{} {} bytes at {:#x} in {}", writes ? "writes" : "reads",
                                          range.end - range.begin, range.begin, memory.name());
-    if (memory.is_l1() && is_among_semaphores(range.begin) && memory.region_at(range.begin) == nullptr) {
-      return Diagnosis{.message = what + ", where no semaphore is declared",
-                       .cure = "check the core's coordinates, or declare the semaphore for this core"};
-    }
-    if (memory.is_l1() && range.begin < ATTNSIM_ZEROS_BASE) {
-      return Diagnosis{
-          .message = what + ", where no buffer lies",
-          .cure = fmt::format("check how the address is computed. get_write_ptr and get_read_ptr give 0 for a "
-                              "circular buffer that is not declared for the core that calls them ({})",
-                              world.names.actor(origin.actor).core)};
-    }
-    if (memory.is_l1() && range.begin >= ATTNSIM_PRIVATE_BASE) {
-      return Diagnosis{
-          .message = what + ", but that address is in the processor's own memory, which the NoC cannot reach",
-          .cure = "transfer through L1, such as a circular buffer, and not a variable or constant of the kernel"};
+    if (memory.is_l1()) {
+      if (std::optional<Diagnosis> known = misplaced_in_l1(world, memory, range.begin, what, origin)) return *known;
     }
     const Region* above = memory.region_above(range.begin);
     if (!is_cb && above != nullptr && above->kind == RegionKind::kBuffer &&
@@ -68,20 +85,9 @@ const Buffer* dram_buffer_at(const World& world, std::uint64_t address) {
           .cure = "check for an index or an offset below zero",
           .subject = above->title()};
     }
-    if (!overruns) {
-      return Diagnosis{.message = what + (range.end > memory.size() ? ", past its end" : ", where no buffer lies"),
-                       .cure = "check how the address is computed, and that its buffer is declared for this core"};
-    }
-    const bool is_arguments = below->kind == RegionKind::kArguments;
-    const std::string cure = is_arguments
-                                 ? fmt::format("the scenario passes {}; pass one for every index that the kernel reads",
-                                               (below->end - below->begin) / 4)
-                                 : "check the index and the length, or make the buffer larger";
-    return Diagnosis{.message = fmt::format("{}, ending {} bytes past the end of {} ({} bytes here); beyond it lies {}",
-                                            what, range.end - below->end, below->title(), below->end - below->begin,
-                                            what_lies_at(memory, below->end)),
-                     .cure = cure,
-                     .subject = below->title()};
+    if (overruns) return overrun_of(*below, memory, range, what);
+    return Diagnosis{.message = what + (range.end > memory.size() ? ", past its end" : ", where no buffer lies"),
+                     .cure = "check how the address is computed, and that its buffer is declared for this core"};
   });
 }
 

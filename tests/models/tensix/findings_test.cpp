@@ -96,6 +96,12 @@ const std::vector<Fault> kTransferFaults = {
       noc_async_read_tile(0, src, get_write_ptr(0));  // fault
       noc_async_read_barrier(1); dawdle(); cb_push_back(0, 1); noc_async_read_barrier();)",
       .writer = "cb_wait_front(0, 1); store_tile(0, get_read_ptr(0));"}},
+    {"pushed_too_soon_for_a_reader_of_another_buffer",
+     "missing_barrier",
+     {.reader = R"(cb_reserve_back(0, 1);
+      noc_async_read_tile(0, src, get_write_ptr(0));  // fault
+      cb_reserve_back(1, 1); cb_push_back(1, 1); noc_async_read_barrier();)",
+      .compute = "init_sfpu(0, 16); cb_wait_front(1, 1); tile_regs_acquire(); copy_tile(0, 0, 0); pack_one(16);"}},
     {"barrier_on_another_tag", "missing_barrier", {.reader = R"(noc_async_read_set_trid(3);
       noc_async_read_tile(0, src, get_write_ptr(0));  // fault
       noc_async_read_barrier_with_trid(4); dawdle(); store_tile(0, get_write_ptr(0)); noc_async_read_barrier();)"}},

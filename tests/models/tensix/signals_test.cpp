@@ -7,7 +7,6 @@ namespace attnsim::test {
 namespace {
 
 using nlohmann::json;
-using testing::Contains;
 using testing::HasSubstr;
 
 TEST(SignalsTest, AFlagOrdersOnlyWhatCameBeforeIt) {
@@ -47,13 +46,13 @@ TEST(SignalsTest, ACounterThatIsWrittenWholeCanOvertakeAnExactWait) {
 }
 
 TEST(SignalsTest, TheHostIsToldOnlyAfterTheWritesHaveArrived) {
-  const auto server = [](const std::string& barrier) {
+  const auto server = [](const std::string& barrier, const std::string& afterwards = "") {
     return Rig{.reader = R"(load_tile(0, get_write_ptr(0));
                  for (uint32_t served = 0;;) {
                    while (*sem(0) == served) {}
                    noc_async_write_tile(served, dst, get_write_ptr(0));  // fault
                    )" + barrier +
-                         "*sem(1) = ++served; }",
+                         "*sem(1) = ++served;" + afterwards + "}",
                .overrides = {R"yaml(program.host=[{write: $semaphore(0), cores: "0,0", words: [1]},
                                               {wait: $semaphore(1), cores: "0,0", equals: 1}])yaml"}};
   };
@@ -62,6 +61,11 @@ TEST(SignalsTest, TheHostIsToldOnlyAfterTheWritesHaveArrived) {
   const json finding = hasty.run().json()["findings"].at(0);
   EXPECT_EQ(finding["kind"], "missing_barrier");
   EXPECT_EQ(finding["source"], hasty.marked_lines().at(0));
+  const auto severity = [&](const std::string& afterwards) {
+    return server("", afterwards).run().json()["findings"].at(0)["severity"];
+  };
+  EXPECT_EQ(severity("noc_async_write_barrier();"), "error");
+  EXPECT_EQ(severity("noc_async_write_barrier(); *word_at(get_write_ptr(1)) = served;"), "note");
 }
 
 TEST(SignalsTest, ASignalThatIsSeenDoesNotExcuseAnotherFromItsLine) {
@@ -80,6 +84,25 @@ TEST(SignalsTest, ACountThatFallsShortIsLaidAtTheSenderThatLags) {
   const json root = rig.run().json()["hang"].at(0);
   EXPECT_THAT(root["message"], HasSubstr("2,0"));
   EXPECT_THAT(root["message"], testing::Not(HasSubstr("1,0")));
+}
+
+TEST(SignalsTest, ASenderWithASmallShareIsNotBlamedForOneThatIsStuck) {
+  const Rig rig = {.reader = "noc_semaphore_wait(sem(0), 4);",
+                   .writer = "signal(0, 0);",
+                   .second = "signal(0, 0); signal(0, 0);",
+                   .third = "cb_wait_front(0, 1);  // fault\nsignal(0, 0);"};
+  EXPECT_EQ(rig.run().json()["findings"].at(0)["source"], rig.marked_lines().at(0));
+}
+
+TEST(SignalsTest, AReceiverThatLeavesAHandshakeEarlyIsBlamedAndNotOneThatWaits) {
+  const auto receiver = [](const std::string& rounds) {
+    return "for (int i = 1; i <= " + rounds + "; ++i) { signal(0, 0); noc_semaphore_wait_min(sem(1), i); }";
+  };
+  const Rig rig = {
+      .reader = "for (int i = 1; i <= 3; ++i) { noc_semaphore_wait_min(sem(0), 2 * i); signal(1, 1); signal(2, 1); }",
+      .second = receiver("3"),
+      .third = receiver("2")};
+  EXPECT_THAT(rig.run().json()["hang"].at(0)["message"], HasSubstr("but ncrisc on core 2,0 finished"));
 }
 
 }  // namespace
