@@ -63,9 +63,12 @@ std::string headline(const HangReport& report, std::size_t index) {
   std::string cause(name_of(root.cause));
   std::replace(cause.begin(), cause.end(), '_', ' ');
   const std::int64_t other_cores = std::ssize(root.cores) - 1;
-  return one_line(fmt::format("Root {}: {} at {}, {}{}, since cycle {}", index + 1, cause, source_of(blamed.site),
+  // A trace does not say when an engine began to wait.
+  const std::string since =
+      blamed.actor.kind == trace::ActorKind::kEngine ? "" : fmt::format(", since cycle {}", blamed.since);
+  return one_line(fmt::format("Root {}: {} at {}, {}{}{}", index + 1, cause, source_of(blamed.site),
                               describe(blamed.actor),
-                              other_cores > 0 ? " and " + counted(other_cores, "more core") : "", blamed.since));
+                              other_cores > 0 ? " and " + counted(other_cores, "more core") : "", since));
 }
 
 Lines root_in_full(const HangReport& report, std::size_t index) {
@@ -92,6 +95,7 @@ void add_roots(Lines& lines, const HangReport& report, std::size_t count, std::s
     if (next > 0 && lines.size() + full.size() + brief_lines > budget) break;
     lines.insert(lines.end(), full.begin(), full.end());
   }
+  if (next < count) lines.front() += " --json has every root in full.";
   for (; next < count && (lines.size() + 1 < budget || next + 1 == count); ++next)
     lines.push_back(headline(report, next));
   if (next < count) lines.push_back(fmt::format("... and {}", counted(count - next, "more root")));

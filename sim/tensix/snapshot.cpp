@@ -5,6 +5,7 @@
 #include <nlohmann/json.hpp>
 
 #include "models/common/text.h"
+#include "models/tensix/compute/coprocessor.h"
 #include "models/tensix/core/buffer_calls.h"
 #include "models/tensix/noc/noc.h"
 
@@ -18,9 +19,11 @@ std::string wait_text(const Processor& processor) {
   const tensix::Wait& wait = processor.wait();
   std::string object = wait.object == trace::kNone ? "a change" : describe(processor.world().names.object(wait.object));
   const std::int64_t present = wait.present ? wait.present() : 0;
+  const bool runs_ahead = processor.is_trisc() && !processor.core().coprocessor()->idle();
+  const std::string has = fmt::format("which has {}{}", present, runs_ahead ? " after the engine's queued work" : "");
   switch (wait.kind) {
-    case kData: return fmt::format("{} of {}, which has {}", counted(wait.wanted, "page"), object, present);
-    case kSpace: return fmt::format("{} of {}, which has {}", counted(wait.wanted, "free page"), object, present);
+    case kData: return fmt::format("{} of {}, {}", counted(wait.wanted, "page"), object, has);
+    case kSpace: return fmt::format("{} of {}, {}", counted(wait.wanted, "free page"), object, has);
     case kBarrier:
     case kWordEquals: return fmt::format("{} to equal {}; it is {}", object, wait.wanted, present);
     case kWordAtLeast: return fmt::format("{} to reach {}; it is {}", object, wait.wanted, present);

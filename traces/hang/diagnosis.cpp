@@ -19,6 +19,12 @@ Waiter make_waiter(const StuckActor& stuck, const RunHistory& history, const Cat
   std::sort(suppliers.begin(), suppliers.end());
   suppliers.erase(std::unique(suppliers.begin(), suppliers.end()), suppliers.end());
   waiter.stray_signals = stuck.stray_signals;
+  if (waiter.waits_on_buffer() && waiter.actor.name.starts_with("trisc")) {
+    const std::vector<Event> operations = history.object(waiter.wait.object).last_operations();
+    const std::int64_t filled = operations.empty() ? 0 : operations.back().value;
+    const std::int64_t there = waiter.kind() == WaitKind::kData ? filled : difference(waiter.object.capacity, filled);
+    waiter.queued_pages = std::max<std::int64_t>(difference(there, waiter.wait.value), 0);
+  }
   waiter.has_part_of_count = is_word_wait(waiter.kind()) && waiter.wait.value > 0 &&
                              waiter.wait.value < waiter.wait.amount &&
                              history.object(waiter.wait.object).counted_up_from(waiter.wait.value - 1);

@@ -18,6 +18,8 @@ struct Waiter {
   std::vector<ActorId> finished_suppliers;
   std::vector<ActorId> running_suppliers;
   std::vector<StraySignal> stray_signals;
+  /// Pages that it has pushed or popped, where its engine has yet to: by so many its view differs from the buffer's.
+  std::int64_t queued_pages = 0;
   bool has_part_of_count = false;  ///< Increments have brought its word some of the way.
   bool supplies_itself = false;
   bool host_has_finished = false;  ///< One of the finished suppliers is the host.

@@ -113,8 +113,14 @@ class RootWriter {
     if (!blamed_.finished_suppliers.empty()) {
       const ActorHistory& supplier = history_.actor(blamed_.finished_suppliers.front());
       const bool alone = blamed_.finished_suppliers.size() == 1;
+      // An engine pushes and pops in its processor's name, even after that has returned.
+      Cycle end = supplier.finish_cycle;
+      for (const Event& event : object_.last_operations()) {
+        if (blamed_.waits_on_buffer() && event.actor == blamed_.finished_suppliers.front())
+          end = std::max(end, event.cycle);
+      }
       root_.message += fmt::format(", but {} finished{}{}", names(blamed_.finished_suppliers),
-                                   alone ? fmt::format(" at cycle {}", supplier.finish_cycle) : "", totals());
+                                   alone ? fmt::format(" at cycle {}", end) : "", totals());
       relate(supplier.finish_site);
     } else if (blamed_.stuck_suppliers.empty()) {
       root_.message += ", but nothing in the program supplies it" + totals();
@@ -253,13 +259,17 @@ std::string describe_wait(const Waiter& waiter) {
   const Object& object = waiter.object;
   std::string name = describe(object);
   if (!object.core.empty() && object.core != waiter.actor.core) name += " of core " + object.core;
+  const auto level = [&](std::int64_t filled, const char* queued_are) {
+    return fmt::format("{}, {} filled{}", counted(object.capacity, "page"), filled,
+                       waiter.queued_pages == 0 ? "" : fmt::format(", {} {}", waiter.queued_pages, queued_are));
+  };
   switch (waiter.kind()) {
     case WaitKind::kData:
-      return fmt::format("{} of {} ({}, {} filled)", counted(wait.amount, "filled page"), name,
-                         counted(object.capacity, "page"), wait.value);
+      return fmt::format("{} of {} ({})", counted(wait.amount, "filled page"), name,
+                         level(difference(wait.value, -waiter.queued_pages), "being popped"));
     case WaitKind::kSpace:
-      return fmt::format("{} of {} ({}, {} filled)", counted(wait.amount, "free page"), name,
-                         counted(object.capacity, "page"), difference(object.capacity, wait.value));
+      return fmt::format("{} of {} ({})", counted(wait.amount, "free page"), name,
+                         level(difference(difference(object.capacity, wait.value), waiter.queued_pages), "on the way"));
     case WaitKind::kBarrier:
     case WaitKind::kWordEquals: return fmt::format("{} to equal {} (it is {})", name, wait.amount, wait.value);
     case WaitKind::kWordAtLeast: return fmt::format("{} to reach {} (it is {})", name, wait.amount, wait.value);

@@ -196,6 +196,15 @@ TEST(ExplanationTest, AReplayStopsAtTheFaultOfAProcessorThatRanAhead) {
   EXPECT_EQ(run_cli({"replay", folder.path("t"), "--until", "100", "--json"}).json()["replay"]["verified"], true);
 }
 
+TEST(ExplanationTest, APushThatTheEngineHasYetToMakeIsSaidToBeOne) {
+  const Rig rig = {.writer = drain_tiles(16),
+                   .compute = R"(init_sfpu(0, 16);
+                     for (int t = 0; t < 8; ++t) { cb_wait_front(0, 1); tile_regs_acquire(); copy_tile(0, 0, 0);
+                       pack_one(16); })",
+                   .overrides = {"program.circular_buffers.2.pages=1"}};
+  EXPECT_THAT(rig.run().json()["blocked"].dump(), HasSubstr("(1 page, 0 filled, 1 on the way)"));
+}
+
 TEST(ExplanationTest, AKernelMissingOnOneCoreIsNoCircularWait) {
   Rig rig = through_dst("const uint32_t out = 16 + get_arg_val<uint32_t>(2) / 100;\npack_one(out);");
   rig.overrides = {"program.kernels.1.cores=0,0-1,0", "program.kernels.2.cores=0,0-1,0"};
