@@ -1,5 +1,7 @@
 #include "sim/commands/completion.h"
 
+#include <filesystem>
+
 #include "kernels/attention/models.h"
 #include "models/common/text.h"
 #include "sim/chips.h"
@@ -28,6 +30,11 @@ Words values_of_key(const std::string& key) {
   return key == "model" ? names_in(model_presets(), &ModelShape::name) : Words{};
 }
 
+bool is_scenario_file(const std::string& word) {
+  std::error_code error;
+  return (word.ends_with(".yaml") || word.ends_with(".yml")) && std::filesystem::is_regular_file(word, error);
+}
+
 /// Those of the kernel and the chip that the line has chosen so far.
 Words assignments(const Words& before, const std::string& word) {
   Words offered;
@@ -38,10 +45,11 @@ Words assignments(const Words& before, const std::string& word) {
   }
   // A line that is still being typed may be wrong in any way.
   guarded([&] {
-    Scenario scenario;
-    for (const std::string& earlier : before) {
-      if (earlier.starts_with("chip=") || earlier.starts_with("kernel=")) scenario.set(earlier);
-    }
+    Words choices;
+    std::ranges::copy_if(before, std::back_inserter(choices), [](const std::string& earlier) {
+      return earlier.starts_with("chip=") || earlier.starts_with("kernel=") || is_scenario_file(earlier);
+    });
+    const Scenario scenario = Scenario::from_arguments(choices);
     for (const Key& key : joined({general_keys(), *kernel_entry_of(scenario).keys}))
       offered.push_back(std::string(key.name) + "=");
     if (!word.starts_with("chip.")) return "";

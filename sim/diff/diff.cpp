@@ -49,6 +49,19 @@ Figures stages(const Json& result) {
   return figures;
 }
 
+Figures stage_times(const Json& result) {
+  Figures figures = Json::object();
+  for (const Json& stage : part_of(result, "/stages")) add_to(figures, stage.at("name"), stage.value("time_us", 0.0));
+  return figures;
+}
+
+/// Then cycles do not compare.
+bool clocks_differ(const Json& a, const Json& b) {
+  const double one = a.at("cycles").get<double>() * b.at("time_us").get<double>();
+  const double other = b.at("cycles").get<double>() * a.at("time_us").get<double>();
+  return std::abs(one - other) > 1e-6 * std::max(one, other);
+}
+
 Figures waits(const Json& result) {
   Figures figures = Json::object();
   for (const Json& processor : part_of(result, "/slowest_core/processors")) {
@@ -123,16 +136,21 @@ std::string verdict_text(const Json& diff) {
   if (a == b || a <= 0 || b <= 0) return a == b ? "A and B take the same time.\n" : "";
   std::string text = fmt::format("B is {:.3f} times as {} as A.", std::max(a / b, b / a), b < a ? "fast" : "slow");
   const double sign = b < a ? -1 : 1;
-  for (const char* section : {"stages", "waits"}) {
+  const auto name_largest = [&](const char* section, const char* title, const char* unit) {
     const Json& rows = diff[section];
     const auto most = std::max_element(rows.begin(), rows.end(), [&](const Json& one, const Json& other) {
       return sign * one.value("change", 0.0) < sign * other.value("change", 0.0);
     });
-    if (most == rows.end() || sign * most->value("change", 0.0) <= 0) continue;
-    text +=
-        fmt::format(" Of the {}, {} {} most: by {:.0f} cycles.", section == std::string("waits") ? "causes" : section,
-                    value_text((*most)["name"]), b < a ? "falls" : "grows", sign * most->value("change", 0.0));
+    if (most == rows.end() || sign * most->value("change", 0.0) <= 0) return;
+    text += fmt::format(" Of the {}, {} {} most: by {} {}.", title, value_text((*most)["name"]),
+                        b < a ? "falls" : "grows", value_text(sign * most->value("change", 0.0)), unit);
+  };
+  if (diff["clocks_differ"]) {
+    name_largest("stage_times", "stages", "us");
+    return text + " The clocks differ, so fewer cycles need not be less time.\n";
   }
+  name_largest("stages", "stages", "cycles");
+  name_largest("waits", "causes", "cycles");
   return text + "\n";
 }
 
@@ -157,7 +175,9 @@ Json diff_results(const Json& a, const Json& b) try {
   const auto section = [&](Figures (*figures)(const Json&)) { return rows_of(figures(a), figures(b)); };
   return {{"format", 1},
           {"run", section(overall)},
+          {"clocks_differ", clocks_differ(a, b)},
           {"stages", section(stages)},
+          {"stage_times", section(stage_times)},
           {"waits", section(waits)},
           {"traffic", rows_of(part_of(a, "/traffic"), part_of(b, "/traffic"))},
           {"math", rows_of(part_of(a, "/math"), part_of(b, "/math"))},
@@ -168,8 +188,9 @@ Json diff_results(const Json& a, const Json& b) try {
 }
 
 std::string diff_text(const Json& diff, const std::string& a_name, const std::string& b_name) {
-  constexpr std::array<std::pair<const char*, const char*>, 7> kSections = {
+  constexpr std::array<std::pair<const char*, const char*>, 8> kSections = {
       {{"run", "run"},
+       {"stage_times", "microseconds by stage"},
        {"stages", "cycles by stage"},
        {"waits", "slowest core's cycles by cause"},
        {"traffic", "traffic"},
@@ -178,6 +199,7 @@ std::string diff_text(const Json& diff, const std::string& a_name, const std::st
        {"findings", "findings"}}};
   std::string text = fmt::format("A is {}\nB is {}\n{}", printable(a_name), printable(b_name), verdict_text(diff));
   for (const auto& [field, title] : kSections) {
+    if (field == std::string_view("stage_times") && diff["clocks_differ"] == false) continue;
     const bool is_overall = field == kSections.front().first;
     std::string rows;
     for (const Json& row : diff[field]) {

@@ -28,6 +28,15 @@ TEST(DiffTest, NamesTheCauseOfWaitingThatGrew) {
   EXPECT_THAT(run_cli({"diff", files[0], files[1]}).out, HasSubstr("brisc noc_wait grows most"));
 }
 
+TEST(DiffTest, JudgesStagesByTimeWhereTheClocksDiffer) {
+  const TempDir folder;
+  const std::string a = folder.write("a.json", R"({"status": "ok", "cycles": 30, "time_us": 3,
+    "stages": [{"name": "mlp", "cycles": 30, "time_us": 3}]})");
+  const std::string b = folder.write("b.json", R"({"status": "ok", "cycles": 40, "time_us": 2,
+    "stages": [{"name": "mlp", "cycles": 40, "time_us": 2}]})");
+  EXPECT_THAT(run_cli({"diff", a, b}).out, HasSubstr("mlp falls most: by 1 us. The clocks differ"));
+}
+
 TEST(DiffTest, ComparesStagesByName) {
   const TempDir folder;
   const std::string a = folder.write("a.json", R"({"status": "ok", "cycles": 30, "time_us": 3,
@@ -74,6 +83,8 @@ TEST(CompletionTest, KnowsCommandsOptionsKeysAndValues) {
   EXPECT_EQ(offered("run chip.clock"), "chip.clock_mhz=\n");
   EXPECT_EQ(offered("run kernel=flash_p"), "kernel=flash_prefill\n");
   EXPECT_EQ(offered("run --trace "), "");
+  const TempDir folder;
+  EXPECT_EQ(offered("run " + folder.write("s.yaml", "kernel: layer") + " weight_b"), "weight_bits=\n");
 }
 
 TEST(OutputFilesTest, CtrlCLeavesAReadableTrace) {
