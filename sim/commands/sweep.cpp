@@ -44,7 +44,8 @@ Json page_data(const Sweep& sweep, const TableFile& table, const Winners& winner
 }  // namespace
 
 ExitStatus SweepCommand::operator()() const {
-  const Sweep sweep({arguments, varied, points, timing_only});
+  const SweepRequest request = {arguments, varied, points, timing_only};
+  const Sweep sweep = resume || !slurm_task.empty() ? Sweep::continuing(request, out) : Sweep(request);
   const PointRunner runner = {sweep, timing_only, {jobs, timeout}, print_aside};
   if (!slurm_task.empty()) {
     run_slurm_task(runner, out, slurm_task);

@@ -65,12 +65,6 @@ std::optional<char> decimal_mark_of(const Sheet& sheet) {
   return marks.size() == 1 ? std::optional(*marks.begin()) : std::nullopt;
 }
 
-/// The line under the header of a Markdown table.
-bool is_rule(const CsvRecord& record) {
-  return std::ranges::all_of(record.cells,
-                             [](const std::string& cell) { return cell.find_first_not_of("-:") == std::string::npos; });
-}
-
 bool is_digits(const std::string& cell) {
   return !cell.empty() && cell.find_first_not_of("0123456789") == std::string::npos;
 }
@@ -115,6 +109,12 @@ std::string Sheet::key_value(const std::string& column, std::string cell) const 
   throw InputError(fmt::format("{} is '{}', which is ambiguous among decimal commas; drop the point", column, cell));
 }
 
+void Sheet::drop_rules() {
+  const auto is_dashes = [](const std::string& cell) { return cell.find_first_not_of("-:") == std::string::npos; };
+  if (separator != '|') return;
+  std::erase_if(records, [&](const CsvRecord& record) { return std::ranges::all_of(record.cells, is_dashes); });
+}
+
 std::optional<std::string> Sheet::doubt_about(std::size_t column) const {
   const char unusual_mark = separator == ';' ? '.' : ',';
   const bool may_be_cut = separator == ',' && column + 1 < columns.size() && columns[column + 1].empty();
@@ -140,7 +140,6 @@ Sheet find_sheet(std::string_view bytes, const std::function<bool(std::string_vi
   const std::string text = plain_text(bytes);
   if (text.find('\0') != std::string::npos) throw InputError("this is not UTF-8 text; save the table as CSV");
   if (std::optional<Sheet> sheet = best_sheet(text, is_heading)) {
-    if (sheet->separator == '|') std::erase_if(sheet->records, is_rule);
     check_shape(*sheet);
     sheet->decimal_mark = decimal_mark_of(*sheet);
     return std::move(*sheet);

@@ -19,6 +19,8 @@ struct Sheet {
   std::optional<double> number_in(std::string cell) const;
   /// The cell as a value for the scenario key `column`.
   std::string key_value(const std::string& column, std::string cell) const;
+  /// Such as the line under the header of a Markdown table.
+  void drop_rules();
   /// For a column of numbers, or of a chip's field: a warning about the first cell that may mean another number.
   std::optional<std::string> doubt_about(std::size_t column) const;
 };

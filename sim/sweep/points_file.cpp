@@ -11,6 +11,17 @@
 #include "sim/sweep/row.h"
 
 namespace attnsim {
+namespace {
+
+/// A sweep's own table has the paths of its command line, which led from the working directory.
+std::string located(const std::string& path, const std::string& folder, bool is_a_sweeps_table) {
+  std::error_code error;
+  const std::filesystem::path beside = std::filesystem::path(folder) / path;
+  if (is_a_sweeps_table && !std::filesystem::exists(beside, error) && std::filesystem::exists(path, error)) return path;
+  return beside.lexically_normal();
+}
+
+}  // namespace
 
 bool is_key(std::string_view name) {
   static const std::vector<std::string> names = all_key_names();
@@ -24,8 +35,11 @@ void check_is_key(const std::string& name) {
                                suggestion(name, all_key_names())));
 }
 
-PointsFile PointsFile::parse(std::string_view bytes, const std::string& folder) {
-  const Sheet sheet = find_sheet(bytes, is_key);
+PointsFile PointsFile::parse(std::string_view bytes, const std::string& folder, PointsReading reading) {
+  const bool is_literal = reading == PointsReading::kLiteral;
+  Sheet sheet = find_sheet(bytes, is_key);
+  if (!is_literal) sheet.drop_rules();
+  const bool is_a_sweeps_table = !is_literal && sheet.columns.back() == kResultColumns.back();
   PointsFile file;
   std::vector<std::size_t> columns;
   for (std::size_t i = 0; i < sheet.columns.size(); ++i) {
@@ -41,9 +55,10 @@ PointsFile PointsFile::parse(std::string_view bytes, const std::string& folder) 
     file.lines.push_back(record.line);
     std::vector<std::string>& row = file.rows.emplace_back();
     for (const std::size_t i : columns) {
-      std::string value = sheet.key_value(sheet.columns[i], i < record.cells.size() ? record.cells[i] : "");
+      std::string value = i < record.cells.size() ? record.cells[i] : "";
+      if (!is_literal || sheet.columns[i].starts_with("chip.")) value = sheet.key_value(sheet.columns[i], value);
       if (!value.empty() && names_a_file(split(sheet.columns[i], ".").back(), value))
-        value = (std::filesystem::path(folder) / value).lexically_normal();
+        value = located(value, folder, is_a_sweeps_table);
       row.push_back(std::move(value));
     }
   }
@@ -51,10 +66,10 @@ PointsFile PointsFile::parse(std::string_view bytes, const std::string& folder) 
   return file;
 }
 
-PointsFile PointsFile::load(const std::string& path) {
+PointsFile PointsFile::load(const std::string& path, PointsReading reading) {
   const std::string bytes = read_sheet_text(path);
   try {
-    return parse(bytes, std::filesystem::path(path).parent_path());
+    return parse(bytes, std::filesystem::path(path).parent_path(), reading);
   } catch (const InputError& error) {
     throw InputError(fmt::format("{}: {}", path, error.what()));
   }

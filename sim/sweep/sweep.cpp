@@ -7,6 +7,7 @@
 #include "kernels/plan/files.h"
 #include "kernels/toolchain/digest.h"
 #include "models/common/error.h"
+#include "models/common/text.h"
 #include "sim/chips.h"
 #include "sim/csv/csv.h"
 #include "sim/input_files.h"
@@ -34,7 +35,7 @@ std::string shell_words(const std::vector<std::string>& words) {
 
 Sweep::Sweep(SweepRequest request) : request_(std::move(request)), base_(Scenario::from_arguments(request_.arguments)) {
   if (request_.varied.empty() && request_.points.empty()) throw InputError("a sweep needs --vary or --points");
-  if (!request_.points.empty()) file_ = PointsFile::load(request_.points);
+  if (!request_.points.empty()) file_ = PointsFile::load(request_.points, request_.reading);
   keys_ = file_.keys;
   size_ = file_.rows.size();
   for (const std::string& argument : request_.varied) {
@@ -56,6 +57,20 @@ Sweep::Sweep(SweepRequest request) : request_(std::move(request)), base_(Scenari
   earlier_id_ = named_paths == input_paths_ ? id_ : fingerprint(named_paths);
   // Its points are in the id, so saving it another way changes nothing.
   if (!request_.points.empty()) input_paths_.insert(request_.points);
+}
+
+Sweep Sweep::continuing(SweepRequest request, const std::string& table) {
+  Sweep current(request);
+  std::error_code error;
+  if (request.points.empty() || !std::filesystem::is_regular_file(table, error)) return current;
+  std::ifstream lines(table);
+  std::string first_row;
+  std::getline(std::getline(lines, first_row), first_row);
+  const auto wrote_it = [&](const Sweep& sweep) { return SweepRow::parse(sweep, 0, trimmed(first_row)).has_value(); };
+  if (wrote_it(current)) return current;
+  request.reading = PointsReading::kLiteral;
+  Sweep literal(std::move(request));
+  return wrote_it(literal) ? literal : current;
 }
 
 void Sweep::check_keys_exist() const {

@@ -12,6 +12,7 @@ struct SweepRequest {
   std::vector<std::string> varied;
   std::string points;
   bool timing_only = false;
+  PointsReading reading = PointsReading::kCurrent;
 };
 
 /// Points are numbered, and made when asked for, so their number costs no memory.
@@ -19,6 +20,8 @@ class Sweep {
  public:
   /// Throws InputError for what would be wrong at every point.
   explicit Sweep(SweepRequest request);
+  /// With its points read in the way that the rows of that table, if it has any, were.
+  static Sweep continuing(SweepRequest request, const std::string& table);
 
   const SweepRequest& request() const { return request_; }
   const std::vector<std::string>& keys() const { return keys_; }

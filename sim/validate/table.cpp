@@ -32,7 +32,8 @@ Measurement measurement_of(const Sheet& sheet, const CsvRecord& record, const Ta
 }
 
 Table parse_table(const std::string& path, const std::string& text) {
-  const Sheet sheet = find_sheet(text, is_outcome);
+  Sheet sheet = find_sheet(text, is_outcome);
+  sheet.drop_rules();
   Table table = {path, &kind_of_table(sheet.columns), {}};
   if (sheet.records.empty()) throw InputError("the table has no rows");
   for (std::size_t i = 0; i < sheet.columns.size(); ++i) {

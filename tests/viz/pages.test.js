@@ -157,6 +157,15 @@ test('names stay text', async () => {
   });
 });
 
+test('a sweep whose shapes fill no grid opens on one that exists', () => {
+  const points = join(folder, 'corner.csv');
+  writeFileSync(points, 'batch,kv_len\n1,64\n2,64\n1,128\n');
+  const varied = ['--points', points, '--vary', 'block_tiles=1,2', '--vary', 'page_size=0,32'];
+  return withReport('corner', ['sweep', ...varied, '--timing-only', '--out', 'corner-out.csv'], async (page) => {
+    assert.equal(await page.locator('.cell').count(), 4);
+  });
+});
+
 test('a sweep maps any two keys, sorts, marks what is invalid and gives commands', () => {
   const varied = ['kv_len=256,1k', 'block_tiles=2,8,32,256', 'page_size=0,32,128'].flatMap((axis) => ['--vary', axis]);
   return withReport('sweep', ['sweep', ...varied, '--timing-only', '--out', 'sweep.csv'], async (page, summary) => {

@@ -229,8 +229,10 @@ function showSweepCharts({rows, keys}) {
     .sort((one, other) => Number(one.shape) - Number(other.shape))
     .map((key) => key.name);
   let metric = METRICS[0];
+  // Points from a file need not fill a grid, so the shape is that of one row.
+  const opening = rows.filter((row) => row.status === 'ok').at(-1);
   /** @type {Map<string, string | undefined>} Without a value, the best of all is shown. */
-  const held = new Map(keys.map(({name, shape}) => [name, shape ? valuesOf(name).at(-1) : undefined]));
+  const held = new Map(keys.map(({name, shape}) => [name, shape ? opening?.keys[name] : undefined]));
 
   const draw = () => {
     const others = names.filter((name) => name !== xKey && name !== yKey);

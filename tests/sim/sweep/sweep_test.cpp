@@ -225,6 +225,24 @@ TEST_F(SweepTest, ATableWhoseFingerprintLeavesOutABaseStillResumes) {
   EXPECT_THAT(column("sweep"), ElementsAre(same.earlier_id(), same.id()));
 }
 
+TEST_F(SweepTest, ATableWhosePointsWereReadLiterallyStillResumes) {
+  const std::string points = folder_.write("points.md", "| batch |\n|---|\n| 2 |\n");
+  const Sweep literal({{"kv_len=64"}, {}, points, false, PointsReading::kLiteral});
+  folder_.write("out.csv", header_line(literal) + "\n" + SweepRow(literal, 0, {"invalid"}).line() + "\n");
+  EXPECT_EQ(sweep("--resume --points " + points).status, 0);
+  EXPECT_THAT(column("status"), ElementsAre("invalid", "ok"));
+}
+
+TEST_F(SweepTest, ATableInAnotherFolderServesAsPoints) {
+  const std::string chip = std::filesystem::relative(folder_.write("chip.yaml", "base: blackhole\n"));
+  sweep("--vary chip=" + chip);
+  const std::filesystem::path deeper = folder_.path("a/b/c/d/e/f/g/h");
+  std::filesystem::create_directories(deeper);
+  std::filesystem::rename(out_, deeper / "first.csv");
+  sweep("--points " + (deeper / "first.csv").string());
+  EXPECT_THAT(column("status"), ElementsAre("ok"));
+}
+
 TEST_F(SweepTest, PointsAsASpreadsheetSavesThemGiveTheCleanTable) {
   const std::string options = "--timing-only --no-rerun --overwrite --vary seed=1,2 --points ";
   sweep(options + folder_.write("clean.csv", "batch,chip.clock_mhz\n2,800.5\n,900\n"));
