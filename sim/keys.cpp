@@ -136,9 +136,10 @@ Settings checked_settings(const Scenario& scenario, std::string_view kernel, con
   return {scenario.values(), own};
 }
 
-void warn_of_unread_keys(const Settings& settings, std::string_view kernel, const std::vector<Key>& keys,
+void print_plan_warnings(const Settings& settings, std::string_view kernel, const std::vector<Key>& keys,
                          const RunRequest& request) {
   if (!request.print) return;
+  for (const std::string& warning : settings.warnings()) request.print("attnsim: warning: " + warning);
   for (const std::string& key : settings.unread(keys))
     request.print(
         fmt::format("attnsim: warning: with these settings, {} does not use the key {}", spoken_name(kernel), key));

@@ -34,7 +34,7 @@ Settings checked_settings(const Scenario& scenario, std::string_view kernel, con
                           const RunRequest& request);
 
 /// To be called once the kernel is planned: a key may matter only beside another.
-void warn_of_unread_keys(const Settings& settings, std::string_view kernel, const std::vector<Key>& keys,
+void print_plan_warnings(const Settings& settings, std::string_view kernel, const std::vector<Key>& keys,
                          const RunRequest& request);
 
 RunOptions run_options(const Settings& settings, const RunRequest& request);

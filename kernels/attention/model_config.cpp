@@ -78,7 +78,10 @@ class ConfigFields {
       const nlohmann::json members = fields_[group];
       fields_.insert(members.begin(), members.end());
     }
-    if (!is_nested) return;
+    // Those classes know no other spelling.
+    if (!is_nested ||
+        any_set({"n_head", "n_heads", "num_heads", "n_embd", "d_model", "dim", "num_kv_heads", "n_kv_heads"}))
+      return;
     const nlohmann::json defaults = defaults_of(fields_["model_type"]);
     fields_.insert(defaults.begin(), defaults.end());
   }
@@ -189,9 +192,11 @@ bool mixes_layer_kinds(const ConfigFields& config) {
 }
 
 bool lacks_gate(const ConfigFields& config) {
-  return config.is_type({"gpt2", "gpt_neo", "gpt_bigcode", "gptj", "bloom", "opt", "mpt", "starcoder2", "nemotron",
-                         "refinedweb", "persimmon", "codegen"}) ||
-         config.text({"model_type"}) == "falcon" || config.text({"model_type"}) == "phi";
+  // Whole names, since falcon_h1, phi3 and nemotron-nas have one.
+  const std::string type = config.text({"model_type"});
+  return type == "falcon" || type == "phi" || type == "nemotron" ||
+         config.is_type({"gpt2", "gpt_neo", "gpt_bigcode", "gptj", "bloom", "opt", "mpt", "starcoder2", "nemotron_h",
+                         "refinedweb", "persimmon", "codegen"});
 }
 
 bool has_recurrent_layers(const ConfigFields& config) {
@@ -257,6 +262,7 @@ ModelShape model_from_config(const std::string& path, std::string_view text) {
     shape.kv_heads = 1;
     shape.head_dim = latent + config.count({"qk_rope_head_dim"});
     shape.v_head_dim = latent;
+    shape.values_are_keys = true;
   }
   if (shape.head_dim == 0) throw InputError(path + " has neither head_dim nor hidden_size");
   if (has_window(config)) shape.window = config.count({"sliding_window", "sliding_window_size"});
@@ -269,6 +275,7 @@ ModelShape model_from_config(const std::string& path, std::string_view text) {
       {"rms_norm_eps", "layer_norm_eps", "layer_norm_epsilon", "layernorm_epsilon", "norm_eps", "norm_epsilon"},
       shape.norm_epsilon);
   shape.unmodelled = unmodelled_in(config);
+  shape.alters_scores = config.any_set({"attn_logit_softcapping", "alibi"}) || config.is_type({"gpt_oss", "bloom"});
   return shape;
 }
 

@@ -21,6 +21,8 @@ struct ModelShape {
   std::vector<std::string> unmodelled;
   std::uint32_t v_head_dim = 0;  ///< 0 if it is `head_dim`.
   std::uint32_t window = 0;      ///< 0 for none.
+  bool values_are_keys = false;
+  bool alters_scores = false;  ///< By soft-capping, sinks or ALiBi.
 };
 
 const std::vector<ModelShape>& model_presets();

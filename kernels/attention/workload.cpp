@@ -154,6 +154,13 @@ Workload Workload::from(const Settings& settings, Inputs& inputs) {
     throw InputError(model.name + " is past the limits on heads or head_dim");
   if (work.heads == model.heads && work.kv_heads == model.kv_heads && work.head_dim == model.head_dim)
     work.model = model.name;
+  if (model.alters_scores)
+    settings.warn("the model's soft-capping, sinks or ALiBi are not modelled; its attention is run without");
+  if (model.values_are_keys && is_latent && !settings.is_given("v_is_k")) {
+    settings.warn(
+        "the model's values are a part of its keys, but are read here as a second cache; flash_decode and "
+        "flash_prefill read them once with v_is_k=true");
+  }
 
   work.causal = settings.flag("causal");
   work.window = settings.integer_or("window", model.window, 0, INT32_MAX);

@@ -25,6 +25,8 @@ class GpuPlan : public Outline {
   virtual std::optional<Check> check(gpu::World& world) const = 0;
   /// Nothing if the kernel has no output.
   virtual std::optional<Array> output(gpu::World& world) const = 0;
+  /// That the problem needs, without padding; 0 if unknown.
+  virtual double flops() const { return 0; }
 
   gpu::Program program;
 };

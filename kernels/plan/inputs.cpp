@@ -51,7 +51,8 @@ Binary Inputs::archived(const BuildRequest& request) const {
     throw InputError(
         fmt::format("this change needs '{}' compiled again, and a replay never compiles what a trace brings. "
                     "Extract the sources with `attnsim export --sources`, read them, and name the file in an "
-                    "override such as reader=FILE, or program.kernels.0.source=FILE in a program",
+                    "override such as reader=FILE, or in a program program.kernels.N.source=FILE, where N counts its "
+                    "kernels from 0",
                     request.source.filename().string()));
   }
   return {stored->second, sources_in(*archive_)};

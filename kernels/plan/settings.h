@@ -23,6 +23,8 @@ std::vector<Key> joined(std::initializer_list<std::vector<Key>> groups);
 /// Every getter throws an InputError that names the key if its value is of the wrong kind or out of range.
 class Settings {
  public:
+  using Names = std::set<std::string, std::less<>>;
+
   Settings(std::map<std::string, std::string> values, std::vector<Key> keys);
 
   /// Whether the key has a value: its own or a fallback.
@@ -32,6 +34,9 @@ class Settings {
   std::vector<std::string> given_keys() const;
   /// Those of `keys` that were given, and whose values nothing has asked this or a copy of it for.
   std::vector<std::string> unread(const std::vector<Key>& keys) const;
+  /// For what the keys ask and a plan does otherwise. Its copies share these.
+  void warn(const std::string& text) const { warnings_->insert(text); }
+  const Names& warnings() const { return *warnings_; }
 
   std::string text(std::string_view key) const;
   /// The value, as it is spelled among `options`.
@@ -52,8 +57,8 @@ class Settings {
  private:
   std::map<std::string, std::string> values_;
   std::vector<Key> keys_;
-  using Names = std::set<std::string, std::less<>>;
   std::shared_ptr<Names> read_ = std::make_shared<Names>();
+  std::shared_ptr<Names> warnings_ = std::make_shared<Names>();
 };
 
 }  // namespace attnsim

@@ -35,7 +35,7 @@ void refuse_cut_value(const std::string& name, const YAML::Node& map) {
   std::string value;
   for (const auto& entry : map) {
     const std::string key = lowercase(entry.first.Scalar());
-    if (!value.empty() && entry.second.IsNull() && key.find_first_of("0123456789") == 0) {
+    if (!value.empty() && entry.second.IsNull() && parse_number(key)) {
       throw InputError(fmt::format(
           "the value of '{}' is '{},{}'; write one number with no comma, or a list in brackets", name, value, key));
     }

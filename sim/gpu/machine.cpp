@@ -64,7 +64,7 @@ class GpuMachine final : public Machine {
     const Settings settings = checked_settings(scenario, kernel_.name, kernel_.keys, request);
     const GpuPlanContext context = {settings, spec_, inputs};
     plan_ = is_own() ? plan_own(context) : kernel_.plan(context);
-    warn_of_unread_keys(settings, kernel_.name, kernel_.keys, request);
+    print_plan_warnings(settings, kernel_.name, kernel_.keys, request);
     if (!request.timing_only && !is_own()) check_result_bytes(result_bytes(plan_->program));
     options_ = run_options(settings, request);
     if (is_own() && !settings.has("max_cycles")) options_.max_cycles = kOwnKernelCycles;
@@ -84,7 +84,7 @@ class GpuMachine final : public Machine {
                      .traffic = traffic_of(profile->statistics),
                      .hang = std::move(report.hang),
                      .profile = profile};
-    if (profile->statistics.flops > 0) result.flops = profile->statistics.flops;
+    result.flops = plan_->flops() > 0 ? plan_->flops() : profile->statistics.flops;
     if (report.completed && !options_.timing_only) result.check = plan_->check(chip_->world());
     result.findings = chip_->world().findings.sorted();
     result.settle_status(report.ending);

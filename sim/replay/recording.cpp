@@ -5,6 +5,7 @@
 #include <nlohmann/json.hpp>
 
 #include "models/common/error.h"
+#include "models/common/saved_text.h"
 #include "models/common/text.h"
 #include "models/common/yaml_text.h"
 #include "traces/tee.h"
@@ -39,7 +40,9 @@ std::string without_units(const std::string& chip) {
 }
 
 /// Spoils the keys, and the model types with defaults, that those rules did not know. A suffix leaves a type's family.
-std::string as_read_under(int rules, std::string config) {
+std::string as_read_under(int rules, const std::string& bytes) {
+  const std::string text = plain_text(bytes);
+  std::string config = text;
   const auto spoil = [&](std::initializer_list<std::string> words) {
     for (const std::string& word : words) {
       const std::string quoted = '"' + word + '"';
@@ -50,7 +53,7 @@ std::string as_read_under(int rules, std::string config) {
   if (rules < 2) spoil({"v_head_dim", "max_window_layers"});
   spoil({"moe_topk", "moe_k", "intermediate_size_mlp", "num_shared_expert", "num_shared_experts",
          "moe_num_shared_experts", "llama", "mistral", "gemma", "gemma2", "gemma3_text"});
-  return config;
+  return config == text ? bytes : config;
 }
 
 }  // namespace

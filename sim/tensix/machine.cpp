@@ -53,7 +53,7 @@ class TensixMachine final : public Machine {
       : spec_(tensix::ChipSpec::from(chip)), kernel_(kernel_of(scenario)) {
     const Settings settings = checked_settings(scenario, kernel_.name, kernel_.keys, request);
     plan_ = kernel_.plan({settings, spec_, inputs});
-    warn_of_unread_keys(settings, kernel_.name, kernel_.keys, request);
+    print_plan_warnings(settings, kernel_.name, kernel_.keys, request);
     // A kernel with no arithmetic of its own may touch little of a large buffer.
     if (!request.timing_only && plan_->flops() > 0) check_result_bytes(result_bytes(plan_->program));
     options_ = run_options(settings, request);

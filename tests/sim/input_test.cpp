@@ -74,6 +74,19 @@ TEST(InputTest, AKeyThatOtherKeysLeaveWithoutEffectIsSaid) {
   EXPECT_EQ(run_cli(split(product + "n=256 cluster=2 tma_rows=narrow", " ")).err, "");
 }
 
+TEST(InputTest, AttentionThatDiffersFromTheModelsIsSaid) {
+  const TempDir folder;
+  const auto warnings = [&](const std::string& fields, const std::string& key) {
+    const std::string config =
+        folder.write("c.json", R"({"num_attention_heads": 1, "hidden_size": 64, )" + fields + "}");
+    return run_cli({"run", "kernel=flash_decode", "kv_len=32", "model=" + config, key}).err;
+  };
+  EXPECT_THAT(warnings(R"("attn_logit_softcapping": 50)", "seed=1"), HasSubstr("soft-capping"));
+  const std::string latent = R"("kv_lora_rank": 64, "qk_rope_head_dim": 32)";
+  EXPECT_THAT(warnings(latent, "seed=1"), HasSubstr("v_is_k=true"));
+  EXPECT_EQ(warnings(latent, "v_is_k=true"), "");
+}
+
 TEST(InputTest, AModelsFolderStandsForItsConfig) {
   const TempDir folder;
   folder.write("config.json", R"({"num_attention_heads": 2, "hidden_size": 64})");

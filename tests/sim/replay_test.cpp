@@ -178,6 +178,16 @@ TEST_F(ReplayTest, ATraceFromBeforeANestedConfigsDefaultsWereReadIsVerified) {
   EXPECT_EQ(again["replay"]["verified"], true);
 }
 
+TEST_F(ReplayTest, AnEarlierTracesConfigIsMigratedInAnyEncoding) {
+  std::string wide = "\xFF\xFE";
+  for (const char letter :
+       std::string(R"({"text_config": {"model_type": "gemma2", "num_attention_heads": 4, "hidden_size": 128}})"))
+    wide += {letter, '\0'};
+  run_json({"model=" + folder_.write("c.json", wide), "kv_len=1", "--trace", trace_});
+  tamper("manifest.json", R"("input_rules": 3)", R"("input_rules": 2)");
+  EXPECT_THAT(replay({"seed=1"}).out, HasSubstr("dim 32"));
+}
+
 TEST_F(ReplayTest, UntilMayNameACycleAtWhichNoCtaRuns) {
   run_json({"chip=h100", "kv_len=64", "--trace", trace_});
   EXPECT_THAT(replay({"--until", "1"}).out, HasSubstr("no CTA is on an SM"));

@@ -7,7 +7,7 @@
  * @param {number} clock In MHz.
  */
 function showRoofline({flops, traffic, cycles}, hardware, clock) {
-  const bytes = (traffic?.dram_read_bytes ?? 0) + (traffic?.dram_write_bytes ?? 0);
+  const bytes = (traffic?.dram_utilisation ?? 0) * hardware.dram_bytes_per_cycle * cycles;
   if (!flops || !bytes || !hardware.flops_per_cycle) return;
   const tera = (/** @type {number} */ perCycle) => (perCycle * clock) / 1e6;
   const [peak, bandwidth] = [tera(hardware.flops_per_cycle), tera(hardware.dram_bytes_per_cycle)];

@@ -37,6 +37,8 @@ class Fa3Paged final : public GpuPlan {
     return compare_attention(work_, result, reference_attention(work_), kGpuAttentionTolerance).result();
   }
 
+  double flops() const override { return work_.flops(); }
+
   std::optional<Array> output(gpu::World& world) const override {
     return read_attention(world, work_, output_place(attention_), false);
   }

@@ -31,6 +31,8 @@ class GpuGemm final : public GpuPlan {
                             product_.format.tolerance());
   }
 
+  double flops() const override { return work_.flops(); }
+
   std::optional<Array> output(gpu::World& world) const override { return read_matrix(world, result_, false); }
 
  private:

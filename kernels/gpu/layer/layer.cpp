@@ -57,6 +57,8 @@ class GpuLayer final : public GpuPlan {
     return check_layer(layer_, stored_, run, {.projection = format_.tolerance(), .attention = kGpuAttentionTolerance});
   }
 
+  double flops() const override { return layer_.flops(); }
+
   std::optional<Array> output(gpu::World& world) const override { return read_matrix(world, hidden_, false); }
 
  private:

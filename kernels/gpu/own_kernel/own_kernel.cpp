@@ -57,6 +57,8 @@ class OwnKernel final : public GpuPlan, private gpu::Host {
     return tally.result();
   }
 
+  double flops() const override { return work_ ? work_->flops() : 0; }
+
   std::optional<Array> output(gpu::World& world) const override {
     if (work_) return read_attention(world, *work_, output_place(attention_), false);
     if (expected_.empty()) return std::nullopt;

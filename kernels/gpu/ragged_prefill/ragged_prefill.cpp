@@ -92,6 +92,8 @@ class RaggedPrefill final : public GpuPlan {
         .result();
   }
 
+  double flops() const override { return work_.flops(); }
+
   std::optional<Array> output(gpu::World& world) const override { return read_output(world, false); }
 
  private:

@@ -88,6 +88,8 @@ class TritonSdpa final : public GpuPlan {
     return result;
   }
 
+  double flops() const override { return work_.flops(); }
+
   std::optional<Array> output(gpu::World& world) const override { return read(world, false); }
 
  private:

@@ -44,6 +44,15 @@ TEST(GpuLayer, WritesThatStayInL2DoNotLoadTheDram) {
   EXPECT_LT(traffic["dram_utilisation"], 1);
 }
 
+TEST(GpuLayer, FlopsLeaveOutPadding) {
+  EXPECT_EQ(run_keys("chip=h100 kernel=gemm m=1 n=128 k=128")["flops"], 2 * 128 * 128);
+  for (const std::string kernel : {"fa3_paged", "triton_sdpa", "ragged_prefill"}) {
+    EXPECT_EQ(run_keys("chip=h100 heads=1 head_dim=64 q_len=4 kv_len=4 causal=true kernel=" + kernel)["flops"],
+              10 * 4 * 64)
+        << kernel;
+  }
+}
+
 TEST(GpuLayer, RefusesWhatItCannotRun) {
   expect_refused_keys("chip=h100 kernel=layer hidden_size=100", 2, "multiples of 8");
   expect_refused_keys("chip=h100 kernel=layer hidden_size=200 weight_bits=4", 2, "qkv_projection");
