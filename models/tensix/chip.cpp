@@ -10,7 +10,7 @@
 #include "models/tensix/memory/loader.h"
 #include "models/tensix/modules.h"
 #include "models/tensix/noc/noc.h"
-#include "models/tensix/suppliers.h"
+#include "models/tensix/stuck.h"
 
 namespace attnsim::tensix {
 namespace {

@@ -1,12 +1,12 @@
 #include "models/tensix/suppliers.h"
 
+#include <set>
+
 #include "models/tensix/compute/coprocessor.h"
 #include "models/tensix/core/buffer_calls.h"
 
 namespace attnsim::tensix {
 namespace {
-
-using Agents = std::vector<AgentId>;
 
 constexpr Unit engine_fed_by(Unit trisc) { return static_cast<Unit>(static_cast<int>(trisc) + 3); }
 constexpr Unit feeder_of(Unit engine) { return static_cast<Unit>(static_cast<int>(engine) - 3); }
@@ -18,18 +18,8 @@ AgentId source_of_work(const Core& core, Unit unit) {
   return agent_of(core.index(), core.coprocessor()->engine_of(trisc).next() != nullptr ? engine_fed_by(trisc) : trisc);
 }
 
-Agents likeliest(std::span<const Agents> by_likelihood) {
-  const auto first = std::ranges::find_if(by_likelihood, [](const Agents& agents) { return !agents.empty(); });
-  return first == by_likelihood.end() ? Agents{} : *first;
-}
-
 bool has_served(const CircularBuffer& buffer, Unit unit, bool with_data) {
   return with_data ? buffer.was_pushed_by(unit) : buffer.was_popped_by(unit);
-}
-
-const Processor* processor_on(const Core& core, Unit unit) {
-  const auto found = std::ranges::find(core.processors(), unit, &Processor::unit);
-  return found == core.processors().end() ? nullptr : found->get();
 }
 
 /// Whether another core with the waiter's code is served by a processor that has no kernel on the waiter's core.
@@ -68,190 +58,47 @@ Agents buffer_suppliers(const std::vector<std::unique_ptr<Core>>& cores, const P
   return likeliest(by_likelihood);
 }
 
-/// Whether the core's run-time arguments hold the node as a pair of coordinates, apart or packed.
-bool is_told_of(const Program& program, const Processor& processor, Node node) {
-  for (const KernelSpec& kernel : program.kernels) {
-    const std::size_t position = std::ranges::find(kernel.cores, processor.core().coord()) - kernel.cores.begin();
-    if (kernel.first_unit != processor.unit() || position >= kernel.arguments.size()) continue;
-    const std::vector<std::uint32_t>& words = kernel.arguments[position];
-    const auto is_pair = [&](std::uint32_t x, std::uint32_t y) { return Node{x, y} == node; };
-    return std::ranges::adjacent_find(words, is_pair) != words.end();
+Agents possible_suppliers(const Standstill& chip, AgentId agent) {
+  if (const Processor* processor = chip.processor(agent)) {
+    if (processor->state() != Processor::State::kWaiting) return {};
+    const Wait& wait = processor->wait();
+    if (wait.unit) return {agent_of(group_of(agent), *wait.unit)};
+    if (wait.is_for_words) return possible_signallers(chip, *processor);
+    return wait.buffer != nullptr ? buffer_suppliers(chip.cores, *processor) : Agents{};
   }
-  return false;
+  if (unit_of(agent) < Unit::kUnpack) return {};
+  const Core& core = *chip.cores[group_of(agent)];
+  const auto* next = core.coprocessor()->engine_of(feeder_of(unit_of(agent))).next();
+  return next != nullptr ? Agents{source_of_work(core, Coprocessor::describe_wait(next->timing.needs).second)}
+                         : Agents{};
 }
 
-/// The processors of other cores that could signal this one. Those whose arguments name it, if any do.
-Agents remote_signallers(const Program& program, const std::vector<std::unique_ptr<Core>>& cores,
-                         const Processor& waiter) {
-  constexpr std::array kSignals = {ATTNSIM_NOC_ATOMIC, ATTNSIM_NOC_INLINE, ATTNSIM_NOC_MULTICAST};
-  const Node node = waiter.world().spec.node_of(waiter.core().coord());
-  std::array<Agents, 3> by_likelihood;
-  for (const auto& core : cores) {
-    if (!core) continue;
-    for (const auto& other : core->processors()) {
-      const Image& image = other->hart().image();
-      if (other.get() == &waiter || other->is_trisc()) continue;
-      const bool signals = std::ranges::any_of(kSignals, [&](auto service) { return image.may_call(service); });
-      if (signals && is_told_of(program, *other, node)) by_likelihood[0].push_back(other->agent());
-      if (signals) by_likelihood[1].push_back(other->agent());
-      if (core.get() == &waiter.core() || image.may_call(ATTNSIM_NOC_WRITE)) by_likelihood[2].push_back(other->agent());
-    }
+/// Whether it waits, and not only as a result of `waiter`'s waiting.
+bool is_stuck_elsewhere(const Standstill& chip, AgentId agent, AgentId waiter) {
+  const Processor* processor = chip.processor(agent);
+  if (processor == nullptr || processor->state() != Processor::State::kWaiting) return false;
+  std::set<AgentId> seen = {agent};
+  for (Agents open = {agent}; !open.empty();) {
+    const Agents suppliers = possible_suppliers(chip, open.back());
+    open.pop_back();
+    if (std::ranges::count(suppliers, waiter) != 0) return false;
+    std::ranges::copy_if(suppliers, std::back_inserter(open), [&](AgentId next) { return seen.insert(next).second; });
   }
-  return likeliest(by_likelihood);
-}
-
-/// The senders that have signalled less often than the others, if that accounts for all that the count lacks.
-Agents laggards(const SignalWord& word, const Processor& waiter) {
-  std::uint64_t most = 0;
-  for (const Origin sender : word.senders) most = std::max(most, word.signallers.at(sender.actor));
-  Agents behind;
-  std::int64_t lacking = waiter.wait().wanted - waiter.wait().present();
-  for (const Origin sender : word.senders) {
-    const std::uint64_t lag = most - word.signallers.at(sender.actor);
-    if (lag > 0) behind.push_back(sender.actor);
-    lacking -= static_cast<std::int64_t>(lag);
-  }
-  return lacking == 0 && std::ranges::count(behind, waiter.agent()) == 0 ? behind : Agents{};
-}
-
-const Processor& processor_of(const std::vector<std::unique_ptr<Core>>& cores, AgentId agent) {
-  return *processor_on(*cores.at(group_of(agent)), unit_of(agent));
-}
-
-/// Those that may yet add to a count, though they never have.
-Agents silent_signallers(const Program& program, const std::vector<std::unique_ptr<Core>>& cores,
-                         const Processor& waiter, const Agents& heard) {
-  const auto is_waiting = [&](AgentId agent) {
-    return agent != waiter.world().names.host() && processor_of(cores, agent).state() == Processor::State::kWaiting;
-  };
-  const Node node = waiter.world().spec.node_of(waiter.core().coord());
-  const bool is_handshake = std::ranges::all_of(heard, is_waiting);
-  Agents agents = remote_signallers(program, cores, waiter);
-  // In a handshake, one that waits at the same line leads another group.
-  std::erase_if(agents, [&](AgentId agent) {
-    const Processor& other = processor_of(cores, agent);
-    return is_handshake && is_waiting(agent) && other.origin().site == waiter.origin().site &&
-           !is_told_of(program, other, node);
-  });
-  return agents;
-}
-
-/// It waits, and not for a word that `waiter` signals.
-bool is_stuck_elsewhere(const Processor& other, const Processor& waiter) {
-  if (other.state() != Processor::State::kWaiting) return false;
-  if (!other.wait().is_for_words) return true;
-  return std::ranges::none_of(other.awaited_words(), [&](std::uint32_t address) {
-    return other.core().l1().signal_words().at(address).signallers.contains(waiter.agent());
-  });
-}
-
-Agents word_suppliers(const Program& program, const std::vector<std::unique_ptr<Core>>& cores, const Host& host,
-                      const Processor& waiter) {
-  const AgentId host_agent = waiter.world().names.host();
-  const bool counts = waiter.wait().kind != trace::WaitKind::kWordChanges && waiter.wait().wanted > 1;
-  Agents agents;
-  Agents behind;
-  for (const std::uint32_t address : waiter.awaited_words()) {
-    if (host.writes(waiter.core().coord(), address)) return {host_agent};
-    const SignalWord& word = waiter.core().l1().signal_words().at(address);
-    if (counts) behind = laggards(word, waiter);
-    for (const auto& [agent, signals] : word.signallers) {
-      if (agent != waiter.agent()) agents.push_back(agent);
-    }
-  }
-  if (agents.empty()) return remote_signallers(program, cores, waiter);
-  if (counts) std::ranges::copy(silent_signallers(program, cores, waiter, agents), std::back_inserter(agents));
-  // Shares may be uneven, so one that lags is blamed only if no other has a reason to be late.
-  const auto has_reason = [&](AgentId agent) {
-    return agent != host_agent && std::ranges::count(behind, agent) == 0 &&
-           is_stuck_elsewhere(processor_of(cores, agent), waiter);
-  };
-  if (!behind.empty() && std::ranges::none_of(agents, has_reason)) return behind;
-  std::ranges::sort(agents);
-  agents.erase(std::unique(agents.begin(), agents.end()), agents.end());
-  return agents;
-}
-
-/// By sender: signals that nothing has looked at, to the awaited address of another core or to another word of this.
-using StraySignals = std::map<AgentId, trace::Event>;
-
-StraySignals stray_signals(const std::vector<std::unique_ptr<Core>>& cores, const Processor& waiter) {
-  StraySignals strays;
-  for (const std::uint32_t awaited : waiter.awaited_words()) {
-    const auto& heard = waiter.core().l1().signal_words().at(awaited).signallers;
-    for (const auto& core : cores) {
-      if (!core) continue;
-      for (const auto& [address, word] : core->l1().signal_words()) {
-        if (word.was_looked_at || (address == awaited) == (core.get() == &waiter.core())) continue;
-        for (const Origin sender : word.senders) {
-          if (sender.actor == waiter.agent() || heard.contains(sender.actor)) continue;
-          // The words come in no fixed order.
-          trace::Event& stray = strays[sender.actor];
-          if (word.object < stray.object) stray = {.site = sender.site, .object = word.object};
-        }
-      }
-    }
-  }
-  return strays;
-}
-
-void emit(World& world, const trace::Event& stuck, const Agents& suppliers, StraySignals strays = {}) {
-  world.emit(stuck);
-  for (const AgentId supplier : suppliers) {
-    const trace::Event& stray = strays[supplier];
-    world.emit({.kind = trace::EventKind::kSupplier,
-                .actor = stuck.actor,
-                .site = stray.site,
-                .object = stray.object,
-                .other = supplier});
-  }
-}
-
-void emit_stuck_engines(World& world, const Core& core) {
-  for (const Engine& engine : core.coprocessor()->engines()) {
-    if (engine.next() == nullptr) continue;
-    const auto [what, supplier] = Coprocessor::describe_wait(engine.next()->timing.needs);
-    emit(world,
-         {.kind = trace::EventKind::kStuck,
-          .detail = static_cast<std::uint8_t>(trace::WaitKind::kResource),
-          .actor = engine.clock().owner(),
-          .site = engine.next()->site,
-          .object = world.names.add({trace::ObjectKind::kResource, core.coord().name(), what})},
-         {source_of_work(core, supplier)});
-  }
+  return true;
 }
 
 }  // namespace
 
-void emit_stuck_actors(World& world, const Program& program, const std::vector<std::unique_ptr<Core>>& cores,
-                       Host& host) {
-  for (const auto& core : cores) {
-    if (!core) continue;
-    for (const auto& processor : core->processors()) {
-      if (processor->state() != Processor::State::kWaiting) continue;
-      const Wait& wait = processor->wait();
-      Agents suppliers;
-      if (wait.buffer != nullptr) suppliers = buffer_suppliers(cores, *processor);
-      if (wait.is_for_words) suppliers = word_suppliers(program, cores, host, *processor);
-      if (wait.unit) suppliers = {agent_of(core->index(), *wait.unit)};
-      emit(world,
-           {.kind = trace::EventKind::kStuck,
-            .detail = static_cast<std::uint8_t>(wait.kind),
-            .actor = processor->agent(),
-            .site = processor->origin().site,
-            .object = wait.object,
-            .amount = wait.wanted,
-            .value = wait.present ? wait.present() : 0},
-           suppliers, wait.is_for_words ? stray_signals(cores, *processor) : StraySignals());
-    }
-    if (core->coprocessor() != nullptr) emit_stuck_engines(world, *core);
-  }
-  if (host.waiting_at() == nullptr) return;
-  Agents suppliers;
-  if (const auto& core = cores[world.spec.index_of(host.waiting_at()->core)]) {
-    for (const auto& processor : core->processors()) suppliers.push_back(processor->agent());
-  }
-  emit(world, host.describe_wait(trace::EventKind::kStuck), suppliers);
+Agents suppliers_of(const Standstill& chip, AgentId agent) {
+  Agents possible = possible_suppliers(chip, agent);
+  const Processor* waiter = chip.processor(agent);
+  if (possible.size() < 2 || !waiter->wait().is_for_words) return possible;
+  const Agents behind = laggards(*waiter);
+  // Shares may be uneven, so one that lags is blamed only if no other has a reason to be late.
+  const auto has_reason = [&](AgentId other) {
+    return std::ranges::count(behind, other) == 0 && is_stuck_elsewhere(chip, other, agent);
+  };
+  return behind.empty() || std::ranges::any_of(possible, has_reason) ? possible : behind;
 }
 
 }  // namespace attnsim::tensix

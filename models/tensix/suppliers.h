@@ -1,11 +1,11 @@
-// At the end of a run, says who is stuck and who could have freed them. The hang analyzer does the rest.
+// Who could free a stuck processor or engine.
 #pragma once
 
-#include "models/tensix/host.h"
+#include "models/tensix/signallers.h"
 
 namespace attnsim::tensix {
 
-void emit_stuck_actors(World& world, const Program& program, const std::vector<std::unique_ptr<Core>>& cores,
-                       Host& host);
+/// Empty for one that does not wait.
+Agents suppliers_of(const Standstill& chip, AgentId agent);
 
 }  // namespace attnsim::tensix

@@ -105,5 +105,28 @@ TEST(SignalsTest, AReceiverThatLeavesAHandshakeEarlyIsBlamedAndNotOneThatWaits) 
   EXPECT_THAT(rig.run().json()["hang"].at(0)["message"], HasSubstr("but ncrisc on core 2,0 finished"));
 }
 
+TEST(SignalsTest, AVictimOfTheHangDoesNotHideTheSenderThatLags) {
+  const auto receiver = [](const std::string& rounds) {
+    return "for (int i = 1; i <= 3; ++i) { if (i <= " + rounds + ") signal(0, 0); noc_semaphore_wait_min(sem(1), i); }";
+  };
+  const Rig rig = {
+      .reader = R"(for (int i = 1; i <= 3; ++i) { noc_semaphore_wait_min(sem(0), 2 * i); signal(1, 1); signal(2, 1); }
+                     cb_reserve_back(0, 1); cb_push_back(0, 1);)",
+      .writer = "cb_wait_front(0, 1); signal(0, 1);",
+      .second = receiver("3"),
+      .third = receiver("2")};
+  EXPECT_THAT(rig.run().json()["hang"].at(0)["message"], HasSubstr("(it is 5) from ncrisc on core 2,0"));
+}
+
+TEST(SignalsTest, AnAnswerThatNeverComesIsAwaitedFromTheCoreThatWasAsked) {
+  const Rig rig = {
+      .reader = "for (int i = 1; i <= 2; ++i) { noc_semaphore_wait(sem(1), 1); noc_semaphore_set(sem(1), 0); }",
+      .second = "for (int i = 1; i <= 2; ++i) { signal(0, 1); noc_semaphore_wait_min(sem(0), i); }",
+      .third = "signal(2, 1); noc_semaphore_wait(sem(1), 1);"};
+  const json root = rig.run().json()["hang"].at(0);
+  EXPECT_THAT(root["message"], HasSubstr("core 0,0"));
+  EXPECT_THAT(root["message"], testing::Not(HasSubstr("core 2,0")));
+}
+
 }  // namespace
 }  // namespace attnsim::test
