@@ -4,6 +4,7 @@
 
 #include "kernels/plan/files.h"
 #include "models/common/heartbeat.h"
+#include "models/common/text.h"
 #include "sim/commands/commands.h"
 #include "sim/progress.h"
 #include "sim/report/report_file.h"
@@ -27,6 +28,16 @@ void run_here(const PointRunner& runner, TableFile& table) {
     table.add(row);
     bar.update(table.finished());
   });
+}
+
+void warn_of_earlier_rows(const Sweep& sweep, const TableFile& table) {
+  std::size_t count = 0;
+  table.for_each_row([&](const SweepRow& row) { count += row.text("sweep") != sweep.id() ? 1 : 0; });
+  if (count == 0) return;
+  print_aside(fmt::format(
+      "attnsim: warning: {} keeps {} from an earlier release, which may have read the model's config differently, or "
+      "another base of the chip; --overwrite runs them again",
+      table.path(), counted(static_cast<std::int64_t>(count), "row")));
 }
 
 Json page_data(const Sweep& sweep, const TableFile& table, const Winners& winners) {
@@ -56,7 +67,10 @@ ExitStatus SweepCommand::operator()() const {
   const ReportFile page(report);
   const InterruptGuard guard;
   TableFile table(sweep, out, resume ? Existing::kResume : (overwrite ? Existing::kOverwrite : Existing::kRefuse));
-  if (resume) table.reopen_timed_out(timeout);
+  if (resume) {
+    table.reopen_timed_out(timeout);
+    warn_of_earlier_rows(sweep, table);
+  }
   try {
     if (slurm && table.finished() < sweep.size()) {
       run_on_slurm(runner, table, {sbatch, task_points});

@@ -146,7 +146,7 @@ std::string verdict_text(const Json& diff) {
                         b < a ? "falls" : "grows", value_text(sign * most->value("change", 0.0)), unit);
   };
   if (diff["clocks_differ"]) {
-    name_largest("stage_times", "stages", "us");
+    diff["stages"].empty() ? name_largest("waits", "causes", "cycles") : name_largest("stage_times", "stages", "us");
     return text + " The clocks differ, so fewer cycles need not be less time.\n";
   }
   name_largest("stages", "stages", "cycles");

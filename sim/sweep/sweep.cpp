@@ -53,8 +53,11 @@ Sweep::Sweep(SweepRequest request) : request_(std::move(request)), base_(Scenari
     named_paths.insert(scenario.paths().begin(), scenario.paths().end());
     input_paths_.merge(input_files_of(scenario));
   }
-  id_ = fingerprint(input_paths_);
-  earlier_id_ = named_paths == input_paths_ ? id_ : fingerprint(named_paths);
+  earlier_id_ = fingerprint(named_paths);
+  // Earlier releases also read less of a config.json.
+  const bool has_config =
+      std::ranges::any_of(input_paths_, [](const auto& path) { return lowercase(path).ends_with(".json"); });
+  id_ = named_paths == input_paths_ && !has_config ? earlier_id_ : fingerprint(input_paths_, "input rules 3");
   // Its points are in the id, so saving it another way changes nothing.
   if (!request_.points.empty()) input_paths_.insert(request_.points);
 }
@@ -101,8 +104,9 @@ std::vector<Scenario> Sweep::scenarios_with_other_files() const {
   return scenarios;
 }
 
-std::string Sweep::fingerprint(const std::set<std::string>& paths) const {
+std::string Sweep::fingerprint(const std::set<std::string>& paths, std::string_view salt) const {
   Digest digest;
+  if (!salt.empty()) digest.add(std::string(salt));
   digest.add(ATTNSIM_VERSION, request_.timing_only, base_.to_yaml(), csv_line(keys_));
   for (const std::vector<std::string>& row : file_.rows) digest.add(csv_line(row));
   for (const Axis& axis : axes_) {

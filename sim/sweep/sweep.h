@@ -28,7 +28,7 @@ class Sweep {
   std::size_t size() const { return size_; }
   /// Differs if anything that decides a row does, the contents of the named files included.
   const std::string& id() const { return id_; }
-  /// As in the tables of releases that left out a chip file's bases and the config in a model's folder.
+  /// As in the tables of releases that left out a chip file's bases, and read less of a model's config.
   const std::string& earlier_id() const { return earlier_id_; }
   const std::vector<std::string>& warnings() const { return file_.warnings; }
 
@@ -46,7 +46,7 @@ class Sweep {
   void check_keys_exist() const;
   /// The base, and one for each value that may lead to a file.
   std::vector<Scenario> scenarios_with_other_files() const;
-  std::string fingerprint(const std::set<std::string>& paths) const;
+  std::string fingerprint(const std::set<std::string>& paths, std::string_view salt = "") const;
 
   SweepRequest request_;
   Scenario base_;

@@ -221,7 +221,7 @@ TEST_F(SweepTest, ATableWhoseFingerprintLeavesOutABaseStillResumes) {
   sweep(chip + " --vary seed=1,2");
   const std::string table = read_file(out_);
   folder_.write("out.csv", table.substr(0, table.find(same.id())) + same.earlier_id() + "\n");
-  EXPECT_EQ(sweep(chip + " --vary seed=1,2 --resume").status, 0);
+  EXPECT_THAT(sweep(chip + " --vary seed=1,2 --resume").err, HasSubstr("keeps 1 row from an earlier release"));
   EXPECT_THAT(column("sweep"), ElementsAre(same.earlier_id(), same.id()));
 }
 
