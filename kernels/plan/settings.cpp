@@ -34,6 +34,12 @@ std::vector<std::string> Settings::unread(const std::vector<Key>& keys) const {
   return names;
 }
 
+Settings Settings::counted_if(bool has_effect) const {
+  Settings copy = *this;
+  if (!has_effect) copy.read_ = std::make_shared<Names>();
+  return copy;
+}
+
 std::string Settings::text(std::string_view key) const {
   const auto declared = std::ranges::find(keys_, key, &Key::name);
   const auto given = values_.find(std::string(key));

@@ -34,6 +34,8 @@ class Settings {
   std::vector<std::string> given_keys() const;
   /// Those of `keys` that were given, and whose values nothing has asked this or a copy of it for.
   std::vector<std::string> unread(const std::vector<Key>& keys) const;
+  /// This, or else a copy whose reads do not count: a key without effect is still checked, and then said to be unused.
+  Settings counted_if(bool has_effect) const;
   /// For what the keys ask and a plan does otherwise. Its copies share these.
   void warn(const std::string& text) const { warnings_->insert(text); }
   const Names& warnings() const { return *warnings_; }

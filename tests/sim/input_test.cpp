@@ -72,6 +72,8 @@ TEST(InputTest, AKeyThatOtherKeysLeaveWithoutEffectIsSaid) {
   EXPECT_THAT(run_cli(split(product + "n=128 weight_layout=plain tma_rows=narrow", " ")).err,
               HasSubstr("key tma_rows"));
   EXPECT_EQ(run_cli(split(product + "n=256 cluster=2 tma_rows=narrow", " ")).err, "");
+  expect_refusal(run_cli(split(product + "n=128 cluster=7", " ")), 2, "cluster must");
+  expect_refusal(run_cli(split(product + "n=128 weight_layout=plain tma_rows=tall", " ")), 2, "tma_rows");
 }
 
 TEST(InputTest, AttentionThatDiffersFromTheModelsIsSaid) {

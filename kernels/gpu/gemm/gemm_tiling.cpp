@@ -144,7 +144,8 @@ Tiling Tiling::choose(const Shape& shape, const WeightFormat& format, const Sett
   tiling.stages = settings.integer_or("stages", stages_that_fit(tiling, format, chip), 2, 64);
   const bool pairs_n = ceil_div(shape.n, tiling.tile_n) % 2 == 0;
   const bool pairs_m = ceil_div(shape.m, tiling.tile_m) % 2 == 0 && !format.quantised();
-  if ((pairs_n || pairs_m) && chip.sms >= 4 && settings.integer_or("cluster", tiling.tile_m > 16 ? 2 : 1, 1, 2) == 2) {
+  const bool can_pair = (pairs_n || pairs_m) && chip.sms >= 4;
+  if (settings.counted_if(can_pair).integer_or("cluster", tiling.tile_m > 16 ? 2 : 1, 1, 2) == 2 && can_pair) {
     tiling.cluster_n = pairs_n ? 2 : 1;
     tiling.cluster_m = pairs_m ? 2 : 1;
   }

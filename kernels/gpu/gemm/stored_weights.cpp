@@ -140,7 +140,7 @@ WeightFormat WeightFormat::from(const Settings& settings) {
       .layout = {.cooperative = settings.flag("cooperative"),
                  .interleaved =
                      settings.has("interleave") ? settings.flag("interleave") : storage.prepacked && storage.bits == 4},
-      .wide_rows = !storage.prepacked || settings.choice("tma_rows", {"narrow", "wide"}) == "wide",
+      .wide_rows = settings.counted_if(storage.prepacked).choice("tma_rows", {"narrow", "wide"}) == "wide",
       .group_size = settings.integer("group_size", 0, 1U << 20),
       .zero_points = settings.flag("zero_points")};
   if (format.group_size % kTileK != 0)
