@@ -24,10 +24,12 @@ std::string flattened(const YAML::Node& node) {
 
 /// Undefined if the map has no such key, in any letter case.
 YAML::Node member(const YAML::Node& map, const std::string& key) {
+  const YAML::Node exact = map[key];
+  if (exact) return exact;
   for (const auto& entry : map) {
-    if (!map[key] && lowercase(entry.first.Scalar()) == key) return entry.second;
+    if (lowercase(entry.first.Scalar()) == key) return entry.second;
   }
-  return map[key];
+  return exact;
 }
 
 /// In `{value: 1,35}` the comma ends the value, and 35 becomes a key.

@@ -7,10 +7,6 @@ bool waits_for_a_count(const Processor& waiter) {
   return waiter.wait().kind != trace::WaitKind::kWordChanges && waiter.wait().wanted > 1;
 }
 
-bool is_waiting(const Processor* processor) {
-  return processor != nullptr && processor->state() == Processor::State::kWaiting;
-}
-
 bool waits_at_the_line_of(const Processor& other, const Processor& waiter) {
   return is_waiting(&other) && other.origin().site == waiter.origin().site;
 }

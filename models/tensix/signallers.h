@@ -18,6 +18,10 @@ struct Standstill {
   const Processor* processor(AgentId agent) const;
 };
 
+inline bool is_waiting(const Processor* processor) {
+  return processor != nullptr && processor->state() == Processor::State::kWaiting;
+}
+
 const Processor* processor_on(const Core& core, Unit unit);
 
 /// The first that is not empty.

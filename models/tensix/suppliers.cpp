@@ -60,7 +60,7 @@ Agents buffer_suppliers(const std::vector<std::unique_ptr<Core>>& cores, const P
 
 Agents possible_suppliers(const Standstill& chip, AgentId agent) {
   if (const Processor* processor = chip.processor(agent)) {
-    if (processor->state() != Processor::State::kWaiting) return {};
+    if (!is_waiting(processor)) return {};
     const Wait& wait = processor->wait();
     if (wait.unit) return {agent_of(group_of(agent), *wait.unit)};
     if (wait.is_for_words) return possible_signallers(chip, *processor);
@@ -75,8 +75,7 @@ Agents possible_suppliers(const Standstill& chip, AgentId agent) {
 
 /// Whether it waits, and not only as a result of `waiter`'s waiting.
 bool is_stuck_elsewhere(const Standstill& chip, AgentId agent, AgentId waiter) {
-  const Processor* processor = chip.processor(agent);
-  if (processor == nullptr || processor->state() != Processor::State::kWaiting) return false;
+  if (!is_waiting(chip.processor(agent))) return false;
   std::set<AgentId> seen = {agent};
   for (Agents open = {agent}; !open.empty();) {
     const Agents suppliers = possible_suppliers(chip, open.back());

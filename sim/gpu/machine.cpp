@@ -84,7 +84,8 @@ class GpuMachine final : public Machine {
                      .traffic = traffic_of(profile->statistics),
                      .hang = std::move(report.hang),
                      .profile = profile};
-    result.flops = plan_->flops() > 0 ? plan_->flops() : profile->statistics.flops;
+    const double needed = plan_->flops();
+    result.flops = needed > 0 ? needed : profile->statistics.flops;
     if (report.completed && !options_.timing_only) result.check = plan_->check(chip_->world());
     result.findings = chip_->world().findings.sorted();
     result.settle_status(report.ending);

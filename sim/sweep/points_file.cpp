@@ -48,7 +48,8 @@ PointsFile PointsFile::parse(std::string_view bytes, const std::string& folder, 
     check_is_key(column);
     file.keys.push_back(column.starts_with("program.") ? sheet.spellings[i] : column);
     columns.push_back(i);
-    if (const auto doubt = sheet.doubt_about(i); doubt && column.starts_with("chip.")) file.warnings.push_back(*doubt);
+    if (!column.starts_with("chip.")) continue;
+    if (const auto doubt = sheet.doubt_about(i)) file.warnings.push_back(*doubt);
   }
   for (const CsvRecord& record : sheet.records) {
     if (record.cells.front().starts_with('#')) continue;

@@ -14,6 +14,31 @@
 #include "sim/sweep/row.h"
 
 namespace attnsim {
+namespace {
+
+void add_file(Digest& digest, const std::string& path) {
+  std::error_code error;
+  if (std::filesystem::is_regular_file(path, error)) digest.add(digest_of(read_file(path)));
+}
+
+std::string id_of(const Digest& digest) {
+  return fmt::format("v{}-{}", kSweepFormatVersion, digest.hex().substr(0, 10));
+}
+
+/// Earlier releases covered only the named files, and read less of a config.json. Without either, their id stands.
+std::string extended(const std::string& earlier_id, const std::set<std::string>& named,
+                     const std::set<std::string>& all) {
+  const auto is_config = [](const std::string& path) { return lowercase(path).ends_with(".json"); };
+  if (named == all && std::ranges::none_of(all, is_config)) return earlier_id;
+  Digest digest;
+  digest.add(earlier_id);
+  for (const std::string& path : all) {
+    if (!named.contains(path)) add_file(digest, path);
+  }
+  return id_of(digest);
+}
+
+}  // namespace
 
 std::string shell_words(const std::vector<std::string>& words) {
   const auto is_plain = [](unsigned char letter) {
@@ -54,10 +79,7 @@ Sweep::Sweep(SweepRequest request) : request_(std::move(request)), base_(Scenari
     input_paths_.merge(input_files_of(scenario));
   }
   earlier_id_ = fingerprint(named_paths);
-  // Earlier releases also read less of a config.json.
-  const bool has_config =
-      std::ranges::any_of(input_paths_, [](const auto& path) { return lowercase(path).ends_with(".json"); });
-  id_ = named_paths == input_paths_ && !has_config ? earlier_id_ : fingerprint(input_paths_, "input rules 3");
+  id_ = extended(earlier_id_, named_paths, input_paths_);
   // Its points are in the id, so saving it another way changes nothing.
   if (!request_.points.empty()) input_paths_.insert(request_.points);
 }
@@ -104,9 +126,8 @@ std::vector<Scenario> Sweep::scenarios_with_other_files() const {
   return scenarios;
 }
 
-std::string Sweep::fingerprint(const std::set<std::string>& paths, std::string_view salt) const {
+std::string Sweep::fingerprint(const std::set<std::string>& paths) const {
   Digest digest;
-  if (!salt.empty()) digest.add(std::string(salt));
   digest.add(ATTNSIM_VERSION, request_.timing_only, base_.to_yaml(), csv_line(keys_));
   for (const std::vector<std::string>& row : file_.rows) digest.add(csv_line(row));
   for (const Axis& axis : axes_) {
@@ -117,11 +138,8 @@ std::string Sweep::fingerprint(const std::set<std::string>& paths, std::string_v
     }
     digest.add(values);
   }
-  for (const std::string& path : paths) {
-    std::error_code error;
-    if (std::filesystem::is_regular_file(path, error)) digest.add(digest_of(read_file(path)));
-  }
-  return fmt::format("v{}-{}", kSweepFormatVersion, digest.hex().substr(0, 10));
+  for (const std::string& path : paths) add_file(digest, path);
+  return id_of(digest);
 }
 
 std::vector<std::string> Sweep::values(std::size_t point) const {

@@ -46,7 +46,7 @@ class Sweep {
   void check_keys_exist() const;
   /// The base, and one for each value that may lead to a file.
   std::vector<Scenario> scenarios_with_other_files() const;
-  std::string fingerprint(const std::set<std::string>& paths, std::string_view salt = "") const;
+  std::string fingerprint(const std::set<std::string>& paths) const;
 
   SweepRequest request_;
   Scenario base_;

@@ -5,7 +5,6 @@
 namespace attnsim::trace {
 
 void ObjectHistory::record(const Event& event) {
-  const std::int64_t before = recent_[(operations_ - 1) % recent_.size()].value;
   recent_[operations_++ % recent_.size()] = event;
   if (event.kind == EventKind::kPop) {
     if (last_pop_.actor != event.actor) last_rival_pop_ = last_pop_;
@@ -18,6 +17,7 @@ void ObjectHistory::record(const Event& event) {
     pages_pushed_ += event.amount;
   } else if (static_cast<SignalKind>(event.detail) != SignalKind::kAdd) {
     // A counter may also be written whole. A flag that goes to 1 is none.
+    const std::int64_t before = recent_[(operations_ - 2) % recent_.size()].value;
     const bool counts = before > 0 && difference(event.value, before) == 1;
     count_start_ = counts ? std::optional(count_start_.value_or(before)) : std::nullopt;
     was_ever_set_ = true;
