@@ -171,9 +171,8 @@ void OutputAudit::note_oddities() const {
   for (const auto& entry : world.suspects.oddities) {
     const tensix::Suspect& suspect = entry.second;
     const OddityWords words = words_of(entry.first.second);
-    world.raise_at(suspect.cycle, words.kind, suspect.origin, [&] {
-      return Diagnosis{.message = suspect.what + words.remark, .cure = words.cure, .advice = true};
-    });
+    const auto describe = [&] { return Diagnosis{.message = suspect.what + words.remark, .cure = words.cure}; };
+    world.raise_at(suspect.cycle, words.kind, suspect.origin, describe, Weight::kAdvice);
   }
 }
 

@@ -240,18 +240,19 @@ class ResidentDecode final : public AttentionPlan {
         "the host's stop",   "an idle timeout"};
     const std::string_view reason = kReasons.at(error < kReasons.size() ? error : 0);
     const Access* write = l1.log.last_write(queue().field(field));
-    chip.world().raise(
-        FindingKind::kRefused, write != nullptr ? Origin{write->stamp.agent, write->site} : Origin{}, [&] {
-          if (field == kFieldEarlierError) {
-            return Diagnosis{
-                .message = fmt::format("a descriptor was refused for {}; the host withdrew it and resumed", reason),
-                .advice = true};
-          }
-          return Diagnosis{.message = fmt::format("the kernels returned at descriptor {}, because of {}",
-                                                  l1.bytes.load(queue().field(kFieldCompletedCount)).value, reason),
-                           .cure = "mend or withdraw the descriptor, and resume",
-                           .consequence = true};
-        });
+    const Origin origin = write != nullptr ? Origin{write->stamp.agent, write->site} : Origin{};
+    if (field == kFieldEarlierError) {
+      return chip.world().advise(FindingKind::kRefused, origin, [&] {
+        return Diagnosis{.message =
+                             fmt::format("a descriptor was refused for {}; the host withdrew it and resumed", reason)};
+      });
+    }
+    chip.world().raise(FindingKind::kRefused, origin, [&] {
+      return Diagnosis{.message = fmt::format("the kernels returned at descriptor {}, because of {}",
+                                              l1.bytes.load(queue().field(kFieldCompletedCount)).value, reason),
+                       .cure = "mend or withdraw the descriptor, and resume",
+                       .consequence = true};
+    });
   }
 
   const tensix::ChipSpec& chip_;

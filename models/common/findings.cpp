@@ -13,10 +13,10 @@ Diagnosis diagnosis_of(const trace::HangRoot& root) {
 Findings::Findings(const trace::Catalog& catalog, std::vector<Silence> silences)
     : catalog_(catalog), silences_(std::move(silences)) {}
 
-bool Findings::count_repeat(const ByOrigin& earlier, FindingKind kind, Origin origin) {
+bool Findings::count_repeat(Weight weight, FindingKind kind, Origin origin) {
   if (origin.site == trace::kNone) return false;
-  const auto known = earlier.find({kind, origin.actor, origin.site});
-  if (known == earlier.end()) return false;
+  const auto known = by_origin_.find({weight, kind, origin.actor, origin.site});
+  if (known == by_origin_.end()) return false;
   if (known->second != kSilenced) ++findings_[known->second].count;
   return true;
 }
@@ -28,18 +28,17 @@ bool Findings::silenced(FindingKind kind, const std::string& source) const {
   });
 }
 
-const trace::Finding* Findings::add(ByOrigin& earlier, FindingKind kind, Origin origin, Cycle cycle,
-                                    Diagnosis diagnosis) {
+const trace::Finding* Findings::add(Weight weight, FindingKind kind, Origin origin, Cycle cycle, Diagnosis diagnosis) {
   const trace::Site site = origin.site == trace::kNone ? trace::Site{} : catalog_.site(origin.site);
   const trace::Actor actor = origin.actor == trace::kNone ? trace::Actor{} : catalog_.actor(origin.actor);
-  std::size_t& index = earlier[{kind, origin.actor, origin.site}];
+  std::size_t& index = by_origin_[{weight, kind, origin.actor, origin.site}];
   if (silenced(kind, site.source)) {
     index = kSilenced;
     return nullptr;
   }
 
   const std::string& place = site.source.empty() ? diagnosis.message : site.source;
-  const auto [group, is_new] = by_source_.try_emplace({kind, diagnosis.advice, place}, findings_.size());
+  const auto [group, is_new] = by_source_.try_emplace({weight, kind, place}, findings_.size());
   index = group->second;
   if (!is_new) {
     trace::Finding& first = findings_[index];
@@ -49,7 +48,7 @@ const trace::Finding* Findings::add(ByOrigin& earlier, FindingKind kind, Origin 
   }
 
   const bool follows = (diagnosis.consequence && has_error_) || faulty_subjects_.contains(diagnosis.subject);
-  const bool is_error = !diagnosis.advice && !follows;
+  const bool is_error = weight == Weight::kFault && !follows;
   has_error_ |= is_error;
   if (is_error && !diagnosis.subject.empty()) faulty_subjects_.insert(diagnosis.subject);
   return &findings_.emplace_back(trace::Finding{.kind = kind,

@@ -26,13 +26,15 @@ struct Origin {
   trace::SiteId site = trace::kNone;
 };
 
+/// Advice is a note in any case, and a fault at its line is no repeat of it.
+enum class Weight : std::uint8_t { kFault, kAdvice };
+
 /// The words of a finding.
 struct Diagnosis {
   std::string message;
   std::string cure;
   std::vector<trace::RelatedSite> related;
   std::string subject;       ///< The buffer concerned. Later findings about it are taken to follow from the first.
-  bool advice = false;       ///< A note in any case.
   bool consequence = false;  ///< A note if any error came before.
 };
 
@@ -46,17 +48,9 @@ class Findings {
   /// `describe` returns the Diagnosis, and is called only the first time that `kind` occurs at `origin`.
   /// Returns the finding if it is a new one.
   template <typename Describe>
-  const trace::Finding* raise(FindingKind kind, Origin origin, Cycle cycle, Describe describe) {
-    if (count_repeat(raised_, kind, origin)) return nullptr;
-    return add(raised_, kind, origin, cycle, describe());
-  }
-  /// As `raise`, for a note at a line that may yet have an error of the same kind, which is then no repeat of it.
-  template <typename Describe>
-  const trace::Finding* advise(FindingKind kind, Origin origin, Cycle cycle, Describe describe) {
-    if (count_repeat(advised_, kind, origin)) return nullptr;
-    Diagnosis diagnosis = describe();
-    diagnosis.advice = true;
-    return add(advised_, kind, origin, cycle, std::move(diagnosis));
+  const trace::Finding* raise(Weight weight, FindingKind kind, Origin origin, Cycle cycle, Describe describe) {
+    if (count_repeat(weight, kind, origin)) return nullptr;
+    return add(weight, kind, origin, cycle, describe());
   }
 
   bool silenced(FindingKind kind, const std::string& source) const;
@@ -66,17 +60,15 @@ class Findings {
 
  private:
   static constexpr std::size_t kSilenced = SIZE_MAX;
-  using ByOrigin = std::map<std::tuple<FindingKind, trace::ActorId, trace::SiteId>, std::size_t>;
 
-  bool count_repeat(const ByOrigin& earlier, FindingKind kind, Origin origin);
-  const trace::Finding* add(ByOrigin& earlier, FindingKind kind, Origin origin, Cycle cycle, Diagnosis diagnosis);
+  bool count_repeat(Weight weight, FindingKind kind, Origin origin);
+  const trace::Finding* add(Weight weight, FindingKind kind, Origin origin, Cycle cycle, Diagnosis diagnosis);
 
   const trace::Catalog& catalog_;
   std::vector<Silence> silences_;
   std::vector<trace::Finding> findings_;
-  ByOrigin raised_;
-  ByOrigin advised_;
-  std::map<std::tuple<FindingKind, bool, std::string>, std::size_t> by_source_;
+  std::map<std::tuple<Weight, FindingKind, trace::ActorId, trace::SiteId>, std::size_t> by_origin_;
+  std::map<std::tuple<Weight, FindingKind, std::string>, std::size_t> by_source_;
   std::set<std::string> faulty_subjects_;
   bool has_error_ = false;
 };

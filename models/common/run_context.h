@@ -36,13 +36,14 @@ class RunContext {
     raise_at(now(), kind, origin, describe);
   }
   template <typename Describe>
-  [[gnu::cold, gnu::noinline]] void raise_at(Cycle cycle, FindingKind kind, Origin origin, Describe describe) {
-    if (const trace::Finding* finding = findings.raise(kind, origin, cycle, describe)) announce(*finding, origin);
-  }
-  /// See Findings::advise.
-  template <typename Describe>
   void advise(FindingKind kind, Origin origin, Describe describe) {
-    if (const trace::Finding* finding = findings.advise(kind, origin, now(), describe)) announce(*finding, origin);
+    raise_at(now(), kind, origin, describe, Weight::kAdvice);
+  }
+  template <typename Describe>
+  [[gnu::cold, gnu::noinline]] void raise_at(Cycle cycle, FindingKind kind, Origin origin, Describe describe,
+                                             Weight weight = Weight::kFault) {
+    if (const trace::Finding* finding = findings.raise(weight, kind, origin, cycle, describe))
+      announce(*finding, origin);
   }
 
   const RunOptions& options;

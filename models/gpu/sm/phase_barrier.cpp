@@ -74,12 +74,11 @@ void PhaseBarrier::report_byte_count() {
 
 void PhaseBarrier::note_missing_arrivals() {
   if (arrived_ == 0 || arrived_ >= threads_) return;
-  world_.raise(FindingKind::kMbarrier, last_arrival_, [&] {
+  world_.advise(FindingKind::kMbarrier, last_arrival_, [&] {
     return Diagnosis{
         .message = fmt::format("after this arrival, phase {} of {} has had {} of the {} that it was declared with",
                                completed_, name(), arrived_, threads_),
-        .cure = "declare the barrier with the number of threads that arrive in one phase",
-        .advice = true};
+        .cure = "declare the barrier with the number of threads that arrive in one phase"};
   });
 }
 

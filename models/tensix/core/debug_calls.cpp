@@ -66,10 +66,9 @@ void DebugCalls::close_zone() {
   if (world.zones.size() < kMaxZones) {
     world.zones.push_back(std::move(open_zones_.back()));
   } else {
-    world.raise(FindingKind::kRefused, processor_.origin(), [] {
-      return Diagnosis{
-          .message = fmt::format("the result lists only the first {} zones; a trace has them all", kMaxZones),
-          .advice = true};
+    world.advise(FindingKind::kRefused, processor_.origin(), [] {
+      return Diagnosis{.message =
+                           fmt::format("the result lists only the first {} zones; a trace has them all", kMaxZones)};
     });
   }
   open_zones_.pop_back();

@@ -308,15 +308,16 @@ void TransferCheck::report_told_too_soon(const Clock& host) {
     // The script may just leave out the wait for a word that does follow the barrier.
     const Publication* last = processor_.words().last_publication();
     const bool tells_later = last != nullptr && world.completions.ordered_before(stamp, last->clock, kNobody);
-    world.raise(FindingKind::kMissingBarrier, {processor_.agent(), site}, [=, barrier = stamp.barrier] {
+    const auto describe = [=, barrier = stamp.barrier] {
       return Diagnosis{
           .message = fmt::format(
               "the last word that the host waits for is set after this write, but nothing awaits the "
               "write first, so the host can read DRAM before it arrives{}",
               tells_later ? ". That is right only if the host also waits for a word stored after the barrier" : ""),
-          .cure = fmt::format("call {} before telling the host", barrier_call(barrier)),
-          .advice = tells_later};
-    });
+          .cure = fmt::format("call {} before telling the host", barrier_call(barrier))};
+    };
+    world.raise_at(world.now(), FindingKind::kMissingBarrier, {processor_.agent(), site}, describe,
+                   tells_later ? Weight::kAdvice : Weight::kFault);
   }
 }
 
