@@ -12,11 +12,10 @@ namespace {
 ChipFile load(const std::filesystem::path& folder, const std::string& name, Inputs& inputs, int depth) {
   constexpr int kMaxBases = 8;
   if (depth > kMaxBases) throw InputError(fmt::format("the bases go more than {} deep, or in a circle", kMaxBases));
-  const std::string lower = lowercase(name);
-  const bool is_file = lower.ends_with(".yaml") || lower.ends_with(".yml");
   const std::filesystem::path path = (folder / name).lexically_normal();
   const auto load_base = [&](const std::string& base) { return load(path.parent_path(), base, inputs, depth + 1); };
-  if (is_file) return ChipFile::parse(inputs.file(path), path, load_base);
+  if (is_yaml_path(name)) return ChipFile::parse(inputs.file(path), path, load_base);
+  const std::string lower = lowercase(name);
   const std::string builtin = lower == "wormhole_b0" ? "wormhole" : lower;
   if (const auto text = find_embedded(embedded_chips(), builtin + ".yaml"))
     return ChipFile::parse(*text, builtin, load_base, true);

@@ -92,11 +92,10 @@ bool names_a_file(std::string_view field, const std::string& value) {
   constexpr std::array<std::string_view, 8> kAlways = {"query",   "key",    "value",  "reader",
                                                        "compute", "writer", "source", "include_dirs"};
   constexpr std::array<std::string_view, 6> kSometimes = {"chip", "model", "mask", "init", "expect", "calls"};
-  const std::string extension = lowercase(fs::path(value).extension().string());
-  if (field == "kernel") return extension == ".cpp" || extension == ".cc" || extension == ".cu";
+  if (field == "kernel")
+    return has_extension(value, ".cpp") || has_extension(value, ".cc") || has_extension(value, ".cu");
   if (field == "model" && value.find('/') != std::string::npos) return true;
-  const bool looks_like_one =
-      extension == ".yaml" || extension == ".yml" || extension == ".json" || extension == ".npy";
+  const bool looks_like_one = is_yaml_path(value) || has_extension(value, ".json") || has_extension(value, ".npy");
   return std::ranges::count(kAlways, field) != 0 || (std::ranges::count(kSometimes, field) != 0 && looks_like_one);
 }
 

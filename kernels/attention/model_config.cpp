@@ -204,6 +204,10 @@ bool has_recurrent_layers(const ConfigFields& config) {
                          "linear_attn_config", "linear_num_value_heads", "conv_L_cache"});
 }
 
+bool caps_scores(const ConfigFields& config) { return config.any_set({"attn_logit_softcapping"}); }
+bool has_sinks(const ConfigFields& config) { return config.is_type({"gpt_oss"}); }
+bool has_alibi(const ConfigFields& config) { return config.any_set({"alibi"}) || config.is_type({"bloom"}); }
+
 std::vector<std::string> unmodelled_in(const ConfigFields& config) {
   const std::string activation = config.text({"hidden_activation", "hidden_act", "activation_function"});
   const bool is_silu = activation.empty() || activation == "silu" || activation == "swish" || activation == "swiglu";
@@ -226,9 +230,9 @@ std::vector<std::string> unmodelled_in(const ConfigFields& config) {
       {lacks_gate(config), "an MLP without a gate (a gated one, with a third matrix, takes its place)"},
       {has_recurrent_layers(config),
        "state-space, convolution or linear-attention layers (attention takes their place)"},
-      {config.any_set({"attn_logit_softcapping"}), "soft-capping of the scores"},
-      {config.is_type({"gpt_oss"}), "attention sinks"},
-      {config.any_set({"alibi", "n_positions"}) || config.is_type({"bloom", "opt"}),
+      {caps_scores(config), "soft-capping of the scores"},
+      {has_sinks(config), "attention sinks"},
+      {has_alibi(config) || config.any_set({"n_positions"}) || config.is_type({"opt"}),
        "ALiBi or learned positions (RoPE takes their place)"},
       {config.positive({"partial_rotary_factor", "rotary_pct"}, 1) < 1, "RoPE on part of a head (all of it turns)"},
       {config.any_set({"rope_scaling"}) || (!rope_type.empty() && rope_type != "default"),
@@ -275,7 +279,7 @@ ModelShape model_from_config(const std::string& path, std::string_view text) {
       {"rms_norm_eps", "layer_norm_eps", "layer_norm_epsilon", "layernorm_epsilon", "norm_eps", "norm_epsilon"},
       shape.norm_epsilon);
   shape.unmodelled = unmodelled_in(config);
-  shape.alters_scores = config.any_set({"attn_logit_softcapping", "alibi"}) || config.is_type({"gpt_oss", "bloom"});
+  shape.alters_scores = caps_scores(config) || has_sinks(config) || has_alibi(config);
   return shape;
 }
 

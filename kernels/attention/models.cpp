@@ -20,7 +20,7 @@ const std::vector<ModelShape>& model_presets() {
 }
 
 ModelShape model_named(const std::string& name, Inputs& inputs) {
-  if (lowercase(name).ends_with(".json")) return model_from_config(name, plain_text(inputs.file(name)));
+  if (has_extension(name, ".json")) return model_from_config(name, plain_text(inputs.file(name)));
   std::vector<std::string> names;
   for (const ModelShape& preset : model_presets()) {
     if (preset.name == lowercase(name)) return preset;

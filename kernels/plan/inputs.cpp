@@ -18,8 +18,7 @@ constexpr std::string_view kSourcePrefix = "source/";
 std::string binary_name(const BuildRequest& request) { return "binary/" + build_key(request); }
 
 std::string read_input(const std::string& path) {
-  const std::string name = lowercase(path);
-  return name.ends_with(".yaml") || name.ends_with(".yml") ? read_file(path, kMaxYamlMib) : read_file(path);
+  return is_yaml_path(path) ? read_file(path, kMaxYamlMib) : read_file(path);
 }
 
 }  // namespace

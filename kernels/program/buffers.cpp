@@ -20,7 +20,7 @@ using tensix::Placement;
 
 constexpr std::uint32_t kMaxPageBytes = 1U << 26;
 
-bool is_npy(const std::string& text) { return lowercase(text).ends_with(".npy"); }
+bool is_npy(const std::string& text) { return has_extension(text, ".npy"); }
 
 /// Values and bytes of the smallest piece that the format encodes on its own.
 std::pair<std::uint32_t, std::uint32_t> unit_of(TileFormat format) {

@@ -45,6 +45,10 @@ std::string lowercase(std::string_view text) {
 
 std::string_view without_bom(std::string_view text) { return text.starts_with("\xEF\xBB\xBF") ? text.substr(3) : text; }
 
+bool has_extension(std::string_view path, std::string_view extension) { return lowercase(path).ends_with(extension); }
+
+bool is_yaml_path(std::string_view path) { return has_extension(path, ".yaml") || has_extension(path, ".yml"); }
+
 std::vector<std::string> split(std::string_view text, std::string_view separators) {
   std::vector<std::string> pieces;
   for (std::size_t begin = 0; begin < text.size();) {

@@ -15,6 +15,10 @@ std::string_view trimmed(std::string_view text);
 std::string lowercase(std::string_view text);
 std::string_view without_bom(std::string_view text);
 
+/// In any letter case. `extension` is in lower case, with its dot.
+bool has_extension(std::string_view path, std::string_view extension);
+bool is_yaml_path(std::string_view path);
+
 /// The trimmed, non-empty pieces between any of `separators`.
 std::vector<std::string> split(std::string_view text, std::string_view separators);
 

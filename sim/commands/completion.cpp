@@ -32,7 +32,7 @@ Words values_of_key(const std::string& key) {
 
 bool is_scenario_file(const std::string& word) {
   std::error_code error;
-  return (word.ends_with(".yaml") || word.ends_with(".yml")) && std::filesystem::is_regular_file(word, error);
+  return is_yaml_path(word) && std::filesystem::is_regular_file(word, error);
 }
 
 /// Those of the kernel and the chip that the line has chosen so far.

@@ -81,8 +81,7 @@ ExitStatus InitCommand::operator()() const {
     if (!is_assignment) path = word;
   }
   if (path.empty()) path = is_kernel ? "my_kernel" : "scenario.yaml";
-  if (!is_kernel && !path.ends_with(".yaml") && !path.ends_with(".yml"))
-    path = std::filesystem::path(path) / "scenario.yaml";
+  if (!is_kernel && !is_yaml_path(path)) path = std::filesystem::path(path) / "scenario.yaml";
   // Paths in a scenario lead from its file.
   const std::map<std::string, std::string> given = scenario.values();
   for (const auto& entry : given) {

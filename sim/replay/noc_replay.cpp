@@ -73,9 +73,7 @@ std::string text_of(const Result& result, const trace::NocTrace& recorded) {
 
 }  // namespace
 
-bool is_noc_trace(const std::string& path) {
-  return lowercase(std::filesystem::path(path).extension().string()) == ".json";
-}
+bool is_noc_trace(const std::string& path) { return has_extension(path, ".json"); }
 
 ExitStatus replay_noc_trace(const ReplayCommand& command) {
   if (!command.until.empty() || !command.core.empty() || !command.dumps.empty()) {

@@ -100,7 +100,7 @@ std::optional<Inputs::Archive> migrated_inputs(const trace::TraceReader& trace) 
   Inputs::Archive archive = trace.attachments();
   for (auto& file : archive) {
     if (rules < 2 && file.first == Inputs::name_of_file(kChipPath)) file.second = without_units(file.second);
-    if (file.first.starts_with(Inputs::name_of_file("")) && lowercase(file.first).ends_with(".json"))
+    if (file.first.starts_with(Inputs::name_of_file("")) && has_extension(file.first, ".json"))
       file.second = as_read_under(rules, file.second);
   }
   return archive;

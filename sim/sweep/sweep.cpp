@@ -28,7 +28,7 @@ std::string id_of(const Digest& digest) {
 /// Earlier releases covered only the named files, and read less of a config.json. Without either, their id stands.
 std::string extended(const std::string& earlier_id, const std::set<std::string>& named,
                      const std::set<std::string>& all) {
-  const auto is_config = [](const std::string& path) { return lowercase(path).ends_with(".json"); };
+  const auto is_config = [](const std::string& path) { return has_extension(path, ".json"); };
   if (named == all && std::ranges::none_of(all, is_config)) return earlier_id;
   Digest digest;
   digest.add(earlier_id);
