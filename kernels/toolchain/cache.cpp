@@ -3,6 +3,7 @@
 #include <unistd.h>
 
 #include <cstdlib>
+#include <set>
 #include <vector>
 
 #include "kernels/toolchain/digest.h"
@@ -15,6 +16,9 @@ namespace attnsim {
 namespace {
 
 namespace fs = std::filesystem;
+
+/// In place of the digest of a file that must not exist.
+constexpr const char* kAbsent = "absent";
 
 std::vector<EmbeddedFile> kit_files() {
   std::vector<EmbeddedFile> files(embedded_device_api().begin(), embedded_device_api().end());
@@ -38,6 +42,22 @@ std::optional<fs::path> writable_folder(const char* variable, const fs::path& be
   fs::create_directories(folder, error);
   if (error || access(folder.c_str(), W_OK | X_OK) != 0) return std::nullopt;
   return fs::canonical(folder);
+}
+
+/// Where else the compiler may have looked for the files that it included.
+std::set<fs::path> places_of_namesakes(const Product& product, const std::vector<fs::path>& include_dirs) {
+  std::set<fs::path> folders(include_dirs.begin(), include_dirs.end());
+  for (const auto& input : product.inputs) folders.insert(input.first.parent_path());
+  std::set<fs::path> places;
+  for (const auto& input : product.inputs) {
+    // A header that lies beside its includer is the first that the compiler tries.
+    for (const fs::path& found_in : include_dirs) {
+      const fs::path name = input.first.lexically_relative(found_in);
+      if (name.empty() || *name.begin() == "..") continue;
+      for (const fs::path& folder : folders) places.insert(folder / name);
+    }
+  }
+  return places;
 }
 
 std::string_view take_line(std::string_view& text) {
@@ -66,19 +86,24 @@ std::optional<Product> BuildCache::find(const std::string& key) const {
   Product product;
   for (std::string_view path = take_line(rest); !path.empty(); path = take_line(rest)) {
     std::optional<std::string> text = contents_of(path);
-    if (!text || digest_of(*text) != take_line(rest)) return std::nullopt;
-    product.inputs.emplace(path, std::move(*text));
+    if (take_line(rest) != (text ? digest_of(*text) : kAbsent)) return std::nullopt;
+    if (text) product.inputs.emplace(path, std::move(*text));
   }
   product.elf = rest;
   return product;
 }
 
-void BuildCache::store(const std::string& key, const Product& product, fs::file_time_type began) const {
+void BuildCache::store(const std::string& key, const Product& product, fs::file_time_type began,
+                       const std::vector<fs::path>& include_dirs) const {
   std::string body;
   for (const auto& [path, text] : product.inputs) {
     std::error_code error;
     if (fs::last_write_time(path, error) > began || error) return;
     body += fmt::format("{}\n{}\n", path.string(), digest_of(text));
+  }
+  for (const fs::path& path : places_of_namesakes(product, include_dirs)) {
+    std::error_code error;
+    if (!fs::exists(path, error)) body += fmt::format("{}\n{}\n", path.string(), kAbsent);
   }
   body += '\n' + product.elf;
   // A full disk only costs the next run a compile.

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <map>
+#include <vector>
 
 #include "kernels/toolchain/disk.h"
 
@@ -18,10 +19,11 @@ class BuildCache {
   /// folder.
   BuildCache();
 
-  /// Nothing if an input has changed since it was stored.
+  /// Nothing if an input has changed since it was stored, or a new file may hide one.
   std::optional<Product> find(const std::string& key) const;
   /// Leaves out a product whose inputs were edited after its compile began.
-  void store(const std::string& key, const Product& product, std::filesystem::file_time_type began) const;
+  void store(const std::string& key, const Product& product, std::filesystem::file_time_type began,
+             const std::vector<std::filesystem::path>& include_dirs = {}) const;
 
   /// Writes out the embedded headers, flags and runtime, and returns their folder.
   std::filesystem::path unpack_kit() const;

@@ -50,7 +50,7 @@ void compile_all(const Compiler& compiler, const BuildCache& cache, std::vector<
       Job& job = jobs[index];
       const auto began = std::filesystem::file_time_type::clock::now();
       job.result = compiler.compile(*job.request, kit);
-      if (job.result.succeeded()) cache.store(job.key, job.result.product, began);
+      if (job.result.succeeded()) cache.store(job.key, job.result.product, began, job.request->include_dirs);
     }
   };
   std::vector<std::future<void>> workers(

@@ -87,6 +87,21 @@ TEST_F(ToolchainTest, CompilesAgainOnlyWhenAnIncludedFileChanges) {
   EXPECT_EQ(compiles(), 2);
 }
 
+TEST_F(ToolchainTest, CompilesAgainWhenANewHeaderHidesAnIncludedOne) {
+  count_compiles();
+  replace_atomically(path("far/sizes/pages.h"), "constexpr int kPages = 1;");
+  BuildRequest request =
+      kernel("reader.cpp", "#include \"sizes/pages.h\"\nvoid kernel_main() { cb_push_back(0, kPages); }");
+  request.include_dirs = {path("near"), path("far")};
+  build_kernels({request});
+  build_kernels({request});
+  EXPECT_EQ(compiles(), 1);
+  for (const char* nearer : {"near/sizes/pages.h", "sizes/pages.h"}) {
+    replace_atomically(path(nearer), "constexpr int kPages = 2;");
+    EXPECT_THAT(build_kernels({request}).at(0).sources, Contains(Key(path(nearer))));
+  }
+}
+
 TEST_F(ToolchainTest, GivesTheSameBinaryWithADamagedCacheOrNone) {
   const BuildRequest request = kernel("reader.cpp", "void kernel_main() { cb_push_back(0, 1); }");
   const std::string elf = build_kernels({request}).at(0).elf;
