@@ -20,6 +20,9 @@ struct RunOptions {
   std::function<void(const std::string&)> print;  ///< Takes each line of DPRINT.
 };
 
+/// That a result lists.
+inline constexpr std::size_t kMaxZones = 1'000'000;
+
 struct Zone {
   std::string name;
   trace::Actor actor;

@@ -9,6 +9,7 @@
 #include "models/common/error.h"
 #include "models/common/saved_text.h"
 #include "models/common/text.h"
+#include "sim/diff/recorded_zones.h"
 #include "sim/replay/recording.h"
 
 namespace attnsim {
@@ -162,7 +163,9 @@ Json load_result(const std::string& path) {
   if (std::filesystem::is_regular_file(path, error)) std::ifstream(path).read(magic.data(), magic.size());
   Json result;
   if (std::string_view(magic.data(), magic.size()).ends_with("ATTNSIM")) {
-    result = recorded_result(trace::TraceReader(path));
+    const trace::TraceReader trace(path);
+    result = recorded_result(trace);
+    result["zones"] = zones_json(recorded_zones(trace));
   } else {
     result = parse_shallow(plain_text(read_file(path, 1024)));
   }

@@ -51,6 +51,8 @@ Json zone_json(const Zone& zone) {
 
 }  // namespace
 
+Json zones_json(const std::vector<Zone>& zones) { return array_of(zones, zone_json); }
+
 void add_faults(Json& json, const std::vector<trace::Finding>& findings, const trace::HangReport& hang) {
   json["findings"] = array_of(findings, finding_json);
   json["blocked"] = hang.is_hang() ? array_of(hang.blocked, blocked_json) : Json::array();
@@ -83,7 +85,7 @@ Json to_json(const Result& result) {
   add_stages(json, result);
   json["flops"] = result.flops > 0 ? Json(result.flops) : Json();
   result.profile->add_json(result, json);
-  json["zones"] = array_of(result.zones, zone_json);
+  json["zones"] = zones_json(result.zones);
   add_faults(json, result.findings, result.hang);
   return json;
 }

@@ -82,6 +82,7 @@ struct Result {
 };
 
 Json to_json(const Result& result);
+Json zones_json(const std::vector<Zone>& zones);
 /// The fields `findings`, `blocked` and `hang`.
 void add_faults(Json& json, const std::vector<trace::Finding>& findings, const trace::HangReport& hang);
 /// With any invalid UTF-8 from the user's files replaced.

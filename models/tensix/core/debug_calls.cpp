@@ -11,7 +11,6 @@
 namespace attnsim::tensix {
 namespace {
 
-constexpr std::size_t kMaxZones = 1'000'000;
 constexpr std::size_t kMaxOpenZones = 4096;
 constexpr std::size_t kMaxLine = 4096;
 
