@@ -2,7 +2,9 @@
 
 #include <fmt/core.h>
 
+#include <cmath>
 #include <cstring>
+#include <utility>
 
 #include "kernels/plan/contents.h"
 #include "kernels/plan/output_audit.h"
@@ -49,6 +51,20 @@ std::size_t stored_position(const std::vector<std::size_t>& shape, TileFormat fo
   const std::size_t column = index % shape.back();
   const std::size_t tile = row / format.rows * (shape.back() / kTileSide) + column / kTileSide;
   return tile * format.values() + stored_index(row % format.rows, column % kTileSide);
+}
+
+/// Either sign may stand for the same bits.
+void check_integers(const NpyView& array, const std::string& path, DataFormat format, const Settings& settings) {
+  const double span = std::ldexp(1, 8 * static_cast<int>(stored_bytes(format, 1)));
+  bool has_warned = false;
+  for (std::size_t i = 0; i < array.size(); ++i) {
+    const double value = array[i];
+    if (!(std::abs(value) <= UINT32_MAX))
+      throw InputError(fmt::format("{}: element {} does not fit in 32 bits", path, i));
+    if ((value == std::trunc(value) && value >= -span / 2 && value < span) || std::exchange(has_warned, true)) continue;
+    settings.warn(fmt::format("{}: element {} is {}, which {} cannot hold; only the low bits of its whole part count",
+                              path, i, value, name_of(format)));
+  }
 }
 
 std::shared_ptr<const Content> random_content(TileFormat format, std::uint32_t page_bytes, std::uint64_t stream) {
@@ -104,7 +120,7 @@ Buffers::Buffers(const Entry& root, const PlanContext& context, tensix::Program&
     Buffer& buffer = program.buffers.emplace_back(placed(entry, member.first, context.chip, format));
     if (!entry.has("init")) continue;
     if (is_npy(entry.text("init"))) {
-      buffer.content = from_npy(entry.text("init"), index, context.inputs);
+      buffer.content = from_npy(entry.text("init"), index, context);
     } else if (entry.choice("init", {"random", "zeros", "a .npy file"}) == "zeros") {
       buffer.content = std::make_shared<Zeros>();
     } else {
@@ -112,13 +128,14 @@ Buffers::Buffers(const Entry& root, const PlanContext& context, tensix::Program&
           random_content(format, buffer.page_bytes, mix(context.settings.wide_integer("seed", 0, INT64_MAX)) + index);
     }
   }
-  for (std::size_t index = 0; index < entries.size(); ++index) read_expectation(entries[index], index, context.inputs);
+  for (std::size_t index = 0; index < entries.size(); ++index) read_expectation(entries[index], index, context);
 }
 
-std::shared_ptr<const Content> Buffers::from_npy(const std::string& path, std::size_t index, Inputs& inputs) {
+std::shared_ptr<const Content> Buffers::from_npy(const std::string& path, std::size_t index,
+                                                 const PlanContext& context) {
   const Buffer& buffer = program_.buffers[index];
   Details& details = details_[index];
-  const NpyView array(inputs.file(path), path);
+  const NpyView array(context.inputs.file(path), path);
   const std::uint64_t size = buffer.pages * buffer.page_bytes;
   if (array.size() != values_in(details.format, size)) {
     throw InputError(fmt::format("{} has {} values, shape {}, but buffer '{}' holds {}", path, array.size(),
@@ -132,9 +149,8 @@ std::shared_ptr<const Content> Buffers::from_npy(const std::string& path, std::s
   if (is_integer_format(details.format.data)) {
     // Floats would round addresses and other large integers.
     const std::uint32_t width = unit_of(details.format).second;
+    check_integers(array, path, details.format.data, context.settings);
     for (std::size_t i = 0; i < array.size(); ++i) {
-      if (!(std::abs(array[i]) <= UINT32_MAX))
-        throw InputError(fmt::format("{}: element {} does not fit in 32 bits", path, i));
       const auto value = static_cast<std::int64_t>(array[i]);
       std::memcpy(&bytes[position(i) * width], &value, width);
     }
@@ -146,8 +162,8 @@ std::shared_ptr<const Content> Buffers::from_npy(const std::string& path, std::s
   return byte_content(std::move(bytes));
 }
 
-void Buffers::read_expectation(const Entry& entry, std::size_t index, Inputs& inputs) {
-  if (!entry.has("expect")) return;
+void Buffers::read_expectation(const Entry& entry, std::size_t index, const PlanContext& context) {
+  if (!entry.has("expect")) return entry.warn_if_given({"tolerance"}, "without an expect", context.settings);
   Details& details = details_[index];
   if (entry.has("tolerance")) {
     details.tolerance = parse_number(entry.text("tolerance"));
@@ -155,7 +171,7 @@ void Buffers::read_expectation(const Entry& entry, std::size_t index, Inputs& in
   }
   const std::string name = entry.text("expect");
   if (is_npy(name)) {
-    details.expected = from_npy(name, index, inputs);
+    details.expected = from_npy(name, index, context);
     return;
   }
   const auto other = std::ranges::find(program_.buffers, name, &Buffer::name);

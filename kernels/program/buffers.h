@@ -25,8 +25,8 @@ class Buffers {
     std::optional<double> tolerance;
   };
 
-  std::shared_ptr<const Content> from_npy(const std::string& path, std::size_t index, Inputs& inputs);
-  void read_expectation(const Entry& entry, std::size_t index, Inputs& inputs);
+  std::shared_ptr<const Content> from_npy(const std::string& path, std::size_t index, const PlanContext& context);
+  void read_expectation(const Entry& entry, std::size_t index, const PlanContext& context);
   std::vector<float> decoded(std::size_t index, std::span<const std::uint8_t> page) const;
   Check check_one(tensix::Chip& chip, std::size_t index) const;
   double default_tolerance(DataFormat format) const;

@@ -28,6 +28,13 @@ void Entry::fail(const std::string& field, const std::string& why) const {
   throw InputError(path_of(field) + " " + why);
 }
 
+void Entry::warn_if_given(const std::vector<std::string>& fields, const std::string& why,
+                          const Settings& settings) const {
+  for (const std::string& field : fields) {
+    if (has(field)) settings.warn(fmt::format("{} has no effect {}", path_of(field), why));
+  }
+}
+
 YAML::Node Entry::node_of(const std::string& field) const {
   const auto found = std::ranges::find(fields_, field, [](const auto& member) { return member.first; });
   return found == fields_.end() ? YAML::Node() : found->second;

@@ -6,6 +6,7 @@
 #include <string>
 #include <vector>
 
+#include "kernels/plan/settings.h"
 #include "models/tensix/program.h"
 
 namespace attnsim::user_program {
@@ -19,6 +20,8 @@ class Entry {
   const std::string& path() const { return path_; }
   std::string path_of(const std::string& field) const { return path_ + "." + field; }
   [[noreturn]] void fail(const std::string& field, const std::string& why) const;
+  /// `why` follows "has no effect".
+  void warn_if_given(const std::vector<std::string>& fields, const std::string& why, const Settings& settings) const;
 
   bool has(const std::string& field) const;
   std::string text(const std::string& field) const;

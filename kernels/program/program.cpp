@@ -40,6 +40,16 @@ class Claims {
   std::set<std::pair<std::string, std::string>> taken_;
 };
 
+void warn_of_idle_fields(const Entry& host_step, const Settings& settings) {
+  if (!host_step.has("write")) host_step.warn_if_given({"words"}, "without a write", settings);
+  if (!host_step.has("wait")) {
+    host_step.warn_if_given({"equals", "at_least"}, "without a wait", settings);
+  } else if (host_step.has("at_least")) {
+    host_step.warn_if_given({"equals"}, "beside at_least", settings);
+  }
+  if (host_step.has("delay")) host_step.warn_if_given({"cores"}, "on a delay", settings);
+}
+
 class UserProgram final : public Plan {
  public:
   explicit UserProgram(const PlanContext& context)
@@ -54,8 +64,9 @@ class UserProgram final : public Plan {
     for (const Entry& entry : root_.list("host", {"cores", "write", "words", "wait", "equals", "at_least", "delay",
                                                   "wait_exit", "relaunch", "before_launch"})) {
       read_host_step(entry);
+      warn_of_idle_fields(entry, context.settings);
     }
-    read_kernels(context.inputs);
+    read_kernels(context);
   }
 
   std::optional<Check> check(tensix::Chip& chip) const override { return buffers_.check(chip); }
@@ -138,7 +149,7 @@ class UserProgram final : public Plan {
     return kernel;
   }
 
-  BuildRequest read_build(const Entry& entry, const tensix::KernelSpec& kernel) const {
+  BuildRequest read_build(const Entry& entry, const tensix::KernelSpec& kernel, const Settings& settings) const {
     const ArgumentScope scope = {chip_, program};
     BuildRequest request = {.source = entry.text("source")};
     request.noc =
@@ -149,12 +160,17 @@ class UserProgram final : public Plan {
       request.named_args[member.first] =
           evaluate(member.second.Scalar(), scope, entry.path_of("named_args." + member.first));
     }
-    for (const auto& member : entry.members("defines")) request.defines[member.first] = member.second.Scalar();
+    for (const auto& member : entry.members("defines")) {
+      request.defines[member.first] = member.second.Scalar();
+      if (member.second.IsScalar() || member.second.IsNull()) continue;
+      settings.warn(entry.path_of("defines." + member.first) +
+                    " is a list or a map, and is defined as empty; put its text in quotes");
+    }
     for (const std::string& folder : entry.texts("include_dirs")) request.include_dirs.emplace_back(folder);
     return request;
   }
 
-  void read_kernels(Inputs& inputs) {
+  void read_kernels(const PlanContext& context) {
     std::vector<BuildRequest> requests;
     std::set<std::string> cores;
     for (const Entry& entry :
@@ -162,11 +178,12 @@ class UserProgram final : public Plan {
                                 "core_args", "common_args", "defines", "include_dirs", "fidelity", "fp32_dst",
                                 "dst_full_sync", "math_approx"})) {
       const tensix::KernelSpec& kernel = program.kernels.emplace_back(read_kernel(entry));
-      std::ranges::move(requests_for(chip_, program, kernel, read_build(entry, kernel)), std::back_inserter(requests));
+      std::ranges::move(requests_for(chip_, program, kernel, read_build(entry, kernel, context.settings)),
+                        std::back_inserter(requests));
       for (const tensix::CoreCoord core : kernel.cores) cores.insert(core.name());
     }
     if (requests.empty()) root_.fail("kernels", "lists no kernel");
-    const std::vector<Binary> binaries = inputs.build(requests);
+    const std::vector<Binary> binaries = context.inputs.build(requests);
     auto next = binaries.begin();
     for (tensix::KernelSpec& kernel : program.kernels) {
       const auto first = std::exchange(next, next + (kernel.first_unit == Unit::kTrisc0 ? 3 : 1));
