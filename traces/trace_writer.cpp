@@ -6,10 +6,10 @@
 #include <vector>
 
 #include "traces/file/blocks.h"
+#include "traces/file/draft_file.h"
 #include "traces/file/event_codec.h"
 #include "traces/file/fields.h"
 #include "traces/file/names.h"
-#include "traces/file/output_file.h"
 
 namespace attnsim::trace {
 namespace {
@@ -39,7 +39,7 @@ struct TraceWriter::State {
     if (finished) throw std::logic_error("the trace is already finished");
   }
 
-  OutputFile file;
+  DraftFile file;
   BlockEncoder blocks;
   NameEncoder names;
   EventHash hash;

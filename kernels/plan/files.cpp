@@ -7,6 +7,7 @@
 #include <filesystem>
 
 #include "models/common/error.h"
+#include "traces/file/draft_file.h"
 
 namespace attnsim {
 namespace {
@@ -39,6 +40,15 @@ std::string read_file(const std::string& path, std::size_t most_mib) {
     check_size(bytes.size());
   }
   return bytes;
+}
+
+std::string path_from(const std::string& folder, const std::string& path) {
+  const std::filesystem::path joined = std::filesystem::path(folder) / path;
+  const std::filesystem::path plain = joined.lexically_normal();
+  std::error_code error;
+  if (plain == joined || std::filesystem::equivalent(plain, joined, error)) return plain;
+  const std::filesystem::path real = std::filesystem::canonical(joined, error);
+  return error ? plain : real;
 }
 
 void check_writable(const std::string& path) {
@@ -86,6 +96,7 @@ OutputFile::~OutputFile() {
 
 void OutputFile::commit() {
   stream_.close();
+  if (stream_ && !temporary_.empty()) trace::inherit_permissions(temporary_, path_);
   if (!stream_ || (!temporary_.empty() && std::rename(temporary_.c_str(), path_.c_str()) != 0)) cannot_write(path_);
   temporary_.clear();
 }

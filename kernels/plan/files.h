@@ -10,6 +10,10 @@ namespace attnsim {
 
 std::string read_file(const std::string& path, std::size_t most_mib = 4096);
 
+/// `path` as seen from `folder`, with no `..` inside. Where one leaves a linked folder, it leads where the shell's
+/// would.
+std::string path_from(const std::string& folder, const std::string& path);
+
 /// Throws now what OutputFile would throw after a long run.
 void check_writable(const std::string& path);
 /// Throws if two outputs are the same file, or if one is an input. Empty paths are passed over.

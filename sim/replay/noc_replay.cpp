@@ -2,9 +2,9 @@
 
 #include <fmt/core.h>
 
-#include <filesystem>
 #include <nlohmann/json.hpp>
 
+#include "kernels/plan/files.h"
 #include "models/common/error.h"
 #include "models/common/text.h"
 #include "sim/replay/noc_scenario.h"
@@ -86,6 +86,7 @@ ExitStatus replay_noc_trace(const ReplayCommand& command) {
   Inputs inputs;
   RunPage page(command.report);
   Simulation simulation(Scenario::from_arguments(arguments), inputs, {.timing_only = true, .print = print_aside});
+  check_outputs({command.report}, inputs.disk_paths());
   const Result result = simulation.run(page.sink());
   if (command.json) {
     print_result(json_text(json_of(result, recorded, arguments)));

@@ -28,6 +28,16 @@ TEST(DiffTest, NamesTheCauseOfWaitingThatGrew) {
   EXPECT_THAT(run_cli({"diff", files[0], files[1]}).out, HasSubstr("brisc noc_wait grows most"));
 }
 
+TEST(DiffTest, ATraceHasTheZonesOfItsRun) {
+  const TempDir folder;
+  const std::string trace = folder.path("run.trace");
+  const nlohmann::json live = run_json({"kernel=noc_transfers", "--trace", trace});
+  const nlohmann::json zones =
+      run_cli({"diff", folder.write("run.json", live.dump()), trace, "--json"}).json()["zones"];
+  ASSERT_FALSE(zones.empty());
+  for (const nlohmann::json& zone : zones) EXPECT_EQ(zone["a"], zone["b"]);
+}
+
 TEST(DiffTest, JudgesStagesByTimeWhereTheClocksDiffer) {
   const TempDir folder;
   const std::string a = folder.write("a.json", R"({"status": "ok", "cycles": 30, "time_us": 3,
@@ -115,6 +125,17 @@ TEST(OutputFilesTest, AFullDiskLeavesTheEarlierFile) {
     EXPECT_THAT(run.err, HasSubstr("cannot write"));
     EXPECT_EQ(read_file(file), "kept") << option;
     EXPECT_EQ(std::distance(std::filesystem::directory_iterator(folder.path()), {}), 1) << option;
+  }
+}
+
+TEST(OutputFilesTest, APrivateOneStaysPrivate) {
+  namespace fs = std::filesystem;
+  const TempDir folder;
+  for (const char* option : {"--report", "--output", "--trace"}) {
+    const std::string file = folder.write("private", "");
+    fs::permissions(file, fs::perms::owner_read | fs::perms::owner_write);
+    EXPECT_EQ(run_cli({"run", "kv_len=64", option, file}).status, 0);
+    EXPECT_EQ(fs::status(file).permissions(), fs::perms::owner_read | fs::perms::owner_write) << option;
   }
 }
 

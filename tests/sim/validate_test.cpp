@@ -221,6 +221,13 @@ TEST(NocReplay, SwitchesOnRowsThatTheChipFileHasFusedOff) {
   EXPECT_EQ(Recording(40).read_dram(200, 400).replay().status, 2);
 }
 
+TEST(NocReplay, ItsReportDoesNotReplaceItsChipFile) {
+  const TempDir folder;
+  const std::string chip = folder.write("chip.yaml", "base: wormhole\n");
+  const std::string calls = folder.write("calls.json", Recording().read_dram(200, 400).text());
+  EXPECT_THAT(run_cli({"replay", calls, "chip=" + chip, "--report", chip}).err, HasSubstr("also reads it"));
+}
+
 TEST(NocReplay, ValidateFindsTracesBesideTheirTable) {
   const TempDir folder;
   const Recording recording = Recording().read_dram(200, 400);

@@ -6,15 +6,18 @@
 
 namespace attnsim::trace {
 
+/// So that replacing a private file does not publish it. Does nothing if there is none at `replaced`.
+void inherit_permissions(const std::filesystem::path& draft, const std::filesystem::path& replaced);
+
 /// A file that is written beside its path, and replaces what is there only when published. Throws TraceError.
-class OutputFile {
+class DraftFile {
  public:
   /// A device or a pipe is written directly.
-  explicit OutputFile(const std::filesystem::path& path);
-  OutputFile(const OutputFile&) = delete;
-  OutputFile& operator=(const OutputFile&) = delete;
+  explicit DraftFile(const std::filesystem::path& path);
+  DraftFile(const DraftFile&) = delete;
+  DraftFile& operator=(const DraftFile&) = delete;
   /// Removes the file if it was never published.
-  ~OutputFile();
+  ~DraftFile();
 
   /// After one failure every write fails, so that the file never has a gap.
   void write(std::string_view bytes);

@@ -1,4 +1,4 @@
-#include "traces/file/output_file.h"
+#include "traces/file/draft_file.h"
 
 #include <fcntl.h>
 #include <fmt/core.h>
@@ -14,7 +14,13 @@ namespace attnsim::trace {
 
 namespace fs = std::filesystem;
 
-OutputFile::OutputFile(const fs::path& path) : name_(path.string()), target_(path) {
+void inherit_permissions(const fs::path& draft, const fs::path& replaced) {
+  std::error_code error;
+  const fs::file_status status = fs::status(replaced, error);
+  if (fs::is_regular_file(status)) fs::permissions(draft, status.permissions() & fs::perms::all, error);
+}
+
+DraftFile::DraftFile(const fs::path& path) : name_(path.string()), target_(path) {
   std::error_code error;
   const fs::file_status status = fs::status(path, error);
   if (!fs::status_known(status)) fail(error.value());
@@ -36,7 +42,7 @@ OutputFile::OutputFile(const fs::path& path) : name_(path.string()), target_(pat
   }
 }
 
-OutputFile::~OutputFile() {
+DraftFile::~DraftFile() {
   if (descriptor_ >= 0) ::close(descriptor_);
   if (!draft_.empty()) ::unlink(draft_.c_str());
   if (earlier_.empty()) return;
@@ -44,7 +50,7 @@ OutputFile::~OutputFile() {
   ::unlink(earlier_.c_str());
 }
 
-void OutputFile::write(std::string_view bytes) {
+void DraftFile::write(std::string_view bytes) {
   if (error_ != 0) fail(error_);
   while (!bytes.empty()) {
     const ssize_t written = ::write(descriptor_, bytes.data(), bytes.size());
@@ -53,20 +59,21 @@ void OutputFile::write(std::string_view bytes) {
   }
 }
 
-void OutputFile::publish() {
+void DraftFile::publish() {
   if (error_ != 0) fail(error_);
   if (draft_.empty()) return;
+  inherit_permissions(draft_, target_);
   const fs::path spare = fs::path(draft_).replace_extension(".earlier");
   if (::link(target_.c_str(), spare.c_str()) == 0) earlier_ = spare;
   if (::rename(draft_.c_str(), target_.c_str()) != 0) fail(errno);
   draft_.clear();
 }
 
-void OutputFile::close() {
+void DraftFile::close() {
   if (::close(std::exchange(descriptor_, -1)) != 0) fail(errno);
 }
 
-void OutputFile::fail(int error) {
+void DraftFile::fail(int error) {
   error_ = error;
   throw TraceError(fmt::format("cannot write {}: {}", name_, std::strerror(error)));
 }
