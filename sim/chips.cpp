@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "kernels/plan/files.h"
 #include "models/common/embedded.h"
 #include "models/common/error.h"
 #include "models/common/text.h"
@@ -12,7 +13,7 @@ namespace {
 ChipFile load(const std::filesystem::path& folder, const std::string& name, Inputs& inputs, int depth) {
   constexpr int kMaxBases = 8;
   if (depth > kMaxBases) throw InputError(fmt::format("the bases go more than {} deep, or in a circle", kMaxBases));
-  const std::filesystem::path path = (folder / name).lexically_normal();
+  const std::filesystem::path path = path_from(folder, name);
   const auto load_base = [&](const std::string& base) { return load(path.parent_path(), base, inputs, depth + 1); };
   if (is_yaml_path(name)) return ChipFile::parse(inputs.file(path), path, load_base);
   const std::string lower = lowercase(name);

@@ -19,18 +19,39 @@ namespace {
 namespace fs = std::filesystem;
 using Locate = std::function<std::string(const std::string&)>;
 
+bool holds_a_path(std::string_view field, const std::string& value) {
+  constexpr std::array<std::string_view, 8> kAlways = {"query",   "key",    "value",  "reader",
+                                                       "compute", "writer", "source", "include_dirs"};
+  constexpr std::array<std::string_view, 6> kSometimes = {"chip", "model", "mask", "init", "expect", "calls"};
+  if (field == "kernel")
+    return has_extension(value, ".cpp") || has_extension(value, ".cc") || has_extension(value, ".cu");
+  if (field == "model" && value.find('/') != std::string::npos) return true;
+  const bool looks_like_one = is_yaml_path(value) || has_extension(value, ".json") || has_extension(value, ".npy");
+  return std::ranges::count(kAlways, field) != 0 || (std::ranges::count(kSometimes, field) != 0 && looks_like_one);
+}
+
+/// Empty for the members that have the user's names, which mean nothing here.
+std::string field_within(std::string_view parent, std::string_view member) {
+  return parent == "defines" || parent == "named_args" ? "" : lowercase(member);
+}
+
+std::string field_of(std::string_view key) {
+  std::string field = lowercase(key);
+  if (!field.starts_with("program.")) return field;
+  for (const std::string& step : split(key, ".")) field = field_within(field, step);
+  return field;
+}
+
 /// A copy with its paths located and its aliases expanded, so that an override changes one place only.
 YAML::Node resolved(const YAML::Node& node, const std::string& field, const Locate& locate) {
-  if (node.IsScalar()) return YAML::Node(names_a_file(field, node.Scalar()) ? locate(node.Scalar()) : node.Scalar());
+  if (node.IsScalar()) return YAML::Node(holds_a_path(field, node.Scalar()) ? locate(node.Scalar()) : node.Scalar());
   YAML::Node copy(node.Type());
-  // The members of these have the user's names, which mean nothing here.
-  const bool has_fields = field != "defines" && field != "named_args";
   for (const auto& item : node) {
     if (node.IsSequence()) {
       copy.push_back(resolved(item, field, locate));
     } else {
       const std::string& name = item.first.Scalar();
-      copy.force_insert(name, resolved(item.second, has_fields ? lowercase(name) : "", locate));
+      copy.force_insert(name, resolved(item.second, field_within(field, name), locate));
     }
   }
   return copy;
@@ -47,17 +68,27 @@ std::string flat_text(const YAML::Node& node, const std::string& key) {
   return fmt::format("[{}]", fmt::join(items, ", "));
 }
 
-void assign_at(YAML::Node node, std::span<const std::string> path, const YAML::Node& value, const std::string& key) {
-  const std::string& step = path.front();
+/// How the map spells a field, whose letter case is free.
+std::string spelling_in(const YAML::Node& map, const std::string& field) {
+  for (const auto& member : map) {
+    if (lowercase(member.first.Scalar()) == lowercase(field)) return member.first.Scalar();
+  }
+  return field;
+}
+
+/// Fields alternate with indices and the user's names, as in kernels.0.defines.N.
+void assign_at(YAML::Node node, std::span<const std::string> path, bool is_field, const YAML::Node& value,
+               const std::string& key) {
+  const std::string step = is_field && node.IsMap() ? spelling_in(node, path.front()) : path.front();
   if (node.IsSequence()) {
     const bool may_append = path.size() == 1 || node.size() == 0;
     const std::size_t index = integer_within(step, 0, std::ssize(node) - (may_append ? 0 : 1), "the index in " + key);
-    if (path.size() > 1) return assign_at(node[index], path.subspan(1), value, key);
+    if (path.size() > 1) return assign_at(node[index], path.subspan(1), true, value, key);
     node[index] = value;
   } else if (node.IsScalar()) {
     throw InputError(fmt::format("{}: there is no '{}' inside a single value", key, step));
   } else if (path.size() > 1) {
-    assign_at(node[step], path.subspan(1), value, key);
+    assign_at(node[step], path.subspan(1), !is_field, value, key);
   } else if (value.IsNull()) {
     node.remove(step);
   } else {
@@ -88,16 +119,7 @@ auto naming_yaml_errors(const std::string& label, Action action) {
 
 }  // namespace
 
-bool names_a_file(std::string_view field, const std::string& value) {
-  constexpr std::array<std::string_view, 8> kAlways = {"query",   "key",    "value",  "reader",
-                                                       "compute", "writer", "source", "include_dirs"};
-  constexpr std::array<std::string_view, 6> kSometimes = {"chip", "model", "mask", "init", "expect", "calls"};
-  if (field == "kernel")
-    return has_extension(value, ".cpp") || has_extension(value, ".cc") || has_extension(value, ".cu");
-  if (field == "model" && value.find('/') != std::string::npos) return true;
-  const bool looks_like_one = is_yaml_path(value) || has_extension(value, ".json") || has_extension(value, ".npy");
-  return std::ranges::count(kAlways, field) != 0 || (std::ranges::count(kSometimes, field) != 0 && looks_like_one);
-}
+bool names_a_file(std::string_view key, const std::string& value) { return holds_a_path(field_of(key), value); }
 
 Scenario Scenario::from_arguments(const std::vector<std::string>& arguments) {
   const auto is_file = [](const std::string& argument) {
@@ -126,9 +148,7 @@ Scenario Scenario::parse(std::string_view yaml, const std::string& folder, const
   Scenario scenario;
   scenario.folder_ = folder;
   scenario.label_ = label;
-  const Locate locate = [&](const std::string& path) {
-    return *scenario.paths_.insert((fs::path(folder) / path).lexically_normal().string()).first;
-  };
+  const Locate locate = [&](const std::string& path) { return *scenario.paths_.insert(path_from(folder, path)).first; };
   const YAML::Node root = load_yaml(yaml, label);
   if (!root.IsMap() && !root.IsNull()) throw InputError(label + " must be a map of `key: value` lines");
   for (const auto& entry : root) {
@@ -159,10 +179,10 @@ Scenario Scenario::parse(std::string_view yaml, const std::string& folder, const
 /// A path on the command line leads from the working directory, or else from the scenario file.
 std::string Scenario::locate(const std::string& path) {
   std::error_code error;
-  const fs::path beside = fs::path(folder_) / path;
-  const fs::path found = !fs::exists(path, error) && fs::exists(beside, error) ? beside : fs::path(path);
-  paths_.insert(found.lexically_normal().string());
-  return *overriding_paths_.insert(found.lexically_normal().string()).first;
+  const bool is_beside = !fs::exists(path, error) && fs::exists(fs::path(folder_) / path, error);
+  const std::string found = path_from(is_beside ? folder_ : "", path);
+  paths_.insert(found);
+  return *overriding_paths_.insert(found).first;
 }
 
 void Scenario::set(const std::string& assignment) {
@@ -186,12 +206,12 @@ void Scenario::set(const std::string& assignment) {
   if (path.size() > 1 && !values_.contains("program"))
     throw InputError(key + " overrides a program, but the scenario has none");
   naming_yaml_errors(key, [&] {
-    const std::string& field = parse_integer(path.back()) ? path[path.size() - 2] : path.back();
+    const std::string field = field_of(parse_integer(path.back()) ? key.substr(0, key.rfind('.')) : key);
     // YAML reserves these at the start of a value, but a name may begin with them.
     const YAML::Node given = text.starts_with('@') || text.starts_with('`') ? YAML::Node(text) : load_yaml(text, key);
     const YAML::Node value = resolved(given, field, [this](const std::string& file) { return locate(file); });
     YAML::Node program = path.size() == 1 ? value : YAML::Load(values_["program"]);
-    if (path.size() > 1) assign_at(program, std::span(path).subspan(1), value, key);
+    if (path.size() > 1) assign_at(program, std::span(path).subspan(1), true, value, key);
     values_["program"] = YAML::Dump(program);
   });
 }

@@ -10,8 +10,8 @@ namespace attnsim {
 
 inline constexpr int kScenarioFormatVersion = 1;
 
-/// Whether the value of that key, or of that field of a program, is a path.
-bool names_a_file(std::string_view field, const std::string& value);
+/// Whether the value of that key, which may lead into a program, is a path.
+bool names_a_file(std::string_view key, const std::string& value);
 
 /// Everything here throws InputError.
 class Scenario {

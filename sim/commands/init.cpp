@@ -7,7 +7,7 @@
 #include "models/common/text.h"
 #include "sim/commands/commands.h"
 #include "sim/keys.h"
-#include "sim/sweep/sweep.h"
+#include "sim/shell_words.h"
 #include "traces/embedded.h"
 
 namespace attnsim {

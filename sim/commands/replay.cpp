@@ -19,6 +19,17 @@
 namespace attnsim {
 namespace {
 
+void warn_of_emptied_chip_fields(const std::map<std::string, std::string>& recorded,
+                                 const std::map<std::string, std::string>& changed) {
+  if (!changed.contains("chip") || !recorded.contains("chip") || changed.at("chip") != recorded.at("chip")) return;
+  for (const auto& entry : recorded) {
+    if (!entry.first.starts_with("chip.") || changed.contains(entry.first)) continue;
+    print_aside(printable(
+        fmt::format("attnsim: warning: {} stays {}, as the trace's chip has it; give a value, or name the chip too",
+                    entry.first, entry.second)));
+  }
+}
+
 class Replay {
  public:
   explicit Replay(const ReplayCommand& command)
@@ -64,7 +75,9 @@ class Replay {
 
   const Simulation& plan() {
     Scenario scenario = recorded_scenario(trace_);
+    const std::map<std::string, std::string> recorded = scenario.values();
     for (const std::string& assignment : command_.overrides) scenario.set(assignment);
+    if (request_.print) warn_of_emptied_chip_fields(recorded, scenario.values());
     migrated_ = migrated_inputs(trace_);
     Inputs& inputs = inputs_.emplace(migrated_ ? *migrated_ : trace_.attachments(), scenario.overriding_paths());
     const Simulation& simulation = simulation_.emplace(scenario, inputs, request_);

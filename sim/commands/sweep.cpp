@@ -64,6 +64,7 @@ ExitStatus SweepCommand::operator()() const {
   }
   check_outputs({out, report}, sweep.input_paths());
   for (const std::string& warning : sweep.warnings()) print_aside("attnsim: warning: " + points + ": " + warning);
+  if (slurm && !resume) check_slurm_is_installed();
   const ReportFile page(report);
   const InterruptGuard guard;
   TableFile table(sweep, out, resume ? Existing::kResume : (overwrite ? Existing::kOverwrite : Existing::kRefuse));

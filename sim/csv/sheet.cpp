@@ -27,8 +27,15 @@ std::vector<std::string> headings_of(const CsvRecord& record) {
 /// The separator is the one that splits the header most.
 std::optional<Sheet> best_sheet(const std::string& text, const std::function<bool(std::string_view)>& is_heading) {
   std::optional<Sheet> best;
+  std::exception_ptr failure;
   for (const char separator : {',', ';', '\t', '|'}) {
-    std::vector<CsvRecord> records = parse_csv(text, separator);
+    std::vector<CsvRecord> records;
+    try {
+      records = parse_csv(text, separator);
+    } catch (const InputError&) {
+      // With the wrong separator, a closing quote can look like an opening one.
+      if (!failure) failure = std::current_exception();
+    }
     const auto header = std::ranges::find_if(
         records, [&](const CsvRecord& record) { return std::ranges::any_of(headings_of(record), is_heading); });
     if (header == records.end() || (best && header->cells.size() <= best->columns.size())) continue;
@@ -37,6 +44,7 @@ std::optional<Sheet> best_sheet(const std::string& text, const std::function<boo
             header->cells,
             {std::move_iterator(header + 1), std::move_iterator(records.end())}};
   }
+  if (!best && failure) std::rethrow_exception(failure);
   return best;
 }
 

@@ -4,6 +4,7 @@
 
 #include <filesystem>
 
+#include "kernels/plan/files.h"
 #include "models/common/error.h"
 #include "models/common/text.h"
 #include "sim/csv/sheet.h"
@@ -18,7 +19,7 @@ std::string located(const std::string& path, const std::string& folder, bool is_
   std::error_code error;
   const std::filesystem::path beside = std::filesystem::path(folder) / path;
   if (is_a_sweeps_table && !std::filesystem::exists(beside, error) && std::filesystem::exists(path, error)) return path;
-  return beside.lexically_normal();
+  return path_from(folder, path);
 }
 
 }  // namespace
@@ -51,19 +52,30 @@ PointsFile PointsFile::parse(std::string_view bytes, const std::string& folder, 
     if (!column.starts_with("chip.")) continue;
     if (const auto doubt = sheet.doubt_about(i)) file.warnings.push_back(*doubt);
   }
+  const auto fills_a_key = [&](const CsvRecord& record) {
+    return std::ranges::any_of(columns,
+                               [&](std::size_t i) { return i < record.cells.size() && !record.cells[i].empty(); });
+  };
+  std::size_t first_skipped = 0;
   for (const CsvRecord& record : sheet.records) {
-    if (record.cells.front().starts_with('#')) continue;
+    if (record.cells.front().starts_with('#')) {
+      // A name such as "#1" is easily meant as one.
+      if (is_remark(sheet.columns.front()) && fills_a_key(record) && first_skipped == 0) first_skipped = record.line;
+      continue;
+    }
     file.lines.push_back(record.line);
     std::vector<std::string>& row = file.rows.emplace_back();
     for (const std::size_t i : columns) {
       std::string value = i < record.cells.size() ? record.cells[i] : "";
       if (!is_literal || sheet.columns[i].starts_with("chip.")) value = sheet.key_value(sheet.columns[i], value);
-      if (!value.empty() && names_a_file(split(sheet.columns[i], ".").back(), value))
-        value = located(value, folder, is_a_sweeps_table);
+      if (!value.empty() && names_a_file(sheet.columns[i], value)) value = located(value, folder, is_a_sweeps_table);
       row.push_back(std::move(value));
     }
   }
-  if (file.rows.empty()) throw InputError("there are no points below a header of keys");
+  const std::string comments =
+      fmt::format("line {}: rows that begin with # are comments, and are not run", first_skipped);
+  if (file.rows.empty()) throw InputError(first_skipped != 0 ? comments : "there are no points below a header of keys");
+  if (first_skipped != 0) file.warnings.push_back(comments);
   return file;
 }
 

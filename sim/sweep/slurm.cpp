@@ -14,6 +14,7 @@
 #include "models/common/heartbeat.h"
 #include "models/common/text.h"
 #include "sim/progress.h"
+#include "sim/shell_words.h"
 
 namespace attnsim {
 namespace {
@@ -69,7 +70,7 @@ class JobArray {
         options_(options),
         folder_(folder_of(table.path())),
         name_("attnsim-" + Digest().add(sweep_.id(), folder_.string()).hex().substr(0, 12)) {
-    on_path("sbatch");
+    check_slurm_is_installed();
     task_points_ = settled_task_points();
     tallies_.resize(ceil_div(sweep_.size(), task_points_));
   }
@@ -234,6 +235,8 @@ class JobArray {
 };
 
 }  // namespace
+
+void check_slurm_is_installed() { on_path("sbatch"); }
 
 void run_on_slurm(const PointRunner& runner, TableFile& table, const SlurmOptions& options) {
   JobArray array(runner, table, options);

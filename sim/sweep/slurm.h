@@ -12,6 +12,9 @@ struct SlurmOptions {
   std::size_t task_points = 100;    ///< Raised if the array would otherwise be too long.
 };
 
+/// Throws InputError if there is nothing to submit to.
+void check_slurm_is_installed();
+
 /// Submits the tasks whose points lack rows, and waits. Throws InputError if they end and some still do.
 void run_on_slurm(const PointRunner& runner, TableFile& table, const SlurmOptions& options);
 

@@ -11,6 +11,7 @@
 #include "sim/chips.h"
 #include "sim/csv/csv.h"
 #include "sim/input_files.h"
+#include "sim/shell_words.h"
 #include "sim/sweep/row.h"
 
 namespace attnsim {
@@ -39,24 +40,6 @@ std::string extended(const std::string& earlier_id, const std::set<std::string>&
 }
 
 }  // namespace
-
-std::string shell_words(const std::vector<std::string>& words) {
-  const auto is_plain = [](unsigned char letter) {
-    return std::isalnum(letter) != 0 || std::string_view("_-+=.,/:@%").find(letter) != std::string_view::npos;
-  };
-  std::string line;
-  for (const std::string& word : words) {
-    if (!line.empty()) line += ' ';
-    if (!word.empty() && std::ranges::all_of(word, is_plain)) {
-      line += word;
-      continue;
-    }
-    line += '\'';
-    for (const char letter : word) line += letter == '\'' ? "'\\''" : std::string(1, letter);
-    line += '\'';
-  }
-  return line;
-}
 
 Sweep::Sweep(SweepRequest request) : request_(std::move(request)), base_(Scenario::from_arguments(request_.arguments)) {
   if (request_.varied.empty() && request_.points.empty()) throw InputError("a sweep needs --vary or --points");
@@ -112,8 +95,7 @@ void Sweep::check_keys_exist() const {
 std::vector<Scenario> Sweep::scenarios_with_other_files() const {
   std::set<std::string> assignments;
   const auto note = [&](const std::string& key, const std::string& value) {
-    if (!value.empty() && (key == "model" || names_a_file(key.substr(key.rfind('.') + 1), value)))
-      assignments.insert(key + "=" + value);
+    if (!value.empty() && (key == "model" || names_a_file(key, value))) assignments.insert(key + "=" + value);
   };
   for (const std::vector<std::string>& row : file_.rows) {
     for (std::size_t i = 0; i < row.size(); ++i) note(keys_[i], row[i]);

@@ -59,7 +59,4 @@ class Sweep {
   std::string earlier_id_;
 };
 
-/// The words as a POSIX shell would need them.
-std::string shell_words(const std::vector<std::string>& words);
-
 }  // namespace attnsim

@@ -6,6 +6,7 @@
 #include <numeric>
 
 #include "models/common/text.h"
+#include "sim/shell_words.h"
 #include "sim/validate/median.h"
 #include "sim/validate/regret.h"
 
@@ -92,8 +93,7 @@ std::string worst_rows_text(std::vector<Prediction> rows) {
                                  "predicted", "error");
   for (const Prediction& row : rows) {
     text += fmt::format("  {:>6}{:>12.1f}{:>12.1f}{:>+8.1f}%  {}\n", row.measurement->line, row.measurement->measured,
-                        row.predicted.value_or(0), row.error_pct().value_or(0),
-                        printable(fmt::to_string(fmt::join(row.arguments, " "))));
+                        row.predicted.value_or(0), row.error_pct().value_or(0), printable(shell_words(row.arguments)));
   }
   return text;
 }

@@ -240,6 +240,39 @@ TEST(ProgramTest, MistakesAreNamedByTheirPath) {
   expect_refusal(Rig{.reader = "int x = ;"}.run(), 2, "error: expected primary-expression");
 }
 
+TEST(ProgramTest, AFieldWithoutEffectIsSaid) {
+  const TempDir folder;
+  const std::string wide = folder.write("wide.npy", to_npy({{4}, {-1, 255, 300, 0.5}}));
+  const std::vector<std::pair<std::string, std::string>> cases = {
+      {"program.buffers.dst.tolerance=0.1", "program.buffers.dst.tolerance has no effect without an expect"},
+      {"program.kernels.0.defines.V=[7, 8]", "defines.V is a list or a map, and is defined as empty"},
+      {"program.host=[{delay: 1, cores: all}]", "program.host.0.cores has no effect on a delay"},
+      {"program.host=[{delay: 1, words: [1]}]", "words has no effect without a write"},
+      {"program.host=[{delay: 1, equals: 1}]", "equals has no effect without a wait"},
+      {"program.host=[{cores: '0,0', wait: $semaphore(0), equals: 5, at_least: 0}]", "no effect beside at_least"},
+      {"program.buffers.dst={pages: 1, page_bytes: 4, format: uint8, init: " + wide + "}",
+       "element 2 is 300, which uint8 cannot hold"}};
+  for (const auto& [assignment, text] : cases) {
+    const CliResult run = Rig{.reader = "return;", .overrides = {assignment}}.run();
+    EXPECT_EQ(run.status, 0) << assignment;
+    EXPECT_THAT(run.err, HasSubstr(text));
+  }
+}
+
+TEST(ProgramTest, AnOverrideFindsAFieldInAnyCaseButANameOnlyInItsOwn) {
+  const Rig rig = {.reader = "DPRINT << N << n << ENDL();",
+                   .overrides = {"program.buffers.dst={Pages: 0}", "program.buffers.dst.pages=1",
+                                 "program.Kernels.0.defines.N=1", "program.kernels.0.Defines.n=2"}};
+  EXPECT_THAT(rig.run().err, HasSubstr("] 12\n"));
+}
+
+TEST(ProgramTest, PathsLeaveALinkedFolderAsTheShellsDo) {
+  const TempDir folder;
+  std::filesystem::create_directory_symlink(source_path("examples/starter"), folder.path("link"));
+  EXPECT_EQ(run_json({folder.path("link"), "--trace", folder.path("run.trace")})["status"], "ok");
+  EXPECT_EQ(run_cli({"replay", folder.path("run.trace"), "--json"}).json()["replay"]["verified"], true);
+}
+
 TEST(ProgramTest, ArgumentsMayDifferFromCoreToCore) {
   const Rig rig = {
       .reader =

@@ -67,6 +67,12 @@ TEST_F(ReplayTest, AnOverrideTriesACure) {
   EXPECT_EQ(cured.json()["check"]["passed"], true);
 }
 
+TEST_F(ReplayTest, AChipFieldThatCannotBeRestoredIsSaid) {
+  run_json({"kv_len=64", "chip.clock_mhz=800", "--trace", trace_});
+  EXPECT_THAT(replay({"chip.clock_mhz="}).err, HasSubstr("chip.clock_mhz stays 800"));
+  EXPECT_EQ(replay({"chip.clock_mhz=", "chip=blackhole"}).err, "");
+}
+
 TEST_F(ReplayTest, OnlyAFileThatTheUserNamesIsCompiled) {
   record("starved_consumer");
   const CliResult refused = replay({"program.kernels.0.defines.X=1"});

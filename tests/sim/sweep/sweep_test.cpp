@@ -92,6 +92,30 @@ TEST_F(SweepTest, ABadCellIsNamedByItsLine) {
   EXPECT_THAT(column("status"), ElementsAre("ok", "ok", "invalid", "invalid", "ok", "ok"));
 }
 
+TEST_F(SweepTest, ANameThatMakesItsRowACommentIsSaid) {
+  const std::string points = folder_.write("points.csv", "name,seed\n# A remark\n#1 short,1\nsecond,2\n");
+  EXPECT_THAT(sweep("--points " + points).err, HasSubstr("line 3: rows that begin with # are comments"));
+  EXPECT_THAT(column("seed"), ElementsAre("2"));
+}
+
+TEST(PointsTest, AQuotedCellMayEndInAnotherSeparator) {
+  EXPECT_THAT(PointsFile::parse("seed,note\n1,\"slow, see above;\"\n", "", {}).rows, ElementsAre(Texts{"1"}));
+  EXPECT_THAT([] { PointsFile::parse("seed;note\n1;\"slow\n", "", {}); },
+              testing::ThrowsMessage<InputError>(HasSubstr("line 2: a quote is never closed")));
+}
+
+TEST(PointsTest, AUsersNameIsNoPath) {
+  const std::string text = "program.kernels.0.defines.KEY,program.kernels.0.named_args.value,param.key,key\n1,2,3,k\n";
+  EXPECT_THAT(PointsFile::parse(text, "sub", {}).rows, ElementsAre(Texts{"1", "2", "3", "sub/k"}));
+}
+
+TEST_F(SweepTest, WithoutSlurmAnEarlierTableIsNotOverwritten) {
+  folder_.write("out.csv", "kept");
+  const CliResult run = RunningCli(command("--vary seed=1,2 --overwrite --slurm"), "export PATH=/absent").finish();
+  EXPECT_THAT(run.err, HasSubstr("--slurm needs sbatch"));
+  EXPECT_EQ(read_file(out_), "kept");
+}
+
 TEST_F(SweepTest, AHangKeepsItsReasonAndNamesStayText) {
   const CliResult run =
       run_cli({"sweep", source_path("tests/cases/block_exceeds_buffer"), "--out", out_, "--vary",
