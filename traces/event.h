@@ -36,7 +36,16 @@ enum class EventKind : std::uint8_t {
   kFinding,        ///< detail: Severity. The text with label `other` is about the cycle `amount` from this one.
   kStuck,          ///< The run has ended with this actor waiting. Fields as for kWaitBegin.
   kSupplier,       ///< Follows kStuck: actor `other` could have ended this actor's wait. If there is an `object`, it
-                   ///< signalled that word at `site` instead, and nothing has looked at it.
+                   ///< signalled that word at `site` instead, and nothing has looked at it. detail: Lapse.
+};
+
+/// What a supplier is seen to have left out.
+enum class Lapse : std::uint8_t {
+  kUnknown,
+  kKeepsPages,   ///< It has taken the same pages `amount` times, last at `site`, and not handed them on.
+  kLacksStep,    ///< The same, and no code on its core pushes them, or pops them.
+  kLacksSignal,  ///< No call in its code could signal the word.
+  kIsSilent,     ///< It has never signalled the word, though others have.
 };
 
 enum class WaitKind : std::uint8_t {

@@ -75,4 +75,8 @@ std::string_view name_of(TransferKind kind) { return pick(kind, {"read", "write"
 
 std::string_view name_of(SignalKind kind) { return pick(kind, {"set", "add"}); }
 
+std::string_view name_of(Lapse lapse) {
+  return pick(lapse, {"unknown", "keeps_pages", "lacks_step", "lacks_signal", "is_silent"});
+}
+
 }  // namespace attnsim::trace

@@ -26,5 +26,6 @@ std::string_view name_of(EventKind kind);
 std::string_view name_of(WaitKind kind);
 std::string_view name_of(TransferKind kind);
 std::string_view name_of(SignalKind kind);
+std::string_view name_of(Lapse lapse);
 
 }  // namespace attnsim::trace

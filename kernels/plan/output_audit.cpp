@@ -30,6 +30,9 @@ OddityWords words_of(tensix::Oddity oddity) {
     case tensix::Oddity::kOtherFormat:
       return {FindingKind::kComputeState, "; a transfer converts nothing",
               "give both the same format; the unpacker and the packer convert"};
+    case tensix::Oddity::kUnclaimedPages:
+      return {FindingKind::kCbProtocol, ", which its consumer never waits for",
+              "compare the loop counts of the two sides"};
     default:
       return {FindingKind::kBadTransfer, "; the next page is in another bank",
               "give the address generator the buffer's page size, and move a page at a time"};

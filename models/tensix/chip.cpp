@@ -4,6 +4,7 @@
 
 #include <utility>
 
+#include "models/tensix/afterthoughts.h"
 #include "models/tensix/compute/coprocessor.h"
 #include "models/tensix/core/buffer_calls.h"
 #include "models/tensix/core/noc_calls.h"
@@ -148,10 +149,13 @@ class Chip::Parts final : public Sleeper, public Task {
     });
   }
 
-  void report_hang(const trace::HangReport& hang) {
-    for (const trace::HangRoot& root : hang.roots) {
+  Standstill standstill() const { return {program(), cores, host}; }
+
+  void report_hang(trace::HangReport& hang) {
+    for (trace::HangRoot& root : hang.roots) {
       if (root.cause == trace::HangCause::kIdle) continue;
       const trace::BlockedActor& blamed = hang.blocked.at(root.members.front());
+      add_stale_wait(world, standstill(), blamed.id, root);
       world.raise(FindingKind::kDeadlock, {blamed.id, blamed.site_id}, [&] { return diagnosis_of(root); });
     }
   }
@@ -214,7 +218,10 @@ RunReport Chip::run(trace::EventSink* sink) {
     if (report.hang.is_hang()) {
       parts_->report_hang(report.hang);
       report.cycles = world.now();
+    } else {
+      note_unclaimed_pages(world, parts_->standstill());
     }
+    note_unheeded_signals(world, parts_->standstill());
     report.cycles = std::max(report.cycles, parts_->last_end());
   }
   report.statistics = parts_->statistics(report.cycles);

@@ -14,6 +14,11 @@ constexpr AgentId agent_of(std::uint32_t core_index, Unit unit) {
   return core_index * kAgentsPerGroup + static_cast<std::uint32_t>(unit);
 }
 constexpr Unit unit_of(AgentId agent) { return static_cast<Unit>(agent % kAgentsPerGroup); }
+constexpr Unit engine_fed_by(Unit trisc) { return static_cast<Unit>(static_cast<int>(trisc) + 3); }
+/// A processor is its own.
+constexpr Unit feeder_of(Unit unit) {
+  return unit >= Unit::kUnpack ? static_cast<Unit>(static_cast<int>(unit) - 3) : unit;
+}
 std::string_view name_of(Unit unit);
 
 class Names final : public trace::Catalog {

@@ -1,5 +1,8 @@
 #include "models/tensix/signallers.h"
 
+#include "models/tensix/acquaintance.h"
+#include "models/tensix/signal_calls.h"
+
 namespace attnsim::tensix {
 namespace {
 
@@ -18,49 +21,26 @@ bool waits_for_a_signal_of(const Processor& other, const Processor& waiter) {
          });
 }
 
-std::span<const std::uint32_t> arguments_of(const Program& program, const Processor& processor) {
-  for (const KernelSpec& kernel : program.kernels) {
-    const std::size_t position = std::ranges::find(kernel.cores, processor.core().coord()) - kernel.cores.begin();
-    if (kernel.first_unit == processor.unit() && position < kernel.arguments.size()) return kernel.arguments[position];
-  }
-  return {};
-}
-
-/// Whether its run-time arguments hold the waiter's node as a pair of coordinates.
-bool is_told_of(const Program& program, const Processor& other, const Processor& waiter) {
-  const Node node = waiter.world().spec.node_of(waiter.core().coord());
-  const auto words = arguments_of(program, other);
-  const auto is_pair = [&](std::uint32_t x, std::uint32_t y) { return Node{x, y} == node; };
-  return std::ranges::adjacent_find(words, is_pair) != words.end();
-}
-
-/// Or apart, as in one row and a list of columns.
-bool has_coordinates_of(const Program& program, const Processor& other, const Processor& waiter) {
-  const Node node = waiter.world().spec.node_of(waiter.core().coord());
-  const auto words = arguments_of(program, other);
-  return std::ranges::count(words, node.x) != 0 && std::ranges::count(words, node.y) != 0;
-}
-
 /// Weaker signs count only for a word that nothing has signalled, since those of a count would name only the senders
 /// that are known already.
 Agents likely_signallers(const Standstill& chip, const Processor& waiter, bool is_unsignalled) {
-  constexpr std::array kSignals = {ATTNSIM_NOC_ATOMIC, ATTNSIM_NOC_INLINE, ATTNSIM_NOC_MULTICAST};
-  std::array<Agents, 5> by_likelihood;
-  const auto rank = [&](const Processor& other) {
-    const Image& image = other.hart().image();
-    const bool signals = std::ranges::any_of(kSignals, [&](auto service) { return image.may_call(service); });
-    if (signals && is_told_of(chip.program, other, waiter)) by_likelihood[0].push_back(other.agent());
-    if (is_unsignalled && !waits_at_the_line_of(other, waiter)) {
-      if (waits_for_a_signal_of(other, waiter)) by_likelihood[1].push_back(other.agent());
-      if (signals && has_coordinates_of(chip.program, other, waiter)) by_likelihood[2].push_back(other.agent());
-    }
-    if (signals) by_likelihood[3].push_back(other.agent());
-    if (&other.core() == &waiter.core() || image.may_call(ATTNSIM_NOC_WRITE)) by_likelihood[4].push_back(other.agent());
-  };
+  std::array<Agents, 7> by_likelihood;
+  auto& [told, answering, signalling_partners, acquainted, partners, signalling, able] = by_likelihood;
   for (const auto& core : chip.cores) {
     if (!core) continue;
     for (const auto& other : core->processors()) {
-      if (other.get() != &waiter && !other->is_trisc()) rank(*other);
+      if (other.get() == &waiter || other->is_trisc()) continue;
+      const AgentId agent = other->agent();
+      const bool signals = has_signal_for(chip, *other, waiter);
+      if (signals && is_told_of(chip.program, *other, waiter)) told.push_back(agent);
+      if (is_unsignalled && !waits_at_the_line_of(*other, waiter)) {
+        if (waits_for_a_signal_of(*other, waiter)) answering.push_back(agent);
+        if (signals && has_coordinates_of(chip.program, *other, waiter)) acquainted.push_back(agent);
+        if (are_partners(chip.program, *other, waiter)) (signals ? signalling_partners : partners).push_back(agent);
+      }
+      if (signals) signalling.push_back(agent);
+      if (core.get() == &waiter.core() || !other->hart().image().calls_to(ATTNSIM_NOC_WRITE).empty())
+        able.push_back(agent);
     }
   }
   return likeliest(by_likelihood);
@@ -86,21 +66,6 @@ Agents silent_signallers(const Standstill& chip, const Processor& waiter, const 
 
 }  // namespace
 
-const Processor* Standstill::processor(AgentId agent) const {
-  const std::size_t core = group_of(agent);
-  return core < cores.size() && cores[core] ? processor_on(*cores[core], unit_of(agent)) : nullptr;
-}
-
-const Processor* processor_on(const Core& core, Unit unit) {
-  const auto found = std::ranges::find(core.processors(), unit, &Processor::unit);
-  return found == core.processors().end() ? nullptr : found->get();
-}
-
-Agents likeliest(std::span<const Agents> by_likelihood) {
-  const auto first = std::ranges::find_if(by_likelihood, [](const Agents& agents) { return !agents.empty(); });
-  return first == by_likelihood.end() ? Agents{} : *first;
-}
-
 Agents possible_signallers(const Standstill& chip, const Processor& waiter) {
   Agents agents;
   for (const std::uint32_t address : waiter.awaited_words()) {
@@ -116,7 +81,7 @@ Agents possible_signallers(const Standstill& chip, const Processor& waiter) {
   return agents;
 }
 
-Agents laggards(const Processor& waiter) {
+Agents laggards(const Processor& waiter, const Agents& possible) {
   if (!waits_for_a_count(waiter)) return {};
   const SignalWord& word = waiter.core().l1().signal_words().at(waiter.awaited_words().at(0));
   std::uint64_t most = 0;
@@ -127,6 +92,12 @@ Agents laggards(const Processor& waiter) {
     const std::uint64_t lag = most - word.signallers.at(sender.actor);
     if (lag > 0) behind.push_back(sender.actor);
     lacking -= static_cast<std::int64_t>(lag);
+  }
+  if (lacking != 0) {
+    const std::size_t heard = behind.size();
+    std::ranges::copy_if(possible, std::back_inserter(behind),
+                         [&](AgentId agent) { return !word.signallers.contains(agent); });
+    lacking -= static_cast<std::int64_t>((behind.size() - heard) * most);
   }
   return lacking == 0 && std::ranges::count(behind, waiter.agent()) == 0 ? behind : Agents{};
 }

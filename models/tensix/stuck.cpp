@@ -1,43 +1,20 @@
 #include "models/tensix/stuck.h"
 
 #include "models/tensix/compute/coprocessor.h"
+#include "models/tensix/leads.h"
 #include "models/tensix/suppliers.h"
 
 namespace attnsim::tensix {
 namespace {
 
-/// By sender: signals that nothing has looked at, to the awaited address of another core or to another word of this.
-using StraySignals = std::map<AgentId, trace::Event>;
-
-StraySignals stray_signals(const std::vector<std::unique_ptr<Core>>& cores, const Processor& waiter) {
-  StraySignals strays;
-  for (const std::uint32_t awaited : waiter.awaited_words()) {
-    const auto& heard = waiter.core().l1().signal_words().at(awaited).signallers;
-    for (const auto& core : cores) {
-      if (!core) continue;
-      for (const auto& [address, word] : core->l1().signal_words()) {
-        if (word.was_looked_at || (address == awaited) == (core.get() == &waiter.core())) continue;
-        for (const Origin sender : word.senders) {
-          if (sender.actor == waiter.agent() || heard.contains(sender.actor)) continue;
-          // The words come in no fixed order.
-          trace::Event& stray = strays[sender.actor];
-          if (word.object < stray.object) stray = {.site = sender.site, .object = word.object};
-        }
-      }
-    }
-  }
-  return strays;
-}
-
-void emit(World& world, const trace::Event& stuck, const Agents& suppliers, StraySignals strays = {}) {
+void emit(World& world, const trace::Event& stuck, const Agents& suppliers, Leads leads = {}) {
   world.emit(stuck);
   for (const AgentId supplier : suppliers) {
-    const trace::Event& stray = strays[supplier];
-    world.emit({.kind = trace::EventKind::kSupplier,
-                .actor = stuck.actor,
-                .site = stray.site,
-                .object = stray.object,
-                .other = supplier});
+    trace::Event& event = leads[supplier];
+    event.kind = trace::EventKind::kSupplier;
+    event.actor = stuck.actor;
+    event.other = supplier;
+    world.emit(event);
   }
 }
 
@@ -65,6 +42,7 @@ void emit_stuck_actors(World& world, const Program& program, const std::vector<s
     for (const auto& processor : core->processors()) {
       if (processor->state() != Processor::State::kWaiting) continue;
       const Wait& wait = processor->wait();
+      const Agents suppliers = suppliers_of(chip, processor->agent());
       emit(world,
            {.kind = trace::EventKind::kStuck,
             .detail = static_cast<std::uint8_t>(wait.kind),
@@ -73,8 +51,7 @@ void emit_stuck_actors(World& world, const Program& program, const std::vector<s
             .object = wait.object,
             .amount = wait.wanted,
             .value = wait.present ? wait.present() : 0},
-           suppliers_of(chip, processor->agent()),
-           wait.is_for_words ? stray_signals(cores, *processor) : StraySignals());
+           suppliers, leads_on(chip, *processor, suppliers));
     }
     if (core->coprocessor() != nullptr) emit_stuck_engines(world, chip, *core);
   }

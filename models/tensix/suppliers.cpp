@@ -8,13 +8,10 @@
 namespace attnsim::tensix {
 namespace {
 
-constexpr Unit engine_fed_by(Unit trisc) { return static_cast<Unit>(static_cast<int>(trisc) + 3); }
-constexpr Unit feeder_of(Unit engine) { return static_cast<Unit>(static_cast<int>(engine) - 3); }
-
 /// A TRISC's work comes out of its engine, if that has any queued.
 AgentId source_of_work(const Core& core, Unit unit) {
   if (unit < Unit::kTrisc0) return agent_of(core.index(), unit);
-  const Unit trisc = unit >= Unit::kUnpack ? feeder_of(unit) : unit;
+  const Unit trisc = feeder_of(unit);
   return agent_of(core.index(), core.coprocessor()->engine_of(trisc).next() != nullptr ? engine_fed_by(trisc) : trisc);
 }
 
@@ -92,7 +89,7 @@ Agents suppliers_of(const Standstill& chip, AgentId agent) {
   Agents possible = possible_suppliers(chip, agent);
   const Processor* waiter = chip.processor(agent);
   if (possible.size() < 2 || !waiter->wait().is_for_words) return possible;
-  const Agents behind = laggards(*waiter);
+  const Agents behind = laggards(*waiter, possible);
   // Shares may be uneven, so one that lags is blamed only if no other has a reason to be late.
   const auto has_reason = [&](AgentId other) {
     return std::ranges::count(behind, other) == 0 && is_stuck_elsewhere(chip, other, agent);

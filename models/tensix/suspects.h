@@ -36,7 +36,14 @@ class EarliestSuspect {
   std::uint64_t serial_ = UINT64_MAX;
 };
 
-enum class Oddity : std::uint8_t { kBlankPack, kBlankOperand, kMaskedPack, kOtherFormat, kAcrossPages };
+enum class Oddity : std::uint8_t {
+  kBlankPack,
+  kBlankOperand,
+  kMaskedPack,
+  kOtherFormat,
+  kAcrossPages,
+  kUnclaimedPages
+};
 
 /// An engine took in undefined bytes of its core's L1.
 struct UndefinedOperand {
@@ -49,6 +56,12 @@ struct UndefinedOperand {
 struct StaleWait {
   trace::SiteId site = trace::kNone;
   trace::ObjectId word = trace::kNone;
+};
+
+/// What a call that writes over the NoC has been used for, on all cores.
+struct WriteUse {
+  std::optional<std::uint64_t> flag;  ///< The address of its last short write.
+  bool has_several_flags = false;
 };
 
 struct Suspects {
@@ -64,6 +77,7 @@ struct Suspects {
   // The first for each actor and site.
   std::map<std::pair<trace::ActorId, trace::SiteId>, Suspect> undefined_writes;
   std::vector<UndefinedOperand> undefined_operands;
+  std::map<trace::SiteId, WriteUse> write_uses;
   std::map<trace::ActorId, StaleWait> stale_waits;  ///< The latest of each actor.
 };
 

@@ -227,7 +227,7 @@ TEST_F(ToolchainTest, EveryTemplateCompilesOnTheThreadsItConcerns) {
   const std::vector<Binary> binaries = build_kernels(requests);
   const auto callers_of = [&](attnsim_service service) {
     std::string marks;
-    for (const Binary& binary : binaries) marks += tensix::Image(binary.elf).may_call(service) ? 'x' : '-';
+    for (const Binary& binary : binaries) marks += tensix::Image(binary.elf).calls_to(service).empty() ? '-' : 'x';
     return marks;
   };
   EXPECT_EQ(callers_of(ATTNSIM_NOC_READ), "x---");

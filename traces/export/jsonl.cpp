@@ -25,6 +25,7 @@ std::string_view detail_of(const Event& event) {
     case EventKind::kWaitBegin:
     case EventKind::kStuck: return name_of(static_cast<WaitKind>(event.detail));
     case EventKind::kTransferBegin: return name_of(static_cast<TransferKind>(event.detail));
+    case EventKind::kSupplier: return event.detail != 0 ? name_of(static_cast<Lapse>(event.detail)) : "";
     case EventKind::kSignal: return name_of(static_cast<SignalKind>(event.detail));
     default: return "";
   }

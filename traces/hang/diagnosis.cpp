@@ -11,6 +11,14 @@ namespace {
 
 using Indices = std::vector<std::size_t>;
 
+/// One supplier's lapse says little of a word while another has none.
+Event telling_lapse(const StuckActor& stuck, bool waits_on_buffer) {
+  if (stuck.lapses.empty() || (!waits_on_buffer && stuck.lapses.size() != stuck.suppliers.size())) return {};
+  const Event lapse = std::ranges::max(stuck.lapses, {}, &Event::detail);
+  const auto kind = static_cast<Lapse>(lapse.detail);
+  return (kind == Lapse::kKeepsPages || kind == Lapse::kLacksStep) == waits_on_buffer ? lapse : Event{};
+}
+
 Waiter make_waiter(const StuckActor& stuck, const RunHistory& history, const Catalog& catalog) {
   Waiter waiter{.wait = stuck.wait, .since = stuck.since, .actor = catalog.actor(stuck.wait.actor)};
   waiter.object = stuck.wait.object != kNone ? catalog.object(stuck.wait.object)
@@ -19,6 +27,7 @@ Waiter make_waiter(const StuckActor& stuck, const RunHistory& history, const Cat
   std::sort(suppliers.begin(), suppliers.end());
   suppliers.erase(std::unique(suppliers.begin(), suppliers.end()), suppliers.end());
   waiter.stray_signals = stuck.stray_signals;
+  waiter.lapse = telling_lapse(stuck, waiter.waits_on_buffer());
   if (waiter.waits_on_buffer() && waiter.actor.name.starts_with("trisc")) {
     const std::vector<Event> operations = history.object(waiter.wait.object).last_operations();
     const std::int64_t filled = operations.empty() ? 0 : operations.back().value;
@@ -80,7 +89,8 @@ HangCause lone_cause(const Waiter& waiter, const RunHistory& history) {
 auto innocence(const Waiter& waiter) {
   const bool partly_met = (waiter.waits_on_buffer() && waiter.wait.value > 0) || waiter.has_part_of_count;
   return std::tuple(waiter.actor.kind != ActorKind::kHost, waiter.actor.kind == ActorKind::kEngine,
-                    waiter.kind() == WaitKind::kResource, -std::ssize(waiter.stray_signals), !partly_met,
+                    waiter.kind() == WaitKind::kResource, waiter.lapse_kind() != Lapse::kLacksStep,
+                    -std::ssize(waiter.stray_signals), waiter.lapse_kind() != Lapse::kLacksSignal, !partly_met,
                     !waiter.waits_on_word(), waiter.since);
 }
 

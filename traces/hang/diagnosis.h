@@ -18,6 +18,7 @@ struct Waiter {
   std::vector<ActorId> finished_suppliers;
   std::vector<ActorId> running_suppliers;
   std::vector<StraySignal> stray_signals;
+  Event lapse;  ///< Of a supplier; blank if none is known.
   /// Pages that it has pushed or popped, where its engine has yet to: by so many its view differs from the buffer's.
   std::int64_t queued_pages = 0;
   bool has_part_of_count = false;  ///< Increments have brought its word some of the way.
@@ -26,6 +27,8 @@ struct Waiter {
   bool idle = false;
 
   WaitKind kind() const { return static_cast<WaitKind>(wait.detail); }
+  Lapse lapse_kind() const { return static_cast<Lapse>(lapse.detail); }
+  bool has_kept_pages() const { return waits_on_buffer() && lapse_kind() != Lapse::kUnknown; }
   bool waits_on_buffer() const { return kind() == WaitKind::kData || kind() == WaitKind::kSpace; }
   bool waits_on_word() const { return is_word_wait(kind()) || kind() == WaitKind::kPhase; }
 };

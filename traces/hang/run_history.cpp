@@ -12,6 +12,7 @@ void ObjectHistory::record(const Event& event) {
     pages_popped_ += event.amount;
     return;
   }
+  if (event.kind == EventKind::kSignal) has_several_signallers_ = was_signalled_by_other_than(event.actor);
   last_supply_ = {event.actor, event.site};
   if (event.kind == EventKind::kPush) {
     pages_pushed_ += event.amount;
@@ -82,6 +83,7 @@ void RunHistory::record_for_actor(const Event& event, ActorHistory& actor) {
       if (!actor.stuck_index || supplier_count_ == kMaxSuppliers) break;
       ++supplier_count_;
       stuck_[*actor.stuck_index].suppliers.push_back(event.other);
+      if (event.detail != 0) stuck_[*actor.stuck_index].lapses.push_back(event);
       if (event.object != kNone && event.other != kNone)
         stuck_[*actor.stuck_index].stray_signals.push_back({event.other, event.site, event.object});
       break;

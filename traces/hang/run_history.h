@@ -41,6 +41,9 @@ class alignas(64) ObjectHistory {
   Touch last_pop_not_by(ActorId actor) const { return last_pop_.actor != actor ? last_pop_ : last_rival_pop_; }
   /// Whether increments alone have carried the word from `wanted` or below to where it is.
   bool counted_up_from(std::int64_t wanted) const { return count_start_ && *count_start_ <= wanted; }
+  bool was_signalled_by_other_than(ActorId actor) const {
+    return has_several_signallers_ || (last_supply_.actor != kNone && last_supply_.actor != actor);
+  }
   bool was_ever_set() const { return was_ever_set_; }
 
  private:
@@ -53,6 +56,7 @@ class alignas(64) ObjectHistory {
   std::optional<std::int64_t> count_start_;
   std::array<Event, 4> recent_;
   bool was_ever_set_ = false;
+  bool has_several_signallers_ = false;
 };
 
 /// A supplier's signal to a word that nothing looks at, and that is easily taken for the awaited one.
@@ -67,6 +71,7 @@ struct StuckActor {
   Cycle since = 0;
   std::vector<ActorId> suppliers;
   std::vector<StraySignal> stray_signals;
+  std::vector<Event> lapses;  ///< The kSupplier events that name one.
 };
 
 class RunHistory {

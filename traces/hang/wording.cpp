@@ -41,6 +41,7 @@ class RootWriter {
       case HangCause::kIdle: root_.message += ", and the host has no more work for it"; break;
     }
     if (cause_.cause == HangCause::kCircularWait || cause_.cause == HangCause::kSupplierFinished) {
+      kept_pages();
       stray_signal();
       zero_from_another_core();
     }
@@ -56,6 +57,7 @@ class RootWriter {
       relate_last_supply();
       return;
     }
+    if (blamed_.lapse_kind() == Lapse::kLacksStep) return;
     const std::size_t shown = std::min(cause_.cycle.size(), kMaxLinksShown);
     for (std::size_t i = 0; i < shown; ++i) {
       const Waiter& link = waiters_[cause_.cycle[i]];
@@ -69,19 +71,63 @@ class RootWriter {
     if (!blamed_.finished_suppliers.empty()) {
       root_.message += fmt::format("; {} could have supplied it too, but finished", names(blamed_.finished_suppliers));
     }
+    cure_circle();
+  }
+
+  void cure_circle() {
+    const Waiter& supplier = waiters_[cause_.cycle.front()];
     if (blamed_.actor.kind == ActorKind::kHost) {
       root_.cure =
           "The kernel idles until the host writes again: have it answer first, or have the host wait for less.";
+    } else if (blamed_.lapse_kind() == Lapse::kLacksSignal) {
+      root_.message += fmt::format(". No call in the code of {} is meant for {}", describe(supplier.actor),
+                                   describe(blamed_.object));
+      root_.cure = "Look for a missing signal there, or one that is sent to another address.";
     } else if (blamed_.waits_on_buffer()) {
       root_.cure =
           "Produce and consume in the same order and counts on both sides, or enlarge the buffer that is full.";
     } else if (blamed_.has_part_of_count) {
       root_.cure =
           "Compare the count with the number of cores that signal it; or have one of them signal before it waits.";
+      if (blamed_.lapse_kind() == Lapse::kIsSilent && was_never_signalled(supplier)) {
+        root_.message +=
+            fmt::format(". Nothing has ever signalled {} of core {}", describe(supplier.object), supplier.object.core);
+        root_.cure = fmt::format("Check that core {} is sent its signal. If it is, {}", supplier.object.core,
+                                 as_clause(root_.cure));
+      }
       relate_last_supply();
+    } else if (was_never_signalled(blamed_)) {
+      root_.message += ". Nothing has ever signalled that word, so its supplier is inferred";
+      root_.cure = "Have one of them signal or release before it waits, or look for a missing signal.";
     } else {
       root_.cure = "Have one of them signal or release before it waits.";
     }
+  }
+
+  bool was_never_signalled(const Waiter& waiter) const {
+    return is_word_wait(waiter.kind()) &&
+           !history_.object(waiter.wait.object).was_signalled_by_other_than(waiter.wait.actor);
+  }
+
+  /// Of the first wait on the way round that has any.
+  void kept_pages() {
+    const auto link = std::ranges::find_if(cause_.cycle, [&](std::size_t i) { return waiters_[i].has_kept_pages(); });
+    if (!blamed_.has_kept_pages() && link == cause_.cycle.end()) return;
+    const Waiter& waiter = blamed_.has_kept_pages() ? blamed_ : waiters_[*link];
+    const bool is_certain = waiter.lapse_kind() == Lapse::kLacksStep;
+    const bool wants_data = waiter.kind() == WaitKind::kData;
+    const std::string_view step = wants_data ? "push" : "pop";
+    const std::string where = at(waiter.lapse.site);
+    root_.message += fmt::format(
+        ". Pages of {} were {}{}{}, and {}", describe(waiter.object), wants_data ? "reserved" : "waited for",
+        waiter.lapse.amount > 1 ? " " + counted(waiter.lapse.amount, "time") : "", where,
+        is_certain ? fmt::format("no code on that core has a {} for them", step) : fmt::format("no {} followed", step));
+    std::string otherwise;
+    if (!is_certain)
+      otherwise = " Or " + (cause_.cycle.empty() ? "compare the two loop counts." : as_clause(root_.cure));
+    root_.cure =
+        fmt::format("Look for a missing {} after the {}{}.{}", step, wants_data ? "reserve" : "wait", where, otherwise);
+    relate(waiter.lapse.site);
   }
 
   void stray_signal() {
@@ -121,7 +167,7 @@ class RootWriter {
       }
       root_.message += fmt::format(", but {} finished{}{}", names(blamed_.finished_suppliers),
                                    alone ? fmt::format(" at cycle {}", end) : "", totals());
-      relate(supplier.finish_site);
+      if (blamed_.lapse_kind() != Lapse::kLacksStep) relate(supplier.finish_site);
     } else if (blamed_.stuck_suppliers.empty()) {
       root_.message += ", but nothing in the program supplies it" + totals();
       root_.cure = "Check the index or address, and that a kernel which supplies it runs on the right core.";

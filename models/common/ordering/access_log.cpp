@@ -77,7 +77,7 @@ const Access* AccessLog::first_conflict(const History& history, const Access& ac
   std::optional<Conflict> conflict;
   const auto compare = [&](std::uint64_t address, std::uint64_t /*end*/, const History& history) {
     const Access* earlier = conflict ? nullptr : first_conflict(history, access, clock);
-    if (earlier != nullptr) conflict = Conflict{*earlier, address};
+    if (earlier != nullptr) conflict = Conflict{*earlier, address, history.write.has_value()};
   };
   const bool is_scalar = end - begin <= sizeof(std::uint32_t);
   if (is_scalar && access.kind == AccessKind::kWrite) {

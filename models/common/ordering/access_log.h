@@ -37,6 +37,7 @@ struct Access {
 struct Conflict {
   Access earlier;
   std::uint64_t address;
+  bool was_written;  ///< Before the later access.
 };
 
 /// For one memory: the last write to each range, and the accesses since.

@@ -199,12 +199,18 @@ Range BufferCalls::granted(std::uint32_t index, End end) const {
         processor_.is_trisc()
             ? "A block does not wrap in the middle"
             : "A data mover wraps only on landing exactly on the limit, so its pointer now climbs through L1";
-    return Diagnosis{
+    Diagnosis diagnosis = {
         .message = fmt::format("{} the limit of {} by {} bytes. {}; beyond the limit lies {}", cause, buffer.describe(),
                                range.end - limit_of(buffer), effect, what_lies_at(l1_, limit_of(buffer))),
         .cure = block_overhangs ? sizes_that_work(buffer.spec().pages, block)
                                 : "check the tile index, which counts from the buffer's pointer",
         .subject = buffer.title()};
+    if (!block_overhangs && end == End::kBack && buffer.last_reserve().times > 1) {
+      diagnosis.cure =
+          "look for a missing cb_push_back, since the packer moves on with each tile until one; or " + diagnosis.cure;
+      diagnosis.related = {processor_.world().related(buffer.last_reserve().origin, "reserves the same pages again")};
+    }
+    return diagnosis;
   });
 }
 

@@ -35,6 +35,7 @@ void CircularBuffer::reset() {
   pushed_ = popped_ = queued_pushes_ = queued_pops_ = 0;
   pushes_.clear();
   pops_.clear();
+  reserve_ = {};
   waiters_ = {};
 }
 
@@ -81,13 +82,19 @@ bool CircularBuffer::knows_of(const Clock& clock, const Step* step) {
   const Unit unit = unit_of(origin.actor);
   const std::uint64_t needed = popped_for(unit) + pages;
   if (const Step* push = step_reaching(pushes_, needed)) clock.join(push->clock);
-  waiters_[static_cast<std::size_t>(unit)] = {needed, clock.tick(), origin};
+  waiters_[static_cast<std::size_t>(unit)].renew(needed, clock, origin);
 }
 
 [[gnu::noinline]] void CircularBuffer::acquire_space(std::uint32_t pages, Clock& clock, Origin origin) {
   const std::uint64_t end = pushed_for(unit_of(origin.actor)) + pages;
+  reserve_.renew(end, clock, origin);
   if (end <= shape_.pages) return;
   if (const Step* pop = step_reaching(pops_, end - shape_.pages)) clock.join(pop->clock);
+}
+
+std::uint64_t CircularBuffer::unclaimed_pages() const {
+  const std::uint64_t asked_for = std::ranges::max(waiters_, {}, &Grant::pages_end).pages_end;
+  return asked_for == 0 ? 0 : pushed_ - std::min(pushed_, std::max(asked_for, popped_));
 }
 
 [[gnu::noinline, gnu::flatten]] void CircularBuffer::push(std::uint32_t pages, Clock& clock, Origin origin) {
@@ -143,7 +150,7 @@ void CircularBuffer::announce(trace::EventKind kind, std::uint32_t pages, Origin
 
 [[gnu::noinline]] void CircularBuffer::check_pop(std::uint32_t pages, const Clock& clock, Origin origin) {
   if (pages == 0) return;
-  for (const Waiter& waiter : waiters_) {
+  for (const Grant& waiter : waiters_) {
     if (waiter.pages_end <= popped_ || waiter.origin.actor == origin.actor) continue;
     if (!clock.knows(waiter.origin.actor, waiter.tick)) report_shared_page(waiter.origin, origin);
   }

@@ -17,6 +17,18 @@ struct BufferShape {
   std::uint8_t rows;
 };
 
+/// A wait or reserve that has passed.
+struct Grant {
+  std::uint64_t pages_end = 0;  ///< Counted over all laps.
+  std::uint32_t tick = 0;
+  std::uint32_t times = 0;  ///< That its line has asked for these very pages.
+  Origin origin;
+
+  void renew(std::uint64_t end, const Clock& clock, Origin asking) {
+    *this = {end, clock.tick(), end == pages_end && asking.site == origin.site ? times + 1 : 1, asking};
+  }
+};
+
 class alignas(64) CircularBuffer {
   // What every call needs comes first, to share a cache line.
   std::uint64_t pushed_ = 0;
@@ -51,12 +63,17 @@ class alignas(64) CircularBuffer {
   void queue_push(std::uint32_t pages) { queued_pushes_ += pages; }
   void queue_pop(std::uint32_t pages) { queued_pops_ += pages; }
 
-  // These three are only for a run that checks ordering.
+  // These are only for a run that checks ordering.
   /// Checks a wait as it begins.
   void begin_wait(const Clock& clock, Origin origin);
   /// A wait or reserve has passed. The clock learns of the pushes or pops that it needed, and of no later ones.
   void acquire_data(std::uint32_t pages, Clock& clock, Origin origin);
   void acquire_space(std::uint32_t pages, Clock& clock, Origin origin);
+  const Grant& last_wait_of(Unit unit) const { return waiters_.at(static_cast<std::size_t>(unit)); }
+  const Grant& last_reserve() const { return reserve_; }
+  Origin last_push() const { return pushes_.empty() ? Origin{} : pushes_.back().origin; }
+  /// Pages at the back that no wait has asked for, if any wait has passed.
+  std::uint64_t unclaimed_pages() const;
 
   /// `clock` is the engine's when `origin` is a TRISC.
   void push(std::uint32_t pages, Clock& clock, Origin origin);
@@ -77,11 +94,6 @@ class alignas(64) CircularBuffer {
     Clock clock;
     Origin origin;
   };
-  struct Waiter {
-    std::uint64_t pages_end = 0;
-    std::uint32_t tick = 0;
-    Origin origin;
-  };
 
   std::uint64_t pushed_for(Unit unit) const { return pushed_ + (unit == Unit::kTrisc2 ? queued_pushes_ : 0); }
   std::uint64_t popped_for(Unit unit) const { return popped_ + (unit == Unit::kTrisc0 ? queued_pops_ : 0); }
@@ -98,7 +110,8 @@ class alignas(64) CircularBuffer {
   const CircularBufferSpec& spec_;
   Ring<Step> pushes_;
   Ring<Step> pops_;
-  std::array<Waiter, kProcessorsPerCore> waiters_{};
+  Grant reserve_;
+  std::array<Grant, kProcessorsPerCore> waiters_{};
 };
 
 }  // namespace attnsim::tensix

@@ -39,7 +39,12 @@ Core::Core(World& world, Surroundings& surroundings, CoreCoord coord)
     : world_(world),
       surroundings_(surroundings),
       coord_(coord),
-      l1_(*surroundings.memories.at(world.spec.index_of(coord))) {}
+      l1_(*surroundings.memories.at(world.spec.index_of(coord))) {
+  l1_.filling_of = [this](std::uint32_t index) {
+    const CircularBuffer* filled = buffer(index);
+    return filled != nullptr ? Filling{filled->last_reserve().origin, filled->last_push()} : Filling{};
+  };
+}
 
 Core::~Core() = default;
 

@@ -28,6 +28,13 @@ Stamp in_lanes(Stamp stamp, std::uint32_t noc, std::uint32_t barrier, std::uint3
   return stamp;
 }
 
+void note_use(Suspects& suspects, const Transfer& write, bool to_l1) {
+  WriteUse& use = suspects.write_uses[write.origin.site];
+  if (!to_l1 || write.bytes > kFlagBytes) return;
+  use.has_several_flags |= use.flag.value_or(write.remote_address) != write.remote_address || write.bytes > 4;
+  use.flag = write.remote_address;
+}
+
 }  // namespace
 
 [[gnu::cold, gnu::noinline]] void TransferCheck::reject(const std::string& message, const std::string& cure) {
@@ -227,6 +234,7 @@ bool TransferCheck::is_in_bounds(const Transfer& read) const {
   const bool to_l1 = memory(transfer.remote.memory).is_l1();
   if (to_l1 && processor_.world().check_ordering)
     transfer.publication = Publications::of_write(processor_.clock(), stamp);
+  if (processor_.world().check_ordering) note_use(processor_.world().suspects, transfer, to_l1);
   if (transfer.posted && is_atomic) return;
   const std::uint32_t group = is_multicast ? Completions::kAnyGroup : transfer.remote.memory;
   // No call awaits a posted one's arrival.

@@ -27,6 +27,12 @@ struct SignalWord {
   bool was_looked_at = false;
 };
 
+/// The last calls of the producer of a circular buffer.
+struct Filling {
+  Origin reserve;
+  Origin push;
+};
+
 class alignas(64) ChipMemory {
   static const Region kNowhere;
 
@@ -86,6 +92,7 @@ class alignas(64) ChipMemory {
   Sleepers sleepers;
   Publications publications;
   AccessLog log;
+  std::function<Filling(std::uint32_t buffer)> filling_of;  ///< Set by the core, if the L1 has one.
 
  private:
   std::vector<Region>::const_iterator first_above(std::uint64_t address) const;

@@ -81,9 +81,12 @@ Image::~Image() = default;
 
 LoadRole Image::role_of_load_at(std::uint32_t pc) const { return load_roles_.at((pc - ATTNSIM_CODE_BASE) / 4); }
 
-bool Image::may_call(std::uint32_t service) const {
-  return std::ranges::any_of(code_,
-                             [&](const Instruction& at) { return at.op == Op::kTrap && at.service() == service; });
+std::vector<std::uint32_t> Image::calls_to(std::uint32_t service) const {
+  std::vector<std::uint32_t> calls;
+  for (std::uint32_t index = 0; index < code_.size(); ++index) {
+    if (code_[index].op == Op::kTrap && code_[index].service() == service) calls.push_back(index);
+  }
+  return calls;
 }
 
 bool Image::may_call(std::uint32_t service, std::uint32_t first_argument) const {
@@ -95,12 +98,10 @@ bool Image::names_in_call(std::uint32_t service, std::uint32_t first_argument) c
 }
 
 bool Image::has_call(std::uint32_t service, std::uint32_t first_argument, bool or_computed) const {
-  for (std::size_t index = 0; index < code_.size(); ++index) {
-    if (code_[index].op != Op::kTrap || code_[index].service() != service) continue;
+  return std::ranges::any_of(calls_to(service), [&](std::uint32_t index) {
     const std::optional<std::uint32_t> constant = constant_first_argument(code_, index);
-    if (constant ? *constant == first_argument : or_computed) return true;
-  }
-  return false;
+    return constant ? *constant == first_argument : or_computed;
+  });
 }
 
 std::vector<Frame> Image::frames_at(std::uint32_t pc) const {

@@ -39,8 +39,9 @@ class Image {
   /// Whether `pc` is in the runtime (memcpy, soft float), which is linked below the entry point.
   bool is_runtime(std::uint32_t pc) const { return pc <= entry_; }
 
-  /// Whether the code can trap into `service`, with that first argument unless the argument is computed.
-  bool may_call(std::uint32_t service) const;
+  /// The indices of the instructions that trap into `service`.
+  std::vector<std::uint32_t> calls_to(std::uint32_t service) const;
+  /// Whether the code can do so, with that first argument unless the argument is computed.
   bool may_call(std::uint32_t service, std::uint32_t first_argument) const;
   /// The same, where the argument is a constant.
   bool names_in_call(std::uint32_t service, std::uint32_t first_argument) const;

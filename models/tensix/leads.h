@@ -1,0 +1,13 @@
+// What a stuck processor's suppliers are seen to have done wrong.
+#pragma once
+
+#include "models/tensix/standstill.h"
+
+namespace attnsim::tensix {
+
+/// By supplier: the fields of its kSupplier event that say so.
+using Leads = std::map<AgentId, trace::Event>;
+
+Leads leads_on(const Standstill& chip, const Processor& waiter, const Agents& suppliers);
+
+}  // namespace attnsim::tensix
