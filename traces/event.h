@@ -44,7 +44,7 @@ enum class Lapse : std::uint8_t {
   kUnknown,
   kKeepsPages,   ///< It has taken the same pages `amount` times, last at `site`, and not handed them on.
   kLacksStep,    ///< The same, and no code on its core pushes them, or pops them.
-  kLacksSignal,  ///< No call in its code could signal the word.
+  kLacksSignal,  ///< No call in its code could signal the semaphore.
   kIsSilent,     ///< It has never signalled the word, though others have.
 };
 

@@ -27,7 +27,9 @@ void note_unheeded_signals(World& world, const Standstill& chip) {
     const std::map words(core->l1().signal_words().begin(), core->l1().signal_words().end());
     for (const auto& entry : words) {
       const SignalWord& word = entry.second;
-      if (word.was_looked_at || word.senders.empty() || !is_among_semaphores(entry.first)) continue;
+      if (word.was_looked_at || word.senders.empty() || !is_among_semaphores(entry.first) ||
+          chip.host.awaits(core->coord(), entry.first))
+        continue;
       world.advise(FindingKind::kRace, word.senders.front(), [&] {
         return Diagnosis{.message = fmt::format("this signals {} of core {}, where nothing ever waits for it",
                                                 world.names.object(word.object).name, core->coord().name()),

@@ -131,4 +131,10 @@ bool Host::writes(CoreCoord core, std::uint32_t address) const {
   return std::ranges::any_of(program_->script, covers) || std::ranges::any_of(program_->setup, covers);
 }
 
+bool Host::awaits(CoreCoord core, std::uint64_t address) const {
+  return std::ranges::any_of(program_->script, [&](const HostStep& step) {
+    return (step.kind == kWaitEqual || step.kind == kWaitAtLeast) && step.core == core && step.address == address;
+  });
+}
+
 }  // namespace attnsim::tensix

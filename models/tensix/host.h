@@ -21,6 +21,7 @@ class Host final : public Task, public Sleeper {
   const HostStep* waiting_at() const { return next_ < program_->script.size() ? &program_->script[next_] : nullptr; }
   /// Whether it writes, or would write, that word. Then a kernel that waits on it is resident, not stuck.
   bool writes(CoreCoord core, std::uint32_t address) const;
+  bool awaits(CoreCoord core, std::uint64_t address) const;
   const Clock& clock() const { return clock_; }
   trace::Event describe_wait(trace::EventKind kind);
 

@@ -60,7 +60,7 @@ Leads leads_on(const Standstill& chip, const Processor& waiter, const Agents& su
     if (supplier == nullptr || supplier->state() == Processor::State::kHalted || leads.contains(agent)) continue;
     if (waiter.wait().buffer != nullptr) {
       leads[agent] = kept_pages(*supplier, waiter);
-    } else if (waiter.wait().is_for_words && lacks_signal_for(chip, *supplier, waiter)) {
+    } else if (waiter.wait().is_for_words && lacks_signal_for(*supplier, waiter)) {
       leads[agent].detail = static_cast<std::uint8_t>(trace::Lapse::kLacksSignal);
     } else if (waiter.wait().is_for_words && is_silent(agent, waiter)) {
       leads[agent].detail = static_cast<std::uint8_t>(trace::Lapse::kIsSilent);

@@ -9,32 +9,39 @@ bool is_looked_at(const Standstill& chip, std::uint64_t address) {
   });
 }
 
-/// Not if it has only ever moved data, or signalled one other word that is in use.
-bool may_be_meant_for(const Standstill& chip, trace::SiteId call, const Processor& waiter) {
-  const auto use = waiter.world().suspects.write_uses.find(call);
-  if (use == waiter.world().suspects.write_uses.end() || use->second.has_several_flags) return true;
-  const std::optional<std::uint64_t>& flag = use->second.flag;
-  return flag && (std::ranges::count(waiter.awaited_words(), *flag & ~3ULL) != 0 || !is_looked_at(chip, *flag));
-}
-
-bool has_call_for(const Standstill& chip, const Processor& other, std::initializer_list<std::uint32_t> services,
-                  const Processor& waiter) {
+/// `test` gets null for a call that has not been made.
+template <typename Test>
+bool has_call(const Processor& processor, std::initializer_list<std::uint32_t> services, Test test) {
+  const std::map<trace::SiteId, WriteUse>& uses = processor.world().suspects.write_uses;
   return std::ranges::any_of(services, [&](std::uint32_t service) {
-    return std::ranges::any_of(other.hart().image().calls_to(service), [&](std::uint32_t index) {
-      return may_be_meant_for(chip, other.site_of(ATTNSIM_CODE_BASE + 4 * index), waiter);
+    return std::ranges::any_of(processor.hart().image().calls_to(service), [&](std::uint32_t index) {
+      const auto use = uses.find(processor.site_of(ATTNSIM_CODE_BASE + 4 * index));
+      return test(use != uses.end() ? &use->second : nullptr);
     });
   });
 }
 
+constexpr std::initializer_list<std::uint32_t> kSignals = {ATTNSIM_NOC_ATOMIC, ATTNSIM_NOC_INLINE,
+                                                           ATTNSIM_NOC_MULTICAST};
+
+bool may_signal(const WriteUse* use) { return use == nullptr || use->flag; }
+
 }  // namespace
 
+bool has_signal(const Processor& processor) { return has_call(processor, kSignals, may_signal); }
+
 bool has_signal_for(const Standstill& chip, const Processor& other, const Processor& waiter) {
-  return has_call_for(chip, other, {ATTNSIM_NOC_ATOMIC, ATTNSIM_NOC_INLINE, ATTNSIM_NOC_MULTICAST}, waiter);
+  return has_call(other, kSignals, [&](const WriteUse* use) {
+    if (use == nullptr || use->has_several_flags) return true;
+    return use->flag &&
+           (std::ranges::count(waiter.awaited_words(), *use->flag & ~3ULL) != 0 || !is_looked_at(chip, *use->flag));
+  });
 }
 
-bool lacks_signal_for(const Standstill& chip, const Processor& other, const Processor& waiter) {
-  return &other.core() != &waiter.core() && !has_signal_for(chip, other, waiter) &&
-         !has_call_for(chip, other, {ATTNSIM_NOC_WRITE}, waiter);
+bool lacks_signal_for(const Processor& other, const Processor& waiter) {
+  // Any other word may travel within a block of data.
+  return std::ranges::all_of(waiter.awaited_words(), is_among_semaphores) && &other.core() != &waiter.core() &&
+         !has_signal(other) && !has_call(other, {ATTNSIM_NOC_WRITE}, may_signal);
 }
 
 }  // namespace attnsim::tensix

@@ -24,8 +24,9 @@ bool waits_for_a_signal_of(const Processor& other, const Processor& waiter) {
 /// Weaker signs count only for a word that nothing has signalled, since those of a count would name only the senders
 /// that are known already.
 Agents likely_signallers(const Standstill& chip, const Processor& waiter, bool is_unsignalled) {
-  std::array<Agents, 7> by_likelihood;
-  auto& [told, answering, signalling_partners, acquainted, partners, signalling, able] = by_likelihood;
+  std::array<Agents, 8> by_likelihood;
+  auto& [told, answering, signalling_partners, acquainted, partners, signalling, signalling_elsewhere, able] =
+      by_likelihood;
   for (const auto& core : chip.cores) {
     if (!core) continue;
     for (const auto& other : core->processors()) {
@@ -36,9 +37,10 @@ Agents likely_signallers(const Standstill& chip, const Processor& waiter, bool i
       if (is_unsignalled && !waits_at_the_line_of(*other, waiter)) {
         if (waits_for_a_signal_of(*other, waiter)) answering.push_back(agent);
         if (signals && has_coordinates_of(chip.program, *other, waiter)) acquainted.push_back(agent);
-        if (are_partners(chip.program, *other, waiter)) (signals ? signalling_partners : partners).push_back(agent);
+        if (are_partners(chip.program, *other, waiter))
+          (has_signal(*other) ? signalling_partners : partners).push_back(agent);
       }
-      if (signals) signalling.push_back(agent);
+      if (has_signal(*other)) (signals ? signalling : signalling_elsewhere).push_back(agent);
       if (core.get() == &waiter.core() || !other->hart().image().calls_to(ATTNSIM_NOC_WRITE).empty())
         able.push_back(agent);
     }

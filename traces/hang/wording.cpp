@@ -80,9 +80,8 @@ class RootWriter {
       root_.cure =
           "The kernel idles until the host writes again: have it answer first, or have the host wait for less.";
     } else if (blamed_.lapse_kind() == Lapse::kLacksSignal) {
-      root_.message += fmt::format(". No call in the code of {} is meant for {}", describe(supplier.actor),
-                                   describe(blamed_.object));
-      root_.cure = "Look for a missing signal there, or one that is sent to another address.";
+      root_.message += fmt::format(". The code of {} has no call that signals", describe(supplier.actor));
+      root_.cure = "Look for a missing signal there, or check which word this line waits on.";
     } else if (blamed_.waits_on_buffer()) {
       root_.cure =
           "Produce and consume in the same order and counts on both sides, or enlarge the buffer that is full.";
@@ -97,7 +96,8 @@ class RootWriter {
       }
       relate_last_supply();
     } else if (was_never_signalled(blamed_)) {
-      root_.message += ". Nothing has ever signalled that word, so its supplier is inferred";
+      root_.message += fmt::format(". Nothing has ever signalled {} of core {}, so its supplier is inferred",
+                                   describe(blamed_.object), blamed_.object.core);
       root_.cure = "Have one of them signal or release before it waits, or look for a missing signal.";
     } else {
       root_.cure = "Have one of them signal or release before it waits.";
@@ -105,7 +105,8 @@ class RootWriter {
   }
 
   bool was_never_signalled(const Waiter& waiter) const {
-    return is_word_wait(waiter.kind()) &&
+    // Writes to a word are events only from the first wait on it.
+    return is_word_wait(waiter.kind()) && waiter.wait.value == 0 &&
            !history_.object(waiter.wait.object).was_signalled_by_other_than(waiter.wait.actor);
   }
 
@@ -122,11 +123,15 @@ class RootWriter {
         ". Pages of {} were {}{}{}, and {}", describe(waiter.object), wants_data ? "reserved" : "waited for",
         waiter.lapse.amount > 1 ? " " + counted(waiter.lapse.amount, "time") : "", where,
         is_certain ? fmt::format("no code on that core has a {} for them", step) : fmt::format("no {} followed", step));
-    std::string otherwise;
-    if (!is_certain)
-      otherwise = " Or " + (cause_.cycle.empty() ? "compare the two loop counts." : as_clause(root_.cure));
-    root_.cure =
-        fmt::format("Look for a missing {} after the {}{}.{}", step, wants_data ? "reserve" : "wait", where, otherwise);
+    const std::string look =
+        fmt::format("Look for a missing {} after the {}{}.", step, wants_data ? "reserve" : "wait", where);
+    if (is_certain) {
+      root_.cure = look + (wants_data ? "" : " If the pages are meant to stay, push them only once.");
+    } else if (cause_.cycle.empty()) {
+      root_.cure = look + " Or compare the two loop counts.";
+    } else {
+      root_.cure += " Or " + as_clause(look);
+    }
     relate(waiter.lapse.site);
   }
 

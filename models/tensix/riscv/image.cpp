@@ -74,6 +74,7 @@ Image::Image(std::string elf) : elf_(std::move(elf)) {
   strides_ = strides_of(code_);
   for (std::size_t index = 0; index < code_.size(); ++index) {
     load_roles_.push_back(is_load(code_[index].op) ? role_of_load(code_, index) : LoadRole::kData);
+    if (code_[index].op == Op::kTrap) calls_[code_[index].service()].push_back(index);
   }
 }
 
@@ -81,12 +82,9 @@ Image::~Image() = default;
 
 LoadRole Image::role_of_load_at(std::uint32_t pc) const { return load_roles_.at((pc - ATTNSIM_CODE_BASE) / 4); }
 
-std::vector<std::uint32_t> Image::calls_to(std::uint32_t service) const {
-  std::vector<std::uint32_t> calls;
-  for (std::uint32_t index = 0; index < code_.size(); ++index) {
-    if (code_[index].op == Op::kTrap && code_[index].service() == service) calls.push_back(index);
-  }
-  return calls;
+std::span<const std::uint32_t> Image::calls_to(std::uint32_t service) const {
+  const auto found = calls_.find(service);
+  return found != calls_.end() ? std::span(found->second) : std::span<const std::uint32_t>();
 }
 
 bool Image::may_call(std::uint32_t service, std::uint32_t first_argument) const {

@@ -1,7 +1,9 @@
 // A kernel binary, loaded and decoded. Every processor that runs it shares one.
 #pragma once
 
+#include <map>
 #include <memory>
+#include <span>
 #include <string>
 #include <vector>
 
@@ -40,7 +42,7 @@ class Image {
   bool is_runtime(std::uint32_t pc) const { return pc <= entry_; }
 
   /// The indices of the instructions that trap into `service`.
-  std::vector<std::uint32_t> calls_to(std::uint32_t service) const;
+  std::span<const std::uint32_t> calls_to(std::uint32_t service) const;
   /// Whether the code can do so, with that first argument unless the argument is computed.
   bool may_call(std::uint32_t service, std::uint32_t first_argument) const;
   /// The same, where the argument is a constant.
@@ -58,6 +60,7 @@ class Image {
   std::vector<Instruction> code_;
   std::vector<Stride> strides_;
   std::vector<LoadRole> load_roles_;
+  std::map<std::uint32_t, std::vector<std::uint32_t>> calls_;  ///< By service.
   std::vector<std::uint8_t> globals_;
   mutable std::unique_ptr<DebugInfo> debug_info_;  ///< Opened when first needed; most runs never do.
 };

@@ -88,13 +88,30 @@ TEST(OmissionsTest, ASignalThatNothingWaitsForIsNotedOnlyAfterAFault) {
   EXPECT_EQ((Rig{.reader = "signal(1, 0);", .second = "return;"}.run().json()["findings"]), json::array());
 }
 
-TEST(OmissionsTest, AMissingSignalIsLaidAtTheWaitThatNoCallIsMeantFor) {
+TEST(OmissionsTest, AMissingSignalIsLaidAtTheWaitWhoseSupplierHasNone) {
   Rig rig = remote_fill("cb_reserve_back(0, 1); noc_semaphore_wait_min(sem(1), t + 1); cb_push_back(0, 1);",
                         "\nnoc_semaphore_wait_min(sem(0), t + 1);  // fault\n");
   rig.writer.clear();
   const json finding = rig.run().json()["findings"].at(0);
   EXPECT_EQ(finding["source"], rig.marked_lines().at(0));
-  EXPECT_THAT(finding["message"], HasSubstr("is meant for semaphore 0"));
+  EXPECT_THAT(finding["message"], HasSubstr("ncrisc on core 0,0 has no call that signals"));
+}
+
+TEST(OmissionsTest, ACallThatHasSignalledAnotherWordMayYetSignalThisOne) {
+  const Rig rig = {
+      .reader = R"(for (uint32_t t = 0; t < 2 + get_arg_val<uint32_t>(2) / 100; ++t) {
+                     signal(1, t); noc_semaphore_wait_min(sem(0), 2);
+                   })",
+      .second = "noc_semaphore_wait(sem(0), 1); signal(0, 0); noc_semaphore_wait(sem(1), 1); signal(0, 0);"};
+  EXPECT_THAT(rig.run().json()["hang"].at(0)["cure"], HasSubstr("Compare the count"));
+}
+
+TEST(OmissionsTest, ASignalThatTheHostWaitsForIsHeeded) {
+  const Rig rig = {.reader = "return;",
+                   .second = "signal(0, 0);",
+                   .third = "cb_wait_front(0, 1);",
+                   .overrides = {R"yaml(program.host=[{wait: $semaphore(0), cores: "0,0", equals: 1}])yaml"}};
+  EXPECT_EQ(rig.run().json()["findings"].size(), 1);
 }
 
 TEST(OmissionsTest, AWorkerThatWasNeverToldToStartIsNamed) {
