@@ -157,4 +157,10 @@ RunOptions run_options(const Settings& settings, const RunRequest& request) {
   return options;
 }
 
+bool is_key(std::string_view name) {
+  static const std::vector<std::string> names = all_key_names();
+  const bool is_path = name.starts_with("chip.") || name.starts_with("program.") || name.starts_with("param.");
+  return is_path ? name.find_first_of("=,;\t|") == std::string_view::npos : std::ranges::count(names, name) != 0;
+}
+
 }  // namespace attnsim

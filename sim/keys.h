@@ -39,4 +39,7 @@ void print_plan_warnings(const Settings& settings, std::string_view kernel, cons
 
 RunOptions run_options(const Settings& settings, const RunRequest& request);
 
+/// Whether some kernel or chip may have this key.
+bool is_key(std::string_view name);
+
 }  // namespace attnsim

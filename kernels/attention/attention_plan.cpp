@@ -5,6 +5,7 @@
 #include <cmath>
 
 #include "kernels/attention/comparison.h"
+#include "kernels/attention/mask.h"
 #include "kernels/attention/reference.h"
 #include "kernels/plan/parts.h"
 #include "models/common/arithmetic.h"
@@ -15,7 +16,7 @@ namespace attnsim {
 AttentionPlan::AttentionPlan(const PlanContext& context)
     : work_(Workload::from(context.settings, context.inputs)), compute_(compute_config(context.settings)) {
   if (work_.left_pad != 0) throw NotModelled("the Tensix kernels do not model left_pad");
-  if (context.settings.has("mask"))
+  if (Mask::is_wanted(context.settings))
     throw NotModelled("the Tensix kernels take no mask; use causal, window or a list of lengths");
   if (work_.page_size % kTileSide != 0)
     throw InputError(fmt::format("page_size must be a multiple of 32, not {}", work_.page_size));

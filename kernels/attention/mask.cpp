@@ -21,14 +21,28 @@ Eigen::MatrixXf head_columns(const Tensor& tensor, std::uint32_t sequence, std::
   return matrix.unaryExpr([](float value) { return from_bf16(bf16_nearest_even(value)); });
 }
 
+bool is_random(const std::string& mask) { return lowercase(mask) == "random" || parse_flag(mask) == true; }
+
 }  // namespace
+
+bool Mask::is_wanted(const Settings& settings) {
+  const std::string mask = settings.text("mask");
+  return !mask.empty() && lowercase(mask) != "none" && parse_flag(mask) != false;
+}
+
+std::vector<std::size_t> Mask::shape_in(const Settings& settings, Inputs& inputs) {
+  const std::string path = settings.text("mask");
+  if (!is_wanted(settings) || is_random(path)) return {};
+  const NpyView view(inputs.file(path), path);
+  return view.shape().size() == 4 && view.size() != 0 ? view.shape() : std::vector<std::size_t>();
+}
 
 std::optional<Mask> Mask::from(const Settings& settings, Inputs& inputs, const Workload& work) {
   const std::string path = settings.text("mask");
-  if (path.empty() || lowercase(path) == "none" || parse_flag(path) == false) return std::nullopt;
+  if (!is_wanted(settings)) return std::nullopt;
   Mask mask;
   mask.stream_ = mix(~work.seed);
-  if (lowercase(path) == "random" || parse_flag(path) == true) return mask;
+  if (is_random(path)) return mask;
 
   const NpyView view(inputs.file(path), path);
   const std::vector<std::size_t> wanted = {work.batch, 1, work.longest_q(), work.longest_kv()};

@@ -70,8 +70,10 @@ class Extents {
   }
 
   /// A length may be shorter than its tensor, which makes a ragged batch.
-  std::vector<std::uint32_t> lengths(std::string_view key, std::initializer_list<Source> sources) const {
-    const std::optional<std::size_t> extent = of_tensors(key, 2, sources);
+  std::vector<std::uint32_t> lengths(std::string_view key, std::optional<std::size_t> of_mask,
+                                     std::initializer_list<Source> sources) const {
+    std::optional<std::size_t> extent = of_tensors(key, 2, sources);
+    if (!extent && !settings_.is_given(key)) extent = of_mask;
     const auto limit = static_cast<std::uint32_t>(std::min<std::size_t>(extent.value_or(kMaxLength), kMaxLength));
     if (extent && *extent == limit && !settings_.is_given(key)) return {limit};
     if (extent && !settings_.is_given(key))
@@ -129,17 +131,21 @@ std::vector<Key> attention_keys() {
           {"mask", "", "triton_sdpa only: a .npy file, [batch, 1, q_len, kv_len], or random"}};
 }
 
-Workload Workload::from(const Settings& settings, Inputs& inputs) {
+Workload Workload::from(const Settings& settings, Inputs& inputs, const WorkloadDefaults& defaults) {
   const ModelShape model = model_named(settings.text("model"), inputs);
   const ArrayRef q = load_tensor(settings, inputs, "query");
   const ArrayRef k = load_tensor(settings, inputs, "key");
   const ArrayRef v = load_tensor(settings, inputs, "value");
   const Extents extents(settings);
+  const auto of_mask = [&](std::size_t axis) {
+    return defaults.mask_shape.empty() ? std::nullopt : std::optional(defaults.mask_shape[axis]);
+  };
 
   Workload work;
-  work.q_len = extents.lengths("q_len", {{q, "query"}});
-  work.kv_len = extents.lengths("kv_len", {{k, "key"}, {v, "value"}});
-  const std::size_t listed = std::min<std::size_t>(std::max(work.q_len.size(), work.kv_len.size()), kMaxBatch);
+  work.q_len = extents.lengths("q_len", of_mask(2), {{q, "query"}});
+  work.kv_len = extents.lengths("kv_len", of_mask(3), {{k, "key"}, {v, "value"}});
+  const std::size_t listed =
+      std::min<std::size_t>(std::max({work.q_len.size(), work.kv_len.size(), of_mask(0).value_or(1)}), kMaxBatch);
   work.batch = extents.get("batch", listed, kMaxBatch, 0, {{q, "query"}, {k, "key"}, {v, "value"}});
   spread_over_batch(work.q_len, work.batch, "q_len");
   spread_over_batch(work.kv_len, work.batch, "kv_len");
@@ -154,6 +160,10 @@ Workload Workload::from(const Settings& settings, Inputs& inputs) {
     throw InputError(model.name + " is past the limits on heads or head_dim");
   if (work.heads == model.heads && work.kv_heads == model.kv_heads && work.head_dim == model.head_dim)
     work.model = model.name;
+  if (defaults.repeats_kv && !settings.is_given("kv_heads") && !k && !v && work.kv_heads != work.heads) {
+    work.kv_heads = work.heads;
+    if (!work.model.empty()) work.model += " with K and V repeated for each head";
+  }
   if (model.alters_scores)
     settings.warn("the model's soft-capping, sinks or ALiBi are not modelled; its attention is run without");
   if (model.values_are_keys && is_latent && !settings.is_given("v_is_k")) {

@@ -7,6 +7,12 @@
 
 namespace attnsim {
 
+/// For what neither a key nor a tensor sets.
+struct WorkloadDefaults {
+  bool repeats_kv = false;              ///< Each head has keys and values of its own, whatever the model says.
+  std::vector<std::size_t> mask_shape;  ///< [batch, 1, q_len, kv_len], or empty.
+};
+
 struct Workload {
   std::string model;  ///< Empty if the keys or tensors have changed its shape.
   std::uint32_t batch = 1;
@@ -28,7 +34,7 @@ struct Workload {
   Tensor value;
 
   /// Throws InputError.
-  static Workload from(const Settings& settings, Inputs& inputs);
+  static Workload from(const Settings& settings, Inputs& inputs, const WorkloadDefaults& defaults = {});
 
   std::uint32_t group() const { return heads / kv_heads; }
   std::uint32_t longest_q() const;

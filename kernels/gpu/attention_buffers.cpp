@@ -44,8 +44,8 @@ std::vector<Key> gpu_attention_keys() {
   return joined({attention_keys(), {{"stale", "random", "What unused slots of the cache hold: random or nan"}}});
 }
 
-Workload gpu_workload(const GpuPlanContext& context) {
-  Workload work = Workload::from(context.settings, context.inputs);
+Workload gpu_workload(const GpuPlanContext& context, const WorkloadDefaults& defaults) {
+  Workload work = Workload::from(context.settings, context.inputs, defaults);
   if (work.kv_format != DataFormat::kBf16)
     throw InputError("on a GPU kv_format is bf16; the others are Tensix formats");
   for (std::uint32_t sequence = 0; sequence < work.batch; ++sequence) {

@@ -13,7 +13,7 @@ inline constexpr double kGpuAttentionTolerance = 0.01;
 /// The attention keys, with `stale`.
 std::vector<Key> gpu_attention_keys();
 /// Throws InputError for what no GPU kernel takes.
-Workload gpu_workload(const GpuPlanContext& context);
+Workload gpu_workload(const GpuPlanContext& context, const WorkloadDefaults& defaults = {});
 
 /// What a cache holds where no token has been put.
 struct StaleSlots {

@@ -38,9 +38,7 @@ std::vector<Key> gemm_keys() {
 }
 
 Check compare_matrices(const Array& output, const Array& reference, double tolerance) {
-  constexpr std::size_t kRun = 128;
-  // A result of a few values may come out near zero by chance. It is judged against the typical value, which is 1.
-  constexpr std::size_t kFewValues = 32;
+  // A result of a few values is judged against the typical value, which is 1.
   const std::vector<float>& values = reference.values;
   if (values.size() < kFewValues) {
     const double squares = std::inner_product(values.begin(), values.end(), values.begin(), 0.0);
@@ -48,15 +46,11 @@ Check compare_matrices(const Array& output, const Array& reference, double toler
   }
   ErrorTally tally(tolerance);
   const std::size_t columns = reference.shape[1];
-  for (std::size_t row = 0; row < reference.shape[0]; ++row) {
-    for (std::size_t first = 0; first < columns;) {
-      // A short last run joins the one before: a few values alone may be far off by chance.
-      const std::size_t count = columns - first < 2 * kRun ? columns - first : kRun;
-      tally.add(row_of(output, row).subspan(first, count), row_of(reference, row).subspan(first, count),
-                [&] { return fmt::format("row {}, columns {} to {}", row, first, first + count - 1); });
-      first += count;
-    }
-  }
+  for (std::size_t row = 0; row < reference.shape[0]; ++row)
+    tally.add_in_runs(row_of(output, row), row_of(reference, row));
+  tally.end_group([&](std::uint64_t first, std::uint64_t count) {
+    return fmt::format("row {}, columns {} to {}", first / columns, first % columns, first % columns + count - 1);
+  });
   return tally.result();
 }
 

@@ -6,6 +6,7 @@
 #include <optional>
 #include <span>
 #include <string>
+#include <vector>
 
 namespace attnsim {
 
@@ -17,24 +18,41 @@ struct Check {
   std::string detail;  ///< Where it is worst, if it failed.
 };
 
+/// Fewer values than this may all be near zero, or far off, by chance.
+inline constexpr std::size_t kFewValues = 32;
+
 /// Sums up the error of an output, part by part. One bad part fails it, however many good ones there are.
 class ErrorTally {
  public:
+  /// Describes a part by the place of its values among those of its group.
+  using Namer = std::function<std::string(std::uint64_t first, std::uint64_t count)>;
+
   explicit ErrorTally(double tolerance) : tolerance_(tolerance) {}
 
-  /// `name` describes the part; it is called only if that is the worst so far.
-  void add(std::span<const float> output, std::span<const float> reference, const std::function<std::string()>& name);
+  void add(std::span<const float> output, std::span<const float> reference);
+  /// For values that have no parts of their own.
+  void add_in_runs(std::span<const float> output, std::span<const float> reference);
+  /// Judges the parts since the last call, which should be of like size: one whose own values are small is judged
+  /// against their typical value.
+  void end_group(const Namer& name);
+
   Check result() const;
   /// The first part that is not finite where its reference is.
   const std::optional<std::string>& first_non_finite() const { return first_non_finite_; }
 
  private:
+  struct Part {
+    double error_squares = 0;
+    double reference_squares = 0;
+    std::uint32_t values = 0;
+    bool has_non_finite = false;
+  };
+
   double tolerance_;
   double error_squares_ = 0;
   double reference_squares_ = 0;
-  std::uint64_t values_ = 0;
-  double worst_mean_square_ = 0;
-  double worst_reference_mean_square_ = 0;
+  std::vector<Part> group_;
+  double worst_ = 0;
   std::string worst_name_;
   std::optional<std::string> first_non_finite_;
 };

@@ -234,9 +234,11 @@ Check Buffers::check_one(tensix::Chip& chip, std::size_t index) const {
       }
       bytes_match &= differs == bytes.end();
       tally.add(decoded(index, bytes),
-                std::span<const float>(decoded(source, expected_bytes)).subspan(skipped, page_values),
-                [&] { return fmt::format("page {} of '{}'", page, buffer.name); });
+                std::span<const float>(decoded(source, expected_bytes)).subspan(skipped, page_values));
     }
+    tally.end_group([&](std::uint64_t first, std::uint64_t count) {
+      return fmt::format("page {} of '{}'", first / count, buffer.name);
+    });
     if (!buffer.cores.empty()) buffer.cores.erase(buffer.cores.begin());
   } while (!buffer.cores.empty());
   if (tally.first_non_finite()) audit.report_non_finite("a value in " + *tally.first_non_finite());

@@ -120,6 +120,11 @@ class CoreScript {
 
 }  // namespace
 
+bool has_idle_operand(const std::string& step) {
+  const std::string lower = lowercase(step);
+  return lower.find(':') != std::string::npos && !lower.starts_with("opcode:") && !lower.starts_with("delay:");
+}
+
 void script_queues(tensix::Program& program, const tensix::Cores& cores,
                    const std::vector<std::vector<Descriptor>>& work, QueueAddresses addresses,
                    const std::vector<std::string>& steps) {

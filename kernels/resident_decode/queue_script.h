@@ -25,4 +25,7 @@ void script_queues(tensix::Program& program, const tensix::Cores& cores,
                    const std::vector<std::vector<Descriptor>>& work, QueueAddresses addresses,
                    const std::vector<std::string>& steps);
 
+/// Whether the step has a `:N` that it does not take.
+bool has_idle_operand(const std::string& step);
+
 }  // namespace attnsim::resident

@@ -52,6 +52,10 @@ class ResidentDecode final : public AttentionPlan {
     assign_addresses(chip_, program);
     add_kernels(context);
     script_queues(program, cores_, deal_descriptors(), queue(), settings.list("queue"));
+    for (const std::string& step : settings.list("queue")) {
+      if (has_idle_operand(step))
+        settings.warn(fmt::format("the queue step {} takes no number, and is done once", printable(step)));
+    }
     family = "foundry_attention";
     description =
         fmt::format("{}\n{} on {}; blocks of {} tiles, {} in a buffer, read by {}; {}, {}-bit Dst", work_.describe(),
@@ -78,6 +82,13 @@ class ResidentDecode final : public AttentionPlan {
     if (work_.batch * (work_.longest_q() > 1 ? work_.heads : work_.kv_heads) > kMaxDescriptors) {
       throw InputError(fmt::format("this shape needs more than the limit of {} descriptors", kMaxDescriptors));
     }
+    // Laying such a cache out, only to refuse it, would take seconds.
+    std::uint64_t bytes = 0;
+    for (const std::uint64_t keys : work_.kv_len)
+      bytes += keys / kTileSide * 2 * work_.kv_heads * ceil_div(work_.head_dim, kTileSide) *
+               TileFormat{work_.kv_format}.bytes();
+    if (const std::uint64_t dram = std::uint64_t{chip_.dram.bank_bytes} * chip_.dram.banks; bytes > dram)
+      throw InputError(fmt::format("the cache does not fit in DRAM: it needs {} MiB of {}", bytes >> 20U, dram >> 20U));
   }
 
   /// A descriptor must leave the buffers' pointers where it found them, so it reads whole laps.

@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include <cmath>
+
 #include "kernels/plan/contents.h"
 #include "kernels/plan/parts.h"
 #include "kernels/tensix_gemm/tiled_matrix.h"
@@ -13,6 +15,11 @@
 namespace attnsim {
 
 using tensix::CoreCoord;
+
+double product_tolerance(Fidelity fidelity, std::uint32_t roundings) {
+  constexpr double kPerRounding = 0.003;
+  return std::max(fidelity == Fidelity::kLoFi ? 0.08 : 0.02, kPerRounding * std::sqrt(roundings));
+}
 
 DataFormat weight_format(const WeightStorage& storage) {
   if (storage.bits == 16) return DataFormat::kBf16;

@@ -25,6 +25,8 @@ struct GemmOptions {
 };
 
 DataFormat weight_format(const WeightStorage& storage);
+/// Of a product in bf16 whose sums are rounded that many times.
+double product_tolerance(Fidelity fidelity, std::uint32_t roundings);
 
 class GemmProgram {
  public:

@@ -76,10 +76,8 @@ class TensixGemm final : public Plan {
   }
 
   double tolerance() const {
-    constexpr double kPerRounding = 0.003;
     constexpr double kBfp4Result = 0.3;
-    const double products = options_.compute.fidelity == Fidelity::kLoFi ? 0.08 : 0.02;
-    const double sums = std::max(products, kPerRounding * std::sqrt(gemm_.roundings()));
+    const double sums = product_tolerance(options_.compute.fidelity, gemm_.roundings());
     if (options_.format == DataFormat::kBfp4) return sums + kBfp4Result;
     return options_.format == DataFormat::kBfp8 ? sums + 0.01 : sums;
   }

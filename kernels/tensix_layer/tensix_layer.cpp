@@ -108,11 +108,9 @@ class TensixLayer final : public Plan {
   }
 
   LayerTolerances tolerances() const {
-    constexpr double kPerRounding = 0.003;
-    const double products = options_.compute.fidelity == Fidelity::kLoFi ? 0.08 : 0.02;
     const DataFormat cache = layer_.attention.kv_format;
     const double blocks = cache == DataFormat::kBfp4 ? 0.35 : 0.01;
-    return {.projection = std::max(products, kPerRounding * std::sqrt(roundings_)),
+    return {.projection = product_tolerance(options_.compute.fidelity, roundings_),
             .cache = is_block_format(cache) ? blocks : 0,
             .attention = flash_.tolerance()};
   }

@@ -29,7 +29,9 @@ std::vector<EmbeddedFile> kit_files() {
 }
 
 std::string kit_digest() {
+  constexpr int kEntryFormat = 2;
   Digest digest;
+  digest.add(kEntryFormat);
   for (const EmbeddedFile& file : kit_files()) digest.add(file.name, digest_of(file.bytes));
   return digest.hex();
 }

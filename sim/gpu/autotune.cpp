@@ -24,8 +24,9 @@ Tuning autotune(const Scenario& scenario, const std::vector<std::string>& candid
       candidates.size(), 0, [&](std::size_t index) { return fmt::format("{}", time_us(with(index))); },
       [&](std::size_t index, const JobOutcome& outcome) {
         const double time = outcome.status == kExitOk ? parse_number(outcome.text).value_or(INFINITY) : INFINITY;
+        const char* failure = outcome.status == kExitOk ? "does not finish" : "cannot launch";
         tuning.text += fmt::format("\n- {}: {}", candidates[index],
-                                   std::isfinite(time) ? fmt::format("{:.2f} us", time) : "cannot launch");
+                                   std::isfinite(time) ? fmt::format("{:.2f} us", time) : failure);
         if (time < best) tuning.scenario = with(index);
         best = std::min(best, time);
         return true;

@@ -13,6 +13,7 @@ struct Tuning {
 };
 
 /// Each candidate is `key=value` words. `time_us` runs in a process of its own, and throws for one that cannot run.
+/// It is infinite for one that does not finish.
 Tuning autotune(const Scenario& scenario, const std::vector<std::string>& candidates,
                 const std::function<double(const Scenario&)>& time_us);
 

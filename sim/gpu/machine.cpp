@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include <bit>
+#include <cmath>
 #include <nlohmann/json.hpp>
 
 #include "models/common/error.h"
@@ -64,6 +66,8 @@ class GpuMachine final : public Machine {
     const Settings settings = checked_settings(scenario, kernel_.name, kernel_.keys, request);
     const GpuPlanContext context = {settings, spec_, inputs};
     plan_ = is_own() ? plan_own(context) : kernel_.plan(context);
+    if (const std::uint32_t bytes = spec_.dram.interleave_bytes; !std::has_single_bit(bytes))
+      settings.warn(fmt::format("dram_interleave_bytes is taken as {}, a power of two", std::bit_floor(bytes)));
     print_plan_warnings(settings, kernel_.name, kernel_.keys, request);
     if (!request.timing_only && !is_own()) check_result_bytes(result_bytes(plan_->program));
     options_ = run_options(settings, request);
@@ -146,7 +150,10 @@ std::unique_ptr<Machine> make_gpu_machine(const ChipFile& chip, const Scenario& 
       scenario,
       kernel.candidates({checked_settings(scenario, kernel.name, kernel.keys, {}), gpu::ChipSpec::from(chip), inputs}),
       [&](const Scenario& trial) {
-        return GpuMachine(chip, trial, inputs, {.timing_only = true}).run(nullptr).time_us();
+        const Result result = GpuMachine(chip, trial, inputs, {.timing_only = true}).run(nullptr);
+        const bool was_cut_off =
+            std::ranges::count(result.findings, FindingKind::kLivelock, &trace::Finding::kind) != 0;
+        return was_cut_off ? INFINITY : result.time_us();
       });
   auto machine = std::make_unique<GpuMachine>(chip, tuning.scenario, inputs, request);
   machine->add_to_description(tuning.text);

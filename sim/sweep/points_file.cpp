@@ -24,12 +24,6 @@ std::string located(const std::string& path, const std::string& folder, bool is_
 
 }  // namespace
 
-bool is_key(std::string_view name) {
-  static const std::vector<std::string> names = all_key_names();
-  const bool is_path = name.starts_with("chip.") || name.starts_with("program.") || name.starts_with("param.");
-  return is_path ? name.find_first_of("=,;\t|") == std::string_view::npos : std::ranges::count(names, name) != 0;
-}
-
 void check_is_key(const std::string& name) {
   if (is_key(name)) return;
   throw InputError(fmt::format("unknown key '{}'{} (`attnsim list keys KERNEL` names them)", name,

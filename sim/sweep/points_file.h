@@ -25,9 +25,6 @@ struct PointsFile {
   static PointsFile load(const std::string& path, PointsReading reading);
 };
 
-/// Whether some kernel or chip may have this key.
-bool is_key(std::string_view name);
-
 /// Throws an InputError, with a suggestion, unless it is one.
 void check_is_key(const std::string& name);
 

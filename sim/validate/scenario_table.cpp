@@ -5,6 +5,7 @@
 #include <nlohmann/json.hpp>
 
 #include "models/common/error.h"
+#include "models/common/text.h"
 #include "sim/csv/sheet.h"
 #include "sim/input_files.h"
 #include "sim/keys.h"
@@ -23,6 +24,33 @@ Arguments arguments_of(const Row& row) {
   Arguments arguments;
   for (const auto& [key, value] : scenario.values()) arguments.emplace_back(key).append("=").append(value);
   return arguments;
+}
+
+/// A published table's own columns decide its runs.
+std::set<std::string> warnings_about_added_keys(const Table& table) {
+  // These describe what ran on silicon, which the model decides for itself.
+  constexpr auto kDescriptive =
+      std::to_array<std::string_view>({"kernel", "load_path", "scheduler", "stages", "warps", "peers"});
+  const auto run_of = [&](const Row& row) {
+    return guarded([&] { return json_text(table.kind->arguments(row)); }).text;
+  };
+  std::map<std::string, bool> has_effect;
+  for (const Measurement& measurement : table.measurements) {
+    for (const auto& cell : measurement.row.cells) {
+      const std::string& column = cell.first;
+      if (!is_key(column) || std::ranges::count(table.kind->columns, column) != 0 || has_effect[column]) continue;
+      Row changed = measurement.row;
+      changed.cells[column] = "?";
+      has_effect[column] = run_of(changed) != run_of(measurement.row);
+    }
+  }
+  std::set<std::string> warnings;
+  for (const auto& column : has_effect) {
+    if (column.second || std::ranges::count(kDescriptive, column.first) != 0) continue;
+    warnings.insert(fmt::format("attnsim: warning: {}: a {} table does not use the column {}", table.path,
+                                table.kind->name, printable(column.first)));
+  }
+  return warnings;
 }
 
 }  // namespace
@@ -44,7 +72,7 @@ void check_scenario_columns(const std::vector<std::string>& columns) {
 
 std::set<std::string> warnings_about_keys(const Table& table) {
   std::set<std::string> warnings;
-  if (table.kind != &scenario_table()) return warnings;
+  if (table.kind != &scenario_table()) return warnings_about_added_keys(table);
   const RunRequest request = {.print = [&](const std::string& warning) { warnings.insert(warning); }};
   for (const Measurement& measurement : table.measurements) {
     try {

@@ -5,6 +5,7 @@
 #include "kernels/plan/settings.h"
 #include "models/common/error.h"
 #include "models/common/text.h"
+#include "sim/keys.h"
 #include "sim/validate/attention_tables.h"
 #include "sim/validate/data_movement_tables.h"
 #include "sim/validate/gpu_attention_tables.h"
@@ -70,6 +71,8 @@ const TableKind& kind_of_table(const std::vector<std::string>& columns) {
     if (has(kind.measured) && std::ranges::all_of(kind.columns, has)) return kind;
   }
   for (const UnmodelledTable& table : kUnmodelledTables) {
+    // A table of the user's may have a key of that name.
+    if (is_key(table.telling_column) && has(scenario_table().measured)) continue;
     if (has(table.telling_column)) throw NotModelled(fmt::format("this release cannot validate {}", table.subject));
   }
   if (has(scenario_table().measured)) {

@@ -89,6 +89,31 @@ TEST(InputTest, AttentionThatDiffersFromTheModelsIsSaid) {
   EXPECT_EQ(warnings(latent, "v_is_k=true"), "");
 }
 
+TEST(InputTest, ANumberThatIsNotTakenAsGivenIsSaid) {
+  EXPECT_THAT(run_cli({"run", "kv_len=64", "queue=nop:5"}).err, HasSubstr("nop:5 takes no number"));
+  EXPECT_EQ(run_cli({"run", "kv_len=64", "queue=delay:5"}).err, "");
+  EXPECT_THAT(run_cli({"run", "kv_len=64", "chip=h100", "chip.dram_interleave_bytes=1000"}).err,
+              HasSubstr("taken as 512"));
+}
+
+TEST(InputTest, EveryKernelTakesNoMask) {
+  for (const char* keys : {"kernel=flash_decode", "chip=h100", "chip=h100 kernel=ragged_prefill"})
+    EXPECT_EQ(run_cli(split("run kv_len=64 mask=none "s + keys, " ")).status, 0) << keys;
+}
+
+TEST(InputTest, AMaskFileSetsTheShapeAndAnyNumberOfHeadsIsRepeated) {
+  const TempDir folder;
+  const std::string mask = "mask=" + folder.write("mask.npy", to_npy({{2, 1, 16, 64}, std::vector<float>(2048, 1)}));
+  const std::string text = run_cli({"run", "chip=h100", "kernel=triton_sdpa", "heads=12", mask}).out;
+  EXPECT_THAT(text, HasSubstr("batch 2, 12 heads on 12, dim 128, 16 queries, 64 bf16 keys"));
+  EXPECT_THAT(text, HasSubstr("output    right"));
+}
+
+TEST(InputTest, AutotuningGivesNoTimeForATrialThatIsCutOff) {
+  const CliResult run = run_cli(split("run chip=h100 kernel=triton_sdpa kv_len=64 heads=1 max_cycles=100", " "));
+  EXPECT_THAT(run.out, HasSubstr("stages=2: does not finish"));
+}
+
 TEST(InputTest, AModelsFolderStandsForItsConfig) {
   const TempDir folder;
   folder.write("config.json", R"({"num_attention_heads": 2, "hidden_size": 64})");
@@ -271,6 +296,14 @@ TEST(ProgramTest, PathsLeaveALinkedFolderAsTheShellsDo) {
   std::filesystem::create_directory_symlink(source_path("examples/starter"), folder.path("link"));
   EXPECT_EQ(run_json({folder.path("link"), "--trace", folder.path("run.trace")})["status"], "ok");
   EXPECT_EQ(run_cli({"replay", folder.path("run.trace"), "--json"}).json()["replay"]["verified"], true);
+}
+
+TEST(InputTest, ALinkedFileKeepsItsNameBehindALinkedFolder) {
+  const TempDir folder;
+  std::filesystem::create_directories(folder.path("real/inner"));
+  std::filesystem::create_symlink(folder.write("blob", ""), folder.path("real/config.json"));
+  std::filesystem::create_directory_symlink(folder.path("real/inner"), folder.path("link"));
+  EXPECT_THAT(path_from(folder.path("link"), "../config.json"), testing::EndsWith("/real/config.json"));
 }
 
 TEST(ProgramTest, ArgumentsMayDifferFromCoreToCore) {

@@ -1,5 +1,7 @@
 #include <gmock/gmock.h>
 
+#include "kernels/plan/files.h"
+#include "models/common/text.h"
 #include "tests/support/cli.h"
 
 namespace attnsim::test {
@@ -34,6 +36,20 @@ TEST(Validate, TheMeasurementDoesNotReachThePrediction) {
   const json rows = validate("kernel,time_us\nnoc_transfers,1\nnoc_transfers,1000\n").json()["rows"];
   EXPECT_EQ(rows[0]["args"], json::array({"kernel=noc_transfers"}));
   EXPECT_EQ(rows[0]["predicted"], rows[1]["predicted"]);
+}
+
+TEST(Validate, AKeyAddedToAPublishedTableIsSaidToHaveNoEffect) {
+  const std::vector<std::string> lines = split(read_file(source_path("tests/measured/h100/fa3_paged.csv")), "\n");
+  const CliResult run = validate(lines.at(0) + ",chip.sms\n" + lines.at(1) + ",8\n");
+  EXPECT_THAT(split(run.err, "\n"), testing::ElementsAre(HasSubstr("does not use the column chip.sms")));
+}
+
+TEST(Validate, AKeyMayShareItsNameWithAColumnOfAnUnmodelledTable) {
+  EXPECT_EQ(validate("chip,kernel,n,k,weight_bits,cooperative,time_us\nh100,gemm,128,128,4,true,5\n").status, 0);
+}
+
+TEST(Validate, ThePrintedArgumentsAreQuotedForAShell) {
+  EXPECT_THAT(validate("kv_len,time_us\n\"17;90\",20\n", {}).out, HasSubstr("'kv_len=17;90'"));
 }
 
 TEST(Validate, EveryThirdRowIsHeldOut) {

@@ -63,7 +63,7 @@ function drawAgreement(parent, rows, unit) {
 
 /** @param {ValidationData} data */
 function showValidation(data) {
-  const failed = data.rows.length - data.simulated;
+  const failed = data.rows.filter((row) => row.predicted === null).length;
   startPage(
     'Predicted against measured',
     `${counted(data.rows.length, 'row')} of ${counted(data.tables.length, 'table')}`,

@@ -2,6 +2,7 @@
 #include <fmt/core.h>
 
 #include "kernels/attention/comparison.h"
+#include "kernels/attention/mask.h"
 #include "kernels/attention/reference.h"
 #include "kernels/gpu/attention_buffers.h"
 #include "kernels/gpu/buffers.h"
@@ -15,7 +16,7 @@ class Fa3Paged final : public GpuPlan {
  public:
   explicit Fa3Paged(const GpuPlanContext& context) : work_(gpu_workload(context)) {
     const Settings& settings = context.settings;
-    if (settings.has("mask")) throw InputError("FA3 takes no mask; use causal, window or kernel=triton_sdpa");
+    if (Mask::is_wanted(settings)) throw InputError("FA3 takes no mask; use causal, window or kernel=triton_sdpa");
     StaleSlots stale = StaleSlots::from(settings);
     stale.trailing = settings.integer("append", 0, std::ranges::min(work_.kv_len) - work_.left_pad);
     fa3::Problem problem;

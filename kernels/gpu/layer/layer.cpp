@@ -1,6 +1,7 @@
 // The host plan of layer on a GPU: a launch or two for each stage, with the activations in global memory between them.
 #include <fmt/core.h>
 
+#include "kernels/attention/mask.h"
 #include "kernels/gpu/attention_buffers.h"
 #include "kernels/gpu/elementwise/row_kernels.h"
 #include "kernels/gpu/fa3_paged/fa3_work.h"
@@ -35,7 +36,7 @@ class GpuLayer final : public GpuPlan {
       : layer_(LayerWorkload::from(context.settings, context.inputs)),
         format_(gemm::WeightFormat::from(context.settings)),
         stored_(layer_.weights) {
-    if (context.settings.has("mask")) throw InputError("the layer's attention takes no mask; use window");
+    if (Mask::is_wanted(context.settings)) throw InputError("the layer's attention takes no mask; use window");
     gpu_workload(context);  // Refuses what no GPU kernel takes.
     if (layer_.model.hidden_size % 8 != 0 || (layer_.has_mlp && layer_.model.mlp_size % 8 != 0))
       throw InputError("TMA needs rows of whole 16 bytes, so hidden_size and mlp_size must be multiples of 8");

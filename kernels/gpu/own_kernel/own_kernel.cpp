@@ -4,6 +4,7 @@
 #include <filesystem>
 
 #include "kernels/attention/comparison.h"
+#include "kernels/attention/mask.h"
 #include "kernels/attention/reference.h"
 #include "kernels/gpu/attention_buffers.h"
 #include "kernels/gpu/buffers.h"
@@ -51,8 +52,11 @@ class OwnKernel final : public GpuPlan, private gpu::Host {
                                 reference_attention(*work_), kGpuAttentionTolerance);
     }
     for (const Expected& expected : expected_) {
-      tally.add(expected.actual(world, true), expected.values,
-                [&] { return fmt::format("'{}'", program.buffers[expected.place.buffer].name); });
+      tally.add_in_runs(expected.actual(world, true), expected.values);
+      tally.end_group([&](std::uint64_t first, std::uint64_t count) {
+        return fmt::format("'{}', values {} to {}", program.buffers[expected.place.buffer].name, first,
+                           first + count - 1);
+      });
     }
     return tally.result();
   }
@@ -102,7 +106,7 @@ class OwnKernel final : public GpuPlan, private gpu::Host {
 
   const gpu::Attention& attention() override {
     if (work_) return attention_;
-    if (context_->settings.has("mask")) throw NotModelled("a kernel of your own is not given a mask");
+    if (Mask::is_wanted(context_->settings)) throw NotModelled("a kernel of your own is not given a mask");
     work_ = gpu_workload(*context_);
     return attention_ = place_attention(program, *work_, StaleSlots::from(context_->settings));
   }

@@ -3,6 +3,7 @@
 #include <complex>
 
 #include "kernels/attention/comparison.h"
+#include "kernels/attention/mask.h"
 #include "kernels/attention/models.h"
 #include "kernels/attention/reference.h"
 #include "kernels/gpu/attention_buffers.h"
@@ -59,7 +60,7 @@ Tensor with_rotary(const Workload& work, const Tensor& tensor, std::uint32_t hea
 class RaggedPrefill final : public GpuPlan {
  public:
   explicit RaggedPrefill(const GpuPlanContext& context) : work_(gpu_workload(context)) {
-    if (context.settings.has("mask") || work_.window != 0 || work_.left_pad != 0 || work_.page_size != 0)
+    if (Mask::is_wanted(context.settings) || work_.window != 0 || work_.left_pad != 0 || work_.page_size != 0)
       throw InputError("ragged_prefill has no mask, window, left_pad or page_size; fa3_paged has the last three");
     if (work_.v_head_dim != work_.head_dim) throw InputError("ragged_prefill needs v_head_dim to equal head_dim");
     problem_ = {attention_shape(work_), ragged::Schedule::from(context.settings, work_.head_dim),

@@ -14,12 +14,8 @@ namespace {
 
 /// Refuses what the source does, and what its dense tensors cannot express.
 Workload sdpa_workload(const GpuPlanContext& context) {
-  const Settings& settings = context.settings;
-  Workload work = gpu_workload(context);
-  if (!settings.is_given("kv_heads") && !settings.has("key") && !settings.has("value") && work.group() > 1) {
-    work.kv_heads = work.heads;
-    if (!work.model.empty()) work.model += " with K and V repeated for each head";
-  }
+  Workload work =
+      gpu_workload(context, {.repeats_kv = true, .mask_shape = Mask::shape_in(context.settings, context.inputs)});
   if (work.heads != work.kv_heads)
     throw InputError(
         fmt::format("triton_sdpa has no grouped queries: heads is {}, but kv_heads {}", work.heads, work.kv_heads));

@@ -1,0 +1,54 @@
+// Whatever its share of the whole, a wrong part fails the check.
+#include <gmock/gmock.h>
+
+#include "kernels/attention/comparison.h"
+
+namespace attnsim {
+namespace {
+
+using testing::HasSubstr;
+
+std::vector<float> runs_of(const std::vector<float>& values, std::size_t length) {
+  std::vector<float> all;
+  for (const float value : values) all.insert(all.end(), length, value);
+  return all;
+}
+
+Check check_of_runs(const std::vector<float>& output, const std::vector<float>& reference) {
+  ErrorTally tally(0.01);
+  tally.add_in_runs(runs_of(output, 128), runs_of(reference, 128));
+  tally.end_group([](std::uint64_t first, std::uint64_t count) { return "run " + std::to_string(first / count); });
+  return tally.result();
+}
+
+TEST(CheckTest, ALargeValuesSmallErrorDoesNotHideAWrongPart) {
+  std::vector<float> reference(400, 1);
+  reference[0] = 100;
+  std::vector<float> output = reference;
+  output[0] = 100.5;
+  EXPECT_TRUE(check_of_runs(output, reference).passed);
+  output[7] = 0.55;
+  const Check check = check_of_runs(output, reference);
+  EXPECT_LT(check.rel_error, check.tolerance);
+  EXPECT_THAT(check.detail, HasSubstr("run 7"));
+}
+
+TEST(CheckTest, APartNearZeroIsJudgedAgainstTheTypicalValue) {
+  EXPECT_TRUE(check_of_runs({1, 1, 0.002}, {1, 1, 0.001}).passed);
+}
+
+TEST(CheckTest, ALongSequenceIsJudgedApartFromAShortOne) {
+  Workload work;
+  work.heads = 1;
+  work.v_head_dim = 32;
+  const auto check = [&](float second) {
+    return compare_attention(work, {{2, 1, 1, 32}, runs_of({1, second}, 32)}, {{2, 1, 1, 32}, runs_of({1, 0.005}, 32)},
+                             0.01)
+        .result();
+  };
+  EXPECT_TRUE(check(0.0051).passed);
+  EXPECT_THAT(check(0).detail, HasSubstr("sequence 1, head 0, query 0, which is 100% off"));
+}
+
+}  // namespace
+}  // namespace attnsim
