@@ -57,6 +57,16 @@ YAML::Node resolved(const YAML::Node& node, const std::string& field, const Loca
   return copy;
 }
 
+/// The emitter leaves such text unquoted, and at the start of a line it would end the document.
+std::string program_text(const YAML::Node& program) {
+  std::string text = YAML::Dump(program);
+  for (const std::string marker : {"---", "..."}) {
+    if (text.starts_with(marker) || text.find('\n' + marker) != std::string::npos)
+      throw InputError(fmt::format("program has a field that begins with '{}'", marker));
+  }
+  return text;
+}
+
 std::string flat_text(const YAML::Node& node, const std::string& key) {
   if (node.IsScalar()) return node.Scalar();
   std::vector<std::string> items;
@@ -169,7 +179,7 @@ Scenario Scenario::parse(std::string_view yaml, const std::string& folder, const
     } else {
       scenario.lines_[key] = entry.first.Mark().line + 1;
     }
-    if (!scenario.values_.emplace(key, key == "program" ? YAML::Dump(value) : flat_text(value, key)).second) {
+    if (!scenario.values_.emplace(key, key == "program" ? program_text(value) : flat_text(value, key)).second) {
       throw InputError(fmt::format("{}:{}: {} is given twice", label, entry.first.Mark().line + 1, key));
     }
   }
@@ -212,7 +222,7 @@ void Scenario::set(const std::string& assignment) {
     const YAML::Node value = resolved(given, field, [this](const std::string& file) { return locate(file); });
     YAML::Node program = path.size() == 1 ? value : YAML::Load(values_["program"]);
     if (path.size() > 1) assign_at(program, std::span(path).subspan(1), true, value, key);
-    values_["program"] = YAML::Dump(program);
+    values_["program"] = program_text(program);
   });
 }
 

@@ -306,6 +306,12 @@ TEST(InputTest, ALinkedFileKeepsItsNameBehindALinkedFolder) {
   EXPECT_THAT(path_from(folder.path("link"), "../config.json"), testing::EndsWith("/real/config.json"));
 }
 
+TEST(ProgramTest, AFieldThatLooksLikeTheEndOfADocumentIsRefused) {
+  const TempDir folder;
+  expect_refusal(run_cli({"run", folder.write("s.yaml", "program:\n  --- buffers:\n    a: {b: c}\n  kernels:\n")}), 2,
+                 "begins with '---'");
+}
+
 TEST(ProgramTest, ArgumentsMayDifferFromCoreToCore) {
   const Rig rig = {
       .reader =
