@@ -36,9 +36,8 @@ function sourceListing({sources, timeline}, source) {
 
 /** @param {string[]} cores */
 function coresText(cores) {
-  return cores.length > 1
-    ? `${counted(cores.length, 'core')}: ${shortened(cores.join(' '), 60)}`
-    : `core ${cores[0] ?? ''}`;
+  if (cores.length > 1) return `${counted(cores.length, 'core')}: ${shortened(cores.join(' '), 60)}`;
+  return cores[0] ? `core ${cores[0]}` : '';
 }
 
 /** @param {RunData} data */
@@ -51,7 +50,8 @@ function showFaults(data) {
   const notes = element('details', '', element('summary', '', 'Notes: consequences and advice'));
   notes.open = hang.length === 0 && others.every((finding) => finding.severity !== 'error');
   for (const finding of others.slice(0, most)) {
-    const where = `${finding.processor} on ${coresText(finding.cores)}, at cycle ${wholeText(finding.cycle)}`;
+    const place = [finding.processor, coresText(finding.cores)].filter(Boolean).join(' on ');
+    const where = `${place && place + ', '}at cycle ${wholeText(finding.cycle)}`;
     (finding.severity === 'error' ? card : notes).append(
       element(
         'article',

@@ -180,7 +180,7 @@ function showTimeline(data) {
   const view = new TimelineView(data, card);
 
   const cores = [...new Set(timeline.actors.map((actor) => actor.core))];
-  const first = Math.max(0, cores.indexOf(root?.core ?? fault?.core ?? result.slowest_core?.core ?? ''));
+  const first = Math.max(0, cores.indexOf(root?.core ?? (fault?.core || result.slowest_core?.core) ?? ''));
   const remark = (/** @type {string} */ core) =>
     core === root?.core ? ' (root)' : !root && core === result.slowest_core?.core ? ' (slowest)' : '';
   controls.append(
