@@ -55,6 +55,11 @@ class Chip::Parts final : public Sleeper, public Task {
   const Program& program() const { return launches[stages.size()]; }
   bool has_next_stage() const { return stages.size() + 1 < launches.size(); }
 
+  bool has_work_left() const {
+    return has_next_stage() || host.waiting_at() != nullptr ||
+           std::ranges::any_of(cores, [](const auto& core) { return core && !core->exited(); });
+  }
+
   void load() {
     loader.load(program());
     for (const KernelSpec& kernel : program().kernels) {
@@ -136,6 +141,7 @@ class Chip::Parts final : public Sleeper, public Task {
     for_each_processor([&](const Processor& processor) {
       if (could_go_on(processor)) latest = std::max(latest, processor.last_active());
     });
+    bool has_blamed = false;
     for_each_processor([&](const Processor& processor) {
       if (!could_go_on(processor) || processor.last_active() < latest - latest / 10) return;
       world.raise(FindingKind::kLivelock, processor.origin(), [&] {
@@ -146,6 +152,14 @@ class Chip::Parts final : public Sleeper, public Task {
                              "raise max_cycles",
                          .consequence = true};
       });
+      has_blamed = true;
+    });
+    if (has_blamed) return;
+    world.raise(FindingKind::kLivelock, {}, [&] {
+      return Diagnosis{
+          .message = fmt::format("an engine or the host still has work at max_cycles ({})", world.options.max_cycles),
+          .cure = "raise max_cycles",
+          .consequence = true};
     });
   }
 
@@ -196,10 +210,7 @@ RunReport Chip::run(trace::EventSink* sink) {
   parts_->catch_up();
 
   RunReport report;
-  bool running = parts_->has_next_stage();
-  parts_->for_each_processor(
-      [&](const Processor& processor) { running |= processor.state() != Processor::State::kFinished; });
-  const bool cut_short = world.queue.stopped() || (running && world.queue.next_cycle());
+  const bool cut_short = world.queue.stopped() || (parts_->has_work_left() && world.queue.next_cycle());
   if (cut_short && (world.queue.stopped() || options.stop_at < options.max_cycles)) {
     report.ending = Ending::kStopped;
     report.cycles = world.queue.stopped() ? world.now() : options.stop_at;

@@ -14,6 +14,10 @@ std::string dump_text(const Json& dump) {
   std::string text = fmt::format("\n{} at {:#x}\n", printable(dump["request"].get<std::string>()), address);
   for (const Json& row : dump.value("tile", Json::array())) {
     for (const Json& value : row) {
+      if (value.is_number_integer()) {
+        text += fmt::format(" {:>9}", value.get<std::int64_t>());
+        continue;
+      }
       text += value.is_number() ? fmt::format("{:>10.4g}", value.get<double>())
                                 : fmt::format("{:>10}", value.is_null() ? "?" : value.get<std::string>());
     }

@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include <cstring>
 #include <nlohmann/json.hpp>
 
 #include "models/common/error.h"
@@ -20,6 +21,14 @@ Json bytes_at(tensix::ChipMemory& l1, std::uint64_t address, std::uint64_t size)
   return {{"address", address}, {"bytes", hex}};
 }
 
+/// A float would round it.
+template <typename Word>
+Word word_at(const std::vector<std::uint8_t>& bytes, std::size_t index) {
+  Word word = 0;
+  std::memcpy(&word, &bytes[index * sizeof word], sizeof word);
+  return word;
+}
+
 Json tile_at(tensix::ChipMemory& l1, std::uint64_t address, TileFormat format) {
   std::vector<std::uint8_t> bytes(format.bytes());
   std::vector<std::uint8_t> undefined(format.bytes());
@@ -32,7 +41,9 @@ Json tile_at(tensix::ChipMemory& l1, std::uint64_t address, TileFormat format) {
     Json& values = rows.emplace_back(Json::array());
     for (std::uint32_t column = 0; column < kTileSide; ++column) {
       const float value = tile.at(row, column);
-      const Json defined = std::isfinite(value) ? Json(value) : Json(fmt::format("{}", value));
+      Json defined = std::isfinite(value) ? Json(value) : Json(fmt::format("{}", value));
+      if (format.data == DataFormat::kInt32) defined = word_at<std::int32_t>(bytes, stored_index(row, column));
+      if (format.data == DataFormat::kUint32) defined = word_at<std::uint32_t>(bytes, stored_index(row, column));
       values.push_back(((tile.undefined[row] >> column) & 1U) != 0 ? Json() : defined);
     }
   }

@@ -216,6 +216,23 @@ TEST_F(ReplayTest, ATraceWithAConvertedUnitAndAValueWidthIsVerified) {
   EXPECT_EQ(replay().json()["replay"]["verified"], true);
 }
 
+TEST_F(ReplayTest, AStopWhileOnlyTheHostHasWorkIsNoHang) {
+  const Rig rig = {.reader = "cb_reserve_back(0, 2); dawdle(); cb_push_back(0, 2);",
+                   .overrides = {R"(program.host=[{delay: 50000}, {cores: "0,0", relaunch: true}])"}};
+  EXPECT_EQ(rig.run({"--trace", trace_}).status, 0);
+  EXPECT_EQ(replay({"--until", "30000", "--json"}).json()["status"], "stopped");
+  EXPECT_EQ(rig.run({"max_cycles=30000", "--json"}).json()["findings"].at(0)["kind"], "livelock");
+
+  run_cli({"export", trace_, "--vcd", folder_.path("run.vcd")});
+  EXPECT_THAT(read_file(folder_.path("run.vcd")), testing::ContainsRegex("b10 B\n.*b0 B\n.*b10 B\n"));
+}
+
+TEST_F(ReplayTest, ADumpShowsLargeIntegersExactly) {
+  Rig{.reader = "*word_at(get_write_ptr(0)) = 16777217;", .overrides = {"program.circular_buffers.0.format=uint32"}}
+      .run({"--trace", trace_});
+  EXPECT_EQ(replay({"--dump", "0,0:in[0]", "--json"}).json()["dumps"][0]["tile"][0][0].dump(), "16777217");
+}
+
 TEST_F(ReplayTest, UntilShowsTheStateAtAnEvent) {
   record("starved_consumer");
   const nlohmann::json at =

@@ -51,12 +51,12 @@ struct VariableFinder final : EventSink {
 
 class ValueChanges final : public EventSink {
  public:
-  ValueChanges(Variables variables, Timescale timescale, std::ostream& out)
-      : variables_(std::move(variables)), timescale_(timescale), out_(out) {}
+  ValueChanges(const Catalog& catalog, Variables variables, Timescale timescale, std::ostream& out)
+      : catalog_(catalog), variables_(std::move(variables)), timescale_(timescale), out_(out) {}
 
-  void declare(const Catalog& catalog) {
+  void declare() {
     std::map<std::string, std::vector<ObjectId>> by_core;
-    for (const auto& entry : variables_) by_core[catalog.object(entry.first).core].push_back(entry.first);
+    for (const auto& entry : variables_) by_core[catalog_.object(entry.first).core].push_back(entry.first);
     out_ << "$version attnsim $end\n$timescale 1ps $end\n$scope module chip $end\n";
     out_ << "$var integer 64 " << code_of(0) << " cycle $end\n";
     std::set<std::string> scopes;
@@ -65,8 +65,11 @@ class ValueChanges final : public EventSink {
            << " $end\n";
       std::set<std::string> names;
       for (const ObjectId id : objects) {
-        const Object object = catalog.object(id);
-        if (object.kind == ObjectKind::kBuffer) variables_[id].level = 0;
+        const Object object = catalog_.object(id);
+        if (object.kind == ObjectKind::kBuffer) {
+          variables_[id].level = 0;
+          buffers_[core].push_back(id);
+        }
         out_ << "$var integer 64 " << variables_[id].code << ' ' << identifier(object.name, id, names) << " $end\n";
       }
       out_ << "$upscope $end\n";
@@ -77,12 +80,14 @@ class ValueChanges final : public EventSink {
   }
 
   void record(const Event& event) override {
-    if (!shows_level(event)) return;
-    const auto found = variables_.find(event.object);
-    if (found == variables_.end() || found->second.level == event.value) return;
-    found->second.level = event.value;
-    advance_to(event.cycle);
-    write(event.value, found->second.code);
+    if (shows_level(event)) set(event.object, event.value, event.cycle);
+    if (event.kind != EventKind::kStart) return;
+    // A Tensix launch empties its core's buffers, with no event of their own.
+    const Actor actor = catalog_.actor(event.actor);
+    const auto emptied = buffers_.find(actor.core);
+    const bool is_tensix = actor.name == "brisc" || actor.name == "ncrisc" || actor.name == "trisc0";
+    if (!is_tensix || emptied == buffers_.end()) return;
+    for (const ObjectId id : emptied->second) set(id, 0, event.cycle);
   }
 
   void advance_to(Cycle cycle) {
@@ -94,9 +99,19 @@ class ValueChanges final : public EventSink {
   }
 
  private:
+  void set(ObjectId id, std::int64_t level, Cycle cycle) {
+    const auto found = variables_.find(id);
+    if (found == variables_.end() || found->second.level == level) return;
+    found->second.level = level;
+    advance_to(cycle);
+    write(level, found->second.code);
+  }
+
   void write(std::uint64_t bits, const std::string& code) { out_ << fmt::format("b{:b} {}\n", bits, code); }
 
+  const Catalog& catalog_;
   Variables variables_;
+  std::map<std::string, std::vector<ObjectId>> buffers_;  ///< By core.
   Timescale timescale_;
   std::ostream& out_;
   std::uint64_t time_ = 0;
@@ -108,8 +123,8 @@ void export_vcd(const TraceReader& trace, std::ostream& out, double clock_mhz) {
   const Timescale picoseconds(clock_mhz, 1e6);
   VariableFinder finder;
   trace.play(finder);
-  ValueChanges changes(std::move(finder.variables), picoseconds, out);
-  changes.declare(trace);
+  ValueChanges changes(trace, std::move(finder.variables), picoseconds, out);
+  changes.declare();
   trace.play(changes);
   changes.advance_to(trace.last_cycle());
   flush_export(out);
