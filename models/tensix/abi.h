@@ -114,6 +114,9 @@ enum attnsim_service {
 
 /* The immediate's sign, on an ATTNSIM_SET_FORMAT of a full init, which also ends any tilizing or untilizing. */
 #define ATTNSIM_FULL_INIT (-2048)
+/* The same bit, on a write or multicast of a semaphore. Those have command registers of their own, so a write's state
+ * outlasts them. As a flag it would cost an instruction. */
+#define ATTNSIM_KEEPS_STATE ATTNSIM_FULL_INIT
 
 enum attnsim_print_kind {
   ATTNSIM_PRINT_TEXT,
@@ -170,6 +173,7 @@ enum attnsim_op_flags {
   ATTNSIM_OP_WHOLE_SRC_A = 1 << 6,  /* multiply at HiFi2 or better, whatever the kernel's fidelity */
   ATTNSIM_OP_BLOCK = 1 << 7,        /* a tile of a block reduction, which folds the faces only once for a whole row */
   ATTNSIM_OP_NEEDS_UNINIT = 1 << 8, /* the mode rearranges the unpacker, until ATTNSIM_MODE_NONE or a full init */
+  ATTNSIM_OP_SWAP_FACES = 1 << 9,   /* the faces are transposed, but not the values within them */
   ATTNSIM_OP_WIDTH_SHIFT = 16       /* the tiles across that a tilize is set up for, if not 0 */
 };
 

@@ -8,6 +8,7 @@ namespace attnsim::test {
 namespace {
 
 constexpr const char* kMoverPrelude = R"(#include "dataflow_api.h"
+#include "api/dataflow/noc.h"
 #include "debug/assert.h"
 #include "debug/dprint.h"
 #define src (InterleavedAddrGen<true>{get_arg_val<uint32_t>(0), 2048})

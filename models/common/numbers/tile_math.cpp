@@ -235,6 +235,17 @@ void transpose(Tile& tile) {
   }
 }
 
+void swap_faces(Tile& tile) {
+  constexpr std::uint32_t kLeft = (1U << kFaceSide) - 1;
+  for (std::uint32_t row = 0; row < kFaceSide; ++row) {
+    std::swap_ranges(&tile.at(row, kFaceSide), &tile.at(row + 1, 0), &tile.at(row + kFaceSide, 0));
+    const std::uint32_t top = tile.undefined[row];
+    const std::uint32_t bottom = tile.undefined[row + kFaceSide];
+    tile.undefined[row] = (top & kLeft) | bottom << kFaceSide;
+    tile.undefined[row + kFaceSide] = (bottom & ~kLeft) | top >> kFaceSide;
+  }
+}
+
 ATTNSIM_VECTORISED
 void reduce(Pool pool, ReduceAxis axis, const Tile& input, const Tile& scaler, std::uint32_t rows, bool fresh,
             Tile& result) {

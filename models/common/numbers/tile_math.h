@@ -30,6 +30,8 @@ void elementwise(BinaryOp op, const Tile& a, const Tile& b, Fidelity fidelity, b
 /// Spreads the first column, row or value over the tile.
 void broadcast(Broadcast kind, Tile& tile);
 void transpose(Tile& tile);
+/// Exchanges the top right and bottom left faces.
+void swap_faces(Tile& tile);
 
 /// Folds `input`, scaled by the first row of each face of `scaler`, into the first column, row or value of `result`.
 /// A maximum ignores what `result` held if `fresh`.

@@ -35,6 +35,7 @@ float logarithm(float x) {
   if (x == 0) return -kInfinity;
   if (!(x > 0)) return std::numeric_limits<float>::quiet_NaN();
   if (x == kInfinity) return x;
+  if (x == 1) return 0;
   int exponent = 0;
   const double mantissa = std::frexp(double{x} * std::numbers::sqrt2, &exponent) * std::numbers::sqrt2;
   const double z = (mantissa - 1) / (mantissa + 1);
@@ -45,8 +46,15 @@ float logarithm(float x) {
 
 float sigmoid(float x) { return 1 / (1 + exponential(-x)); }
 
+/// Below this, adding an argument to 1 would lose more of it than a short series does.
+constexpr float kSmall = 0.02F;
+
+float hyperbolic_tangent(float x) { return std::abs(x) < kSmall ? x * (1 - x * x / 3) : 2 * sigmoid(2 * x) - 1; }
+
 float softplus(float x, float beta, float threshold) {
-  return beta * x > threshold ? x : logarithm(1 + exponential(beta * x)) / beta;
+  if (beta * x > threshold) return x;
+  const float e = exponential(beta * x);
+  return (e < kSmall ? e * (1 - e * (0.5F - e / 3)) : logarithm(1 + e)) / beta;
 }
 
 template <typename Function>
@@ -93,7 +101,7 @@ void apply(const VectorOp& op, const Tile& first, const Tile& second, Tile& resu
     case VectorFunction::kSquare: return unary([](float x) { return x * x; });
     case VectorFunction::kSigmoid: return unary(sigmoid);
     case VectorFunction::kSilu: return unary([](float x) { return x * sigmoid(x); });
-    case VectorFunction::kTanh: return unary([](float x) { return 2 * sigmoid(2 * x) - 1; });
+    case VectorFunction::kTanh: return unary(hyperbolic_tangent);
     case VectorFunction::kFill: return unary([p](float) { return p; });
     case VectorFunction::kAddScalar: return unary([p](float x) { return x + p; });
     case VectorFunction::kMultiplyScalar: return unary([p](float x) { return x * p; });

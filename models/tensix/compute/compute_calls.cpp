@@ -206,6 +206,7 @@ void ComputeCalls::copy() {
   unpack([&](Unpack& step) {
     locate(step.src_a, ATTNSIM_SRC_A, argument(1), argument(2));
     step.transpose_a = (flags & ATTNSIM_OP_TRANSPOSE) != 0;
+    step.swap_faces_a = (flags & ATTNSIM_OP_SWAP_FACES) != 0;
   });
 }
 

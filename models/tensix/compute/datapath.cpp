@@ -29,7 +29,7 @@ void Datapath::claim(const StoredTile& stored) { l1_.claims.add(stored.address, 
 }
 
 void Datapath::add(const Unpack& step, Origin origin) {
-  if (step.src_a) add(Load{step.src_a, false, step.transpose_a, Broadcast::kNone}, origin);
+  if (step.src_a) add(Load{step.src_a, false, step.transpose_a, Broadcast::kNone, step.swap_faces_a}, origin);
   if (step.src_b) add(Load{step.src_b, true, false, step.broadcast_b}, origin);
 }
 
@@ -84,8 +84,9 @@ void Datapath::carry_out(const KeptLoad& kept) {
 void Datapath::fill_bank(const Load& load, Tile& tile) {
   if (load.tile.data == DataFormat::kFp32) truncate_to_tf32(tile);
   if (load.transposes) transpose(tile);
+  if (load.swaps_faces) swap_faces(tile);
   if (load.broadcast != Broadcast::kNone) broadcast(load.broadcast, tile);
-  const bool fills_all_rows = load.transposes || load.broadcast > Broadcast::kColumn;
+  const bool fills_all_rows = load.transposes || load.swaps_faces || load.broadcast > Broadcast::kColumn;
   Handover<SrcBank>& banks = load.to_src_b ? src_b_ : src_a_;
   banks.producer_side() = {&tile, fills_all_rows ? kTileSide : load.tile.rows};
   banks.fill();

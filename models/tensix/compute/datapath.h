@@ -32,6 +32,7 @@ class Datapath final : public Backlog {
     bool to_src_b;
     bool transposes;
     Broadcast broadcast;
+    bool swaps_faces = false;
   };
   struct ClaimedLoad {
     Load load;

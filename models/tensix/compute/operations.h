@@ -32,6 +32,7 @@ struct Unpack {
   StoredTile src_a;
   StoredTile src_b;
   bool transpose_a = false;
+  bool swap_faces_a = false;
   bool streamed = false;  ///< It follows another of the same matmul block, whose other operand stays.
   Broadcast broadcast_b = Broadcast::kNone;
 };

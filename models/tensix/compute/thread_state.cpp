@@ -88,7 +88,8 @@ std::uint32_t ThreadState::require_mode(std::uint32_t mode, std::uint32_t flags)
   if (is_rearranged() && (mode_flags_ & ATTNSIM_OP_NEEDS_UNINIT) == 0) report_missing_uninit();
   // The unpacker does the same for every element-wise operation.
   const bool any_op = processor_->unit() == Unit::kTrisc0 && mode == ATTNSIM_MODE_ELEMENTWISE;
-  const std::uint32_t compared = kAxisMask | (any_op ? 0 : ATTNSIM_OP_MASK);
+  const std::uint32_t compared =
+      kAxisMask | (any_op ? 0 : ATTNSIM_OP_MASK) | (mode == ATTNSIM_MODE_COPY ? ATTNSIM_OP_TRANSPOSE : 0);
   if (mode == mode_ && (flags & compared) == (mode_flags_ & compared)) return mode_flags_;
   raise(
       [=, this] {
@@ -96,7 +97,8 @@ std::uint32_t ThreadState::require_mode(std::uint32_t mode, std::uint32_t flags)
                            describe_mode(mode_, mode_flags_));
       },
       "call this operation's init function first, and again after any other operation's", mode_site_);
-  return 0;
+  // The unpacker transposes as its init says, whichever call follows.
+  return mode == mode_ && mode == ATTNSIM_MODE_COPY ? mode_flags_ : 0;
 }
 
 [[gnu::noinline]] void ThreadState::require_tilize(std::uint32_t tiles_across) {

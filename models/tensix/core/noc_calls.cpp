@@ -176,7 +176,8 @@ Transfer& NocCalls::describe_transfer(std::uint32_t service) {
   }
 
   // A plain call overwrites the registers that a stateful one relies on.
-  if (!has(ATTNSIM_NOC_STATE_NODE)) state = {state.is_set, address, operand, 0xF, transfer.channel, state.tag};
+  if (!has(ATTNSIM_NOC_STATE_NODE) && !hart.keeps_state())
+    state = {state.is_set, address, operand, 0xF, transfer.channel, state.tag};
   return transfer;
 }
 

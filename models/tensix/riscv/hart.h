@@ -55,6 +55,7 @@ class Hart {
   std::uint32_t service() const { return Instruction{.imm = trap_}.service(); }
   std::uint32_t argument_count() const { return Instruction{.imm = trap_}.argument_count(); }
   bool is_full_init() const { return (trap_ & ATTNSIM_FULL_INIT) != 0; }
+  bool keeps_state() const { return (trap_ & ATTNSIM_KEEPS_STATE) != 0; }
   std::uint32_t pc() const { return at_.pc; }
   /// Whether pc() is in the kernel's own code, as against the runtime or no code at all.
   bool is_in_kernel() const { return at_.pc - kernel_start_ < kernel_bytes_; }

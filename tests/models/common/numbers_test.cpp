@@ -178,6 +178,30 @@ TEST(VectorMathTest, ExpAndLogAgreeWithTheLibrary) {
   EXPECT_EQ(powers.values, Tile{}.values);
 }
 
+TEST(VectorTest, SmallResultsKeepTheirDigits) {
+  const auto at = [](VectorFunction function, float x) {
+    Tile result;
+    apply({.function = function, .parameter = 1, .threshold = 20}, filled(x), filled(x), result);
+    return double{result.values[0]};
+  };
+  for (const float x : {1e-8F, -1e-6F, 0.019F, 0.021F, 2.0F})
+    EXPECT_NEAR(at(VectorFunction::kTanh, x) / std::tanh(x), 1, 2e-5) << x;
+  for (const float x : {-17.0F, -4.0F, -3.8F, 1.0F})
+    EXPECT_NEAR(at(VectorFunction::kSoftplus, x) / std::log1p(std::exp(x)), 1, 2e-5) << x;
+  EXPECT_EQ(at(VectorFunction::kLog, 1), 0);
+}
+
+TEST(VectorTest, SwappingFacesLeavesEachAsItIs) {
+  Tile tile;
+  tile.at(1, 18) = 5;
+  tile.undefined[1] = 1U << 19 | 1U;
+  swap_faces(tile);
+  EXPECT_EQ(tile.at(17, 2), 5);
+  EXPECT_EQ(tile.at(1, 18), 0);
+  EXPECT_EQ(tile.undefined[1], 1U);
+  EXPECT_EQ(tile.undefined[17], 1U << 3);
+}
+
 TEST(RandomTest, EveryDrawGivesTheSameValueOnEveryHost) {
   // An odd count of vectors, to reach the loop for the last one.
   std::vector<std::uint16_t> draws(65536 + kDrawsAtOnce);

@@ -6,7 +6,7 @@
 namespace ckernel {
 
 ATTNSIM_INLINE void copy_tile_to_dst_init_short(uint32_t /*cb*/ = 0, uint32_t transpose = 0) {
-  attnsim::set_mode(ATTNSIM_MODE_COPY, transpose != 0 ? ATTNSIM_OP_TRANSPOSE : 0);
+  attnsim::set_mode(ATTNSIM_MODE_COPY, transpose != 0 ? ATTNSIM_OP_SWAP_FACES : 0);
 }
 
 ATTNSIM_INLINE void copy_tile_to_dst_init_short_with_dt(uint32_t before, uint32_t cb, uint32_t transpose = 0) {
@@ -31,7 +31,9 @@ ATTNSIM_INLINE void copy_block_matmul_partials(uint32_t cb, uint32_t first_tile,
   for (uint32_t i = 0; i < tiles; ++i) copy_tile(cb, first_tile + i, first_slot + i);
 }
 
-ATTNSIM_INLINE void transpose_wh_init_short(uint32_t cb) { copy_tile_to_dst_init_short(cb, 1); }
+ATTNSIM_INLINE void transpose_wh_init_short(uint32_t /*cb*/) {
+  attnsim::set_mode(ATTNSIM_MODE_COPY, ATTNSIM_OP_TRANSPOSE);
+}
 
 ATTNSIM_INLINE void transpose_wh_init(uint32_t in, uint32_t out = tt::c_16) {
   compute_kernel_hw_startup(in, out);

@@ -148,10 +148,11 @@ class Noc {
   }
 
   template <typename Source, typename Target>
-  ATTNSIM_INLINE void async_write_with_state(const Source& source, const Target& target, uint32_t /*bytes*/,
+  ATTNSIM_INLINE void async_write_with_state(const Source& source, const Target& target, uint32_t bytes,
                                              const attnsim::PlaceIn<Source>& from,
                                              const attnsim::PlaceIn<Target>& to) const {
-    noc_async_write_one_packet_with_state(source.local(from, true), attnsim::low_word(remote(target, to)), id_);
+    attnsim::start_write(attnsim::route(id_) | ATTNSIM_NOC_STATE_NODE, source.local(from, true),
+                         attnsim::low_word(remote(target, to)), bytes);
   }
 
   ATTNSIM_INLINE void async_read_barrier() const { noc_async_read_barrier(id_); }

@@ -36,13 +36,16 @@ ATTNSIM_INLINE void start_read(uint32_t flags, uint64_t source, uint32_t target,
   ATTNSIM_TRAP5(ATTNSIM_NOC_READ, flags, low_word(source), high_word(source), target, bytes);
 }
 
+template <int kVariant = 0>
 ATTNSIM_INLINE void start_write(uint32_t flags, uint32_t source, uint64_t target, uint32_t bytes) {
-  ATTNSIM_TRAP5(ATTNSIM_NOC_WRITE, flags, low_word(target), high_word(target), source, bytes);
+  ATTNSIM_TRAP5(ATTNSIM_NOC_WRITE | kVariant, flags, low_word(target), high_word(target), source, bytes);
 }
 
+template <int kVariant = 0>
 ATTNSIM_INLINE void start_multicast(uint32_t flags, uint32_t source, uint64_t targets, uint32_t bytes,
                                     uint32_t receivers) {
-  ATTNSIM_TRAP6(ATTNSIM_NOC_MULTICAST, flags, low_word(targets), high_word(targets), source, bytes, receivers);
+  ATTNSIM_TRAP6(ATTNSIM_NOC_MULTICAST | kVariant, flags, low_word(targets), high_word(targets), source, bytes,
+                receivers);
 }
 
 ATTNSIM_INLINE void start_inline_write(uint32_t flags, uint64_t target, uint32_t value, uint32_t byte_enables) {

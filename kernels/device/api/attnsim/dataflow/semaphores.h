@@ -31,17 +31,20 @@ ATTNSIM_INLINE void noc_semaphore_inc(uint64_t target, uint32_t increment, uint8
 }
 
 ATTNSIM_INLINE void noc_semaphore_set_remote(uint32_t source, uint64_t target, uint8_t noc = noc_index) {
-  noc_async_write_one_packet(source, target, sizeof(uint32_t), noc);
+  attnsim::start_write<ATTNSIM_KEEPS_STATE>(attnsim::route(noc, NOC_UNICAST_WRITE_VC) | ATTNSIM_NOC_ONE_PACKET, source,
+                                            target, sizeof(uint32_t));
 }
 
 template <typename... Tail>
 ATTNSIM_INLINE void noc_semaphore_set_multicast(uint32_t source, uint64_t targets, uint32_t receivers,
                                                 bool linked = false, Tail... noc) {
-  noc_async_write_multicast(source, targets, sizeof(uint32_t), receivers, linked, noc...);
+  attnsim::start_multicast<ATTNSIM_KEEPS_STATE>(attnsim::multicast_route(linked, noc...), source, targets,
+                                                sizeof(uint32_t), receivers);
 }
 
 template <typename... Tail>
 ATTNSIM_INLINE void noc_semaphore_set_multicast_loopback_src(uint32_t source, uint64_t targets, uint32_t receivers,
                                                              bool linked = false, Tail... noc) {
-  noc_async_write_multicast_loopback_src(source, targets, sizeof(uint32_t), receivers, linked, noc...);
+  attnsim::start_multicast<ATTNSIM_KEEPS_STATE>(attnsim::multicast_route(linked, noc...) | ATTNSIM_NOC_LOOPBACK, source,
+                                                targets, sizeof(uint32_t), receivers);
 }
