@@ -41,18 +41,30 @@ void ErrorTally::add_in_runs(std::span<const float> output, std::span<const floa
   }
 }
 
-void ErrorTally::end_group(const Namer& name) {
+double ErrorTally::Part::error_against(double mean_square) const {
+  return relative(error_squares, std::max(reference_squares, mean_square * values));
+}
+
+void ErrorTally::end_group(const Namer& name, double least_typical) {
   double squares = 0;
   double values = 0;
   for (const Part& part : group_) {
     squares += part.reference_squares;
     values += part.values;
   }
+  values_ += values;
+  const bool has_scale = values >= kFewValues && squares > 0;
+  const double mean_square = has_scale ? std::max(squares / values, least_typical * least_typical) : 0;
+  const auto badness = [&](const Part& part) {
+    return has_scale ? part.error_against(mean_square) : part.error_squares;
+  };
+  const auto worst = std::ranges::max_element(group_, {}, badness);
   std::uint64_t first = 0;
   for (const Part& part : group_) {
     if (part.has_non_finite && !first_non_finite_) first_non_finite_ = name(first, part.values);
-    const double error = relative(part.error_squares, std::max(part.reference_squares, squares / values * part.values));
-    if (error > worst_) std::tie(worst_, worst_name_) = std::pair(error, name(first, part.values));
+    if (&part == &*worst && !has_scale) unscaled_.emplace_back(part, name(first, part.values));
+    if (&part == &*worst && has_scale && badness(part) > worst_)
+      std::tie(worst_, worst_name_) = std::pair(badness(part), name(first, part.values));
     first += part.values;
   }
   group_.clear();
@@ -60,11 +72,16 @@ void ErrorTally::end_group(const Namer& name) {
 
 Check ErrorTally::result() const {
   constexpr double kPartAllowance = 5;
+  std::pair worst(worst_, worst_name_);
+  for (const auto& [part, name] : unscaled_) {
+    const double error = part.error_against(reference_squares_ / values_);
+    if (error > worst.first) worst = {error, name};
+  }
   const double overall = relative(error_squares_, reference_squares_);
-  Check check = {.passed = overall <= tolerance_ && worst_ <= kPartAllowance * tolerance_,
+  Check check = {.passed = overall <= tolerance_ && worst.first <= kPartAllowance * tolerance_,
                  .rel_error = overall,
                  .tolerance = tolerance_};
-  if (!check.passed) check.detail = fmt::format("worst at {}, which is {:.3g}% off", worst_name_, 100 * worst_);
+  if (!check.passed) check.detail = fmt::format("worst at {}, which is {:.3g}% off", worst.second, 100 * worst.first);
   return check;
 }
 

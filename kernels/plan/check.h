@@ -33,8 +33,8 @@ class ErrorTally {
   /// For values that have no parts of their own.
   void add_in_runs(std::span<const float> output, std::span<const float> reference);
   /// Judges the parts since the last call, which should be of like size: one whose own values are small is judged
-  /// against their typical value.
-  void end_group(const Namer& name);
+  /// against their typical value, or `least_typical`. A group of few values, or of zeros, takes the whole output's.
+  void end_group(const Namer& name, double least_typical = 0);
 
   Check result() const;
   /// The first part that is not finite where its reference is.
@@ -46,12 +46,16 @@ class ErrorTally {
     double reference_squares = 0;
     std::uint32_t values = 0;
     bool has_non_finite = false;
+
+    double error_against(double mean_square) const;
   };
 
   double tolerance_;
   double error_squares_ = 0;
   double reference_squares_ = 0;
+  double values_ = 0;
   std::vector<Part> group_;
+  std::vector<std::pair<Part, std::string>> unscaled_;  ///< The worst of each group that has no typical value.
   double worst_ = 0;
   std::string worst_name_;
   std::optional<std::string> first_non_finite_;

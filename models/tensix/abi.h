@@ -174,7 +174,8 @@ enum attnsim_op_flags {
   ATTNSIM_OP_BLOCK = 1 << 7,        /* a tile of a block reduction, which folds the faces only once for a whole row */
   ATTNSIM_OP_NEEDS_UNINIT = 1 << 8, /* the mode rearranges the unpacker, until ATTNSIM_MODE_NONE or a full init */
   ATTNSIM_OP_SWAP_FACES = 1 << 9,   /* the faces are transposed, but not the values within them */
-  ATTNSIM_OP_WIDTH_SHIFT = 16       /* the tiles across that a tilize is set up for, if not 0 */
+  ATTNSIM_OP_NO_COPY = 1 << 10, /* on the init of a transposition; stored binaries also transpose in a copy's init */
+  ATTNSIM_OP_WIDTH_SHIFT = 16   /* the tiles across that a tilize is set up for, if not 0 */
 };
 
 enum attnsim_vector_flags {

@@ -155,7 +155,7 @@ class Chip::Parts final : public Sleeper, public Task {
       has_blamed = true;
     });
     if (has_blamed) return;
-    world.raise(FindingKind::kLivelock, {}, [&] {
+    world.raise_at(world.options.max_cycles, FindingKind::kLivelock, {}, [&] {
       return Diagnosis{
           .message = fmt::format("an engine or the host still has work at max_cycles ({})", world.options.max_cycles),
           .cure = "raise max_cycles",

@@ -37,17 +37,40 @@ TEST(CheckTest, APartNearZeroIsJudgedAgainstTheTypicalValue) {
   EXPECT_TRUE(check_of_runs({1, 1, 0.002}, {1, 1, 0.001}).passed);
 }
 
-TEST(CheckTest, ALongSequenceIsJudgedApartFromAShortOne) {
-  Workload work;
-  work.heads = 1;
-  work.v_head_dim = 32;
-  const auto check = [&](float second) {
-    return compare_attention(work, {{2, 1, 1, 32}, runs_of({1, second}, 32)}, {{2, 1, 1, 32}, runs_of({1, 0.005}, 32)},
-                             0.01)
-        .result();
+TEST(CheckTest, AGroupOfZerosIsJudgedAgainstTheWholeOutput) {
+  const auto passes = [](float residue) {
+    ErrorTally tally(0.01);
+    const auto name = [](std::uint64_t /*first*/, std::uint64_t /*count*/) { return ""; };
+    tally.add(runs_of({1}, 100'000), runs_of({1}, 100'000));
+    tally.end_group(name);
+    tally.add(runs_of({residue}, 64), runs_of({0}, 64));
+    tally.end_group(name);
+    return tally.result().passed;
   };
-  EXPECT_TRUE(check(0.0051).passed);
-  EXPECT_THAT(check(0).detail, HasSubstr("sequence 1, head 0, query 0, which is 100% off"));
+  EXPECT_TRUE(passes(1e-6));
+  EXPECT_FALSE(passes(0.1));
+}
+
+/// Of a sequence of one key and one of 40,000, whose output is 0.005 by chance.
+Check check_of_long_sequence(float output, float reference) {
+  Workload work;
+  work.batch = 2;
+  work.heads = work.kv_heads = 1;
+  work.v_head_dim = 32;
+  work.kv_len = {1, 40'000};
+  work.value = Tensor(0, 32, nullptr);
+  return compare_attention(work, {{2, 1, 1, 32}, runs_of({1, output}, 32)},
+                           {{2, 1, 1, 32}, runs_of({1, reference}, 32)}, 0.01)
+      .result();
+}
+
+TEST(CheckTest, ALongSequenceIsJudgedApartFromAShortOne) {
+  EXPECT_TRUE(check_of_long_sequence(0.0081, 0.008).passed);
+  EXPECT_THAT(check_of_long_sequence(0, 0.008).detail, HasSubstr("sequence 1, head 0, query 0, which is 100% off"));
+}
+
+TEST(CheckTest, ValuesThatCancelAreJudgedAgainstWhatTheyWouldGiveByChance) {
+  EXPECT_TRUE(check_of_long_sequence(0.00013, 0.0001).passed);
 }
 
 }  // namespace

@@ -88,8 +88,10 @@ std::uint32_t ThreadState::require_mode(std::uint32_t mode, std::uint32_t flags)
   if (is_rearranged() && (mode_flags_ & ATTNSIM_OP_NEEDS_UNINIT) == 0) report_missing_uninit();
   // The unpacker does the same for every element-wise operation.
   const bool any_op = processor_->unit() == Unit::kTrisc0 && mode == ATTNSIM_MODE_ELEMENTWISE;
+  const bool minds_transpose =
+      mode == ATTNSIM_MODE_COPY && ((flags & ATTNSIM_OP_TRANSPOSE) != 0 || (mode_flags_ & ATTNSIM_OP_NO_COPY) != 0);
   const std::uint32_t compared =
-      kAxisMask | (any_op ? 0 : ATTNSIM_OP_MASK) | (mode == ATTNSIM_MODE_COPY ? ATTNSIM_OP_TRANSPOSE : 0);
+      kAxisMask | (any_op ? 0 : ATTNSIM_OP_MASK) | (minds_transpose ? ATTNSIM_OP_TRANSPOSE : 0);
   if (mode == mode_ && (flags & compared) == (mode_flags_ & compared)) return mode_flags_;
   raise(
       [=, this] {

@@ -32,7 +32,7 @@ ATTNSIM_INLINE void copy_block_matmul_partials(uint32_t cb, uint32_t first_tile,
 }
 
 ATTNSIM_INLINE void transpose_wh_init_short(uint32_t /*cb*/) {
-  attnsim::set_mode(ATTNSIM_MODE_COPY, ATTNSIM_OP_TRANSPOSE);
+  attnsim::set_mode(ATTNSIM_MODE_COPY, ATTNSIM_OP_TRANSPOSE | ATTNSIM_OP_NO_COPY);
 }
 
 ATTNSIM_INLINE void transpose_wh_init(uint32_t in, uint32_t out = tt::c_16) {
