@@ -21,17 +21,17 @@ bool has_call(const Processor& processor, std::initializer_list<std::uint32_t> s
   });
 }
 
-constexpr std::initializer_list<std::uint32_t> kSignals = {ATTNSIM_NOC_ATOMIC, ATTNSIM_NOC_INLINE,
-                                                           ATTNSIM_NOC_MULTICAST};
+constexpr std::initializer_list<std::uint32_t> kSignalServices = {ATTNSIM_NOC_ATOMIC, ATTNSIM_NOC_INLINE,
+                                                                  ATTNSIM_NOC_MULTICAST};
 
 bool may_signal(const WriteUse* use) { return use == nullptr || use->flag; }
 
 }  // namespace
 
-bool has_signal(const Processor& processor) { return has_call(processor, kSignals, may_signal); }
+bool has_signal(const Processor& processor) { return has_call(processor, kSignalServices, may_signal); }
 
 bool has_signal_for(const Standstill& chip, const Processor& other, const Processor& waiter) {
-  return has_call(other, kSignals, [&](const WriteUse* use) {
+  return has_call(other, kSignalServices, [&](const WriteUse* use) {
     if (use == nullptr || use->has_several_flags) return true;
     return use->flag &&
            (std::ranges::count(waiter.awaited_words(), *use->flag & ~3ULL) != 0 || !is_looked_at(chip, *use->flag));

@@ -21,31 +21,44 @@ bool waits_for_a_signal_of(const Processor& other, const Processor& waiter) {
          });
 }
 
+/// Reasons to take a processor for a word's signaller, the best first.
+enum Sign : std::uint8_t {
+  kTold,
+  kAsked,
+  kSignallingPartner,
+  kAcquainted,
+  kPartner,
+  kSignals,
+  kSignalsElsewhere,
+  kAble,
+  kNoSign
+};
+
 /// Weaker signs count only for a word that nothing has signalled, since those of a count would name only the senders
 /// that are known already.
+Sign best_sign(const Standstill& chip, const Processor& other, const Processor& waiter, bool is_unsignalled) {
+  const bool signals = has_signal_for(chip, other, waiter);
+  if (signals && is_told_of(chip.program, other, waiter)) return kTold;
+  if (is_unsignalled && !waits_at_the_line_of(other, waiter)) {
+    if (waits_for_a_signal_of(other, waiter)) return kAsked;
+    if (are_partners(chip.program, other, waiter)) return has_signal(other) ? kSignallingPartner : kPartner;
+    if (signals && has_coordinates_of(chip.program, other, waiter)) return kAcquainted;
+  }
+  if (has_signal(other)) return signals ? kSignals : kSignalsElsewhere;
+  const bool can_write = &other.core() == &waiter.core() || !other.hart().image().calls_to(ATTNSIM_NOC_WRITE).empty();
+  return can_write ? kAble : kNoSign;
+}
+
 Agents likely_signallers(const Standstill& chip, const Processor& waiter, bool is_unsignalled) {
-  std::array<Agents, 8> by_likelihood;
-  auto& [told, answering, signalling_partners, acquainted, partners, signalling, signalling_elsewhere, able] =
-      by_likelihood;
+  std::array<Agents, kNoSign + 1> by_sign;
   for (const auto& core : chip.cores) {
     if (!core) continue;
     for (const auto& other : core->processors()) {
-      if (other.get() == &waiter || other->is_trisc()) continue;
-      const AgentId agent = other->agent();
-      const bool signals = has_signal_for(chip, *other, waiter);
-      if (signals && is_told_of(chip.program, *other, waiter)) told.push_back(agent);
-      if (is_unsignalled && !waits_at_the_line_of(*other, waiter)) {
-        if (waits_for_a_signal_of(*other, waiter)) answering.push_back(agent);
-        if (signals && has_coordinates_of(chip.program, *other, waiter)) acquainted.push_back(agent);
-        if (are_partners(chip.program, *other, waiter))
-          (has_signal(*other) ? signalling_partners : partners).push_back(agent);
-      }
-      if (has_signal(*other)) (signals ? signalling : signalling_elsewhere).push_back(agent);
-      if (core.get() == &waiter.core() || !other->hart().image().calls_to(ATTNSIM_NOC_WRITE).empty())
-        able.push_back(agent);
+      if (other.get() != &waiter && !other->is_trisc())
+        by_sign[best_sign(chip, *other, waiter, is_unsignalled)].push_back(other->agent());
     }
   }
-  return likeliest(by_likelihood);
+  return likeliest(std::span(by_sign).first(kNoSign));
 }
 
 /// Those that may yet add to a count, though they never have.

@@ -22,6 +22,19 @@ std::string located(const std::string& path, const std::string& folder, bool is_
   return path_from(folder, path);
 }
 
+bool is_comment(const CsvRecord& record) { return record.cells.front().starts_with('#'); }
+
+/// In a column of names, "#1" is easily meant as one.
+std::optional<std::string> doubt_about_comments(const Sheet& sheet, const std::vector<std::size_t>& key_columns) {
+  if (!is_remark(sheet.columns.front())) return std::nullopt;
+  for (const CsvRecord& record : sheet.records) {
+    const auto is_filled = [&](std::size_t i) { return i < record.cells.size() && !record.cells[i].empty(); };
+    if (is_comment(record) && std::ranges::any_of(key_columns, is_filled))
+      return fmt::format("line {}: rows that begin with # are comments, and are not run", record.line);
+  }
+  return std::nullopt;
+}
+
 }  // namespace
 
 void check_is_key(const std::string& name) {
@@ -44,19 +57,10 @@ PointsFile PointsFile::parse(std::string_view bytes, const std::string& folder, 
     file.keys.push_back(column.starts_with("program.") ? sheet.spellings[i] : column);
     columns.push_back(i);
     if (!column.starts_with("chip.")) continue;
-    if (const auto doubt = sheet.doubt_about(i)) file.warnings.push_back(*doubt);
+    if (const auto warning = sheet.doubt_about(i)) file.warnings.push_back(*warning);
   }
-  const auto fills_a_key = [&](const CsvRecord& record) {
-    return std::ranges::any_of(columns,
-                               [&](std::size_t i) { return i < record.cells.size() && !record.cells[i].empty(); });
-  };
-  std::size_t first_skipped = 0;
   for (const CsvRecord& record : sheet.records) {
-    if (record.cells.front().starts_with('#')) {
-      // A name such as "#1" is easily meant as one.
-      if (is_remark(sheet.columns.front()) && fills_a_key(record) && first_skipped == 0) first_skipped = record.line;
-      continue;
-    }
+    if (is_comment(record)) continue;
     file.lines.push_back(record.line);
     std::vector<std::string>& row = file.rows.emplace_back();
     for (const std::size_t i : columns) {
@@ -66,10 +70,9 @@ PointsFile PointsFile::parse(std::string_view bytes, const std::string& folder, 
       row.push_back(std::move(value));
     }
   }
-  const std::string comments =
-      fmt::format("line {}: rows that begin with # are comments, and are not run", first_skipped);
-  if (file.rows.empty()) throw InputError(first_skipped != 0 ? comments : "there are no points below a header of keys");
-  if (first_skipped != 0) file.warnings.push_back(comments);
+  const std::optional<std::string> doubt = doubt_about_comments(sheet, columns);
+  if (file.rows.empty()) throw InputError(doubt.value_or("there are no points below a header of keys"));
+  if (doubt) file.warnings.push_back(*doubt);
   return file;
 }
 
