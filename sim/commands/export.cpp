@@ -4,14 +4,13 @@
 
 #include <filesystem>
 
-#include "kernels/plan/files.h"
+#include "kernels/plan/output_file.h"
 #include "kernels/plan/source_layout.h"
 #include "models/common/error.h"
 #include "models/common/text.h"
 #include "sim/commands/commands.h"
 #include "sim/progress.h"
 #include "sim/replay/recording.h"
-#include "traces/trace_error.h"
 
 namespace attnsim {
 namespace {
@@ -56,11 +55,7 @@ ExitStatus ExportCommand::operator()() const {
     if (fs::equivalent(path, trace, error)) throw InputError(fmt::format("'{}' is the trace itself", path));
     OutputFile file(path);
     const RemovedOnInterrupt unfinished(file.temporary());
-    try {
-      exporter(file.stream());
-    } catch (const trace::TraceError&) {
-      if (file.stream()) throw;  // Otherwise committing names the file and the cause.
-    }
+    exporter(file.stream());
     file.commit();
   };
   write(perfetto, [&](std::ostream& out) { export_perfetto(reader, out, clock_mhz); });

@@ -2,7 +2,7 @@
 
 #include <nlohmann/json.hpp>
 
-#include "kernels/plan/files.h"
+#include "kernels/plan/output_file.h"
 #include "models/common/error.h"
 #include "models/common/text.h"
 #include "sim/commands/commands.h"

@@ -1,6 +1,6 @@
 #include <nlohmann/json.hpp>
 
-#include "kernels/plan/files.h"
+#include "kernels/plan/output_file.h"
 #include "sim/commands/commands.h"
 #include "sim/progress.h"
 #include "sim/report/report_file.h"

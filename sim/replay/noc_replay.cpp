@@ -4,7 +4,7 @@
 
 #include <nlohmann/json.hpp>
 
-#include "kernels/plan/files.h"
+#include "kernels/plan/output_file.h"
 #include "models/common/error.h"
 #include "models/common/text.h"
 #include "sim/replay/noc_scenario.h"

@@ -2,7 +2,7 @@
 
 #include <nlohmann/json.hpp>
 
-#include "kernels/plan/files.h"
+#include "kernels/plan/output_file.h"
 #include "viz/report/page.h"
 
 namespace attnsim {

@@ -7,6 +7,7 @@
 #include <thread>
 
 #include "kernels/plan/files.h"
+#include "kernels/plan/output_file.h"
 #include "kernels/toolchain/digest.h"
 #include "kernels/toolchain/process.h"
 #include "models/common/arithmetic.h"

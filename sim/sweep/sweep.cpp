@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <filesystem>
+#include <fstream>
 
 #include "kernels/plan/files.h"
 #include "kernels/toolchain/digest.h"

@@ -11,30 +11,38 @@
 #include "traces/trace_error.h"
 
 namespace attnsim::trace {
+namespace {
 
 namespace fs = std::filesystem;
 
+/// The file need not exist yet. The links must not form a loop.
+fs::path behind_links(fs::path path) {
+  std::error_code error;
+  while (fs::is_symlink(path, error)) path = path.parent_path() / fs::read_symlink(path, error);
+  return path;
+}
+
+/// So that replacing a private file does not publish it.
 void inherit_permissions(const fs::path& draft, const fs::path& replaced) {
   std::error_code error;
   const fs::file_status status = fs::status(replaced, error);
   if (fs::is_regular_file(status)) fs::permissions(draft, status.permissions() & fs::perms::all, error);
 }
 
-DraftFile::DraftFile(const fs::path& path) : name_(path.string()), target_(path) {
+}  // namespace
+
+DraftFile::DraftFile(const fs::path& path, Way way) : name_(path.string()), target_(path) {
   std::error_code error;
   const fs::file_status status = fs::status(path, error);
   if (!fs::status_known(status)) fail(error.value());
-  if (!path.has_filename() || (fs::exists(status) && !fs::is_regular_file(status))) {
-    descriptor_ = ::open(path.c_str(), O_WRONLY | O_CLOEXEC);
+  if (way == Way::kAppend || !path.has_filename() || (fs::exists(status) && !fs::is_regular_file(status))) {
+    descriptor_ = ::open(path.c_str(), O_WRONLY | O_APPEND | O_CLOEXEC);
     if (descriptor_ < 0) fail(errno);
     return;
   }
-  if (fs::exists(status)) {
-    // A rename would replace a read-only file, and a symbolic link rather than its target.
-    if (::access(path.c_str(), W_OK) != 0) fail(errno);
-    target_ = fs::canonical(path, error);
-    if (error) fail(error.value());
-  }
+  // A rename would replace a read-only file, and a symbolic link rather than its target.
+  if (fs::exists(status) && ::faccessat(AT_FDCWD, path.c_str(), W_OK, AT_EACCESS) != 0) fail(errno);
+  target_ = behind_links(path);
   for (int attempt = 0; descriptor_ < 0; ++attempt) {
     draft_ = target_.parent_path() / fmt::format(".attnsim-{}-{}.partial", ::getpid(), attempt);
     descriptor_ = ::open(draft_.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
@@ -75,7 +83,7 @@ void DraftFile::close() {
 
 void DraftFile::fail(int error) {
   error_ = error;
-  throw TraceError(fmt::format("cannot write {}: {}", name_, std::strerror(error)));
+  throw TraceError(fmt::format("cannot write '{}': {}", name_, std::strerror(error)));
 }
 
 }  // namespace attnsim::trace

@@ -6,18 +6,20 @@
 
 namespace attnsim::trace {
 
-/// So that replacing a private file does not publish it. Does nothing if there is none at `replaced`.
-void inherit_permissions(const std::filesystem::path& draft, const std::filesystem::path& replaced);
-
 /// A file that is written beside its path, and replaces what is there only when published. Throws TraceError.
 class DraftFile {
  public:
-  /// A device or a pipe is written directly.
-  explicit DraftFile(const std::filesystem::path& path);
+  enum class Way : bool { kReplace, kAppend };
+
+  /// A device or a pipe is always appended to, with no draft. A link stays, and a read-only file is refused.
+  explicit DraftFile(const std::filesystem::path& path, Way way = Way::kReplace);
   DraftFile(const DraftFile&) = delete;
   DraftFile& operator=(const DraftFile&) = delete;
   /// Removes the file if it was never published.
   ~DraftFile();
+
+  /// Empty once published, or if there is none.
+  const std::filesystem::path& draft() const { return draft_; }
 
   /// After one failure every write fails, so that the file never has a gap.
   void write(std::string_view bytes);
@@ -30,7 +32,7 @@ class DraftFile {
 
   std::string name_;
   std::filesystem::path target_;
-  std::filesystem::path draft_;    ///< Empty once published.
+  std::filesystem::path draft_;
   std::filesystem::path earlier_;  ///< A second name for the file that was replaced.
   int descriptor_ = -1;
   int error_ = 0;

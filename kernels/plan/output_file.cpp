@@ -1,0 +1,73 @@
+#include "kernels/plan/output_file.h"
+
+#include <fmt/core.h>
+
+#include "models/common/error.h"
+#include "traces/trace_error.h"
+
+namespace attnsim {
+namespace {
+
+constexpr std::size_t kPendingBytes = 1 << 16;
+
+/// Replacing what /dev/stdout leads to would cut it off from the shell that has it open.
+trace::DraftFile::Way way_to_write(const std::string& path) {
+  const bool is_open = path.starts_with("/dev/std") || path.starts_with("/dev/fd/") || path.starts_with("/proc/");
+  return is_open ? trace::DraftFile::Way::kAppend : trace::DraftFile::Way::kReplace;
+}
+
+}  // namespace
+
+void check_writable(const std::string& path) {
+  std::error_code error;
+  if (std::filesystem::is_directory(path, error))
+    throw InputError(fmt::format("cannot write '{}': it is a folder", path));
+  // Opening a pipe would wait for its reader.
+  if (!std::filesystem::is_other(path, error)) const OutputFile trial(path);
+}
+
+void check_outputs(const std::vector<std::string>& outputs, const std::set<std::string>& inputs) {
+  const auto identity = [](const std::string& path) {
+    std::error_code error;
+    return std::filesystem::weakly_canonical(std::filesystem::absolute(path, error), error);
+  };
+  std::set<std::filesystem::path> taken;
+  for (const std::string& input : inputs) taken.insert(identity(input));
+  for (const std::string& output : outputs) {
+    std::error_code error;
+    if (output.empty() || std::filesystem::is_other(output, error) || taken.insert(identity(output)).second) continue;
+    throw InputError(
+        fmt::format("cannot write '{}': the command also reads it, or writes something else to it", output));
+  }
+}
+
+OutputFile::OutputFile(const std::string& path) try
+    : file_(path, way_to_write(path)), pending_(kPendingBytes), stream_(this) {
+  setp(pending_.data(), pending_.data() + pending_.size());
+  stream_.exceptions(std::ios::badbit);
+} catch (const trace::TraceError& error) {
+  throw InputError(error.what());
+}
+
+OutputFile::int_type OutputFile::overflow(int_type letter) {
+  sync();
+  return letter == traits_type::eof() ? 0 : sputc(traits_type::to_char_type(letter));
+}
+
+int OutputFile::sync() try {
+  file_.write({pbase(), pptr()});
+  setp(pbase(), epptr());
+  return 0;
+} catch (const trace::TraceError& error) {
+  throw InputError(error.what());
+}
+
+void OutputFile::commit() try {
+  sync();
+  file_.close();
+  file_.publish();
+} catch (const trace::TraceError& error) {
+  throw InputError(error.what());
+}
+
+}  // namespace attnsim

@@ -1,0 +1,72 @@
+#include "kernels/plan/output_file.h"
+
+#include <fcntl.h>
+#include <gmock/gmock.h>
+#include <unistd.h>
+
+#include "kernels/plan/files.h"
+#include "models/common/error.h"
+#include "tests/support/cli.h"
+
+namespace attnsim::test {
+namespace {
+
+namespace fs = std::filesystem;
+using testing::HasSubstr;
+using testing::ThrowsMessage;
+
+void write(const std::string& path, const std::string& text) {
+  OutputFile file(path);
+  file.stream() << text;
+  file.commit();
+}
+
+TEST(OutputFileTest, HoldsEveryByteUnderTheLongestName) {
+  const TempDir folder;
+  const std::string path = folder.path(std::string(255, 'n'));
+  std::string text;
+  for (int number = 0; number < 50'000; ++number) text += std::to_string(number) + '\xff';
+  write(path, text);
+  EXPECT_EQ(read_file(path), text);
+}
+
+TEST(OutputFileTest, LeavesAReadOnlyFileAlone) {
+  const TempDir folder;
+  const std::string path = folder.write("result", "kept");
+  fs::permissions(folder.path(), fs::perms::all);
+  fs::permissions(path, fs::perms::owner_read | fs::perms::group_read | fs::perms::others_read);
+  constexpr uid_t kNobody = 65534;  // Root may write anything.
+  const uid_t user = geteuid();
+  ASSERT_EQ(seteuid(user == 0 ? kNobody : user), 0);
+  EXPECT_THAT([&] { write(path, "new"); }, ThrowsMessage<InputError>(HasSubstr("result': Permission denied")));
+  EXPECT_THROW(check_writable(path), InputError);
+  EXPECT_NO_THROW(write(folder.path("beside"), "new"));
+  ASSERT_EQ(seteuid(user), 0);
+  EXPECT_EQ(read_file(path), "kept");
+}
+
+TEST(OutputFileTest, ALinkLeadsToTheWholeFileOrToNone) {
+  const TempDir folder;
+  const std::string link = folder.path("latest");
+  fs::create_symlink("result", link);
+  OutputFile(link).stream() << "abandoned" << std::flush;
+  EXPECT_FALSE(fs::exists(link));
+  write(link, "first");
+  write(link, "second");
+  EXPECT_TRUE(fs::is_symlink(link));
+  EXPECT_EQ(read_file(folder.path("result")), "second");
+  fs::create_symlink("loop", folder.path("loop"));
+  EXPECT_THAT([&] { write(folder.path("loop"), ""); }, ThrowsMessage<InputError>(HasSubstr("symbolic links")));
+}
+
+TEST(OutputFileTest, AddsToAFileThatTheShellHasOpen) {
+  const TempDir folder;
+  const std::string log = folder.write("log", "earlier ");
+  const int descriptor = open(log.c_str(), O_WRONLY | O_APPEND | O_CLOEXEC);
+  write("/dev/fd/" + std::to_string(descriptor), "later");
+  close(descriptor);
+  EXPECT_EQ(read_file(log), "earlier later");
+}
+
+}  // namespace
+}  // namespace attnsim::test
