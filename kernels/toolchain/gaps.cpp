@@ -22,7 +22,7 @@ bool is_known_name(const std::string& name) {
       R"(TTI?_[A-Z]\w*|_?llk_\w+|sfp[iu]|v(Float|U?Int|Const\w+|_if|_else|_elseif|_endif)|dst_reg|p_(sfpu|stall|setrwc))"
       R"(|ADDR_MOD_\d|addr_mod_t|InstrModLoadStore|A2D|UnpackToDestEn|EltwiseBinaryReuseDestType|tensix_sync)"
       R"(|Sharded(AddrGen|Info)|get_shard_map|NOC_XY_PCIE_ENCODING|TSLICE|TileSlice|SliceRange)"
-      R"(|DataflowBuffer|CoreLocalMem|get_vararg|dfb)"
+      R"(|DataflowBuffer|get_vararg|dfb|NocOptions|NocOptVals|AlignedPageSize)"
       R"(|([cgs]?elu|prelu|a?(sin|cos|tan)h?|exp2|expm1|log1p|erfc?|i[01]|sign|min|rand|(div|rsub)_(un|bin)ary))"
       R"(_tile(_init)?)");
   return std::regex_match(name, known);
@@ -94,6 +94,18 @@ std::optional<std::string> missing_name(const std::string& message, const std::s
                                                                                         : std::nullopt;
 }
 
+/// tt-metal's objects have more methods than ours.
+std::optional<std::string> missing_method(const std::string& message) {
+  static const std::regex absent(
+      R"('(?:const )?(?:class|struct) (?:experimental::(\w+)|(TensorAccessor(?:Args)?)<)[^']*' has no member named )"
+      R"('(\w+)'(?:; did you mean '(\w+)')?.*)");
+  std::smatch match;
+  if (!std::regex_match(message, match, absent)) return std::nullopt;
+  const std::string object = match.str(1) + match.str(2);
+  if (!is_offered(object) || (match[4].matched && is_near_any(match.str(3), {match[4]}))) return std::nullopt;
+  return object + "::" + match.str(3);
+}
+
 }  // namespace
 
 std::vector<Gap> gaps_in(std::string_view compiler_output) {
@@ -115,6 +127,8 @@ std::vector<Gap> gaps_in(std::string_view compiler_output) {
       gaps.push_back({message.substr(kRefusal.size()), instantiated_at.empty() ? site : instantiated_at});
     } else if (const auto header = missing_header(message)) {
       gaps.push_back({*header, site, true});
+    } else if (const auto method = missing_method(message)) {
+      gaps.push_back({*method, site});
     } else if (const auto name = missing_name(message, lines[i + 1])) {
       gaps.push_back({*name, site});
     }

@@ -65,7 +65,8 @@ enum attnsim_service {
   ATTNSIM_ZONE_END,
   ATTNSIM_MARK, /* name, low word, high word */
   ATTNSIM_CYCLES,
-  ATTNSIM_DELAY, /* cycles */
+  ATTNSIM_DELAY,      /* cycles */
+  ATTNSIM_PAGE_BYTES, /* whether in DRAM, base: the aligned page size of the interleaved buffer there, or 0 */
 
   /* The waits take (cb, pages), or (cb, pages, stop word, cycles) to give up when the word is set or after the
    * cycles, unless that is 0. They return whether the pages came. */

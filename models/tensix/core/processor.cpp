@@ -8,6 +8,7 @@
 #include "models/tensix/core/debug_calls.h"
 #include "models/tensix/core/hart_faults.h"
 #include "models/tensix/core/noc_calls.h"
+#include "models/tensix/core/tensor_calls.h"
 #include "models/tensix/core/word_calls.h"
 
 namespace attnsim::tensix {
@@ -174,6 +175,9 @@ bool Processor::trap() {
     done = calls_->words.serve(service);
   } else if (service >= ATTNSIM_CB_RESERVE) {
     done = calls_->buffers.serve(service);
+  } else if (service == ATTNSIM_PAGE_BYTES) {
+    tell_page_bytes(*this);
+    return true;
   } else {
     done = calls_->debug.serve(service);
   }

@@ -1,6 +1,7 @@
-// The object spelling, in namespace experimental
+// The NoC and semaphores as objects
 #pragma once
 
+#include "attnsim/buffer_object.h"
 #include "attnsim/dataflow.h"
 
 namespace experimental {
@@ -27,6 +28,7 @@ struct MulticastEndpoint {
     uint32_t noc_y_end = 0;
     uint32_t addr = 0;
   };
+  using Rectangle = Place;
   ATTNSIM_INLINE static uint64_t remote(const Place& at, uint8_t noc) {
     return get_noc_multicast_addr(at.noc_x_start, at.noc_y_start, at.noc_x_end, at.noc_y_end, at.addr, noc);
   }
@@ -43,29 +45,6 @@ struct AllocatorBank {
   ATTNSIM_INLINE static uint64_t remote(const Place& at, uint8_t noc) {
     return get_noc_addr_from_bank_id<kMemory == AllocatorBankType::DRAM>(at.bank_id, at.addr, noc);
   }
-};
-
-class CircularBuffer {
- public:
-  struct Place {
-    uint32_t offset_bytes = 0;
-  };
-  ATTNSIM_INLINE explicit CircularBuffer(uint32_t index) : index_(index) {}
-
-  ATTNSIM_INLINE uint32_t get_cb_id() const { return index_; }
-  ATTNSIM_INLINE uint32_t get_tile_size() const { return ::get_tile_size(index_); }
-  ATTNSIM_INLINE uint32_t get_read_ptr() const { return ::get_read_ptr(index_); }
-  ATTNSIM_INLINE uint32_t get_write_ptr() const { return ::get_write_ptr(index_); }
-  ATTNSIM_INLINE void reserve_back(uint32_t pages) const { cb_reserve_back(index_, pages); }
-  ATTNSIM_INLINE void push_back(uint32_t pages) const { cb_push_back(index_, pages); }
-  ATTNSIM_INLINE void wait_front(uint32_t pages) const { cb_wait_front(index_, pages); }
-  ATTNSIM_INLINE void pop_front(uint32_t pages) const { cb_pop_front(index_, pages); }
-  ATTNSIM_INLINE uint32_t local(const Place& at, bool is_source) const {
-    return (is_source ? get_read_ptr() : get_write_ptr()) + at.offset_bytes;
-  }
-
- private:
-  uint32_t index_;
 };
 
 }  // namespace experimental
@@ -119,13 +98,13 @@ class Noc {
     noc_async_write(source.local(from, true), remote(target, to), bytes, id_, channel);
   }
 
-  template <McastMode kMode = McastMode::EXCLUDE_SRC, typename Source>
-  ATTNSIM_INLINE void async_write_multicast(const Source& source, const MulticastEndpoint& targets, uint32_t bytes,
+  template <McastMode kMode = McastMode::EXCLUDE_SRC, typename Source, typename Targets = MulticastEndpoint>
+  ATTNSIM_INLINE void async_write_multicast(const Source& source, const Targets& targets, uint32_t bytes,
                                             uint32_t receivers, const attnsim::PlaceIn<Source>& from,
-                                            const MulticastEndpoint::Place& to, bool linked = false) const {
+                                            const typename Targets::Rectangle& to, bool linked = false) const {
     constexpr uint32_t kLoopback = attnsim::flag_if(kMode == McastMode::INCLUDE_SRC, ATTNSIM_NOC_LOOPBACK);
     attnsim::start_multicast(attnsim::multicast_route(linked, id_) | kLoopback, source.local(from, true),
-                             remote(targets, to), bytes, receivers);
+                             targets.remote(to, id_), bytes, receivers);
   }
 
   template <typename Source>

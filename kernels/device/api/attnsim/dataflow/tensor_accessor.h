@@ -16,12 +16,27 @@ struct TensorAccessorArgs {
   ATTNSIM_INLINE static constexpr uint32_t next_common_runtime_args_offset() { return kFirstCommonArgument; }
 };
 
+namespace attnsim {
+
+/// Newer hosts pass it as a second compile-time word, which here would shift the words of existing scenarios.
+ATTNSIM_INLINE uint32_t page_bytes_at(bool in_dram, uint32_t base) {
+  return ATTNSIM_ASK2(ATTNSIM_PAGE_BYTES, in_dram, base);
+}
+
+}  // namespace attnsim
+
 /// `Layout` is std::true_type for DRAM and std::false_type for L1, so that tensors in one memory share a type.
 template <typename Layout>
 struct TensorAccessor : InterleavedAddrGen<Layout::value> {
   template <typename Arguments>
-  ATTNSIM_INLINE TensorAccessor(const Arguments& /*layout*/, uint32_t base, uint32_t page_bytes = 0)
+  ATTNSIM_INLINE TensorAccessor(const Arguments& /*layout*/, uint32_t base, uint32_t page_bytes)
       : InterleavedAddrGen<Layout::value>{base, page_bytes} {}
+
+  template <typename Arguments>
+  ATTNSIM_INLINE TensorAccessor(const Arguments& layout, uint32_t base)
+      : TensorAccessor(layout, base, attnsim::page_bytes_at(Layout::value, base)) {}
+
+  ATTNSIM_INLINE uint32_t get_aligned_page_size() const { return this->aligned_page_size; }
 };
 
 template <typename Arguments, typename... Rest>

@@ -1,0 +1,11 @@
+// What tt-metal's host would have told a kernel about a tensor.
+#pragma once
+
+#include "models/tensix/core/processor.h"
+
+namespace attnsim::tensix {
+
+/// Serves ATTNSIM_PAGE_BYTES. An address with no buffer is no fault, since kernels build accessors for absent tensors.
+void tell_page_bytes(Processor& processor);
+
+}  // namespace attnsim::tensix
