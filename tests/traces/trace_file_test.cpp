@@ -245,6 +245,20 @@ TEST(TraceExport, PerfettoHasSlicesCountersAndFlows) {
                                      "300 begin", "320 end"}));
 }
 
+TEST_F(TraceFile, PerfettoShowsThatALaunchEmptiesItsCoresBuffers) {
+  ScriptedRun launches;
+  const ActorId here = launches.add_actor("0,0", "ncrisc");
+  const ActorId elsewhere = launches.add_actor("1,0", "ncrisc");
+  launches.push(here, "reader.cpp:1", launches.add_buffer("0,0", "left full", 2), 2, 2);
+  launches.then({.kind = EventKind::kStart, .actor = elsewhere});
+  launches.then({.kind = EventKind::kStart, .actor = here});
+  TraceWriter writer(path, launches);
+  launches.play(writer);
+  writer.finish();
+  EXPECT_THAT(perfetto_events(TraceReader(path)),
+              ElementsAre("20 counter 2", "40 instant", "60 counter 0", "60 instant"));
+}
+
 TEST(TraceExport, PerfettoSlicesBalanceWhenEventsDoNot) {
   const TraceReader trace = trace_of({{.cycle = 1, .kind = EventKind::kWaitEnd},
                                       {.cycle = 1, .kind = EventKind::kZoneEnd},

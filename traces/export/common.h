@@ -3,8 +3,10 @@
 
 #include <algorithm>
 #include <cmath>
+#include <optional>
 #include <ostream>
 
+#include "traces/catalog.h"
 #include "traces/event.h"
 #include "traces/trace_error.h"
 
@@ -37,6 +39,14 @@ inline bool shows_level(const Event& event) {
     return event.kind == EventKind::kPush || event.kind == EventKind::kPop || event.kind == EventKind::kSignal;
   }
   return is_word_wait(static_cast<WaitKind>(event.detail));
+}
+
+/// A Tensix launch empties its core's buffers, with no event of their own. Returns that core.
+inline std::optional<std::string> core_emptied_by(const Event& event, const Catalog& catalog) {
+  if (event.kind != EventKind::kStart || event.actor == kNone) return std::nullopt;
+  const Actor actor = catalog.actor(event.actor);
+  const bool is_tensix = actor.name == "brisc" || actor.name == "ncrisc" || actor.name == "trisc0";
+  return is_tensix ? std::optional(actor.core) : std::nullopt;
 }
 
 inline void flush_export(std::ostream& out) {

@@ -2,6 +2,8 @@
 #include <fmt/core.h>
 
 #include <map>
+#include <set>
+#include <utility>
 
 #include "traces/export.h"
 #include "traces/export/common.h"
@@ -40,9 +42,7 @@ class Timeline final : public EventSink {
 
   void record(const Event& event) override {
     now_ = std::max(now_, nanoseconds_.ticks(event.cycle));
-    if (shows_level(event)) {
-      if (const auto counter = object_track(event.object, true)) stream_.count(*counter, now_, event.value);
-    }
+    count(event);
     Lane* lane = lane_of(event.actor);
     if (lane == nullptr) return;
     if (lane->work_ends && *lane->work_ends <= now_) end_activity(*lane);
@@ -55,6 +55,22 @@ class Timeline final : public EventSink {
   }
 
  private:
+  void count(const Event& event) {
+    if (const std::optional<std::string> core = core_emptied_by(event, catalog_)) {
+      for (const Track counter : std::exchange(filled_buffers_[process_of(*core)], {})) stream_.count(counter, now_, 0);
+    }
+    const std::optional<Track> counter = shows_level(event) ? object_track(event.object, true) : std::nullopt;
+    if (!counter) return;
+    stream_.count(*counter, now_, event.value);
+    if (event.kind != EventKind::kPush && event.kind != EventKind::kPop) return;
+    std::set<Track>& filled = filled_buffers_[process_of(catalog_.object(event.object).core)];
+    if (event.value != 0) {
+      filled.insert(*counter);
+    } else {
+      filled.erase(*counter);
+    }
+  }
+
   void draw(const Event& event, Lane& lane) {
     switch (event.kind) {
       case EventKind::kStart: stream_.instant(lane.track, now_, slice(event, "start")); break;
@@ -174,6 +190,7 @@ class Timeline final : public EventSink {
   std::uint64_t now_ = 0;
   std::uint64_t last_flow_ = 0;
   std::map<std::string, Track> processes_;
+  std::map<Track, std::set<Track>> filled_buffers_;  ///< Their counters, by process.
   std::map<ActorId, Lane> lanes_;
   std::map<std::pair<ObjectId, bool>, Track> object_tracks_;
   std::map<std::pair<ActorId, std::int64_t>, OpenTransfer> transfers_;

@@ -81,12 +81,9 @@ class ValueChanges final : public EventSink {
 
   void record(const Event& event) override {
     if (shows_level(event)) set(event.object, event.value, event.cycle);
-    if (event.kind != EventKind::kStart) return;
-    // A Tensix launch empties its core's buffers, with no event of their own.
-    const Actor actor = catalog_.actor(event.actor);
-    const auto emptied = buffers_.find(actor.core);
-    const bool is_tensix = actor.name == "brisc" || actor.name == "ncrisc" || actor.name == "trisc0";
-    if (!is_tensix || emptied == buffers_.end()) return;
+    const std::optional<std::string> core = core_emptied_by(event, catalog_);
+    const auto emptied = core ? buffers_.find(*core) : buffers_.end();
+    if (emptied == buffers_.end()) return;
     for (const ObjectId id : emptied->second) set(id, 0, event.cycle);
   }
 
