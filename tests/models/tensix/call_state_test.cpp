@@ -1,6 +1,7 @@
 // What an init or a set_state call leaves behind for the calls after it.
 #include <gmock/gmock.h>
 
+#include "kernels/plan/files.h"
 #include "tests/support/rig.h"
 
 namespace attnsim::test {
@@ -52,6 +53,39 @@ json twice_through_dst(const std::string& first, const std::string& second) {
              .overrides = {kExpectCopy}}
       .run()
       .json();
+}
+
+/// The cycles and output bytes of one operation on a bf16 tile and a bfp8 one, whose formats must not be mixed up.
+std::pair<json, std::string> outcome_of(const std::string& init, const std::string& operation) {
+  const TempDir folder;
+  const json result =
+      Rig{.reader = R"(cb_reserve_back(0, 1); load_tile(0, get_write_ptr(0)); cb_push_back(0, 1); cb_reserve_back(1, 1);
+            noc_async_read(dst.get_noc_addr(0), get_write_ptr(1), 1088); noc_async_read_barrier(); cb_push_back(1, 1);)",
+          .writer = "cb_wait_front(16, 1); store_tile(0, get_read_ptr(16)); cb_pop_front(16, 1);",
+          .compute = init + "; cb_wait_front(0, 1); cb_wait_front(1, 1); tile_regs_acquire();" + operation +
+                     "; pack_one(16); cb_pop_front(0, 1); cb_pop_front(1, 1);",
+          .overrides = {"program.circular_buffers.1.format=bfp8_b", "program.buffers.dst.pages=1",
+                        "program.buffers.right={pages: 1, format: bfp8_b, init: random}",
+                        "program.kernels.0.runtime_args.1=$right", "program.buffers.src.pages=1", kExpectCopy,
+                        "program.buffers.dst.tolerance=100"}}
+          .run({"--json", "--output", folder.path("out.npy")})
+          .json();
+  EXPECT_EQ(result["findings"].dump(2), "[]") << init;
+  return {result["cycles"], read_file(folder.path("out.npy"))};
+}
+
+TEST(CallStateTest, AnInitsLaterNameDoesWhatItsEarlierOneDid) {
+  const std::string start = "compute_kernel_hw_startup(0, 1, 16);";
+  const std::string reversed = "compute_kernel_hw_startup<SrcOrder::Reverse>(0, 1, 16);";
+  const std::vector<std::array<std::string, 3>> cases = {
+      {"mm_init(0, 1, 16, 1)", reversed + "matmul_init(0, 1, 1)", "matmul_tiles(0, 1, 0, 0, 0)"},
+      {"mm_block_init(0, 1, 16)", reversed + "matmul_block_init(0, 1)", "matmul_block(0, 1, 0, 0, 0, 0, 1, 1, 1)"},
+      {"init_sfpu(0, 16)", "compute_kernel_hw_startup(0, 16); copy_init(0)", "copy_tile(0, 0, 0)"},
+      {"transpose_wh_init(0, 16)", "compute_kernel_hw_startup(0, 16); transpose_init(0)", "transpose_tile(0, 0, 0)"},
+      {start + "sub_tiles_init(0, 1)", start + "sub_init(0, 1)", "sub_tiles(0, 1, 0, 0, 0)"},
+      {"init_bcast<ELWMUL, COL>(0, 1)", start + "mul_bcast_cols_init(0, 1)", "mul_tiles_bcast_cols(0, 1, 0, 0, 0)"}};
+  for (const auto& [earlier, later, operation] : cases)
+    EXPECT_TRUE(outcome_of(earlier, operation) == outcome_of(later, operation)) << later;
 }
 
 TEST(CallStateTest, ATranspositionAndACopyEachNeedTheirOwnInit) {
