@@ -12,8 +12,10 @@ constexpr std::size_t kPendingBytes = 1 << 16;
 
 /// Replacing what /dev/stdout leads to would cut it off from the shell that has it open.
 trace::DraftFile::Way way_to_write(const std::string& path) {
-  const bool is_open = path.starts_with("/dev/std") || path.starts_with("/dev/fd/") || path.starts_with("/proc/");
-  return is_open ? trace::DraftFile::Way::kAppend : trace::DraftFile::Way::kReplace;
+  std::error_code error;
+  const bool is_open = (path.starts_with("/dev/") || path.starts_with("/proc/")) &&
+                       std::filesystem::is_symlink(path, error) && std::filesystem::exists(path, error);
+  return is_open ? trace::DraftFile::Way::kInPlace : trace::DraftFile::Way::kReplace;
 }
 
 }  // namespace
@@ -22,14 +24,15 @@ void check_writable(const std::string& path) {
   std::error_code error;
   if (std::filesystem::is_directory(path, error))
     throw InputError(fmt::format("cannot write '{}': it is a folder", path));
-  // Opening a pipe would wait for its reader.
-  if (!std::filesystem::is_other(path, error)) const OutputFile trial(path);
+  // Opening anything else would empty it, or wait for a reader.
+  if (way_to_write(path) == trace::DraftFile::Way::kReplace && !std::filesystem::is_other(path, error))
+    const OutputFile trial(path);
 }
 
 void check_outputs(const std::vector<std::string>& outputs, const std::set<std::string>& inputs) {
   const auto identity = [](const std::string& path) {
     std::error_code error;
-    return std::filesystem::weakly_canonical(std::filesystem::absolute(path, error), error);
+    return std::filesystem::weakly_canonical(std::filesystem::absolute(trace::behind_links(path), error), error);
   };
   std::set<std::filesystem::path> taken;
   for (const std::string& input : inputs) taken.insert(identity(input));

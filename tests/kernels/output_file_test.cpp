@@ -51,6 +51,7 @@ TEST(OutputFileTest, ALinkLeadsToTheWholeFileOrToNone) {
   fs::create_symlink("result", link);
   OutputFile(link).stream() << "abandoned" << std::flush;
   EXPECT_FALSE(fs::exists(link));
+  EXPECT_THROW(check_outputs({link, folder.path("result")}, {}), InputError);
   write(link, "first");
   write(link, "second");
   EXPECT_TRUE(fs::is_symlink(link));
@@ -59,13 +60,15 @@ TEST(OutputFileTest, ALinkLeadsToTheWholeFileOrToNone) {
   EXPECT_THAT([&] { write(folder.path("loop"), ""); }, ThrowsMessage<InputError>(HasSubstr("symbolic links")));
 }
 
-TEST(OutputFileTest, AddsToAFileThatTheShellHasOpen) {
+TEST(OutputFileTest, AFileThatTheShellHasOpenIsRewrittenInPlace) {
   const TempDir folder;
-  const std::string log = folder.write("log", "earlier ");
-  const int descriptor = open(log.c_str(), O_WRONLY | O_APPEND | O_CLOEXEC);
-  write("/dev/fd/" + std::to_string(descriptor), "later");
+  const int descriptor = open(folder.write("out", "a summary").c_str(), O_RDWR | O_CLOEXEC);
+  const std::string path = "/dev/fd/" + std::to_string(descriptor);
+  check_writable(path);
+  EXPECT_EQ(read_file(path), "a summary");
+  write(path, "array");
+  EXPECT_EQ(read_file(path), "array");
   close(descriptor);
-  EXPECT_EQ(read_file(log), "earlier later");
 }
 
 }  // namespace

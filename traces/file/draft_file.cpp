@@ -15,13 +15,6 @@ namespace {
 
 namespace fs = std::filesystem;
 
-/// The file need not exist yet. The links must not form a loop.
-fs::path behind_links(fs::path path) {
-  std::error_code error;
-  while (fs::is_symlink(path, error)) path = path.parent_path() / fs::read_symlink(path, error);
-  return path;
-}
-
 /// So that replacing a private file does not publish it.
 void inherit_permissions(const fs::path& draft, const fs::path& replaced) {
   std::error_code error;
@@ -31,12 +24,20 @@ void inherit_permissions(const fs::path& draft, const fs::path& replaced) {
 
 }  // namespace
 
+fs::path behind_links(fs::path path) {
+  constexpr int kMostLinks = 40;  // As in Linux, so that a loop ends.
+  std::error_code error;
+  for (int link = 0; link < kMostLinks && fs::is_symlink(path, error); ++link)
+    path = path.parent_path() / fs::read_symlink(path, error);
+  return path;
+}
+
 DraftFile::DraftFile(const fs::path& path, Way way) : name_(path.string()), target_(path) {
   std::error_code error;
   const fs::file_status status = fs::status(path, error);
   if (!fs::status_known(status)) fail(error.value());
-  if (way == Way::kAppend || !path.has_filename() || (fs::exists(status) && !fs::is_regular_file(status))) {
-    descriptor_ = ::open(path.c_str(), O_WRONLY | O_APPEND | O_CLOEXEC);
+  if (way == Way::kInPlace || !path.has_filename() || (fs::exists(status) && !fs::is_regular_file(status))) {
+    descriptor_ = ::open(path.c_str(), O_WRONLY | O_TRUNC | O_CLOEXEC);
     if (descriptor_ < 0) fail(errno);
     return;
   }

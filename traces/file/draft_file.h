@@ -6,12 +6,15 @@
 
 namespace attnsim::trace {
 
+/// Where a chain of symbolic links ends, even if no file is there yet.
+std::filesystem::path behind_links(std::filesystem::path path);
+
 /// A file that is written beside its path, and replaces what is there only when published. Throws TraceError.
 class DraftFile {
  public:
-  enum class Way : bool { kReplace, kAppend };
+  enum class Way : bool { kReplace, kInPlace };
 
-  /// A device or a pipe is always appended to, with no draft. A link stays, and a read-only file is refused.
+  /// A device or a pipe is always written in place, with no draft. A link stays, and a read-only file is refused.
   explicit DraftFile(const std::filesystem::path& path, Way way = Way::kReplace);
   DraftFile(const DraftFile&) = delete;
   DraftFile& operator=(const DraftFile&) = delete;
