@@ -22,7 +22,8 @@ bool is_known_name(const std::string& name) {
       R"(TTI?_[A-Z]\w*|_?llk_\w+|sfp[iu]|v(Float|U?Int|Const\w+|_if|_else|_elseif|_endif)|dst_reg|p_(sfpu|stall|setrwc))"
       R"(|ADDR_MOD_\d|addr_mod_t|InstrModLoadStore|A2D|UnpackToDestEn|EltwiseBinaryReuseDestType|tensix_sync)"
       R"(|Sharded(AddrGen|Info)|get_shard_map|NOC_XY_PCIE_ENCODING|TSLICE|TileSlice|SliceRange)"
-      R"(|DataflowBuffer|get_vararg|dfb|NocOptions|NocOptVals|AlignedPageSize)"
+      R"(|DataflowBuffer|get_vararg|dfb|get_arg|AlignedPageSize|PageView|CircularBufferView)"
+      R"(|NocOptions|NocOptVals|TxnIdMode|VcSelection|ResponseMode|BarrierMode)"
       R"(|([cgs]?elu|prelu|a?(sin|cos|tan)h?|exp2|expm1|log1p|erfc?|i[01]|sign|min|rand|(div|rsub)_(un|bin)ary))"
       R"(_tile(_init)?)");
   return std::regex_match(name, known);
@@ -99,8 +100,10 @@ std::optional<std::string> missing_method(const std::string& message) {
   static const std::regex absent(
       R"('(?:const )?(?:class|struct) (?:experimental::(\w+)|(TensorAccessor(?:Args)?)<)[^']*' has no member named )"
       R"('(\w+)'(?:; did you mean '(\w+)')?.*)");
+  static const std::regex shape(
+      R"((async|set_async|get|is|inline|scoped|shard|write_zeros)_\w+|\w+_(multi|uni)cast|pages|dspec|value)");
   std::smatch match;
-  if (!std::regex_match(message, match, absent)) return std::nullopt;
+  if (!std::regex_match(message, match, absent) || !std::regex_match(match.str(3), shape)) return std::nullopt;
   const std::string object = match.str(1) + match.str(2);
   if (!is_offered(object) || (match[4].matched && is_near_any(match.str(3), {match[4]}))) return std::nullopt;
   return object + "::" + match.str(3);

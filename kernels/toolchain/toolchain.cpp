@@ -12,6 +12,7 @@
 #include "kernels/toolchain/compiler.h"
 #include "kernels/toolchain/digest.h"
 #include "kernels/toolchain/macros.h"
+#include "kernels/toolchain/spelling.h"
 #include "models/common/error.h"
 
 namespace attnsim {
@@ -49,7 +50,7 @@ void compile_all(const Compiler& compiler, const BuildCache& cache, std::vector<
     for (std::size_t index = next++; index < jobs.size(); index = next++) {
       Job& job = jobs[index];
       const auto began = std::filesystem::file_time_type::clock::now();
-      job.result = compiler.compile(*job.request, kit);
+      job.result = compile_in_its_spelling(compiler, *job.request, kit);
       if (job.result.succeeded()) cache.store(job.key, job.result.product, began, job.request->include_dirs);
     }
   };

@@ -127,7 +127,8 @@ enum attnsim_print_kind {
   ATTNSIM_PRINT_FLOAT,
   ATTNSIM_PRINT_RADIX,
   ATTNSIM_PRINT_WIDTH,
-  ATTNSIM_PRINT_PRECISION
+  ATTNSIM_PRINT_PRECISION,
+  ATTNSIM_PRINT_FORMAT /* format, count: so many values follow, for its fields */
 };
 
 enum attnsim_noc_flags {

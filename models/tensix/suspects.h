@@ -78,7 +78,9 @@ struct Suspects {
   std::map<std::pair<trace::ActorId, trace::SiteId>, Suspect> undefined_writes;
   std::vector<UndefinedOperand> undefined_operands;
   std::map<trace::SiteId, WriteUse> write_uses;
-  std::map<trace::ActorId, StaleWait> stale_waits;  ///< The latest of each actor.
+  // The latest of each actor.
+  std::map<trace::ActorId, StaleWait> stale_waits;
+  std::map<trace::ActorId, trace::SiteId> accessors_of_nothing;
 };
 
 }  // namespace attnsim::tensix

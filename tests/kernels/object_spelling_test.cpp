@@ -68,7 +68,8 @@ TEST_F(ObjectSpellingTest, LocalMemoryActsAsAPointer) {
     *word++ = 7;
     word[0] = 8;
     ASSERT(CoreLocalMem<volatile Pair>(start.get_address())->second == 8 && *--word == 7);
-    word += 3u;
+    enum { kThree = 3 };
+    word = (word + kThree).get_address();
     ASSERT(word - start == 3 && word > start && word - 3 == start && word.get_address() == get_write_ptr(0) + 12);
     ASSERT(word && !CoreLocalMem<uint8_t>(0) && CoreLocalMem<volatile uint32_t>(word.get_unsafe_ptr()) == word);
     DPRINT << "reached" << ENDL();)");
@@ -142,7 +143,13 @@ TEST_F(ObjectSpellingTest, AMethodThatIsNotOfferedIsAGapAndATypoIsNot) {
   EXPECT_EQ(gaps.status, 3);
   EXPECT_THAT(gaps.err, AllOf(HasSubstr("alone.cpp:10: Noc::async_write_zeros"), HasSubstr("TensorAccessor::pages"),
                               HasSubstr("NocOptions"), HasSubstr("AlignedPageSize")));
-  EXPECT_EQ(run_alone("noc.async_read_barier();").status, 2);
+  EXPECT_EQ(run_alone("noc.async_read_barier(); CircularBuffer(0).push(1);").status, 2);
+}
+
+TEST_F(ObjectSpellingTest, AnAccessorOfNoBufferIsNamedWhenItIsUsed) {
+  const CliResult run = run_alone(R"(const auto absent = TensorAccessor(TensorAccessorArgs<1>(), 0);
+    noc_async_read_page(0, absent, get_write_ptr(0));)");
+  EXPECT_THAT(run.json()["findings"].at(0)["cure"], HasSubstr("TensorAccessor at alone.cpp:10"));
 }
 
 }  // namespace

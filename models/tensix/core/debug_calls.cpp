@@ -74,24 +74,50 @@ void DebugCalls::close_zone() {
   world.emit({.kind = trace::EventKind::kZoneEnd, .actor = processor_.agent()});
 }
 
-void DebugCalls::print(std::uint32_t kind, std::uint64_t value) {
-  const auto in_radix = [&](auto number) {
-    if (radix_ == 16) return fmt::format("{:x}", number);
-    return radix_ == 8 ? fmt::format("{:o}", number) : fmt::format("{}", number);
-  };
-  const auto low = static_cast<std::uint32_t>(value);
-  std::string text;
+PrintFormat::Value DebugCalls::value_of(std::uint32_t kind, std::uint64_t bits) const {
+  const auto low = static_cast<std::uint32_t>(bits);
   switch (kind) {
-    case ATTNSIM_PRINT_TEXT: text = processor_.hart().text_at(low); break;
-    case ATTNSIM_PRINT_CHAR: text = static_cast<char>(low); break;
-    case ATTNSIM_PRINT_SIGNED: text = in_radix(static_cast<std::int64_t>(value)); break;
-    case ATTNSIM_PRINT_UNSIGNED: text = in_radix(value); break;
-    case ATTNSIM_PRINT_FLOAT: text = fmt::format("{:.{}g}", std::bit_cast<float>(low), precision_); break;
-    case ATTNSIM_PRINT_RADIX: radix_ = low; return;
-    case ATTNSIM_PRINT_WIDTH: width_ = std::min(low, 64U); return;
-    default: precision_ = std::min(low, 64U); return;
+    case ATTNSIM_PRINT_TEXT: return processor_.hart().text_at(low);
+    case ATTNSIM_PRINT_CHAR: return static_cast<char>(low);
+    case ATTNSIM_PRINT_SIGNED: return static_cast<std::int64_t>(bits);
+    case ATTNSIM_PRINT_FLOAT: return std::bit_cast<float>(low);
+    default: return bits;
   }
-  for (const char letter : fmt::format("{:>{}}", text, std::exchange(width_, 0))) {
+}
+
+void DebugCalls::print(std::uint32_t kind, std::uint64_t value) {
+  const auto low = static_cast<std::uint32_t>(value);
+  if (pending_) {
+    pending_->values.push_back(value_of(kind, value));
+  } else if (kind == ATTNSIM_PRINT_FORMAT) {
+    pending_ = {processor_.hart().text_at(low), std::min<std::size_t>(value >> 32, kMaxLine)};
+  } else if (kind == ATTNSIM_PRINT_RADIX) {
+    radix_ = low;
+  } else if (kind == ATTNSIM_PRINT_WIDTH) {
+    width_ = std::min(low, 64U);
+  } else if (kind >= ATTNSIM_PRINT_PRECISION) {
+    precision_ = std::min(low, 64U);
+  } else {
+    write(fmt::format("{:>{}}", streamed(value_of(kind, value)), std::exchange(width_, 0)));
+  }
+  if (pending_ && pending_->values.size() == pending_->expected) write(std::exchange(pending_, std::nullopt)->text());
+}
+
+std::string DebugCalls::streamed(const PrintFormat::Value& value) const {
+  const auto text_of = [&]<typename Held>(const Held& held) {
+    if constexpr (std::is_same_v<Held, float>) {
+      return fmt::format("{:.{}g}", held, precision_);
+    } else if constexpr (std::is_same_v<Held, std::int64_t> || std::is_same_v<Held, std::uint64_t>) {
+      if (radix_ == 16) return fmt::format("{:x}", held);
+      if (radix_ == 8) return fmt::format("{:o}", held);
+    }
+    return fmt::format("{}", held);
+  };
+  return std::visit(text_of, value);
+}
+
+void DebugCalls::write(std::string_view text) {
+  for (const char letter : text) {
     // Control characters could drive the user's terminal.
     if (letter != '\n') line_ += letter == '\t' || static_cast<unsigned char>(letter) >= ' ' ? letter : '?';
     if (letter == '\n' || line_.size() >= kMaxLine) flush();

@@ -5,6 +5,7 @@
 #include "models/common/text.h"
 #include "models/tensix/core/buffer_calls.h"
 #include "models/tensix/core/layout_check.h"
+#include "models/tensix/core/tensor_calls.h"
 #include "models/tensix/core/word_calls.h"
 #include "models/tensix/noc/noc.h"
 
@@ -60,7 +61,7 @@ TransferCheck::Verdict TransferCheck::admit(Transfer& transfer, std::uint32_t fl
   const std::uint32_t noc = flags & ATTNSIM_NOC_1;
   const bool is_multicast = transfer.kind == TransferKind::kMulticast;
   if (transfer.bytes == 0) {
-    reject("the transfer has no length", "skip the call when there is nothing to move");
+    reject("the transfer has no length", cure_for_no_length(processor_));
     return Verdict::kDropped;
   }
   if (open_link_ && !is_multicast) {

@@ -75,23 +75,6 @@ void use_matrix_unit(uint32_t n) {
   PACK((llk_pack_reconfig_l1_acc(1)));
 }
 
-/// A kernel's own helper may have one of the later names.
-void copy_init(uint32_t cb) { copy_tile_init(cb); }
-
-void use_later_names() {
-  copy_init(0);
-  add_init(0, 1, true);
-  mul_init(0, 1);
-  add_bcast_rows_init(0, 1);
-  add_bcast_cols_init(0, 1);
-  add_bcast_scalar_init(0, 1);
-  sub_bcast_rows_init(0, 1);
-  sub_bcast_cols_init(0, 1);
-  sub_bcast_scalar_init(0, 1);
-  mul_bcast_rows_init(0, 1);
-  mul_bcast_scalar_init(0, 1);
-}
-
 void use_vector_unit(uint32_t n) {
   exp_tile_init<true, true, 0x3F000000>();
   exp_tile<false, false, true, true>(n, VectorMode::C, 0x3F00);
@@ -196,7 +179,6 @@ void kernel_main() {
   use_library(n);
 #ifdef COMPILE_FOR_TRISC
   use_matrix_unit(n);
-  use_later_names();
   use_vector_unit(n);
 #else
   use_generators(n);

@@ -82,10 +82,18 @@ TEST(CallStateTest, AnInitsLaterNameDoesWhatItsEarlierOneDid) {
       {"mm_block_init(0, 1, 16)", reversed + "matmul_block_init(0, 1)", "matmul_block(0, 1, 0, 0, 0, 0, 1, 1, 1)"},
       {"init_sfpu(0, 16)", "compute_kernel_hw_startup(0, 16); copy_init(0)", "copy_tile(0, 0, 0)"},
       {"transpose_wh_init(0, 16)", "compute_kernel_hw_startup(0, 16); transpose_init(0)", "transpose_tile(0, 0, 0)"},
+      {"transpose_wh_init(0, 16)", "compute_kernel_hw_startup(0, 16); copy_init(0, 1, 1)", "transpose_tile(0, 0, 0)"},
       {start + "sub_tiles_init(0, 1)", start + "sub_init(0, 1)", "sub_tiles(0, 1, 0, 0, 0)"},
       {"init_bcast<ELWMUL, COL>(0, 1)", start + "mul_bcast_cols_init(0, 1)", "mul_tiles_bcast_cols(0, 1, 0, 0, 0)"}};
   for (const auto& [earlier, later, operation] : cases)
     EXPECT_TRUE(outcome_of(earlier, operation) == outcome_of(later, operation)) << later;
+}
+
+TEST(CallStateTest, ACopyCanTransposeWithinFacesAlone) {
+  const std::string within = "copy_init(0, 0, 1); copy_tile";
+  EXPECT_EQ(twice_through_dst(within, within)["status"], "ok");
+  EXPECT_EQ(twice_through_dst(within, "copy_init(0); copy_tile")["status"], "mismatch");
+  EXPECT_EQ(twice_through_dst(within, "copy_init(0, 1, 1); copy_tile")["status"], "mismatch");
 }
 
 TEST(CallStateTest, ATranspositionAndACopyEachNeedTheirOwnInit) {

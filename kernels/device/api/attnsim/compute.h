@@ -9,7 +9,10 @@
 #include "attnsim/compute/matmul.h"
 #include "attnsim/compute/peek.h"
 #include "attnsim/compute/registers.h"
-#include "attnsim/compute/renamed.h"
 #include "attnsim/compute/tilize.h"
 #include "attnsim/compute/vector.h"
 #include "attnsim/debug.h"
+
+#ifdef ATTNSIM_LATER_NAMES
+#include "attnsim/compute/renamed.h"
+#endif

@@ -23,11 +23,11 @@ class CoreLocalMem {
   // Indexing, arithmetic and comparisons are those of the pointer that it converts to.
   ATTNSIM_INLINE operator Value*() const { return pointer_; }
   ATTNSIM_INLINE Value* operator->() const { return pointer_; }
-  template <typename Count, typename = std::enable_if_t<std::is_integral_v<Count>>>
+  template <typename Count, typename = std::enable_if_t<std::is_integral_v<Count> || std::is_enum_v<Count>>>
   ATTNSIM_INLINE CoreLocalMem operator+(Count values) const {
     return pointer_ + values;
   }
-  template <typename Count, typename = std::enable_if_t<std::is_integral_v<Count>>>
+  template <typename Count, typename = std::enable_if_t<std::is_integral_v<Count> || std::is_enum_v<Count>>>
   ATTNSIM_INLINE CoreLocalMem operator-(Count values) const {
     return pointer_ - values;
   }

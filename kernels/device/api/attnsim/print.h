@@ -31,11 +31,37 @@ struct Printer {
       return *this << PrintItem{kKind, static_cast<uint64_t>(value)};
     }
   }
+
+  template <typename... Values>
+  ATTNSIM_INLINE void operator()(const char* format, Values... values) const {
+    ATTNSIM_TRAP3(ATTNSIM_PRINT, ATTNSIM_PRINT_FORMAT, format, sizeof...(values));
+    static_cast<void>((*this << ... << values));
+  }
 };
 
 }  // namespace attnsim
 
 #define DPRINT ::attnsim::Printer()
+#define DEVICE_PRINT(...) DPRINT(__VA_ARGS__)
+#define ATTNSIM_PRINT_IF(condition, ...) ((condition) ? DPRINT(__VA_ARGS__) : void())
+#define DEVICE_PRINT_UNPACK(...) ATTNSIM_PRINT_IF(::attnsim::kOnUnpack, __VA_ARGS__)
+#define DEVICE_PRINT_MATH(...) ATTNSIM_PRINT_IF(::attnsim::kOnMath, __VA_ARGS__)
+#define DEVICE_PRINT_PACK(...) ATTNSIM_PRINT_IF(::attnsim::kOnPack, __VA_ARGS__)
+#ifdef COMPILE_FOR_TRISC
+#define DEVICE_PRINT_DATA0(...) ATTNSIM_PRINT_IF(false, __VA_ARGS__)
+#define DEVICE_PRINT_DATA1(...) ATTNSIM_PRINT_IF(false, __VA_ARGS__)
+#else
+#define DEVICE_PRINT_DATA0(...) ATTNSIM_PRINT_IF(NOC_INDEX == 0, __VA_ARGS__)
+#define DEVICE_PRINT_DATA1(...) ATTNSIM_PRINT_IF(NOC_INDEX == 1, __VA_ARGS__)
+#endif
+
+#ifdef ATTNSIM_THREADS_PRINT_FORMATS
+#define DPRINT_UNPACK DEVICE_PRINT_UNPACK
+#define DPRINT_MATH DEVICE_PRINT_MATH
+#define DPRINT_PACK DEVICE_PRINT_PACK
+#define DPRINT_DATA0 DEVICE_PRINT_DATA0
+#define DPRINT_DATA1 DEVICE_PRINT_DATA1
+#else
 #define DPRINT_UNPACK(...) UNPACK(__VA_ARGS__)
 #define DPRINT_MATH(...) MATH(__VA_ARGS__)
 #define DPRINT_PACK(...) PACK(__VA_ARGS__)
@@ -48,6 +74,7 @@ struct Printer {
 #define DPRINT_DATA1(...) __VA_ARGS__
 #else
 #define DPRINT_DATA1(...)
+#endif
 #endif
 
 ATTNSIM_INLINE attnsim::PrintItem ENDL() { return {ATTNSIM_PRINT_CHAR, '\n'}; }
