@@ -3,6 +3,7 @@
 #include <utility>
 
 #include "models/common/heartbeat.h"
+#include "models/common/prefetch.h"
 
 namespace attnsim {
 
@@ -37,13 +38,22 @@ void EventQueue::postpone(Task& task, Cycle cycle) {
   return distant_.empty() ? std::nullopt : std::optional(first_distant_);
 }
 
+void EventQueue::warm_up() const {
+  // A lap of the wheel takes longer than anything stays in the host's cache. Most delays are short, and few are long.
+  constexpr Cycle kShortDelay = 40;
+  constexpr Cycle kLongDelay = 600;
+  prefetch(&wheel_[(now_ + kShortDelay) % kHorizon]);
+  prefetch_for_later(&wheel_[(now_ + kLongDelay) % kHorizon]);
+  prefetch(wheel_[(now_ + 1) % kHorizon].first);
+}
+
 void EventQueue::run_bucket(Bucket& bucket) {
   // What the tasks add to this cycle makes a new list, which runs after theirs.
   while (Task* next = std::exchange(bucket.first, nullptr)) {
     bucket.end = &bucket.first;
     do {
       Task& task = *std::exchange(next, next->next_);
-      __builtin_prefetch(next);
+      prefetch(next);
       task.next_ = nullptr;
       task.action_(task);
     } while (next != &end_of_list_ && !stopped_);
@@ -62,6 +72,7 @@ void EventQueue::run_bucket(Bucket& bucket) {
     Heartbeat::stop_if_asked();
     Heartbeat::cycle.store(cycle, std::memory_order_relaxed);
     now_ = cycle;
+    warm_up();
     if (first_distant_ - cycle < kHorizon) recall_distant();
     run_bucket(wheel_[cycle % kHorizon]);
   }

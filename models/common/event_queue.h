@@ -95,6 +95,7 @@ class EventQueue {
     *bucket.end = &task;
     bucket.end = &task.next_;
   }
+  void warm_up() const;
   void run_bucket(Bucket& bucket);
 
   std::array<Bucket, kHorizon> wheel_;

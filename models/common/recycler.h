@@ -1,6 +1,7 @@
 #pragma once
 
 #include <deque>
+#include <memory_resource>
 #include <vector>
 
 namespace attnsim {
@@ -22,7 +23,7 @@ class Recycler {
   void give_back(Item& item) { spare_.push_back(&item); }
 
   /// In use or not.
-  const std::deque<Item>& all() const { return items_; }
+  const std::pmr::deque<Item>& all() const { return items_; }
 
  private:
   template <typename... Arguments>
@@ -31,7 +32,10 @@ class Recycler {
   }
 
   std::vector<Item*> spare_;
-  std::deque<Item> items_;
+  // Scattered over the heap, each item would take an entry of the host's TLB.
+  static constexpr std::size_t kFirstBlockBytes = 65536;
+  std::pmr::monotonic_buffer_resource blocks_{kFirstBlockBytes};
+  std::pmr::deque<Item> items_{&blocks_};
 };
 
 }  // namespace attnsim
