@@ -48,8 +48,8 @@ class Claims {
     return address + std::min(size, kWords * 64 * kZoneBytes);
   }
 
-  Backlog* backlog_ = nullptr;
   std::array<std::uint64_t, kWords> zones_{};
+  Backlog* backlog_ = nullptr;  ///< Last, so that it shares a cache line with what follows the claims.
 };
 
 }  // namespace attnsim

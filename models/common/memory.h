@@ -86,8 +86,11 @@ class Memory {
   }
   /// The same for one that ends here, in a sequence that has been seen before.
   void warm_up_next_reference(std::uint64_t end) const { deferred_.warm_up_refills(end); }
-  void add_to(Footprint& footprint) const {
-    deferred_.add_to(footprint);
+  /// What it takes to copy a reference in or out, while nothing is claimed.
+  void warm_up() const { prefetch_for_later(&deferred_); }
+  void add_to(Footprint& footprint) const { deferred_.add_to(footprint); }
+  /// And what it takes to read bytes.
+  void add_reading_to(Footprint& footprint) const {
     footprint.add(claims);
     footprint.add(&may_defer_, 1);
     footprint.add(may_defer_);

@@ -12,7 +12,7 @@ inline MemoryId memory_of_bank(const ChipSpec& chip, std::uint32_t bank) { retur
 enum class RegionKind : std::uint8_t { kZeros, kSemaphore, kArguments, kCircularBuffer, kBuffer };
 
 /// A named range of one memory. Whatever lies outside all regions belongs to nothing.
-struct Region {
+struct alignas(64) Region {
   std::uint64_t begin = 0;
   std::uint64_t end = 0;
   RegionKind kind = RegionKind::kBuffer;

@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include <deque>
 #include <tlm>
 
 #include "models/common/scheduler_module.h"
@@ -17,15 +18,11 @@ struct Protocol {
   using tlm_phase_type = tlm::tlm_phase;
 };
 
-/// A core's L1 or a DRAM bank, with one binding for each NoC. It has only the blocking interface. The convenience
-/// sockets would say so in fewer lines, but cost several cache misses a packet.
-class MemoryModule final : public sc_core::sc_module, public tlm::tlm_fw_transport_if<Protocol> {
-  ChipMemory& memory_;
-
+/// It has only the blocking interface. The convenience sockets would say so in fewer lines, but cost several cache
+/// misses a packet.
+class alignas(kHostLineBytes) MemoryTarget final : public tlm::tlm_fw_transport_if<Protocol> {
  public:
-  MemoryModule(const sc_core::sc_module_name& name, ChipMemory& memory) : sc_module(name), memory_(memory) {
-    socket.bind(*this);
-  }
+  explicit MemoryTarget(ChipMemory& memory) : memory_(memory) {}
 
   void b_transport(MemoryRequest& request, sc_core::sc_time& /*delay*/) override { memory_.serve(request); }
   tlm::tlm_sync_enum nb_transport_fw(MemoryRequest& request, tlm::tlm_phase& /*phase*/,
@@ -36,17 +33,28 @@ class MemoryModule final : public sc_core::sc_module, public tlm::tlm_fw_transpo
   bool get_direct_mem_ptr(MemoryRequest& /*request*/, tlm::tlm_dmi& /*grant*/) override { return false; }
   unsigned int transport_dbg(MemoryRequest& /*request*/) override { return 0; }
 
+ private:
+  ChipMemory& memory_;
+};
+
+/// A core's L1 or a DRAM bank, with one binding for each NoC.
+class MemoryModule final : public sc_core::sc_module {
+ public:
+  MemoryModule(const sc_core::sc_module_name& name, MemoryTarget& target) : sc_module(name) { socket.bind(target); }
+
   tlm::tlm_target_socket<32, Protocol, 2> socket{"socket"};
 };
 
 /// A packet's time has been spent in the routers when it gets here, so transactions carry no delay.
 class NocModule final : public sc_core::sc_module, public tlm::tlm_bw_transport_if<Protocol>, public MemoryPort {
   std::vector<tlm::tlm_blocking_transport_if<MemoryRequest>*> targets_;  ///< The socket's, one step nearer.
+  const World& world_;
   const Memories& memories_;
   sc_core::sc_time no_delay_;
 
  public:
-  NocModule(const sc_core::sc_module_name& name, const Memories& memories) : sc_module(name), memories_(memories) {
+  NocModule(const sc_core::sc_module_name& name, const World& world, const Memories& memories)
+      : sc_module(name), world_(world), memories_(memories) {
     socket.bind(*this);
   }
 
@@ -57,8 +65,8 @@ class NocModule final : public sc_core::sc_module, public tlm::tlm_bw_transport_
     targets_[memory]->b_transport(request, no_delay_);
   }
   void expect(MemoryId memory) const override {
-    prefetch_for_later(targets_[memory], 2 * kHostLineBytes);
-    memories_[memory]->warm_up();
+    prefetch_for_later(targets_[memory]);
+    memories_[memory]->warm_up(world_);
   }
   void expect_landing(MemoryId memory, std::uint64_t end) const override { memories_[memory]->warm_up_landing(end); }
   tlm::tlm_sync_enum nb_transport_bw(MemoryRequest& /*request*/, tlm::tlm_phase& /*phase*/,
@@ -75,19 +83,23 @@ class NocModule final : public sc_core::sc_module, public tlm::tlm_bw_transport_
 class Modules::Top final : public sc_core::sc_module {
  public:
   Top(const sc_core::sc_module_name& name, World& world, const Memories& memories)
-      : sc_module(name), scheduler("scheduler", world.queue), noc0("noc0", memories), noc1("noc1", memories) {
+      : sc_module(name),
+        scheduler("scheduler", world.queue),
+        noc0("noc0", world, memories),
+        noc1("noc1", world, memories) {
     for (const auto& memory : memories) {
       const std::string label = fmt::format("{}_{}", memory->is_l1() ? "core" : "dram", memory->id());
-      MemoryModule& target = *targets.emplace_back(std::make_unique<MemoryModule>(label.c_str(), *memory));
-      noc0.socket.bind(target.socket);
-      noc1.socket.bind(target.socket);
+      MemoryModule& module = modules.emplace_back(label.c_str(), targets.emplace_back(*memory));
+      noc0.socket.bind(module.socket);
+      noc1.socket.bind(module.socket);
     }
   }
 
   SchedulerModule scheduler;
   NocModule noc0;
   NocModule noc1;
-  std::vector<std::unique_ptr<MemoryModule>> targets;
+  std::deque<MemoryTarget> targets;
+  std::deque<MemoryModule> modules;
 };
 
 Modules::Modules(World& world, const std::vector<std::unique_ptr<ChipMemory>>& memories) {

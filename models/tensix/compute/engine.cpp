@@ -6,9 +6,9 @@ namespace attnsim::tensix {
 
 Engine::Engine(Coprocessor& coprocessor, World& world, AgentId agent)
     : Task(calling<&Engine::run>),
-      capacity_(world.spec.engines.queue_operations),
       world_(world),
       coprocessor_(coprocessor),
+      capacity_(world.spec.engines.queue_operations),
       clock_(agent) {}
 
 void Engine::attach(Processor& feeder) {
@@ -48,8 +48,11 @@ void Engine::issue(Queued& queued) {
 }
 
 void Engine::await_next() {
-  awaited_ = queue_.front().timing.needs;
-  earliest_ = std::max(queue_.front().issued, free_at_);
+  const Queued& first = queue_.front();
+  awaited_ = first.timing.needs;
+  has_effect_ = first.has_effect;
+  timing_ = first.timing;
+  earliest_ = std::max(first.issued, free_at_);
 }
 
 [[gnu::noinline, gnu::flatten]] void Engine::start_when_ready() {
@@ -72,15 +75,14 @@ void Engine::await_next() {
 [[gnu::flatten]] void Engine::run() {
   Coprocessor& coprocessor = coprocessor_;
   EventQueue& queue = world_.queue;
-  const Queued& first = queue_.front();
   const Cycle now = queue.now();
   // The other engines leave what this one waits for alone, except for the vector unit, which two of them share.
-  if (coprocessor.readiness().of(first.timing.needs) > now) [[unlikely]]
+  if (coprocessor.readiness().of(timing_.needs) > now) [[unlikely]]
     return start_when_ready();
-  if (first.has_effect) take_effect(first);
-  coprocessor.take_time(first.timing, now);
-  free_at_ = now + first.timing.busy;
-  busy_cycles_ += first.timing.busy;
+  if (has_effect_) take_effect(queue_.front());
+  coprocessor.take_time(timing_, now);
+  free_at_ = now + timing_.busy;
+  busy_cycles_ += timing_.busy;
   queue_.pop_front();
   const bool has_more = !queue_.empty();
   if (has_more) await_next();

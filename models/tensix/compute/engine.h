@@ -58,13 +58,17 @@ class alignas(64) Engine final : public Task {
   void start_when_ready();
   void take_effect(const Queued& queued);
 
-  Needs awaited_ = {Need::kImpossible};  ///< The next operation's, until that is scheduled.
-  bool is_watched_ = false;              ///< Values are computed, ordering is checked or a trace is written.
-  std::uint32_t capacity_;
-  Cycle earliest_ = 0;  ///< At which the next operation could start if it needed nothing.
+  // Of the next operation. They are copied out of the queue to share the task's cache line.
+  Needs awaited_ = {Need::kImpossible};  ///< Until it is scheduled.
+  bool has_effect_ = false;
+  Timing timing_;
+  Cycle earliest_ = 0;  ///< At which it could start if it needed nothing.
+
   World& world_;
   Coprocessor& coprocessor_;
   Processor* feeder_ = nullptr;
+  std::uint32_t capacity_;
+  bool is_watched_ = false;  ///< Values are computed, ordering is checked or a trace is written.
   Ring<Queued> queue_;
   Cycle free_at_ = 0;
   Cycle busy_cycles_ = 0;

@@ -41,7 +41,7 @@ void BufferCalls::warm_up() const {
 }
 
 void BufferCalls::add_to(Footprint& footprint) const {
-  footprint.add(this, kHostLineBytes);
+  footprint.add(overhanging_);
   for (std::uint64_t rest = used_; rest != 0; rest &= rest - 1) {
     const std::uint32_t index = std::countr_zero(rest);
     footprint.add(granted_[index]);

@@ -63,17 +63,15 @@ NocCalls::NocCalls(Processor& processor)
       nocs_(processor.core().surroundings().nocs),
       own_end_{processor.world().spec.node_of(processor.core().coord()), processor.core().index()},
       check_(processor),
-      interfaces_{NocInterface(processor), NocInterface(processor)} {
-  for (auto& objects : objects_) objects.fill(trace::kNone);
-}
+      sides_{Side(processor), Side(processor)} {}
 
 void NocCalls::add_to(Footprint& footprint) const {
-  footprint.add_through(issuing_, objects_);
+  footprint.add_through(issuing_, recent_transfers_);
   check_.add_to(footprint);
-  for (std::size_t noc = 0; noc < interfaces_.size(); ++noc) {
-    if (interfaces_[noc].counter(ATTNSIM_READS_LANDED, std::nullopt).expected == 0) continue;
-    footprint.add(states_[noc][NocInterface::kReadSlot]);
-    footprint.add(&interfaces_[noc], 1);
+  for (const Side& side : sides_) {
+    if (side.interface.counter(ATTNSIM_READS_LANDED, std::nullopt).expected == 0) continue;
+    footprint.add_through(side.objects, side.states[NocInterface::kReadSlot]);
+    footprint.add(&side.interface, 1);
   }
 }
 
@@ -82,7 +80,7 @@ std::optional<std::uint32_t> NocCalls::explicit_tag() const {
   return (flags() >> ATTNSIM_NOC_TAG_SHIFT) % kTags;
 }
 
-NocCalls::SlotState& NocCalls::state_of(std::uint32_t service) { return states_.at(noc_index())[slot_of(service)]; }
+NocCalls::SlotState& NocCalls::state_of(std::uint32_t service) { return side().states[slot_of(service)]; }
 
 [[gnu::noinline, gnu::flatten]] bool NocCalls::serve(std::uint32_t service) {
   Hart& hart = processor_.hart();
@@ -110,11 +108,11 @@ NocCalls::SlotState& NocCalls::state_of(std::uint32_t service) { return states_.
 void NocCalls::set_tag() {
   const std::uint32_t service = processor_.hart().argument(1);
   state_of(service).tag = explicit_tag().value_or(0);
-  if (service == ATTNSIM_NOC_READ) set_read_tags_[noc_index()] = state_of(service).tag;
+  if (service == ATTNSIM_NOC_READ) side().set_read_tag = state_of(service).tag;
 }
 
 [[gnu::cold, gnu::noinline]] void NocCalls::note_unset_read_tag() const {
-  const std::uint32_t set = set_read_tags_[noc_index()];
+  const std::uint32_t set = sides_[noc_index()].set_read_tag;
   if (explicit_tag() == set) return;
   processor_.world().advise(FindingKind::kMissingBarrier, processor_.origin(), [&] {
     return Diagnosis{
@@ -152,7 +150,7 @@ Transfer& NocCalls::describe_transfer(std::uint32_t service) {
   transfer.kind = kind_of(service);
   transfer.id = ++processor_.world().transfers;
   transfer.origin = processor_.origin();
-  transfer.interface = &interfaces_.at(noc_index());
+  transfer.interface = &side().interface;
   transfer.slot = slot_of(service);
   transfer.channel = has(ATTNSIM_NOC_STATE_NODE) ? state.channel : channel_in(flags());
   transfer.tag = state.tag;
@@ -219,7 +217,7 @@ void NocCalls::tally(const Transfer& transfer) {
 
 bool NocCalls::transfer(std::uint32_t service) {
   Hart& hart = processor_.hart();
-  NocInterface& interface = interfaces_.at(noc_index());
+  NocInterface& interface = side().interface;
   const NocInterface::Slot slot = slot_of(service);
   const auto describe = [&] {
     return Wait{.object = object_for(kBarrierKinds, trace::ObjectKind::kResource, "command slot")};
@@ -249,7 +247,7 @@ bool NocCalls::transfer(std::uint32_t service) {
 }
 
 trace::ObjectId NocCalls::object_for(std::uint32_t index, trace::ObjectKind kind, std::string_view name) {
-  trace::ObjectId& object = objects_.at(noc_index()).at(index);
+  trace::ObjectId& object = side().objects.at(index);
   if (object == trace::kNone) object = new_object(kind, name);
   return object;
 }
@@ -261,7 +259,7 @@ trace::ObjectId NocCalls::object_for(std::uint32_t index, trace::ObjectKind kind
 
 const NocInterface::Counter& NocCalls::counter() {
   if (processor_.hart().argument(1) >= kBarrierKinds) reject_call(processor_);
-  return interfaces_.at(noc_index()).counter(processor_.hart().argument(1), explicit_tag());
+  return side().interface.counter(processor_.hart().argument(1), explicit_tag());
 }
 
 Wait NocCalls::describe_barrier() {

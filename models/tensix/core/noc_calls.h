@@ -6,7 +6,7 @@
 
 namespace attnsim::tensix {
 
-class NocCalls {
+class alignas(kHostLineBytes) NocCalls {
  public:
   explicit NocCalls(Processor& processor);
 
@@ -28,9 +28,20 @@ class NocCalls {
     std::uint32_t tag = 0;
   };
 
+  /// The processor's end of one NoC.
+  struct Side {
+    explicit Side(Sleeper& owner) : interface(owner) { objects.fill(trace::kNone); }
+
+    std::array<trace::ObjectId, kBarrierKinds + 1> objects;
+    std::uint32_t set_read_tag = 0;
+    std::array<SlotState, 4> states{};
+    NocInterface interface;
+  };
+
   std::uint32_t flags() const { return processor_.hart().argument(0); }
   std::uint32_t noc_index() const { return flags() & ATTNSIM_NOC_1; }
   Noc& noc() const { return *nocs_[noc_index()]; }
+  Side& side() { return sides_[noc_index()]; }
   std::optional<std::uint32_t> explicit_tag() const;
   SlotState& state_of(std::uint32_t service);
   Cycle call_cycles(std::uint32_t service) const;
@@ -55,10 +66,7 @@ class NocCalls {
   Endpoint own_end_;
   std::array<std::uint64_t, 4> recent_transfers_{};
   TransferCheck check_;
-  std::array<std::array<trace::ObjectId, kBarrierKinds + 1>, 2> objects_{};
-  std::array<std::array<SlotState, 4>, 2> states_{};
-  std::array<NocInterface, 2> interfaces_;
-  std::array<std::uint32_t, 2> set_read_tags_{};
+  std::array<Side, 2> sides_;
 };
 
 }  // namespace attnsim::tensix

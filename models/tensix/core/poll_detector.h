@@ -48,7 +48,7 @@ class PollDetector {
  private:
   bool armed_ = false;
   std::uint32_t pc_ = 0;
-  Hart::Registers registers_{};
+  Registers registers_{};
   std::uint64_t private_changes_ = 0;
   std::vector<Reading> readings_;
 };

@@ -24,12 +24,12 @@ constexpr Cycle kLongSleep = 1000;
 
 struct Processor::Calls {
   explicit Calls(Processor& processor)
-      : words(processor), compute(processor, buffers), buffers(processor), noc(processor), debug(processor) {}
+      : compute(processor, buffers), buffers(processor), noc(processor), words(processor), debug(processor) {}
 
-  WordCalls words;
   ComputeCalls compute;
   BufferCalls buffers;
   NocCalls noc;
+  WordCalls words;
   DebugCalls debug;
 };
 
@@ -39,8 +39,9 @@ Processor::Processor(Core& core, Unit unit)
       world_(core.world()),
       least_idle_limit_(world_.options.max_idle_instructions / 100 + 1),
       last_cycle_(std::min(world_.options.stop_at, world_.options.max_cycles)),
+      agent_(agent_of(core.index(), unit)),
       core_(core),
-      clock_(agent_of(core.index(), unit)) {
+      clock_(agent_) {
   calls_ = std::make_unique<Calls>(*this);
 }
 
@@ -121,7 +122,10 @@ bool Processor::handle(Hart::Stop stop) {
     case Hart::Stop::kBudget: return in_step();
     case Hart::Stop::kLoad:
     case Hart::Stop::kStore:
-      if (!in_step()) return false;
+      if (!in_step()) {
+        if (stop == Hart::Stop::kLoad) warm_up_load();
+        return false;
+      }
       ++idle_polls_;
       ++world().idle_polls;
       return stop == Hart::Stop::kLoad ? calls_->words.load() : calls_->words.store();
@@ -139,7 +143,7 @@ void Processor::begin_call() {
   ++idle_polls_;
   ++world().idle_polls;
   last_call_ = origin().site;
-  calls_->words.end_run_of_stores();
+  if (world_.check_ordering) calls_->words.end_run_of_stores();
 }
 
 bool Processor::trap() {
@@ -279,13 +283,24 @@ void Processor::poke() {
 }
 
 [[gnu::noinline]] void Processor::add_to(Footprint& footprint) const {
-  footprint.add_through(*static_cast<const Task*>(this), clock_);
-  hart_->add_to(footprint, !is_trisc());
-  footprint.add_through(waited_, wait_);
-  footprint.add(&polls_, is_trisc() ? 1 : sizeof polls_);
-  footprint.add_through(calls_->words, calls_->compute);
+  footprint.add_through(*static_cast<const Task*>(this), core_);
+  hart_->add_to(footprint);
+  if (unit_ != Unit::kTrisc1) footprint.add_through(ready_, input_wait_);
+  if (world_.check_ordering) {
+    footprint.add(clock_);
+    footprint.add(&calls_->words, kHostLineBytes);
+  }
   calls_->buffers.add_to(footprint);
-  if (!is_trisc()) calls_->noc.add_to(footprint);
+  if (is_trisc()) return footprint.add(calls_->compute);
+  calls_->noc.add_to(footprint);
+  core_.l1().add_regions_to(footprint);
+  footprint.add(hart_->firmware().dram_banks);
+}
+
+void Processor::warm_up_load() const {
+  hart_->warm_up_load();
+  prefetch(&polls_, sizeof polls_);
+  prefetch(&calls_->words);
 }
 
 void Processor::warm_up() {

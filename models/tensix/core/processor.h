@@ -41,7 +41,7 @@ class alignas(64) Processor final : public Task, public Sleeper {
   Core& core() const { return core_; }
   World& world() const { return world_; }
   Unit unit() const { return unit_; }
-  AgentId agent() const { return clock_.owner(); }
+  AgentId agent() const { return agent_; }
   bool is_trisc() const { return unit_ >= Unit::kTrisc0; }
   std::uint32_t pointer_unit_bytes() const { return is_trisc() ? 16 : 1; }
   Hart& hart() { return *hart_; }
@@ -130,6 +130,7 @@ class alignas(64) Processor final : public Task, public Sleeper {
   void describe_engine_wait();
   void wake_if_ready();
   void warm_up();
+  void warm_up_load() const;
   void arm_deadline();
   bool must_abandon() const;
   Outcome conclude_stoppable(bool ready);
@@ -164,13 +165,15 @@ class alignas(64) Processor final : public Task, public Sleeper {
   Cycle last_cycle_;
   Cycle room_wait_ = 0;
   trace::SiteId first_site_ = 0;
+  AgentId agent_;
   Core& core_;
+  // Then what a wait needs.
   Callback<bool> ready_;
-  Clock clock_;
-  std::optional<Hart> hart_;
+  Wait wait_;
   TimeSplit waited_{};
   Cycle input_wait_ = 0;
-  Wait wait_;
+  alignas(kHostLineBytes) std::optional<Hart> hart_;
+  Clock clock_;
   PollDetector polls_;
   std::optional<Cycle> deadline_;
   Cycle started_at_ = 0;

@@ -73,10 +73,12 @@ TransferCheck::Verdict TransferCheck::admit(Transfer& transfer, std::uint32_t fl
   check_length(transfer, flags);
   check_alignment(transfer);
 
+  const bool reads = transfer.kind == TransferKind::kRead;
+  if (reads && !processor_.world().check_ordering && is_in_bounds(transfer)) return Verdict::kSend;
+
   Stamp stamp = Stamp::of(processor_.clock());
   stamp.sequence = ++sequence_;
-  if (transfer.kind == TransferKind::kRead) {
-    if (!processor_.world().check_ordering && is_in_bounds(transfer)) return Verdict::kSend;
+  if (reads) {
     check_read(transfer, in_lanes(stamp, noc, ATTNSIM_READS_LANDED, transfer.tag));
   } else {
     check_write(transfer, noc, stamp);
@@ -295,6 +297,9 @@ void TransferCheck::passed_barrier(std::uint32_t noc, std::uint32_t barrier, std
 }
 
 void TransferCheck::add_to(Footprint& footprint) const {
+  footprint.add_through(sequence_, open_link_);
+  if (!processor_.world().check_ordering) return;
+  footprint.add(&unawaited_, sizeof unawaited_);
   footprint.add(unawaited_);
   processor_.world().completions.add_to(footprint, processor_.agent());
 }

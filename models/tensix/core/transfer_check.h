@@ -54,10 +54,10 @@ class TransferCheck {
   Processor& processor_;
   Surroundings& surroundings_;
   std::uint32_t sequence_ = 0;
+  std::optional<Origin> open_link_;
   std::vector<Unawaited> unawaited_;
   std::vector<Unawaited> abandoned_;
   std::map<trace::SiteId, Stamp> last_dram_writes_;
-  std::optional<Origin> open_link_;
 };
 
 }  // namespace attnsim::tensix

@@ -10,6 +10,7 @@ ChipMemory::ChipMemory(World& world, MemoryId id)
     : size_(id < world.spec.core_count() ? world.spec.l1_bytes : world.spec.dram.bank_bytes),
       id_(id),
       is_l1_(id < world.spec.core_count()),
+      tracks_order_(world.check_ordering),
       publications(world.completions),
       log(world.completions, is_l1_ ? id : Completions::kAnyGroup - 1),
       world_(world),
@@ -101,7 +102,7 @@ void ChipMemory::signal(std::uint64_t address, trace::SignalKind kind, std::uint
 void ChipMemory::written(std::uint64_t address, std::uint32_t size, const Publications::Ref& publication,
                          Origin origin) {
   if (!is_l1()) return;
-  publications.write(address, address + size, publication);
+  if (tracks_order_) publications.write(address, address + size, publication);
   if (size <= kFlagBytes && !words_.empty()) announce_flags(address, size, origin);
   changed();
 }
@@ -121,10 +122,11 @@ void ChipMemory::store(std::uint64_t address, std::uint32_t size, Word word, con
   changed();
 }
 
-void ChipMemory::warm_up() const {
-  prefetch_for_later(this, 2 * kHostLineBytes);
-  prefetch_for_later(&bytes.claims, sizeof bytes.claims);
-  prefetch_for_later(&sleepers);
+void ChipMemory::warm_up(const World& world) const {
+  bytes.warm_up();
+  prefetch_for_later(&size_);
+  if (!world.timing_only) prefetch_for_later(&bytes.claims, sizeof bytes.claims);
+  if (!world.check_ordering) return;
   prefetch_for_later(&publications);
   prefetch_for_later(&log, 2 * kHostLineBytes);
 }
@@ -132,15 +134,21 @@ void ChipMemory::warm_up() const {
 void ChipMemory::warm_up_landing(std::uint64_t end) const {
   bytes.warm_up_next_reference(end);
   // Its reader is likely to go on to the next pages.
-  log.warm_up_next(end);
+  if (tracks_order_) log.warm_up_next(end);
 }
 
 void ChipMemory::add_to(Footprint& footprint) const {
   footprint.add(size_);
   bytes.add_to(footprint);
-  footprint.add(sleepers);
-  if (world_.check_ordering) log.add_to(footprint);
-  for (const Region* region : last_regions_) footprint.add(*region);
+  if (!world_.timing_only) bytes.add_reading_to(footprint);
+  if (tracks_order_) {
+    footprint.add(draining);
+    log.add_to(footprint);
+  }
+}
+
+void ChipMemory::add_regions_to(Footprint& footprint) const {
+  for (const Region* region : last_regions_) footprint.add(region, world_.timing_only ? 1 : sizeof *region);
 }
 
 void ChipMemory::serve(MemoryRequest& request) {

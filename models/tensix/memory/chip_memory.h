@@ -36,10 +36,15 @@ struct Filling {
 class alignas(64) ChipMemory {
   static const Region kNowhere;
 
-  // What every transfer needs comes first, to share a cache line with the start of `bytes`.
+ public:
+  Memory bytes;
+
+ private:
+  // What every transfer needs shares a cache line with the start of `sleepers`.
   std::uint64_t size_;
   MemoryId id_;
   bool is_l1_;
+  bool tracks_order_;
   /// The next access is likely to fall in one of them: kernels often take two buffers in turns.
   mutable std::array<const Region*, 2> last_regions_ = {&kNowhere, &kNowhere};
 
@@ -80,17 +85,17 @@ class alignas(64) ChipMemory {
   const std::unordered_map<std::uint64_t, SignalWord>& signal_words() const { return words_; }
   void note_look_at(std::uint64_t address) { words_.at(address).was_looked_at = true; }
 
-  /// A packet is on its way here.
-  void warm_up() const;
+  /// A packet is on its way here. The options are the run's, since reading its own would wait for the host's memory.
+  void warm_up(const World& world) const;
   /// It is about to land, up to this address.
   void warm_up_landing(std::uint64_t end) const;
   void add_to(Footprint& footprint) const;
+  void add_regions_to(Footprint& footprint) const;
 
-  /// A wait was abandoned here, so pages now pass through the circular buffers unordered and unused.
-  bool draining = false;
-  Memory bytes;
   Sleepers sleepers;
   Publications publications;
+  /// A wait was abandoned here, so pages now pass through the circular buffers unordered and unused.
+  bool draining = false;
   AccessLog log;
   std::function<Filling(std::uint32_t buffer)> filling_of;  ///< Set by the core, if the L1 has one.
 

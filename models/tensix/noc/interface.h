@@ -39,7 +39,7 @@ class alignas(64) NocInterface {
 
   // A reply is on its way, and then is about to be counted.
   void warm_up() const { prefetch_for_later(this); }
-  void warm_up_owner() const { prefetch_for_later(&owner_, 4 * kHostLineBytes); }
+  void warm_up_owner() const { prefetch_for_later(&owner_, 3 * kHostLineBytes); }
 
  private:
   Sleeper& owner_;

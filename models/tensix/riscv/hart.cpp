@@ -88,17 +88,20 @@ std::array<std::uint32_t, 5> stalls_of(const RiscvSpec& spec) {
 
 Hart::Hart(const Image& image, const RiscvSpec& spec, std::uint32_t ram_bytes, Cycle start)
     : at_{image.entry(), start, 0},
-      strides_(image.strides().data()),
+      entries_(image.host_entries()),
       stride_count_(image.strides().size()),
-      ram_words_((kFirmwareBytes + ram_bytes) / 4),
-      ram_(kFirmwareBytes + ram_bytes),
       kernel_start_(image.entry() + 4),
       kernel_bytes_(ATTNSIM_CODE_BASE + 4 * image.code().size() - kernel_start_),
-      stack_limit_(ATTNSIM_PRIVATE_BASE + image.globals().size()),
-      stalls_(stalls_of(spec)),
+      ram_(std::make_unique<std::uint8_t[]>(kFirmwareBytes + ram_bytes)),
+      work_{.ram_words = (kFirmwareBytes + ram_bytes) / 4,
+            .stack_limit = static_cast<std::uint32_t>(ATTNSIM_PRIVATE_BASE + image.globals().size()),
+            .stalls = stalls_of(spec),
+            .divide_min_cycles = static_cast<std::uint32_t>(spec.divide_min_cycles),
+            .divide_max_cycles = static_cast<std::uint32_t>(spec.divide_max_cycles)},
+      strides_(image.strides().data()),
+      spec_(spec),
       code_(image.code()),
-      image_(image),
-      spec_(spec) {
+      image_(image) {
   // A stride looks only one instruction ahead for a use of its result.
   if (spec.private_load_cycles > 2 || spec.multiply_cycles > spec.multiply_issue_cycles + 1) sprint_from_ = kNever;
   if (image.globals().size() > ram_bytes) {
@@ -106,7 +109,7 @@ Hart::Hart(const Image& image, const RiscvSpec& spec, std::uint32_t ram_bytes, C
                                  image.globals().size(), ram_bytes));
   }
   std::ranges::copy(image.globals(), &ram_[kFirmwareBytes]);
-  registers_[kStackPointer] = ATTNSIM_PRIVATE_BASE + ram_bytes;
+  work_.registers[kStackPointer] = ATTNSIM_PRIVATE_BASE + ram_bytes;
 }
 
 [[gnu::flatten]] Hart::Stop Hart::run(std::uint64_t limit) {
@@ -127,7 +130,8 @@ Hart::Hart(const Image& image, const RiscvSpec& spec, std::uint32_t ram_bytes, C
   const std::size_t index = (at_.pc - ATTNSIM_CODE_BASE) / 4;
   if (index >= code_.size()) return halt(Stop::kWildJump);
   const Instruction instruction = code_[index];
-  stall_until(std::max(ready_[instruction.rs1], ready_[instruction.rs2]));
+  await_register(instruction.rs1);
+  await_register(instruction.rs2);
   if (undefined_registers_ != 0 && !track_undefined(instruction)) return halt(Stop::kUndefinedUse);
   return execute(instruction);
 }
@@ -143,8 +147,8 @@ bool Hart::halt_at_access(Stop stop, std::uint32_t address, std::uint32_t bytes)
 }
 
 bool Hart::execute(const Instruction& instruction) {
-  const std::uint32_t a = registers_[instruction.rs1];
-  const std::uint32_t second = registers_[instruction.rs2];
+  const std::uint32_t a = work_.registers[instruction.rs1];
+  const std::uint32_t second = work_.registers[instruction.rs2];
   const std::uint32_t b = second + instruction.imm;
   // The predictor takes backward branches and falls through forward ones.
   const auto branch = [&](bool taken) {
@@ -156,8 +160,7 @@ bool Hart::execute(const Instruction& instruction) {
   switch (instruction.op) {
     case kIllegal: return halt(Stop::kIllegalInstruction);
     case kTrap:
-      for (std::uint32_t i = 0; i < instruction.argument_count(); ++i)
-        at_.time = std::max(at_.time, ready_[kFirstArgument + i]);
+      for (std::uint32_t i = 0; i < instruction.argument_count(); ++i) await_register(kFirstArgument + i);
       trap_ = instruction.imm;
       return halt(Stop::kTrap);
     case kFence: cached_lines_.clear(); break;
@@ -193,12 +196,12 @@ bool Hart::execute(const Instruction& instruction) {
     case kRem:
     case kRemu:
       result = divide(instruction.op, a, b);
-      at_.time += divide_cycles(a) - 1;
+      at_.time += work_.divide_cycles(a) - 1;
       break;
     default: return access(instruction);
   }
-  if (instruction.rd == kStackPointer && result < stack_limit_) return halt(Stop::kStackOverflow);
-  registers_[instruction.rd] = result;
+  if (instruction.rd == kStackPointer && result < work_.stack_limit) return halt(Stop::kStackOverflow);
+  work_.registers[instruction.rd] = result;
   ++at_.time;
   at_.pc += 4;
   return true;
@@ -208,12 +211,13 @@ bool Hart::jump(const Instruction& instruction, std::uint32_t target) {
   if (target == at_.pc) return halt(Stop::kJumpToSelf);
   if (target % 4 != 0 || (target - ATTNSIM_CODE_BASE) / 4 >= image_.code().size()) return halt(Stop::kWildJump);
   if (instruction.rd == kReturnAddress) {
-    if (calls_.size() == kMaxCallDepth) return halt(Stop::kStackOverflow);
-    calls_.push_back(at_.pc);
-  } else if (!calls_.empty() && target == calls_.back() + 4) {
-    calls_.pop_back();
+    if (work_.call_depth == kMaxCallDepth) return halt(Stop::kStackOverflow);
+    if (work_.call_depth == work_.call_room) calls_.resize(++work_.call_room);
+    calls_[work_.call_depth++] = at_.pc;
+  } else if (!calls().empty() && target == calls().back() + 4) {
+    --work_.call_depth;
   }
-  registers_[instruction.rd] = at_.pc + 4;
+  work_.registers[instruction.rd] = at_.pc + 4;
   at_.time += instruction.op == kJal ? 1 : spec_.mispredict_cycles;
   at_.pc = target;
   return true;
@@ -221,22 +225,22 @@ bool Hart::jump(const Instruction& instruction, std::uint32_t target) {
 
 bool Hart::access(const Instruction& instruction) {
   const std::uint32_t size = access_bytes(instruction.op);
-  const std::uint32_t exact = registers_[instruction.rs1] + instruction.imm;
+  const std::uint32_t exact = work_.registers[instruction.rs1] + instruction.imm;
   const std::uint32_t target = exact & ~(size - 1);
   if (exact != target && stopped_access_.instruction != at_.instructions)
     return halt_at_access(Stop::kMisaligned, target, size);
   const std::uint32_t offset = target - ATTNSIM_FIRMWARE_BASE;
   if (is_store(instruction.op)) {
-    if (offset >= ram_.size()) return halt_at_access(Stop::kStore, target, size);
+    if (offset >= ram_size()) return halt_at_access(Stop::kStore, target, size);
     const std::uint32_t before = read_bytes(&ram_[offset], size);
-    write_bytes(&ram_[offset], size, registers_[instruction.rs2]);
+    write_bytes(&ram_[offset], size, work_.registers[instruction.rs2]);
     if (undefined_registers_ != 0 && undefined_[instruction.rs2] != 0) {
-      ram_undefined_.resize(ram_.size());
+      ram_undefined_.resize(ram_size());
       sprint_from_ = kNever;
     }
     if (!ram_undefined_.empty()) write_bytes(&ram_undefined_[offset], size, undefined_[instruction.rs2]);
-    private_changes_ += before != read_bytes(&ram_[offset], size) ? 1 : 0;
-  } else if (offset < ram_.size()) {
+    work_.private_changes += before != read_bytes(&ram_[offset], size) ? 1 : 0;
+  } else if (offset < ram_size()) {
     const std::uint32_t undefined = ram_undefined_.empty() ? 0 : read_bytes(&ram_undefined_[offset], size);
     deliver(instruction, {read_bytes(&ram_[offset], size), undefined}, at_.time + spec_.private_load_cycles);
   } else if (target - ATTNSIM_CODE_BASE < image_.read_only().size()) {
@@ -250,13 +254,18 @@ bool Hart::access(const Instruction& instruction) {
   return true;
 }
 
+void Hart::await_register(std::uint8_t reg) {
+  if (((late_registers_ >> reg) & 1U) != 0) stall_until(ready_[reg]);
+}
+
 void Hart::set_ready(std::uint8_t reg, Cycle ready) {
+  late_registers_ = (at_.time < sprint_from_ ? late_registers_ : 0) | std::uint64_t{1} << reg;
   ready_[reg] = ready;
   sprint_from_ = std::max(sprint_from_, ready);
 }
 
 void Hart::deliver(const Instruction& load, Word word, Cycle ready) {
-  registers_[load.rd] = extended(load.op, word.value);
+  work_.registers[load.rd] = extended(load.op, word.value);
   set_ready(load.rd, ready);
   set_undefined(load.rd, extended(load.op, word.undefined));
 }
@@ -275,8 +284,8 @@ void Hart::set_undefined(std::uint8_t reg, std::uint32_t bits) {
     set_undefined(reg, 0);
   };
   if (instruction.op >= kAdd) {
-    const Word a = {registers_[instruction.rs1], undefined_[instruction.rs1]};
-    const Word b = {registers_[instruction.rs2] + instruction.imm, undefined_[instruction.rs2]};
+    const Word a = {work_.registers[instruction.rs1], undefined_[instruction.rs1]};
+    const Word b = {work_.registers[instruction.rs2] + instruction.imm, undefined_[instruction.rs2]};
     set_undefined(instruction.rd, undefined_result(instruction.op, a, b));
     return true;
   }
@@ -290,7 +299,7 @@ void Hart::set_undefined(std::uint8_t reg, std::uint32_t bits) {
 }
 
 void Hart::finish(Cycle cost, std::uint32_t result) {
-  registers_[kFirstArgument] = result;
+  work_.registers[kFirstArgument] = result;
   set_undefined(kFirstArgument, 0);
   finish(cost);
 }
@@ -317,23 +326,23 @@ void Hart::finish_store() {
   finish(1);
 }
 
-void Hart::add_to(Footprint& footprint, bool touches_l1) const {
+void Hart::add_to(Footprint& footprint) const {
   constexpr std::size_t kMostStackBytes = 512;
   footprint.add_through(at_, calls_);
   footprint.add(calls_);
-  const std::size_t top = std::min<std::size_t>(registers_[kStackPointer] - ATTNSIM_FIRMWARE_BASE, ram_.size());
-  footprint.add(ram_.data() + top, std::min(ram_.size() - top, kMostStackBytes));
-  if (!touches_l1) return;
-  footprint.add_through(ready_, stop_);
-  footprint.add_through(cached_lines_, store_port_free_);
-  footprint.add(cached_lines_);
-  footprint.add_through(firmware().arguments, firmware().dram_node);
+  const std::size_t top = std::min<std::size_t>(work_.registers[kStackPointer] - ATTNSIM_FIRMWARE_BASE, ram_size());
+  footprint.add(ram_.get() + top, std::min(ram_size() - top, kMostStackBytes));
+}
+
+void Hart::warm_up_load() const {
+  prefetch(cached_lines_.data());
+  prefetch(&ready_[instruction().rd]);
 }
 
 std::string Hart::text_at(std::uint32_t address) const {
   constexpr std::size_t kMaxLength = 1024;
   const bool in_code = address >= ATTNSIM_CODE_BASE;
-  const std::vector<std::uint8_t>& memory = in_code ? image_.read_only() : ram_;
+  const auto memory = in_code ? std::span(image_.read_only()) : std::span<const std::uint8_t>(ram_.get(), ram_size());
   std::string text;
   for (std::size_t at = address - (in_code ? ATTNSIM_CODE_BASE : ATTNSIM_FIRMWARE_BASE);
        at < memory.size() && memory[at] != 0 && text.size() < kMaxLength; ++at) {

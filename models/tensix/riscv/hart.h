@@ -5,12 +5,15 @@
 #include <algorithm>
 #include <array>
 #include <bit>
+#include <memory>
+#include <span>
 #include <vector>
 
 #include "models/common/footprint.h"
 #include "models/common/memory.h"
 #include "models/tensix/abi.h"
 #include "models/tensix/riscv/image.h"
+#include "models/tensix/riscv/workspace.h"
 #include "models/tensix/spec.h"
 
 namespace attnsim::tensix {
@@ -30,7 +33,6 @@ class Hart {
     kWildJump,
     kJumpToSelf,
   };
-  using Registers = std::array<std::uint32_t, kScratchRegister + 1>;
   class Sprint;
   /// In instructions. It also bounds the host's stack where the compiler does not turn tail calls into jumps.
   static constexpr std::uint32_t kLongestSprint = 2048;
@@ -62,24 +64,26 @@ class Hart {
   Cycle time() const { return at_.time; }
   void stall_until(Cycle cycle) { at_.time = std::max(at_.time, cycle); }
   std::uint64_t instructions() const { return at_.instructions; }
-  const Registers& registers() const { return registers_; }
-  std::uint32_t argument(std::uint32_t index) const { return registers_[kFirstArgument + index]; }
+  const Registers& registers() const { return work_.registers; }
+  std::uint32_t argument(std::uint32_t index) const { return work_.registers[kFirstArgument + index]; }
   /// Of the load or store that `run` stopped at, rounded down to its size.
   std::uint32_t address() const { return stopped_access_.address; }
   std::uint32_t accessed_bytes() const { return stopped_access_.bytes; }
-  Word stored_word() const { return {registers_[instruction().rs2], undefined_[instruction().rs2]}; }
+  Word stored_word() const { return {work_.registers[instruction().rs2], undefined_[instruction().rs2]}; }
   /// Counts the stores that changed private memory.
-  std::uint64_t private_changes() const { return private_changes_; }
+  std::uint64_t private_changes() const { return work_.private_changes; }
   /// The pc of each call in progress, outermost first.
-  const std::vector<std::uint32_t>& calls() const { return calls_; }
+  std::span<const std::uint32_t> calls() const { return {calls_.data(), work_.call_depth}; }
   /// The pc of the latest load that brought in undefined bits.
   std::uint32_t undefined_source() const { return undefined_source_; }
-  std::uint32_t stack_bytes() const { return ATTNSIM_FIRMWARE_BASE + ram_.size() - stack_limit_; }
+  std::uint32_t stack_bytes() const { return ATTNSIM_FIRMWARE_BASE + ram_size() - work_.stack_limit; }
 
-  void add_to(Footprint& footprint, bool touches_l1) const;
+  void add_to(Footprint& footprint) const;
+  /// It has stopped at a load from L1, which will be made in a few cycles.
+  void warm_up_load() const;
 
-  attnsim_firmware& firmware() { return *reinterpret_cast<attnsim_firmware*>(ram_.data()); }
-  const attnsim_firmware& firmware() const { return *reinterpret_cast<const attnsim_firmware*>(ram_.data()); }
+  attnsim_firmware& firmware() { return *reinterpret_cast<attnsim_firmware*>(ram_.get()); }
+  const attnsim_firmware& firmware() const { return *reinterpret_cast<const attnsim_firmware*>(ram_.get()); }
   /// A string in code or private memory; empty elsewhere.
   std::string text_at(std::uint32_t address) const;
 
@@ -100,6 +104,9 @@ class Hart {
 
   std::uint32_t pc_of(const Stride* stride) const { return ATTNSIM_CODE_BASE + 4 * (stride - strides_); }
 
+  SprintEnd interpret_strides(std::uint32_t index, std::uint32_t budget);
+  std::size_t ram_size() const { return std::size_t{4} * work_.ram_words; }
+
   /// Each returns whether the instruction is done; if not, `stop_` says why.
   bool step();
   bool execute(const Instruction& instruction);
@@ -110,55 +117,52 @@ class Hart {
   bool halt_at_access(Stop stop, std::uint32_t address, std::uint32_t bytes);
 
   void set_undefined(std::uint8_t reg, std::uint32_t bits);
+  void await_register(std::uint8_t reg);
   void set_ready(std::uint8_t reg, Cycle ready);
   void deliver(const Instruction& load, Word word, Cycle ready);
-  /// The divider makes a bit of the quotient each cycle, and skips the dividend's leading zeros.
-  Cycle divide_cycles(std::uint32_t dividend) const {
-    return std::clamp<Cycle>(std::bit_width(dividend) + 1, spec_.divide_min_cycles, spec_.divide_max_cycles);
-  }
 
   // What `sprint` needs comes first, to share cache lines.
   Cursor at_;
   Cycle sprint_from_ = 0;  ///< When the last result is ready; never, if the hart must always step.
   std::uint64_t undefined_registers_ = 0;
-  const Stride* strides_;
+  const HostCode::Entry* entries_;  ///< Null if the strides are interpreted.
   std::uint32_t stride_count_;
-  std::uint32_t ram_words_;
-  std::vector<std::uint8_t> ram_;  ///< The firmware block, then globals, then the stack.
-  std::uint64_t private_changes_ = 0;
+  std::int32_t trap_ = 0;  ///< The immediate of the trap that it stopped at.
   std::uint32_t kernel_start_;
   std::uint32_t kernel_bytes_;
-  std::int32_t trap_ = 0;  ///< The immediate of the trap that it stopped at.
-  std::uint32_t stack_limit_;
-  std::array<std::uint32_t, 5> stalls_;  ///< The cycles of each Stride::Stall.
-  Registers registers_{};
+  std::unique_ptr<std::uint8_t[]> ram_;  ///< The firmware block, then globals, then the stack.
+  Workspace work_;
+  std::vector<std::uint32_t> calls_;  ///< As long as the deepest yet.
+  const Stride* strides_;
+  const RiscvSpec& spec_;
+
+  // Then what an access to L1 needs.
+  StoppedAccess stopped_access_;
   std::span<const Instruction> code_;
   const Image& image_;
-  const RiscvSpec& spec_;
-  std::vector<std::uint32_t> calls_;
+  Stop stop_ = Stop::kBudget;
+  std::uint32_t next_merging_store_ = 0;
+  Cycle store_port_free_ = 0;
+  std::vector<std::uint32_t> cached_lines_;  ///< Timing only: loads always see L1 as it is.
+  std::uint64_t late_registers_ = 0;         ///< A bit for each whose entry in `ready_` may lie ahead.
 
   std::array<Cycle, kScratchRegister + 1> ready_{};  ///< When each register's value can be used.
-  StoppedAccess stopped_access_;
-  Stop stop_ = Stop::kBudget;
   Registers undefined_{};
   std::uint32_t undefined_source_ = 0;
   std::vector<std::uint8_t> ram_undefined_;  ///< Empty until undefined bits are stored.
-
-  std::vector<std::uint32_t> cached_lines_;  ///< Timing only: loads always see L1 as it is.
-  std::uint32_t next_merging_store_ = 0;
-  Cycle store_port_free_ = 0;
 };
 
 inline bool Hart::sprint(std::uint32_t most_instructions) {
   const std::uint32_t index = std::rotr(at_.pc - ATTNSIM_CODE_BASE, 2);
   if (at_.time < sprint_from_ || undefined_registers_ != 0 || index >= stride_count_) return false;
-  const Stride* start = strides_ + index;
   const std::uint32_t budget = most_instructions - Stride::kLongestStraight - 1;
-  const Stride::End end = start->run(*this, start, reinterpret_cast<std::intptr_t>(start) + budget * sizeof(Stride), 0);
+  const SprintEnd end = entries_ != nullptr
+                            ? entries_[index](work_.registers, ram_.get(), index + budget, 0, calls_.data())
+                            : interpret_strides(index, budget);
   const std::uint32_t instructions = budget - end.spare;
-  at_ = {pc_of(end.at), at_.time + instructions + end.stalled, at_.instructions + instructions};
-  trap_ = end.at->imm;
-  return end.at->is_trap();
+  at_ = {ATTNSIM_CODE_BASE + 4 * end.index, at_.time + instructions + end.stalled, at_.instructions + instructions};
+  trap_ = end.trap;
+  return end.trap != SprintEnd::kNoTrap;
 }
 
 }  // namespace attnsim::tensix

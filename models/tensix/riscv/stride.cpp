@@ -81,22 +81,28 @@ Stride operands_at(std::span<const Instruction> code, std::size_t index) {
   if (is_load(instruction.op) || is_store(instruction.op))
     stride.imm = static_cast<std::int32_t>(instruction.imm - ATTNSIM_FIRMWARE_BASE);
   if (is_load(instruction.op) && feeds_next) stride.stall = Stall::kLoadUse;
-  if (instruction.op >= Op::kMul) stride.stall = feeds_next ? Stall::kProductUse : Stall::kProduct;
+  if (instruction.op >= Op::kMul && instruction.op < Op::kDiv)
+    stride.stall = feeds_next ? Stall::kProductUse : Stall::kProduct;
   return stride;
 }
 
 }  // namespace
 
-std::vector<Stride> strides_of(std::span<const Instruction> code) {
-  std::vector<Stride> strides(code.size() + 1, {.run = runner_for(Kind::kStop, Kind::kStop)});
-  Kind next = Kind::kStop;
+std::vector<Kind> kinds_of(std::span<const Instruction> code) {
+  std::vector<Kind> kinds(code.size() + 1, Kind::kStop);
   std::uint32_t straight = 0;
   for (std::size_t index = code.size(); index-- > 0;) {
-    const Kind kind = ++straight < Stride::kLongestStraight ? kind_at(code, index) : Kind::kStop;
-    if (kind == Kind::kStop || kind >= Kind::kJump) straight = 0;
+    if (++straight < Stride::kLongestStraight) kinds[index] = kind_at(code, index);
+    if (kinds[index] == Kind::kStop || kinds[index] >= Kind::kJump) straight = 0;
+  }
+  return kinds;
+}
+
+std::vector<Stride> strides_of(std::span<const Instruction> code, std::span<const Kind> kinds) {
+  std::vector<Stride> strides(kinds.size(), {.run = runner_for(Kind::kStop, Kind::kStop)});
+  for (std::size_t index = 0; index < code.size(); ++index) {
     strides[index] = operands_at(code, index);
-    strides[index].run = runner_for(kind, next);
-    next = kind;
+    strides[index].run = runner_for(kinds[index], kinds[index + 1]);
   }
   return strides;
 }

@@ -49,6 +49,8 @@ struct Stride {
 Stride::Run runner_for(Stride::Kind kind, Stride::Kind next);
 
 /// One for each instruction, and a last one that stops whatever runs off the end.
-std::vector<Stride> strides_of(std::span<const Instruction> code);
+std::vector<Stride::Kind> kinds_of(std::span<const Instruction> code);
+/// One for each of those kinds.
+std::vector<Stride> strides_of(std::span<const Instruction> code, std::span<const Stride::Kind> kinds);
 
 }  // namespace attnsim::tensix

@@ -1,4 +1,4 @@
-// The hart's fast path against its careful one, on random programs.
+// The hart's fast paths against its careful one, on random programs.
 #include "models/tensix/riscv/hart.h"
 
 #include <elf.h>
@@ -29,6 +29,11 @@ std::string elf_of(const std::vector<std::uint32_t>& words) {
       .append(reinterpret_cast<const char*>(words.data()), size);
 }
 
+std::uint32_t immediate_for(std::uint32_t funct3, Random& random) {
+  if (funct3 == 1) return random.below(32);
+  return funct3 == 5 ? random.below(32) | random.below(2) << 10 : random.below(4096);
+}
+
 /// Few registers, so that results are often used at once. Most loads and stores go to the stack.
 std::uint32_t random_instruction(Random& random, std::uint32_t index, std::uint32_t words) {
   const auto below = [&](std::uint32_t bound) { return static_cast<std::uint32_t>(random.below(bound)); };
@@ -54,7 +59,7 @@ std::uint32_t random_instruction(Random& random, std::uint32_t index, std::uint3
     case 0: return 0x33 | rd | funct3 | rs1 | rs2;
     case 1: return 0x33 | rd | 5 * below(2) << 12 | rs1 | rs2 | 0x20U << 25;
     case 2: return 0x33 | rd | funct3 | rs1 | rs2 | 1U << 25;
-    case 3: return 0x13 | rd | funct3 | rs1 | below(32) << 20;
+    case 3: return 0x13 | rd | funct3 | rs1 | immediate_for(funct3 >> 12, random) << 20;
     case 4: return 0x13 | rd | rs1 | below(4096) << 20;
     case 5: return 0x37 | rd | below(1U << 20) << 12;
     case 6:
@@ -75,9 +80,10 @@ Hart::Stop run_by_steps(Hart& hart, std::uint64_t limit) {
 }
 
 auto state_of(const Hart& hart) {
-  Hart::Registers registers = hart.registers();
+  Registers registers = hart.registers();
   registers[kScratchRegister] = 0;  // It takes what is written to x0, and no instruction reads it.
-  return std::tuple(hart.pc(), hart.time(), hart.instructions(), hart.private_changes(), registers, hart.calls());
+  return std::tuple(hart.pc(), hart.time(), hart.instructions(), hart.private_changes(), registers,
+                    std::vector(hart.calls().begin(), hart.calls().end()));
 }
 
 /// Returns whether the hart can go on.
@@ -88,18 +94,18 @@ bool answer(Hart& hart, Hart::Stop stop) {
   return stop != Hart::Stop::kBudget && stop <= Hart::Stop::kMisaligned;
 }
 
-TEST(HartTest, SprintingLeavesTheStateAndTimeOfStepping) {
+void expect_sprints_to_match_steps(Image::Sprints sprints) {
   std::uint64_t instructions = 0;
   for (std::uint64_t seed = 0; seed < 600; ++seed) {
     Random random(seed);
     std::vector<std::uint32_t> words(seed % 8 == 0 ? 1000 : 96);
     for (std::uint32_t index = 0; index < words.size(); ++index)
       words[index] = random_instruction(random, index, words.size());
-    const Image image(elf_of(words));
+    const Image image(elf_of(words), sprints);
     const RiscvSpec spec = {.multiply_cycles = 1 + random.below(3),
                             .multiply_issue_cycles = 1 + random.below(2),
-                            .divide_min_cycles = 6,
-                            .divide_max_cycles = 33,
+                            .divide_min_cycles = 1 + random.below(8),
+                            .divide_max_cycles = 20 + random.below(20),
                             .mispredict_cycles = 1 + random.below(5),
                             .private_load_cycles = 1 + random.below(3),
                             .l1_load_cycles = 8,
@@ -116,6 +122,27 @@ TEST(HartTest, SprintingLeavesTheStateAndTimeOfStepping) {
     instructions += quick.instructions();
   }
   EXPECT_GT(instructions, 100000);
+}
+
+TEST(HartTest, SprintingLeavesTheStateAndTimeOfStepping) {
+  expect_sprints_to_match_steps(Image::Sprints::kInterpreted);
+}
+
+TEST(HartTest, TranslatedCodeLeavesTheStateAndTimeOfStepping) {
+#if defined(__x86_64__) && __has_include(<xbyak/xbyak.h>)
+  ASSERT_NE(Image(elf_of({0x0B})).host_entries(), nullptr);
+  expect_sprints_to_match_steps(Image::Sprints::kTranslatedIfPossible);
+#else
+  GTEST_SKIP() << "this build translates nothing";
+#endif
+}
+
+TEST(HartTest, TheLongestTranslationsFitTheirRoom) {
+  constexpr std::uint32_t kReturn = 0x67 | std::uint32_t{kReturnAddress} << 15 | 0x800U << 20;
+  const Image image(elf_of(std::vector(20000, kReturn)));
+  const RiscvSpec spec = {.multiply_issue_cycles = 1, .mispredict_cycles = 1};
+  Hart hart(image, spec, kRamBytes, 0);
+  EXPECT_EQ(hart.run(2000), Hart::Stop::kWildJump);
 }
 
 }  // namespace
