@@ -28,6 +28,7 @@ Cycle take_link_time(Link& link, std::uint32_t flits, Cycle from) {
 Network::Network(const NocSpec& spec, std::uint32_t index, EventQueue& queue)
     : queue_(queue),
       buffer_flits_(spec.buffer_flits),
+      latencies_{static_cast<std::uint32_t>(spec.hop_cycles), static_cast<std::uint32_t>(spec.edge_cycles)},
       channel_step_(std::bit_ceil(spec.columns * spec.rows * kPorts) * sizeof(Channel)),
       links_(spec.columns * spec.rows * kPorts),
       channels_(channel_step_ / sizeof(Channel) * kChannelsPerLink),
@@ -102,7 +103,7 @@ template <void (Network::*kStep)(Packet&)>
 
 [[gnu::noinline, gnu::flatten]] void Network::start(Packet& packet) {
   packet.set_action(waking<&Network::reach_buffer>);
-  const Cycle passed = cross_link(packet);
+  const Cycle passed = cross_link(packet, true);
   const auto fed = static_cast<std::int64_t>(2 * packet.flits * packet.cycles_per_flit + 1) / 2;
   packet.first_passed_ = std::max({passed, queue_.now() + fed, packet.tail_ready});
   packet.tail_arrival_ = 0;
@@ -212,7 +213,7 @@ void Network::go_on(Packet& packet) {
 void Network::move_head(Packet& packet) {
   Channel& here = at(packet.head_);
   here.taken = packet.wanted_;
-  const Cycle passed = here.passed = cross_link(packet);
+  const Cycle passed = here.passed = cross_link(packet, packet.until_end_ == 1);
   if (!packet.is_gliding_) [[unlikely]]
     return hold_or_release(packet);
   release(packet, std::max<std::int64_t>(passed - packet.room_ahead_, packet.tail_arrival_));
@@ -223,7 +224,7 @@ Cycle Network::occupy(std::uint32_t link, std::uint32_t flits, Cycle from) {
 }
 
 /// Returns when all flits would have crossed it, if nothing ahead held them up.
-Cycle Network::cross_link(Packet& packet) {
+Cycle Network::cross_link(Packet& packet, bool is_at_edge) {
   const ChannelId next = packet.head_ = packet.wanted_;
   Channel& channel = at(next);
   const std::uint32_t flits = packet.flits;
@@ -232,7 +233,8 @@ Cycle Network::cross_link(Packet& packet) {
   channel.buffered += flits;
   packet.wanted_ = channel.onward[std::size_t{left > 1} + std::size_t{left > packet.after_turn_}];
   const Cycle passed = take_link_time(link_under(next), flits, queue_.now());
-  queue_.schedule_in(packet, channel.latency);
+  // The channel has its latency too, but is often out of the host's cache, and later hops would wait for this one.
+  queue_.schedule_in(packet, latencies_[is_at_edge ? 1 : 0]);
   return passed;
 }
 

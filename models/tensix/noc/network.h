@@ -147,7 +147,7 @@ class Network {
   void go_on(Packet& packet);
   void admit_and_go_on(Packet& packet);
   void move_head(Packet& packet);
-  Cycle cross_link(Packet& packet);
+  Cycle cross_link(Packet& packet, bool is_at_edge);
   void hold_or_release(Packet& packet);
   void release_by_trail(Packet& packet, Cycle not_before);
   void release(Packet& packet, Cycle tail);
@@ -161,6 +161,7 @@ class Network {
 
   EventQueue& queue_;
   std::uint32_t buffer_flits_;
+  std::array<std::uint32_t, 2> latencies_;  ///< Of a link between routers, and of one at either end of a route.
   ChannelId channel_step_;  ///< From one number to the next; a power of two.
   std::vector<Link> links_;
   std::vector<Channel> channels_;  ///< By number and then link, so that those in use lie together.
