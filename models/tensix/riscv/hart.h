@@ -104,6 +104,7 @@ class Hart {
 
   std::uint32_t pc_of(const Stride* stride) const { return ATTNSIM_CODE_BASE + 4 * (stride - strides_); }
 
+  SprintEnd run_host_code(std::uint32_t index, std::uint32_t budget);
   SprintEnd interpret_strides(std::uint32_t index, std::uint32_t budget);
   std::size_t ram_size() const { return std::size_t{4} * work_.ram_words; }
 
@@ -125,9 +126,12 @@ class Hart {
   Cursor at_;
   Cycle sprint_from_ = 0;  ///< When the last result is ready; never, if the hart must always step.
   std::uint64_t undefined_registers_ = 0;
+  /// Of the instruction at `entry_index_`, looked up early: the host cannot predict the jump, and must wait for it.
+  HostCode::Entry entry_ = nullptr;
+  std::uint32_t entry_index_ = ~0U;
+  std::int32_t trap_ = 0;           ///< The immediate of the trap that it stopped at.
   const HostCode::Entry* entries_;  ///< Null if the strides are interpreted.
   std::uint32_t stride_count_;
-  std::int32_t trap_ = 0;  ///< The immediate of the trap that it stopped at.
   std::uint32_t kernel_start_;
   std::uint32_t kernel_bytes_;
   std::unique_ptr<std::uint8_t[]> ram_;  ///< The firmware block, then globals, then the stack.
@@ -152,13 +156,19 @@ class Hart {
   std::vector<std::uint8_t> ram_undefined_;  ///< Empty until undefined bits are stored.
 };
 
+inline SprintEnd Hart::run_host_code(std::uint32_t index, std::uint32_t budget) {
+  if (index != entry_index_) [[unlikely]]
+    entry_ = entries_[entry_index_ = index];
+  const SprintEnd end = entry_(work_.registers, ram_.get(), index + budget, 0, calls_.data());
+  if (end.trap != SprintEnd::kNoTrap) entry_ = entries_[entry_index_ = end.index + 1];
+  return end;
+}
+
 inline bool Hart::sprint(std::uint32_t most_instructions) {
   const std::uint32_t index = std::rotr(at_.pc - ATTNSIM_CODE_BASE, 2);
   if (at_.time < sprint_from_ || undefined_registers_ != 0 || index >= stride_count_) return false;
   const std::uint32_t budget = most_instructions - Stride::kLongestStraight - 1;
-  const SprintEnd end = entries_ != nullptr
-                            ? entries_[index](work_.registers, ram_.get(), index + budget, 0, calls_.data())
-                            : interpret_strides(index, budget);
+  const SprintEnd end = entries_ != nullptr ? run_host_code(index, budget) : interpret_strides(index, budget);
   const std::uint32_t instructions = budget - end.spare;
   at_ = {ATTNSIM_CODE_BASE + 4 * end.index, at_.time + instructions + end.stalled, at_.instructions + instructions};
   trap_ = end.trap;
