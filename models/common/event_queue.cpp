@@ -48,21 +48,19 @@ void EventQueue::warm_up() const {
 }
 
 void EventQueue::run_bucket(Bucket& bucket) {
-  // What the tasks add to this cycle makes a new list, which runs after theirs.
-  while (Task* next = std::exchange(bucket.first, nullptr)) {
-    bucket.end = &bucket.first;
-    do {
-      Task& task = *std::exchange(next, next->next_);
-      prefetch(next);
-      task.next_ = nullptr;
-      task.action_(task);
-    } while (next != &end_of_list_ && !stopped_);
-    if (stopped_) return;
-  }
+  Task* next = std::exchange(bucket.first, nullptr);
+  bucket.end = &bucket.first;
+  do {
+    Task& task = *std::exchange(next, next->next_);
+    prefetch(next);
+    task.next_ = nullptr;
+    task.action_(task);
+  } while (next != &end_of_list_ && !stopped_);
 }
 
 [[gnu::flatten]] void EventQueue::run_through(Cycle last) {
-  for (Cycle cycle = now_; !stopped_; ++cycle) {
+  // What the tasks add to their own cycle makes a new list, which runs after theirs.
+  for (Cycle cycle = now_; !stopped_; cycle += wheel_[cycle % kHorizon].first == nullptr ? 1 : 0) {
     if (wheel_[cycle % kHorizon].first == nullptr) {
       const std::optional<Cycle> next = next_cycle();
       if (!next) return;
