@@ -57,7 +57,7 @@ void Processor::start(const Image& image, const Clock& host) {
   const RiscvSpec& spec = world().spec.riscv;
   started_at_ = world().now() + world().jitter.start_delay();
   hart_.emplace(image, spec, is_trisc() ? spec.trisc_ram_bytes : spec.mover_ram_bytes, started_at_);
-  clock_.join(host);
+  if (world_.check_ordering) clock_.join(host);
   if (is_trisc()) {
     engine_ = &core_.coprocessor()->engine_of(unit_);
     engine_->attach(*this);

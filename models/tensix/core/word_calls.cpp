@@ -74,7 +74,7 @@ void WordCalls::begin_access() {
   const LoadRole role = hart.image().role_of_load_at(hart.pc());
   const bool is_poll = may_change_while_read(word, role);
   if (!run_sites_.empty()) is_poll ? end_run() : begin_access();
-  if (is_poll || role != LoadRole::kData) {
+  if (processor_.world().check_ordering && (is_poll || role != LoadRole::kData)) {
     l1_.publications.acquire(word, processor_.clock());
     is_publication_current_ = false;
   }

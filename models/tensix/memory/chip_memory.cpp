@@ -53,9 +53,9 @@ const Region* ChipMemory::region_above(std::uint64_t address) const {
 }
 
 [[gnu::noinline]] const Region* ChipMemory::search_region(std::uint64_t address) const {
-  const Region* region = region_below(address);
+  const Region* region = last_regions_[2]->holds(address) ? last_regions_[2] : region_below(address);
   if (region == nullptr || !region->holds(address)) return nullptr;
-  last_regions_ = {region, last_regions_[0]};
+  last_regions_ = {region, last_regions_[0], last_regions_[1]};
   return region;
 }
 

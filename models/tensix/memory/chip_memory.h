@@ -45,8 +45,8 @@ class alignas(64) ChipMemory {
   MemoryId id_;
   bool is_l1_;
   bool tracks_order_;
-  /// The next access is likely to fall in one of them: kernels often take two buffers in turns.
-  mutable std::array<const Region*, 2> last_regions_ = {&kNowhere, &kNowhere};
+  /// The next access is likely to fall in one of them: kernels often take two buffers and a table in turns.
+  mutable std::array<const Region*, 3> last_regions_ = {&kNowhere, &kNowhere, &kNowhere};
 
  public:
   ChipMemory(World& world, MemoryId id);

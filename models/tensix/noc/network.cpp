@@ -14,6 +14,8 @@ constexpr std::uint32_t kChannelsPerLink = 16;
 /// Packets change to a second set of channels where a ring wraps, so that a full ring cannot deadlock.
 constexpr std::uint32_t kPastDateline = 8;
 
+Port port_of(std::uint32_t link) { return static_cast<Port>(link % kPorts); }
+
 Cycle take_link_time(Link& link, std::uint32_t flits, Cycle from) {
   link.flits += flits;
   link.free_at = std::max(link.free_at, from) + flits;
@@ -34,8 +36,7 @@ Network::Network(const NocSpec& spec, std::uint32_t index, EventQueue& queue)
       channels_(channel_step_ / sizeof(Channel) * kChannelsPerLink),
       index_(index),
       spec_(spec) {
-  for (std::uint32_t link = 0; link < links_.size(); ++link)
-    wire({link / kPorts % spec.columns, link / kPorts / spec.columns}, static_cast<Port>(link % kPorts));
+  for (std::uint32_t link = 0; link < links_.size(); ++link) wire(node_of(link), port_of(link));
 }
 
 std::uint32_t Network::flits_for(std::uint32_t payload_bytes) const {
@@ -57,6 +58,15 @@ std::uint32_t Network::link_of(Node node, Port port) const {
   return (node.y * spec_.columns + node.x) * kPorts + static_cast<std::uint32_t>(port);
 }
 
+Node Network::node_of(std::uint32_t link) const {
+  return {link / kPorts % spec_.columns, link / kPorts / spec_.columns};
+}
+
+std::uint32_t Network::place_of(Node node, Port port) const {
+  const std::uint32_t within = port == Port::kAlongY ? node.x * spec_.rows + node.y : node.y * spec_.columns + node.x;
+  return static_cast<std::uint32_t>(port) * spec_.rows * spec_.columns + within;
+}
+
 bool Network::wraps(Node node, Port axis) const {
   const std::uint32_t position = axis == Port::kAlongX ? node.x : node.y;
   return position == (index_ != 0 ? 0 : (axis == Port::kAlongX ? spec_.columns : spec_.rows) - 1);
@@ -73,14 +83,14 @@ void Network::wire(Node node, Port port) {
   const Node far = at_edge ? node : neighbour(node, port);
   const std::array ways = {Port::kEject, second_axis(), first_axis()};
   for (std::uint32_t number = 0; number < kChannelsPerLink; ++number) {
-    Channel& channel = at(channel_of(link_of(node, port), number));
+    Channel& channel = at(channel_of(node, port, number));
     channel.latency = at_edge ? spec_.edge_cycles : spec_.hop_cycles;
     // A reply that took the second of its channels tries the first again.
     const std::uint32_t own = std::min(number % kPastDateline, kReplyChannel);
     for (std::size_t way = 0; way < ways.size(); ++way) {
       const bool is_past =
           ways[way] != Port::kEject && (wraps(far, ways[way]) || (ways[way] == port && number >= kPastDateline));
-      channel.onward[way] = channel_of(link_of(far, ways[way]), own + (is_past ? kPastDateline : 0));
+      channel.onward[way] = channel_of(far, ways[way], own + (is_past ? kPastDateline : 0));
     }
   }
 }
@@ -96,7 +106,7 @@ template <void (Network::*kStep)(Packet&)>
   packet.room_ahead_ = packet.flits - 1 - (packet.flits - 1) % buffer_flits_;
   packet.after_turn_ = distance(packet.source, packet.target, second_axis()) + 1;
   packet.until_end_ = distance(packet.source, packet.target, first_axis()) + packet.after_turn_ + 1;
-  packet.wanted_ = packet.tail_ = channel_of(link_of(packet.source, Port::kInject), packet.channel);
+  packet.wanted_ = packet.tail_ = channel_of(packet.source, Port::kInject, packet.channel);
   if (!is_free(at(packet.tail_))) return await_link(packet, waking<&Network::start>);
   start(packet);
 }
@@ -220,7 +230,7 @@ void Network::move_head(Packet& packet) {
 }
 
 Cycle Network::occupy(std::uint32_t link, std::uint32_t flits, Cycle from) {
-  return take_link_time(links_[link], flits, from);
+  return take_link_time(links_[place_of(node_of(link), port_of(link))], flits, from);
 }
 
 /// Returns when all flits would have crossed it, if nothing ahead held them up.
@@ -299,8 +309,8 @@ void Network::release(Packet& packet, Cycle tail) {
 std::vector<LinkLoad> Network::loads() const {
   std::vector<LinkLoad> loads;
   for (std::uint32_t link = 0; link < links_.size(); ++link) {
-    const Node node = {link / kPorts % spec_.columns, link / kPorts / spec_.columns};
-    if (links_[link].flits != 0) loads.push_back({node, static_cast<Port>(link % kPorts), links_[link].flits});
+    const std::uint64_t flits = links_[place_of(node_of(link), port_of(link))].flits;
+    if (flits != 0) loads.push_back({node_of(link), port_of(link), flits});
   }
   return loads;
 }

@@ -123,8 +123,11 @@ class Network {
   std::vector<LinkLoad> loads() const;
 
  private:
-  ChannelId channel_of(std::uint32_t link, std::uint32_t number) const {
-    return number * channel_step_ + link * sizeof(Channel);
+  Node node_of(std::uint32_t link) const;
+  /// Where a link lies in `links_`: next to those that a packet crosses before and after it.
+  std::uint32_t place_of(Node node, Port port) const;
+  ChannelId channel_of(Node node, Port port, std::uint32_t number) const {
+    return number * channel_step_ + place_of(node, port) * sizeof(Channel);
   }
   Channel& at(ChannelId id) { return *reinterpret_cast<Channel*>(reinterpret_cast<char*>(channels_.data()) + id); }
   Link& link_under(ChannelId id) { return links_[(id & (channel_step_ - 1)) / sizeof(Channel)]; }
@@ -162,9 +165,9 @@ class Network {
   EventQueue& queue_;
   std::uint32_t buffer_flits_;
   std::array<std::uint32_t, 2> latencies_;  ///< Of a link between routers, and of one at either end of a route.
-  ChannelId channel_step_;  ///< From one number to the next; a power of two.
+  ChannelId channel_step_;                  ///< From one number to the next; a power of two.
   std::vector<Link> links_;
-  std::vector<Channel> channels_;  ///< By number and then link, so that those in use lie together.
+  std::vector<Channel> channels_;  ///< By number and then place, so that those in use lie together.
   std::uint32_t index_;
   const NocSpec& spec_;
 };
