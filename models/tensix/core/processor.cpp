@@ -285,6 +285,7 @@ void Processor::poke() {
 [[gnu::noinline]] void Processor::add_to(Footprint& footprint) const {
   footprint.add_through(*static_cast<const Task*>(this), core_);
   hart_->add_to(footprint);
+  // The math thread seldom waits for anything but room.
   if (unit_ != Unit::kTrisc1) footprint.add_through(ready_, input_wait_);
   if (world_.check_ordering) {
     footprint.add(clock_);
@@ -294,6 +295,7 @@ void Processor::poke() {
   if (is_trisc()) return footprint.add(calls_->compute);
   calls_->noc.add_to(footprint);
   core_.l1().add_regions_to(footprint);
+  // Address generators read this line.
   footprint.add(hart_->firmware().dram_banks);
 }
 

@@ -85,7 +85,7 @@ class alignas(64) ChipMemory {
   const std::unordered_map<std::uint64_t, SignalWord>& signal_words() const { return words_; }
   void note_look_at(std::uint64_t address) { words_.at(address).was_looked_at = true; }
 
-  /// A packet is on its way here. The options are the run's, since reading its own would wait for the host's memory.
+  /// A packet is on its way here. It takes `world` so as to read nothing of this object, which is not yet fetched.
   void warm_up(const World& world) const;
   /// It is about to land, up to this address.
   void warm_up_landing(std::uint64_t end) const;

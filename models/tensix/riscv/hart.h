@@ -42,8 +42,8 @@ class Hart {
 
   /// Runs until `instructions()` reaches `limit`, or something stops it.
   Stop run(std::uint64_t limit);
-  /// The quick part of `run`: up to a trap, which it returns true for, or to anything unusual. It may do nothing.
-  /// `most_instructions` must exceed Stride::kLongestStraight.
+  /// The quick part of `run`: up to a trap, which it returns true for, or to anything unusual. It may do nothing,
+  /// and may return false at a trap if its budget ends there. `most_instructions` must exceed Stride::kLongestStraight.
   bool sprint(std::uint32_t most_instructions = kLongestSprint);
 
   void finish(Cycle cost) { at_ = {at_.pc + 4, at_.time + cost, at_.instructions + 1}; }
@@ -160,6 +160,7 @@ inline SprintEnd Hart::run_host_code(std::uint32_t index, std::uint32_t budget) 
   if (index != entry_index_) [[unlikely]]
     entry_ = entries_[entry_index_ = index];
   const SprintEnd end = entry_(work_.registers, ram_.get(), index + budget, 0, calls_.data());
+  // The last stride is never a trap.
   if (end.trap != SprintEnd::kNoTrap) entry_ = entries_[entry_index_ = end.index + 1];
   return end;
 }

@@ -31,12 +31,12 @@ class X64Code final : public HostCode, Xbyak::CodeGenerator {
       translate(kinds[index_]);
     }
     ahead_.clear();
-    stops_ = {};
     setProtectModeRE();
   }
 
  private:
-  static constexpr std::size_t kMostBytesPerStride = 128;
+  /// With its stop. A return is the longest, at about 120. Room that is not used takes no memory.
+  static constexpr std::size_t kMostBytesPerStride = 192;
   static constexpr Xbyak::Reg64 kRegisters = Xbyak::util::rdi;
   static constexpr Xbyak::Reg64 kRam = Xbyak::util::rsi;
   static constexpr Xbyak::Reg32 kHorizon = Xbyak::util::edx;
@@ -53,7 +53,7 @@ class X64Code final : public HostCode, Xbyak::CodeGenerator {
     stop_at_eax_ = getCurr();
     mov(r9, std::uint64_t{SprintEnd::kNoTrap} << 32);
     or_(rax, r9);
-    leave();
+    return_end();
     for (std::uint32_t index = 0; index < count; ++index) {
       stops_.push_back(getCurr());
       mov(eax, index);
@@ -62,7 +62,8 @@ class X64Code final : public HostCode, Xbyak::CodeGenerator {
   }
 
   /// A SprintEnd is returned in rax, which holds its first half already, and rdx.
-  void leave() {
+  void return_end() {
+    static_assert(offsetof(SprintEnd, trap) == 4 && offsetof(SprintEnd, spare) == 8 && sizeof(SprintEnd) == 16);
     sub(kHorizon, eax);
     shl(kStalled.cvt64(), 32);
     or_(kHorizon.cvt64(), kStalled.cvt64());
@@ -126,7 +127,7 @@ class X64Code final : public HostCode, Xbyak::CodeGenerator {
   void end_sprint() {
     const std::uint32_t trap = stride_.is_trap() ? stride_.imm : SprintEnd::kNoTrap;
     mov(rax, std::uint64_t{trap} << 32 | index_);
-    leave();
+    return_end();
   }
 
   void stall(Stride::Stall cause) {
@@ -151,10 +152,11 @@ class X64Code final : public HostCode, Xbyak::CodeGenerator {
   template <typename Write>
   void with_count(Write write) {
     if (stride_.rs2 == 0) return write(stride_.imm & 31);
-    mov(r9d, ecx);
+    // A count must be in cl.
+    mov(r9d, kStalled);
     mov(ecx, guest(stride_.rs2));
     write(cl);
-    mov(ecx, r9d);
+    mov(kStalled, r9d);
   }
 
   void divide(bool wants_remainder) {
@@ -168,11 +170,12 @@ class X64Code final : public HostCode, Xbyak::CodeGenerator {
     cmp(r9d, field(offsetof(Workspace, divide_max_cycles)));
     cmova(r9d, field(offsetof(Workspace, divide_max_cycles)));
     lea(kStalled, ptr[kStalled.cvt64() + r9 - 1]);
-    mov(r9d, edx);
+    // A division takes edx.
+    mov(r9d, kHorizon);
     xor_(edx, edx);
     div(guest(stride_.rs2));
     if (wants_remainder) mov(eax, edx);
-    mov(edx, r9d);
+    mov(kHorizon, r9d);
   }
 
   /// From the base in eax. One comparison finds an access that is misaligned or lies outside private memory.

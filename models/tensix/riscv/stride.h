@@ -38,7 +38,7 @@ struct Stride {
   std::uint8_t rd = 0;  ///< Of a branch, its Stall if taken.
   std::uint8_t rs1 = 0;
   std::uint8_t rs2 = 0;
-  Stall stall = Stall::kNone;
+  Stall stall = Stall::kNone;  ///< None for a division, whose time depends on its dividend.
   /// Of a branch or jump, in instructions. Of a load or store, less the address of private memory.
   std::int32_t imm = 0;
 
