@@ -92,7 +92,7 @@ Hart::Hart(const Image& image, const RiscvSpec& spec, std::uint32_t ram_bytes, C
       stride_count_(image.strides().size()),
       kernel_start_(image.entry() + 4),
       kernel_bytes_(ATTNSIM_CODE_BASE + 4 * image.code().size() - kernel_start_),
-      ram_(std::make_unique<std::uint8_t[]>(kFirmwareBytes + ram_bytes)),
+      ram_(kFirmwareBytes + ram_bytes),
       work_{.ram_words = (kFirmwareBytes + ram_bytes) / 4,
             .stack_limit = static_cast<std::uint32_t>(ATTNSIM_PRIVATE_BASE + image.globals().size()),
             .stalls = stalls_of(spec),
@@ -231,16 +231,16 @@ bool Hart::access(const Instruction& instruction) {
     return halt_at_access(Stop::kMisaligned, target, size);
   const std::uint32_t offset = target - ATTNSIM_FIRMWARE_BASE;
   if (is_store(instruction.op)) {
-    if (offset >= ram_size()) return halt_at_access(Stop::kStore, target, size);
+    if (offset >= ram_.size()) return halt_at_access(Stop::kStore, target, size);
     const std::uint32_t before = read_bytes(&ram_[offset], size);
     write_bytes(&ram_[offset], size, work_.registers[instruction.rs2]);
     if (undefined_registers_ != 0 && undefined_[instruction.rs2] != 0) {
-      ram_undefined_.resize(ram_size());
+      ram_undefined_.resize(ram_.size());
       sprint_from_ = kNever;
     }
     if (!ram_undefined_.empty()) write_bytes(&ram_undefined_[offset], size, undefined_[instruction.rs2]);
     work_.private_changes += before != read_bytes(&ram_[offset], size) ? 1 : 0;
-  } else if (offset < ram_size()) {
+  } else if (offset < ram_.size()) {
     const std::uint32_t undefined = ram_undefined_.empty() ? 0 : read_bytes(&ram_undefined_[offset], size);
     deliver(instruction, {read_bytes(&ram_[offset], size), undefined}, at_.time + spec_.private_load_cycles);
   } else if (target - ATTNSIM_CODE_BASE < image_.read_only().size()) {
@@ -330,8 +330,8 @@ void Hart::add_to(Footprint& footprint) const {
   constexpr std::size_t kMostStackBytes = 512;
   footprint.add_through(at_, calls_);
   footprint.add(calls_);
-  const std::size_t top = std::min<std::size_t>(work_.registers[kStackPointer] - ATTNSIM_FIRMWARE_BASE, ram_size());
-  footprint.add(ram_.get() + top, std::min(ram_size() - top, kMostStackBytes));
+  const std::size_t top = std::min<std::size_t>(work_.registers[kStackPointer] - ATTNSIM_FIRMWARE_BASE, ram_.size());
+  footprint.add(ram_.data() + top, std::min(ram_.size() - top, kMostStackBytes));
 }
 
 void Hart::warm_up_load() const {
@@ -342,7 +342,7 @@ void Hart::warm_up_load() const {
 std::string Hart::text_at(std::uint32_t address) const {
   constexpr std::size_t kMaxLength = 1024;
   const bool in_code = address >= ATTNSIM_CODE_BASE;
-  const auto memory = in_code ? std::span(image_.read_only()) : std::span<const std::uint8_t>(ram_.get(), ram_size());
+  const std::vector<std::uint8_t>& memory = in_code ? image_.read_only() : ram_;
   std::string text;
   for (std::size_t at = address - (in_code ? ATTNSIM_CODE_BASE : ATTNSIM_FIRMWARE_BASE);
        at < memory.size() && memory[at] != 0 && text.size() < kMaxLength; ++at) {

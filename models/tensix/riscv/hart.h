@@ -5,7 +5,6 @@
 #include <algorithm>
 #include <array>
 #include <bit>
-#include <memory>
 #include <span>
 #include <vector>
 
@@ -76,14 +75,14 @@ class Hart {
   std::span<const std::uint32_t> calls() const { return {calls_.data(), work_.call_depth}; }
   /// The pc of the latest load that brought in undefined bits.
   std::uint32_t undefined_source() const { return undefined_source_; }
-  std::uint32_t stack_bytes() const { return ATTNSIM_FIRMWARE_BASE + ram_size() - work_.stack_limit; }
+  std::uint32_t stack_bytes() const { return ATTNSIM_FIRMWARE_BASE + ram_.size() - work_.stack_limit; }
 
   void add_to(Footprint& footprint) const;
   /// It has stopped at a load from L1, which will be made in a few cycles.
   void warm_up_load() const;
 
-  attnsim_firmware& firmware() { return *reinterpret_cast<attnsim_firmware*>(ram_.get()); }
-  const attnsim_firmware& firmware() const { return *reinterpret_cast<const attnsim_firmware*>(ram_.get()); }
+  attnsim_firmware& firmware() { return *reinterpret_cast<attnsim_firmware*>(ram_.data()); }
+  const attnsim_firmware& firmware() const { return *reinterpret_cast<const attnsim_firmware*>(ram_.data()); }
   /// A string in code or private memory; empty elsewhere.
   std::string text_at(std::uint32_t address) const;
 
@@ -106,7 +105,6 @@ class Hart {
 
   SprintEnd run_host_code(std::uint32_t index, std::uint32_t budget);
   SprintEnd interpret_strides(std::uint32_t index, std::uint32_t budget);
-  std::size_t ram_size() const { return std::size_t{4} * work_.ram_words; }
 
   /// Each returns whether the instruction is done; if not, `stop_` says why.
   bool step();
@@ -134,7 +132,7 @@ class Hart {
   std::uint32_t stride_count_;
   std::uint32_t kernel_start_;
   std::uint32_t kernel_bytes_;
-  std::unique_ptr<std::uint8_t[]> ram_;  ///< The firmware block, then globals, then the stack.
+  std::vector<std::uint8_t> ram_;  ///< The firmware block, then globals, then the stack.
   Workspace work_;
   std::vector<std::uint32_t> calls_;  ///< As long as the deepest yet.
   const Stride* strides_;
@@ -159,7 +157,7 @@ class Hart {
 inline SprintEnd Hart::run_host_code(std::uint32_t index, std::uint32_t budget) {
   if (index != entry_index_) [[unlikely]]
     entry_ = entries_[entry_index_ = index];
-  const SprintEnd end = entry_(work_.registers, ram_.get(), index + budget, 0, calls_.data());
+  const SprintEnd end = entry_(work_.registers, ram_.data(), index + budget, 0, calls_.data());
   // The last stride is never a trap.
   if (end.trap != SprintEnd::kNoTrap) entry_ = entries_[entry_index_ = end.index + 1];
   return end;
