@@ -71,5 +71,18 @@ TEST(OutputFileTest, AFileThatTheShellHasOpenIsRewrittenInPlace) {
   close(descriptor);
 }
 
+TEST(OutputFileTest, ALogThatTheShellAppendsToKeepsItsLines) {
+  const TempDir folder;
+  const int descriptor = open(folder.write("log", "yesterday\n").c_str(), O_WRONLY | O_APPEND | O_CLOEXEC);
+  fs::create_symlink("/dev/fd/" + std::to_string(descriptor), folder.path("stdout"));
+  check_writable(folder.path("stdout"));
+  write(folder.path("stdout"), "array\n");
+  write("/dev/fd/" + std::to_string(descriptor), "report\n");
+  EXPECT_EQ(read_file(folder.path("log")), "yesterday\narray\nreport\n");
+  write(folder.path("log"), "by its own name");
+  EXPECT_EQ(read_file(folder.path("log")), "by its own name");
+  close(descriptor);
+}
+
 }  // namespace
 }  // namespace attnsim::test

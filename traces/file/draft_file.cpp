@@ -15,6 +15,22 @@ namespace {
 
 namespace fs = std::filesystem;
 
+constexpr int kMostLinks = 40;  // As in Linux, so that a loop ends.
+
+/// Whether the path leads to a descriptor that appends to a file with something in it, as /dev/stdout does after `>>`.
+bool is_open_log(fs::path path) {
+  std::error_code error;
+  if (!fs::is_regular_file(path, error) || fs::is_empty(path, error)) return false;
+  for (int link = 0; link < kMostLinks && fs::is_symlink(path, error); ++link) {
+    if (fs::equivalent(path.parent_path(), "/proc/self/fd", error)) {
+      const int flags = ::fcntl(std::stoi(path.filename()), F_GETFL);
+      return flags >= 0 && (flags & O_APPEND) != 0;
+    }
+    path = path.parent_path() / fs::read_symlink(path, error);
+  }
+  return false;
+}
+
 /// So that replacing a private file does not publish it.
 void inherit_permissions(const fs::path& draft, const fs::path& replaced) {
   std::error_code error;
@@ -25,7 +41,6 @@ void inherit_permissions(const fs::path& draft, const fs::path& replaced) {
 }  // namespace
 
 fs::path behind_links(fs::path path) {
-  constexpr int kMostLinks = 40;  // As in Linux, so that a loop ends.
   std::error_code error;
   for (int link = 0; link < kMostLinks && fs::is_symlink(path, error); ++link)
     path = path.parent_path() / fs::read_symlink(path, error);
@@ -36,8 +51,9 @@ DraftFile::DraftFile(const fs::path& path, Way way) : name_(path.string()), targ
   std::error_code error;
   const fs::file_status status = fs::status(path, error);
   if (!fs::status_known(status)) fail(error.value());
-  if (way == Way::kInPlace || !path.has_filename() || (fs::exists(status) && !fs::is_regular_file(status))) {
-    descriptor_ = ::open(path.c_str(), O_WRONLY | O_TRUNC | O_CLOEXEC);
+  const bool appends = is_open_log(path);
+  if (appends || way == Way::kInPlace || !path.has_filename() || (fs::exists(status) && !fs::is_regular_file(status))) {
+    descriptor_ = ::open(path.c_str(), O_WRONLY | (appends ? O_APPEND : O_TRUNC) | O_CLOEXEC);
     if (descriptor_ < 0) fail(errno);
     return;
   }

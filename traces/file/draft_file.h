@@ -15,6 +15,7 @@ class DraftFile {
   enum class Way : bool { kReplace, kInPlace };
 
   /// A device or a pipe is always written in place, with no draft. A link stays, and a read-only file is refused.
+  /// A log that the shell has opened with `>>` is added to.
   explicit DraftFile(const std::filesystem::path& path, Way way = Way::kReplace);
   DraftFile(const DraftFile&) = delete;
   DraftFile& operator=(const DraftFile&) = delete;
