@@ -297,9 +297,8 @@ void TransferCheck::passed_barrier(std::uint32_t noc, std::uint32_t barrier, std
 }
 
 void TransferCheck::add_to(Footprint& footprint) const {
-  footprint.add_through(sequence_, open_link_);
-  if (!processor_.world().check_ordering) return;
-  footprint.add(&unawaited_, sizeof unawaited_);
+  if (!processor_.world().check_ordering) return footprint.add_through(sequence_, open_link_);
+  footprint.add_through(sequence_, unawaited_);
   footprint.add(unawaited_);
   processor_.world().completions.add_to(footprint, processor_.agent());
 }
