@@ -18,6 +18,15 @@ trace::DraftFile::Way way_to_write(const std::string& path) {
   return is_open ? trace::DraftFile::Way::kInPlace : trace::DraftFile::Way::kReplace;
 }
 
+template <typename Action>
+auto as_input_error(Action action) {
+  try {
+    return action();
+  } catch (const trace::TraceError& error) {
+    throw InputError(error.what());
+  }
+}
+
 }  // namespace
 
 void check_writable(const std::string& path) {
@@ -44,12 +53,12 @@ void check_outputs(const std::vector<std::string>& outputs, const std::set<std::
   }
 }
 
-OutputFile::OutputFile(const std::string& path) try
-    : file_(path, way_to_write(path)), pending_(kPendingBytes), stream_(this) {
+OutputFile::OutputFile(const std::string& path)
+    : file_(as_input_error([&] { return trace::DraftFile(path, way_to_write(path)); })),
+      pending_(kPendingBytes),
+      stream_(this) {
   setp(pending_.data(), pending_.data() + pending_.size());
   stream_.exceptions(std::ios::badbit);
-} catch (const trace::TraceError& error) {
-  throw InputError(error.what());
 }
 
 OutputFile::int_type OutputFile::overflow(int_type letter) {
@@ -57,20 +66,18 @@ OutputFile::int_type OutputFile::overflow(int_type letter) {
   return letter == traits_type::eof() ? 0 : sputc(traits_type::to_char_type(letter));
 }
 
-int OutputFile::sync() try {
-  file_.write({pbase(), pptr()});
+int OutputFile::sync() {
+  as_input_error([this] { file_.write({pbase(), pptr()}); });
   setp(pbase(), epptr());
   return 0;
-} catch (const trace::TraceError& error) {
-  throw InputError(error.what());
 }
 
-void OutputFile::commit() try {
+void OutputFile::commit() {
   sync();
-  file_.close();
-  file_.publish();
-} catch (const trace::TraceError& error) {
-  throw InputError(error.what());
+  as_input_error([this] {
+    file_.close();
+    file_.publish();
+  });
 }
 
 }  // namespace attnsim
