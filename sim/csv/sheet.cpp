@@ -24,9 +24,28 @@ std::vector<std::string> headings_of(const CsvRecord& record) {
   return columns;
 }
 
-/// The separator is the one that splits the header most.
-std::optional<Sheet> best_sheet(const std::string& text, const std::function<bool(std::string_view)>& is_heading) {
+using IsHeading = std::function<bool(std::string_view)>;
+
+/// How many headings the record has; none if it has anything else but remarks.
+std::ptrdiff_t pure_headings(const CsvRecord& record, const IsHeading& is_heading) {
+  const std::vector<std::string> cells = headings_of(record);
+  const auto is_column = [&](const std::string& cell) { return is_heading(cell) || is_remark(cell); };
+  return std::ranges::all_of(cells, is_column) ? std::ranges::count_if(cells, is_heading) : 0;
+}
+
+/// A title may hold a heading by chance, as "Model,Llama 3" does.
+auto header_among(std::vector<CsvRecord>& records, const IsHeading& is_heading) {
+  constexpr std::ptrdiff_t kMostTitleRows = 8;
+  const auto first = std::ranges::find_if(
+      records, [&](const CsvRecord& record) { return std::ranges::any_of(headings_of(record), is_heading); });
+  return std::ranges::max_element(first, std::ranges::next(first, kMostTitleRows, records.end()), {},
+                                  [&](const CsvRecord& record) { return pure_headings(record, is_heading); });
+}
+
+/// The separator is the one that gives the header the most headings, or else splits it most.
+std::optional<Sheet> best_sheet(const std::string& text, const IsHeading& is_heading) {
   std::optional<Sheet> best;
+  std::pair<std::ptrdiff_t, std::size_t> best_score;
   std::exception_ptr failure;
   for (const char separator : {',', ';', '\t', '|'}) {
     std::vector<CsvRecord> records;
@@ -36,9 +55,11 @@ std::optional<Sheet> best_sheet(const std::string& text, const std::function<boo
       // With the wrong separator, a closing quote can look like an opening one.
       if (!failure) failure = std::current_exception();
     }
-    const auto header = std::ranges::find_if(
-        records, [&](const CsvRecord& record) { return std::ranges::any_of(headings_of(record), is_heading); });
-    if (header == records.end() || (best && header->cells.size() <= best->columns.size())) continue;
+    const auto header = header_among(records, is_heading);
+    if (header == records.end()) continue;
+    const std::pair score(pure_headings(*header, is_heading), header->cells.size());
+    if (score <= best_score) continue;
+    best_score = score;
     best = {separator,
             headings_of(*header),
             header->cells,

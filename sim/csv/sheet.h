@@ -25,8 +25,8 @@ struct Sheet {
   std::optional<std::string> doubt_about(std::size_t column) const;
 };
 
-/// The header is the first record with a cell for which `is_heading` holds. If there is none it is the first record,
-/// and the sheet has no others. Throws InputError.
+/// The header is the first record with a cell for which `is_heading` holds, unless a fuller one follows closely. If
+/// there is none it is the first record, and the sheet has no others. Throws InputError.
 Sheet find_sheet(std::string_view bytes, const std::function<bool(std::string_view)>& is_heading);
 
 /// Throws InputError, also for a file far larger than a table is.

@@ -24,12 +24,18 @@ std::string located(const std::string& path, const std::string& folder, bool is_
 
 bool is_comment(const CsvRecord& record) { return record.cells.front().starts_with('#'); }
 
+/// Such as #N/A or #DIV/0!, in any language.
+bool is_formula_error(std::string_view cell) {
+  return cell.size() > 2 && cell.find_first_not_of("#/0!?ABCDEFGHIJKLMNOPQRSTUVWXYZ") == std::string_view::npos &&
+         cell.find_first_not_of("#0") == 1;
+}
+
 /// In a column of names, "#1" is easily meant as one.
 std::optional<std::string> doubt_about_comments(const Sheet& sheet, const std::vector<std::size_t>& key_columns) {
-  if (!is_remark(sheet.columns.front())) return std::nullopt;
   for (const CsvRecord& record : sheet.records) {
     const auto is_filled = [&](std::size_t i) { return i < record.cells.size() && !record.cells[i].empty(); };
-    if (is_comment(record) && std::ranges::any_of(key_columns, is_filled))
+    const bool may_be_a_point = is_remark(sheet.columns.front()) || is_formula_error(record.cells.front());
+    if (is_comment(record) && may_be_a_point && std::ranges::any_of(key_columns, is_filled))
       return fmt::format("line {}: rows that begin with # are comments, and are not run", record.line);
   }
   return std::nullopt;

@@ -8,6 +8,7 @@
 #include "models/common/error.h"
 #include "models/common/text.h"
 #include "sim/csv/sheet.h"
+#include "sim/sweep/points_file.h"
 #include "sim/sweep/winners.h"
 #include "tests/support/cli.h"
 
@@ -44,6 +45,23 @@ TEST(SheetTest, ReadsNumbersInEitherStyleAndRefusesWhatIsAmbiguous) {
     EXPECT_EQ(number(rows), 1250.75) << rows;
   for (const char* rows : {"1.250", "1,250;0,5"}) EXPECT_EQ(number(rows), 1.25) << rows;
   for (const char* rows : {"1.250;0,5", "1,250;0.5", "1.25,5"}) EXPECT_EQ(number(rows), std::nullopt) << rows;
+}
+
+PointsFile points_in(const std::string& text) { return PointsFile::parse(text, "", PointsReading::kCurrent); }
+
+TEST(PointsFileTest, PassesOverATitleThatHoldsAKey) {
+  for (const std::string title : {"Model,Llama 3", "Batch", "Batch,,", "Sweep of kv_len, page_size, and more"}) {
+    for (const char* table : {"\n\nkv_len,page_size\n512,32\n", "\nkv_len;page_size;note\n512;32;batch\n"}) {
+      const PointsFile file = points_in(title + table);
+      EXPECT_THAT(file.keys, ElementsAre("kv_len", "page_size")) << title;
+      EXPECT_THAT(file.rows, ElementsAre(ElementsAre("512", "32"))) << title;
+    }
+  }
+}
+
+TEST(PointsFileTest, SaysThatARowWithAFormulasErrorIsNotRun) {
+  EXPECT_THAT(points_in("kv_len,batch\n#N/A,2\n512,2\n").warnings, ElementsAre(HasSubstr("line 2")));
+  EXPECT_THAT(points_in("kv_len,batch\n#256,2\n# TODO\n512,2\n").warnings, ElementsAre());
 }
 
 class SweepTest : public testing::Test {
