@@ -121,6 +121,15 @@ class ConfigFields {
     return "";
   }
 
+  /// Whether any of these is a list whose values differ.
+  bool any_varies(Aliases names) const {
+    return std::ranges::any_of(names, [&](std::string_view name) {
+      const nlohmann::json* list = find(name);
+      return list != nullptr && list->is_array() &&
+             std::adjacent_find(list->begin(), list->end(), std::not_equal_to()) != list->end();
+    });
+  }
+
   bool is_false(std::string_view name) const { return parse_flag(text({name})) == false; }
 
   bool any_set(Aliases names) const {
@@ -184,9 +193,10 @@ bool has_window(const ConfigFields& config) {
 }
 
 bool mixes_layer_kinds(const ConfigFields& config) {
-  const nlohmann::json* kinds = config.find("layer_types");
-  if (kinds != nullptr && kinds->is_array())
-    return std::ranges::any_of(*kinds, [&](const nlohmann::json& kind) { return kind != kinds->front(); });
+  if (config.any_varies({"layer_types", "num_attention_heads", "num_key_value_heads", "num_kv_heads", "head_dim",
+                         "intermediate_size", "moe_intermediate_size", "moe_topk", "sliding_window"}))
+    return true;
+  if (const nlohmann::json* kinds = config.find("layer_types"); kinds != nullptr && kinds->is_array()) return false;
   if (has_window(config) && layers_before_window(config) != 0) return true;
   return config.is_type({"gemma2", "gemma3", "llama4", "jamba"}) || config.any_set({"sliding_window_pattern"});
 }

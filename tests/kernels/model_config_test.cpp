@@ -47,6 +47,8 @@ TEST(ModelConfig, AWindowThatStartsPastTheLastLayerIsNone) {
   const ModelShape mixed = shape_with(window + R"("max_window_layers": 21)");
   EXPECT_EQ(mixed.window, 4096);
   EXPECT_THAT(mixed.unmodelled, ElementsAre(HasSubstr("several kinds")));
+  EXPECT_THAT(shape_with(R"("num_key_value_heads": [2, 4])").unmodelled, ElementsAre(HasSubstr("several kinds")));
+  EXPECT_THAT(shape_with(R"("num_key_value_heads": [2, 2])").unmodelled, ElementsAre());
 }
 
 TEST(ModelConfig, NamesWhatTheLayerLacks) {
