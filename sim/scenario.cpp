@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <filesystem>
 #include <functional>
+#include <optional>
 #include <span>
 
 #include "kernels/plan/files.h"
@@ -106,6 +107,17 @@ void assign_at(YAML::Node node, std::span<const std::string> path, bool is_field
   }
 }
 
+/// A field of a misspelt buffer makes a second buffer, and leaves the first as it was.
+std::optional<std::string> doubt_about_buffer(const YAML::Node& program, const std::vector<std::string>& path) {
+  if (path.size() < 4 || lowercase(path[1]) != "buffers" || !program.IsMap()) return std::nullopt;
+  const YAML::Node buffers = program[spelling_in(program, "buffers")];
+  if (!buffers || !buffers.IsMap() || buffers[path[2]]) return std::nullopt;
+  std::vector<std::string> names;
+  for (const auto& buffer : buffers) names.push_back(buffer.first.Scalar());
+  return fmt::format("the program has no buffer '{}', so an override adds one{}", printable(path[2]),
+                     suggestion(path[2], names));
+}
+
 void note_lines(const YAML::Node& node, const std::string& path, int depth, std::map<std::string, int>& lines) {
   constexpr std::size_t kMostLines = 10'000;
   if (depth == 0 || node.IsScalar()) return;
@@ -163,7 +175,10 @@ Scenario Scenario::parse(std::string_view yaml, const std::string& folder, const
   if (!root.IsMap() && !root.IsNull()) throw InputError(label + " must be a map of `key: value` lines");
   for (const auto& entry : root) {
     const std::string key = lowercase(entry.first.Scalar());
-    if (entry.second.IsNull()) continue;
+    if (entry.second.IsNull()) {
+      scenario.blank_keys_[key] = fmt::format("{}:{}: ", label, entry.first.Mark().line + 1);
+      continue;
+    }
     const YAML::Node value = resolved(entry.second, key, locate);
     if (key == "format") {
       if (integer_within(flat_text(value, key), 1, INT32_MAX, "format") <= kScenarioFormatVersion) continue;
@@ -174,6 +189,8 @@ Scenario Scenario::parse(std::string_view yaml, const std::string& folder, const
       throw InputError(fmt::format("{}:{}: chip is a name or a file; override a field as `chip.clock_mhz: 800`", label,
                                    entry.first.Mark().line + 1));
     }
+    if (key == "<<")
+      throw InputError(fmt::format("{}:{}: write the keys out; << is not read", label, entry.first.Mark().line + 1));
     if (key == "program") {
       note_lines(entry.second, key, 3, scenario.lines_);
     } else {
@@ -205,6 +222,7 @@ void Scenario::set(const std::string& assignment) {
   if (lower != "program" && !lower.starts_with("program.")) {
     if (text.empty()) {
       values_.erase(lower);
+      blank_keys_.try_emplace(lower);
     } else {
       values_[lower] = names_a_file(lower, text) ? locate(text) : text;
     }
@@ -221,6 +239,7 @@ void Scenario::set(const std::string& assignment) {
     const YAML::Node given = text.starts_with('@') || text.starts_with('`') ? YAML::Node(text) : load_yaml(text, key);
     const YAML::Node value = resolved(given, field, [this](const std::string& file) { return locate(file); });
     YAML::Node program = path.size() == 1 ? value : YAML::Load(values_["program"]);
+    if (const auto doubt = doubt_about_buffer(program, path)) warnings_.insert(*doubt);
     if (path.size() > 1) assign_at(program, std::span(path).subspan(1), true, value, key);
     values_["program"] = program_text(program);
   });

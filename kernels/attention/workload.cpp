@@ -24,15 +24,16 @@ ArrayRef load_tensor(const Settings& settings, Inputs& inputs, std::string_view 
   if (!settings.has(key)) return nullptr;
   const std::string path = settings.text(key);
   const NpyView view(inputs.file(path), path);
-  if (view.shape().size() != 4 || view.size() == 0) {
+  if (view.size() == 0) throw InputError(fmt::format("{} is empty: its shape is {}", path, shape_text(view.shape())));
+  if (view.shape().size() != 4) {
     throw InputError(fmt::format("{} must be [batch, heads, length, dim], but {} has shape {}", key, path,
                                  shape_text(view.shape())));
   }
   auto array = std::make_shared<Array>(view.to_array());
   const auto bad = std::ranges::find_if(array->values, [](float value) { return !std::isfinite(value); });
   if (bad != array->values.end()) {
-    throw InputError(
-        fmt::format("{} holds {} at element {}; inputs must be finite", path, *bad, bad - array->values.begin()));
+    const std::size_t at = bad - array->values.begin();
+    throw InputError(fmt::format("{} holds {} at element {}; inputs must be finite as float32", path, view[at], at));
   }
   return array;
 }

@@ -75,9 +75,16 @@ std::vector<std::uint32_t> Settings::integers(std::string_view key, std::uint32_
   const std::vector<std::string> items = list(key);
   const bool grouped = items.size() > 1 && !value.starts_with('[') && value.find(", ") == std::string::npos &&
                        std::all_of(items.begin() + 1, items.end(), [](const auto& item) { return item.size() == 3; });
-  if (grouped)
-    throw InputError(fmt::format("{0}={1} is ambiguous: drop the separators, or write [{1}] for a list", key, value));
   if (items.empty()) throw InputError(fmt::format("{} is an empty list", key));
+  const bool has_padded_group = std::any_of(items.begin() + 1, items.end(), [](const std::string& item) {
+    return item.size() == 3 && item.starts_with('0');
+  });
+  if (grouped) {
+    throw InputError(fmt::format("{}={} is ambiguous: drop the separators{}", key, value,
+                                 has_padded_group ? "" : ", or write [" + value + "] for a list"));
+  }
+  if (has_padded_group)
+    warn(fmt::format("{} is a list of {} numbers; if its commas group digits, drop them", key, items.size()));
   std::vector<std::uint32_t> numbers(items.size());
   std::ranges::transform(items, numbers.begin(),
                          [&](const auto& item) { return integer_within(item, low, high, key); });

@@ -16,6 +16,11 @@ Entry::Entry(const YAML::Node& node, std::string path, const std::vector<std::st
   for (const auto& member : node) {
     const std::string field = lowercase(member.first.Scalar());
     if (std::ranges::count(known, field) == 0) {
+      if (parse_number(field) && !fields_.empty() && fields_.back().first != "cores") {
+        fail(fields_.back().first, fmt::format("is cut at the comma before {}; write one number with no comma, or a "
+                                               "list in brackets",
+                                               field));
+      }
       const char* hint = parse_integer(field.substr(0, 1)) ? "; put coordinates in quotes, as in cores: \"0,0\"" : "";
       throw InputError(fmt::format("{} has the unknown field '{}'{}{}", path_, field, suggestion(field, known), hint));
     }

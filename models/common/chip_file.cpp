@@ -57,6 +57,19 @@ ChipField field_of(const std::string& name, const YAML::Node& node) {
           text("earlier", "")};
 }
 
+/// A misspelt `unit` would leave the number in another one.
+std::string doubt_about_members(const std::string& name, const YAML::Node& node, const std::string& place) {
+  const std::vector<std::string> known = {"value", "unit", "units", "origin", "earlier"};
+  if (!node.IsMap()) return "";
+  for (const auto& entry : node) {
+    const std::string key = lowercase(entry.first.Scalar());
+    if (std::ranges::count(known, key) != 0) continue;
+    return fmt::format("{}: '{}' in {} is ignored; a field has `value: `, `unit: ` and `origin: `", place,
+                       printable(entry.first.Scalar()), name);
+  }
+  return "";
+}
+
 void convert_to(const std::string& unit, ChipField& field, const std::string& place) {
   const auto [value, obstacle] = convert(field.value, field.unit, unit);
   if (!obstacle.empty())
@@ -94,6 +107,7 @@ ChipFile ChipFile::parse(std::string_view yaml, const std::string& label, const 
       ChipField field = field_of(name, entry.second);
       if (!seen.insert(name).second) throw InputError(fmt::format("'{}' is given twice", name));
       ChipField& slot = has_base ? chip.existing(name) : chip.fields_.emplace_back();
+      field.warning = doubt_about_members(name, entry.second, place);
       convert_to(slot.unit, field, place);
       if (!stands_alone) field.place = place + ": ";
       slot = std::move(field);

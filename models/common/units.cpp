@@ -49,6 +49,16 @@ const KnownUnit* unit_named(std::string_view name) {
   return found == kUnits.end() ? nullptr : found;
 }
 
+/// For a rate such as "TB / sec" or "TBps", its usual spelling.
+std::string with_per_second(std::string_view unit) {
+  std::string name(unit);
+  std::erase(name, ' ');
+  for (const std::string_view ending : {"/s", "/sec", "/second", "persecond", "ps"}) {
+    if (lowercase(name).ends_with(ending)) return name.substr(0, name.size() - ending.size()) + "/s";
+  }
+  return name;
+}
+
 }  // namespace
 
 Conversion convert(const std::string& value, std::string_view from, std::string_view to) {
@@ -56,6 +66,8 @@ Conversion convert(const std::string& value, std::string_view from, std::string_
   if (from == "Mb/s" || from == "Gb/s" || from == "Tb/s") return {value, fmt::format("{} may be bits or bytes", from)};
   const KnownUnit* given = unit_named(from);
   const KnownUnit* wanted = unit_named(to);
+  if (const std::string usual = with_per_second(from); given == nullptr && usual != to && unit_named(usual) != nullptr)
+    return {value, fmt::format("{} is not converted; write {}", from, usual)};
   if (given == nullptr || wanted == nullptr || given == wanted) return {value};
   if (given->quantity != wanted->quantity) return {value, fmt::format("{} measures another quantity", from)};
   const std::optional<double> number = parse_number(value);

@@ -67,7 +67,7 @@ void check_scenario_columns(const std::vector<std::string>& columns) {
   for (const std::string& column : columns) {
     if (!is_remark(column) && !is_outcome(column)) scenario.set(column + "=0");
   }
-  checked_settings(scenario, "resident_decode", {}, {});
+  checked_settings(scenario, "KERNEL", {}, {});
 }
 
 std::set<std::string> warnings_about_keys(const Table& table) {

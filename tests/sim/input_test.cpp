@@ -96,6 +96,46 @@ TEST(InputTest, ANumberThatIsNotTakenAsGivenIsSaid) {
               HasSubstr("taken as 512"));
 }
 
+TEST(InputTest, AValueThatIsJoinedToItsKeyIsSaidWithItsLine) {
+  const TempDir folder;
+  const auto run = [&](const std::string& text) { return run_cli({"run", folder.write("s.yaml", text)}); };
+  for (const std::string line : {"chip:h100", "batch=2", "chip.clock_mhz:800"}) {
+    EXPECT_THAT(run("kv_len: 1\n" + line + "\n").err, HasSubstr("s.yaml:2: '" + line + "' is no key"));
+    expect_refusal(run(line + "\n\nkv_len: 1\n"), 2, "s.yaml:1: write `");
+  }
+  EXPECT_THAT(run("kv_len: 1\nbacth:\n").err, HasSubstr("did you mean 'batch'"));
+  EXPECT_EQ(run("kv_len: 1\nbatch:\nchip.clock_mhz:\n").err, "");
+  expect_refusal(run("kv_len: 1\n<<: {batch: 2}\n"), 2, "s.yaml:2: ");
+}
+
+TEST(InputTest, CommasThatMayGroupDigitsAreSaid) {
+  EXPECT_THAT(run_cli({"run", "kv_len=[1,024, 2,048]"}).err, HasSubstr("a list of 4 numbers"));
+  EXPECT_EQ(run_cli({"run", "kv_len=[1,124]"}).err, "");
+  expect_refusal(run_cli({"run", "kv_len=1,024"}), 2, "drop the separators\n");
+  expect_refusal(run_cli({"run", "program={buffers: {a: {pages: 1,024}}}"}), 2, "buffers.a.pages is cut at the comma");
+}
+
+TEST(InputTest, AUnitThatIsNotReadIsSaid) {
+  const TempDir folder;
+  const auto warnings = [&](const std::string& members) {
+    const std::string chip = "base: blackhole\ndram_bank_gb_per_s: {value: 9, " + members + "}\n";
+    return run_cli({"run", "kv_len=1", "chip=" + folder.write("c.yaml", chip)}).err;
+  };
+  EXPECT_THAT(warnings("unit:TB/s"), HasSubstr("c.yaml:2: 'unit:TB/s' in dram_bank_gb_per_s is ignored"));
+  EXPECT_THAT(warnings("unti: TB/s"), HasSubstr("'unti'"));
+  for (const std::string unit : {"TBps", "TB/sec", "TB / s"})
+    EXPECT_THAT(warnings("unit: " + unit), HasSubstr("write TB/s")) << unit;
+  EXPECT_EQ(warnings("unit: GB/sec, origin: planned"), "");
+}
+
+TEST(InputTest, AnOverrideOfAMisspeltBufferIsSaid) {
+  const TempDir folder;
+  const std::string kernel = folder.path("kernel");
+  ASSERT_EQ(run_cli({"init", "kernel", kernel}).status, 0);
+  EXPECT_THAT(run_cli({"run", kernel, "program.buffers.inptu.pages=4"}).err, HasSubstr("did you mean 'input'"));
+  EXPECT_EQ(run_cli({"run", kernel, "program.buffers.input.init=zeros"}).err, "");
+}
+
 TEST(InputTest, EveryKernelTakesNoMask) {
   for (const char* keys : {"kernel=flash_decode", "chip=h100", "chip=h100 kernel=ragged_prefill"})
     EXPECT_EQ(run_cli(split("run kv_len=64 mask=none "s + keys, " ")).status, 0) << keys;
