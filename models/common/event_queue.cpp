@@ -59,8 +59,7 @@ void EventQueue::run_bucket(Bucket& bucket) {
 }
 
 [[gnu::flatten]] void EventQueue::run_through(Cycle last) {
-  // What the tasks add to their own cycle makes a new list, which runs after theirs.
-  for (Cycle cycle = now_; !stopped_; cycle += wheel_[cycle % kHorizon].first == nullptr ? 1 : 0) {
+  for (Cycle cycle = now_; !stopped_; ++cycle) {
     if (wheel_[cycle % kHorizon].first == nullptr) {
       const std::optional<Cycle> next = next_cycle();
       if (!next) return;
@@ -72,7 +71,8 @@ void EventQueue::run_bucket(Bucket& bucket) {
     now_ = cycle;
     warm_up();
     if (first_distant_ - cycle < kHorizon) recall_distant();
-    run_bucket(wheel_[cycle % kHorizon]);
+    // What the tasks add to their own cycle makes a new list, which runs after theirs.
+    for (Bucket& bucket = wheel_[cycle % kHorizon]; bucket.first != nullptr && !stopped_;) run_bucket(bucket);
   }
 }
 

@@ -99,6 +99,7 @@ NocCalls::SlotState& NocCalls::state_of(std::uint32_t service) { return side().s
                state.tag};
       break;
     }
+    case ATTNSIM_NOC_READ: return transfer(ATTNSIM_NOC_READ);
     default: return transfer(service);
   }
   hart.finish(processor_.world().spec.library.set_state_call_cycles);
@@ -180,7 +181,8 @@ Transfer& NocCalls::describe_transfer(std::uint32_t service) {
 }
 
 void NocCalls::begin(Transfer& transfer) {
-  const std::uint64_t signature = mix(transfer.remote_address ^ mix(transfer.remote.memory)) + transfer.local_address;
+  const std::uint64_t signature =
+      mix(transfer.remote_address ^ std::uint64_t{transfer.remote.memory} << 40) + transfer.local_address;
   const auto [first, second, third, fourth] = recent_transfers_;
   if (signature != first && signature != second && signature != third && signature != fourth) {
     recent_transfers_ = {signature, first, second, third};

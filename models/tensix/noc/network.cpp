@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "models/common/arithmetic.h"
+#include "models/common/prefetch.h"
 
 namespace attnsim::tensix {
 namespace {
@@ -242,6 +243,7 @@ Cycle Network::cross_link(Packet& packet, bool is_at_edge) {
   channel.entry.free_at = Gate::kHeld;
   channel.buffered += flits;
   packet.wanted_ = channel.onward[std::size_t{left > 1} + std::size_t{left > packet.after_turn_}];
+  prefetch(&at(packet.wanted_));
   const Cycle passed = take_link_time(link_under(next), flits, queue_.now());
   // The channel has its latency too, but is often out of the host's cache, and later hops would wait for this one.
   queue_.schedule_in(packet, latencies_[is_at_edge ? 1 : 0]);
