@@ -74,7 +74,7 @@ void convert_to(const std::string& unit, ChipField& field, const std::string& pl
   const auto [value, obstacle] = convert(field.value, field.unit, unit);
   if (!obstacle.empty())
     field.warning = fmt::format("{}: {} is taken as {} {}, since {}", place, field.name, field.value, unit, obstacle);
-  if (field.unit.empty() || field.value != value || !obstacle.empty()) field.unit = unit;
+  if (!unit.empty()) field.unit = unit;
   field.value = value;
 }
 

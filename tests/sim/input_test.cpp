@@ -223,6 +223,14 @@ TEST(InputTest, AChipFilesUnitsAreConvertedOrWarnedOf) {
   EXPECT_THAT(clash.err, HasSubstr("chip.yaml:2: noc_hop_cycles is taken as 9 cycles, since ns measures another"));
 }
 
+TEST(InputTest, AUnitInABaseChipDoesNotCarryOverToItsChild) {
+  const TempDir folder;
+  const std::string child = folder.write("c.yaml", "base: b.yaml\ndram_row_change_ns: {value: 40, unit: ns}\n");
+  const nlohmann::json plain = run_json({"kv_len=64", "chip.dram_row_change_ns=40"});
+  folder.write("b.yaml", "base: blackhole\ndram_row_change_ns: {value: 0, unit: us}\n");
+  EXPECT_EQ(run_json({"kv_len=64", "chip=" + child})["cycles"], plain["cycles"]);
+}
+
 TEST(InputTest, AChipFieldMayBeSpeltFreelyButNotCutByAComma) {
   const TempDir folder;
   const auto chip = [&](const std::string& field) {
