@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <cmath>
+#include <stdexcept>
 
 #include "models/common/text.h"
 #include "sim/workers.h"
@@ -23,6 +24,8 @@ Tuning autotune(const Scenario& scenario, const std::vector<std::string>& candid
   run_jobs(
       candidates.size(), 0, [&](std::size_t index) { return fmt::format("{}", time_us(with(index))); },
       [&](std::size_t index, const JobOutcome& outcome) {
+        // Passing it over would let the host decide the winner.
+        if (outcome.status == kExitInternal) throw std::runtime_error(candidates[index] + ": " + outcome.text);
         const double time = outcome.status == kExitOk ? parse_number(outcome.text).value_or(INFINITY) : INFINITY;
         const char* failure = outcome.status == kExitOk ? "does not finish" : "cannot launch";
         tuning.text += fmt::format("\n- {}: {}", candidates[index],
