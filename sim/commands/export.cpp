@@ -44,15 +44,13 @@ void extract_sources(const trace::TraceReader& trace, const fs::path& folder) {
 ExitStatus ExportCommand::operator()() const {
   if (perfetto.empty() && vcd.empty() && jsonl.empty() && sources.empty())
     throw InputError("export needs --perfetto, --vcd, --jsonl or --sources");
-  check_outputs({perfetto, vcd, jsonl}, {});
+  check_outputs({perfetto, vcd, jsonl}, {trace});
   const trace::TraceReader reader(trace);
   if (!reader.complete())
     print_aside(fmt::format("attnsim: {} was cut short; exporting up to cycle {}", trace, reader.last_cycle()));
   const double clock_mhz = Manifest::of(reader).clock_mhz;
   const auto write = [&](const std::string& path, auto exporter) {
-    std::error_code error;
     if (path.empty()) return;
-    if (fs::equivalent(path, trace, error)) throw InputError(fmt::format("'{}' is the trace itself", path));
     OutputFile file(path);
     const RemovedOnInterrupt unfinished(file.temporary());
     exporter(file.stream());

@@ -64,7 +64,7 @@ class Replay {
     if (const std::optional<std::string> verdict = verifier->verdict(!command_.until.empty()))
       return report(*result, true, *verdict + past_the_cut(*result));
     const std::string why =
-        fmt::format("attnsim {} runs it differently from {}, which recorded it", ATTNSIM_VERSION, manifest_.version);
+        fmt::format("this attnsim runs it differently from the build of {} that recorded it", manifest_.version);
     return shows_state() ? report(*result, false, why + "; the state above is that of the new run")
                          : report_recorded(why);
   }

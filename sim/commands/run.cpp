@@ -89,7 +89,7 @@ ExitStatus RunCommand::operator()() const {
     print_aside("attnsim: the run hung, so " + output + " is not written");
   } else if (!output.empty()) {
     const std::optional<Array> array = simulation.machine().output();
-    if (!array) throw InputError("--output needs a buffer with an `expect`");
+    if (!array) throw InputError("--output needs a kernel with an output that is checked, as by `expect`");
     OutputFile file(output);
     file.stream() << to_npy(*array);
     file.commit();

@@ -257,6 +257,7 @@ TEST(InputTest, NoOutputReplacesAFileThatIsReadIndirectly) {
            {"run", chip, "--trace", base},
            {"sweep", chip, "--vary", "seed=1,2", "--out", out, "--report", base},
            {"validate", table, "--report", base},
+           {"export", base, "--vcd", out, "--jsonl", base},
            {"export", source_path("tests/traces/samples/version1.trace"), "--vcd", out, "--jsonl", out}})
     expect_refusal(run_cli(command), 2, "the command also reads it, or writes something else");
   EXPECT_EQ(read_file(base), "base: blackhole\n");
