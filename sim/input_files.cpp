@@ -2,7 +2,7 @@
 
 #include "kernels/attention/models.h"
 #include "sim/chips.h"
-#include "sim/workers.h"
+#include "sim/outcome.h"
 
 namespace attnsim {
 

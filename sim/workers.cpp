@@ -19,11 +19,8 @@
 #include <utility>
 #include <vector>
 
-#include "models/common/error.h"
 #include "models/common/heartbeat.h"
 #include "sim/host.h"
-#include "traces/noc_import.h"
-#include "traces/trace_error.h"
 
 namespace attnsim {
 namespace {
@@ -113,26 +110,6 @@ std::optional<unsigned> time_limit_in(std::string_view text) {
   unsigned seconds = 0;
   std::from_chars(text.data() + digits, text.data() + text.size(), seconds);
   return text == time_limit_text(seconds) ? std::optional(seconds) : std::nullopt;
-}
-
-JobOutcome guarded(const std::function<std::string()>& action) {
-  try {
-    return {kExitOk, action()};
-  } catch (const Interrupted&) {
-    throw;
-  } catch (const InputError& error) {
-    return {kExitBadInput, error.what()};
-  } catch (const trace::TraceError& error) {
-    return {kExitBadInput, error.what()};
-  } catch (const NotModelled& error) {
-    return {kExitNotModelled, error.what()};
-  } catch (const trace::UnknownNocEvent& error) {
-    return {kExitNotModelled, error.what()};
-  } catch (const std::bad_alloc&) {
-    return {kExitInternal, "out of memory; try --timing-only, or a smaller shape"};
-  } catch (const std::exception& error) {
-    return {kExitInternal, error.what()};
-  }
 }
 
 void run_jobs_unordered(const WorkerLimits& limits, const std::function<std::optional<std::size_t>()>& next,

@@ -5,18 +5,9 @@
 #include <optional>
 #include <string>
 
+#include "sim/outcome.h"
+
 namespace attnsim {
-
-/// The program's exit statuses.
-enum ExitStatus : int { kExitOk, kExitProgramFault, kExitBadInput, kExitNotModelled, kExitInternal };
-
-struct JobOutcome {
-  ExitStatus status = kExitOk;  ///< By the class of what the job threw; kExitInternal if it crashed.
-  std::string text;             ///< What it returned, or the error's message.
-};
-
-/// Runs `action`, and turns what it throws into an outcome. Only Interrupted passes.
-JobOutcome guarded(const std::function<std::string()>& action);
 
 /// What is said of a job that reached its time limit. Stored sweep tables are read by these words.
 std::string time_limit_text(unsigned seconds);

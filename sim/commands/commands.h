@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "sim/workers.h"
+#include "sim/outcome.h"
 
 namespace attnsim {
 

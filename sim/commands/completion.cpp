@@ -6,7 +6,7 @@
 #include "models/common/text.h"
 #include "sim/chips.h"
 #include "sim/keys.h"
-#include "sim/workers.h"
+#include "sim/outcome.h"
 #include "traces/embedded.h"
 
 namespace attnsim {

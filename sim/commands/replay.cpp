@@ -14,6 +14,7 @@
 #include "sim/replay/recording.h"
 #include "sim/replay/verifier.h"
 #include "sim/report/run_page.h"
+#include "sim/workers.h"
 #include "traces/tee.h"
 
 namespace attnsim {

@@ -9,6 +9,7 @@
 #include "sim/progress.h"
 #include "sim/replay/recording.h"
 #include "sim/report/run_page.h"
+#include "sim/workers.h"
 
 namespace attnsim {
 namespace {

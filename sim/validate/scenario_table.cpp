@@ -9,7 +9,7 @@
 #include "sim/csv/sheet.h"
 #include "sim/input_files.h"
 #include "sim/keys.h"
-#include "sim/workers.h"
+#include "sim/outcome.h"
 
 namespace attnsim {
 namespace {
