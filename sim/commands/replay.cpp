@@ -8,6 +8,7 @@
 #include "sim/commands/commands.h"
 #include "sim/progress.h"
 #include "sim/replay/dump_text.h"
+#include "sim/replay/migration.h"
 #include "sim/replay/moment.h"
 #include "sim/replay/noc_replay.h"
 #include "sim/replay/recorded_run.h"

@@ -6,6 +6,10 @@
 
 namespace attnsim {
 
+inline constexpr const char* kRecordedChipPath = "recorded-chip.yaml";
+/// Earlier releases read less of a chip file or of a config.json.
+inline constexpr int kInputRules = 3;
+
 /// Runs the simulation, streaming it into a trace at `path`, and to `also` unless that is null.
 Result run_recorded(Simulation& simulation, const Scenario& scenario, const Inputs& inputs, const std::string& path,
                     trace::EventSink* also);
@@ -15,16 +19,13 @@ struct Manifest {
   std::string version;
   bool timing_only = false;
   double clock_mhz = 1000;
+  int input_rules = 1;
 
   static Manifest of(const trace::TraceReader& trace);
 };
 
 /// The recorded scenario. Its chip is the trace's own copy, whatever this release has under that name.
 Scenario recorded_scenario(const trace::TraceReader& trace);
-
-/// The recorded files and kernels, changed where that makes this release read them as the recording one did.
-/// Nothing if the trace's own attachments will do.
-std::optional<Inputs::Archive> migrated_inputs(const trace::TraceReader& trace);
 
 /// The recorded `status` and `cycles`, and the rest of the result, or an empty object.
 Json recorded_result(const trace::TraceReader& trace);

@@ -1,0 +1,53 @@
+#include "sim/replay/migration.h"
+
+#include <yaml-cpp/yaml.h>
+
+#include "models/common/saved_text.h"
+#include "models/common/text.h"
+#include "models/common/yaml_text.h"
+#include "sim/replay/recording.h"
+
+namespace attnsim {
+namespace {
+
+std::string without_units(const std::string& chip) {
+  const YAML::Node root = load_yaml(chip, kRecordedChipPath);
+  if (!root.IsMap()) return chip;
+  for (auto field : root) {
+    if (field.second.IsMap()) field.second.remove("unit");
+  }
+  return YAML::Dump(root);
+}
+
+/// Spoils the keys, and the model types with defaults, that those rules did not know. A suffix leaves a type's family.
+std::string as_read_under(int rules, const std::string& bytes) {
+  const std::string text = plain_text(bytes);
+  std::string config = text;
+  const auto spoil = [&](std::initializer_list<std::string> words) {
+    for (const std::string& word : words) {
+      const std::string quoted = '"' + word + '"';
+      for (auto at = config.find(quoted); at != std::string::npos; at = config.find(quoted, at))
+        config.insert(at + 1 + word.size(), " unread");
+    }
+  };
+  if (rules < 2) spoil({"v_head_dim", "max_window_layers"});
+  spoil({"moe_topk", "moe_k", "intermediate_size_mlp", "num_shared_expert", "num_shared_experts",
+         "moe_num_shared_experts", "llama", "mistral", "gemma", "gemma2", "gemma3_text"});
+  return config == text ? bytes : config;
+}
+
+}  // namespace
+
+std::optional<Inputs::Archive> migrated_inputs(const trace::TraceReader& trace) {
+  const int rules = Manifest::of(trace).input_rules;
+  if (rules >= kInputRules) return std::nullopt;
+  Inputs::Archive archive = trace.attachments();
+  for (auto& file : archive) {
+    if (rules < 2 && file.first == Inputs::name_of_file(kRecordedChipPath)) file.second = without_units(file.second);
+    if (file.first.starts_with(Inputs::name_of_file("")) && has_extension(file.first, ".json"))
+      file.second = as_read_under(rules, file.second);
+  }
+  return archive;
+}
+
+}  // namespace attnsim
