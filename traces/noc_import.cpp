@@ -194,7 +194,7 @@ class Importer {
     for (const auto& [key, stream] : streams_) {
       if (stream.start() == UINT64_MAX) continue;
       const auto& [x, y, processor] = key;
-      trace.streams.push_back({{x, y}, processor, stream.start() - origin, stream.calls_from(origin)});
+      trace.streams.push_back({{x, y}, processor, stream.calls_from(origin)});
       for (const NocCall& call : trace.streams.back().calls)
         trace.span = std::max(trace.span, call.end.value_or(call.cycle));
     }

@@ -53,7 +53,6 @@ struct NocCall {
 struct NocStream {
   NocNode core;
   std::string processor;  ///< "brisc", "ncrisc"
-  Cycle kernel_start = 0;
   std::vector<NocCall> calls;
 };
 
