@@ -5,6 +5,7 @@
 #include "models/common/error.h"
 #include "models/common/text.h"
 #include "sim/chips.h"
+#include "sim/warning.h"
 
 namespace attnsim {
 namespace {
@@ -42,8 +43,8 @@ void warn_of_blank_keys(const Scenario& scenario, const RunRequest& request) {
   for (const auto& [key, place] : scenario.blank_keys()) {
     const bool holds_value = key.find_first_of(":= ") != std::string::npos;
     if (!holds_value && (is_key(key) || key == "format")) continue;
-    request.print(fmt::format("attnsim: warning: {}'{}' is no key, and is ignored{}", place, printable(key),
-                              holds_value ? "; write `key: value`" : suggestion(key, all_key_names())));
+    request.print(warning_line(fmt::format("{}'{}' is no key, and is ignored{}", place, printable(key),
+                                           holds_value ? "; write `key: value`" : suggestion(key, all_key_names()))));
   }
 }
 
@@ -140,12 +141,11 @@ Settings checked_settings(const Scenario& scenario, std::string_view kernel, con
       throw InputError(fmt::format("unknown key '{}'{} (`attnsim list keys {}` names them)", key,
                                    suggestion(key, existing), kernel));
     }
-    if (request.print)
-      request.print(fmt::format("attnsim: warning: {} does not use the key {}", spoken_name(kernel), key));
+    if (request.print) request.print(warning_line(fmt::format("{} does not use the key {}", spoken_name(kernel), key)));
   }
   if (request.print) {
     warn_of_blank_keys(scenario, request);
-    for (const std::string& warning : scenario.warnings()) request.print("attnsim: warning: " + warning);
+    for (const std::string& warning : scenario.warnings()) request.print(warning_line(warning));
   }
   return {scenario.values(), own};
 }
@@ -153,10 +153,10 @@ Settings checked_settings(const Scenario& scenario, std::string_view kernel, con
 void print_plan_warnings(const Settings& settings, std::string_view kernel, const std::vector<Key>& keys,
                          const RunRequest& request) {
   if (!request.print) return;
-  for (const std::string& warning : settings.warnings()) request.print("attnsim: warning: " + warning);
+  for (const std::string& warning : settings.warnings()) request.print(warning_line(warning));
   for (const std::string& key : settings.unread(keys))
     request.print(
-        fmt::format("attnsim: warning: with these settings, {} does not use the key {}", spoken_name(kernel), key));
+        warning_line(fmt::format("with these settings, {} does not use the key {}", spoken_name(kernel), key)));
 }
 
 RunOptions run_options(const Settings& settings, const RunRequest& request) {

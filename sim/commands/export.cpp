@@ -11,6 +11,7 @@
 #include "sim/commands/commands.h"
 #include "sim/progress.h"
 #include "sim/replay/recording.h"
+#include "sim/warning.h"
 
 namespace attnsim {
 namespace {
@@ -32,8 +33,8 @@ void extract_sources(const trace::TraceReader& trace, const fs::path& folder) {
     file.commit();
     print_result(path.string() + "\n");
     if (!source.first.ends_with(layout.place_of(source.first).string())) {
-      print_aside(fmt::format("attnsim: warning: {} was {}; change any include of it to match", path.string(),
-                              printable(source.first)));
+      print_aside(warning_line(
+          fmt::format("{} was {}; change any include of it to match", path.string(), printable(source.first))));
     }
   }
   if (sources.empty()) print_aside("attnsim: the trace holds no sources; its kernels are built in");

@@ -15,6 +15,7 @@
 #include "sim/replay/recording.h"
 #include "sim/replay/verifier.h"
 #include "sim/report/run_page.h"
+#include "sim/warning.h"
 #include "sim/workers.h"
 #include "traces/tee.h"
 
@@ -26,9 +27,8 @@ void warn_of_emptied_chip_fields(const std::map<std::string, std::string>& recor
   if (!changed.contains("chip") || !recorded.contains("chip") || changed.at("chip") != recorded.at("chip")) return;
   for (const auto& entry : recorded) {
     if (!entry.first.starts_with("chip.") || changed.contains(entry.first)) continue;
-    print_aside(printable(
-        fmt::format("attnsim: warning: {} stays {}, as the trace's chip has it; give a value, or name the chip too",
-                    entry.first, entry.second)));
+    print_aside(printable(warning_line(fmt::format(
+        "{} stays {}, as the trace's chip has it; give a value, or name the chip too", entry.first, entry.second))));
   }
 }
 

@@ -11,6 +11,7 @@
 #include "sim/result/result.h"
 #include "sim/sweep/slurm.h"
 #include "sim/sweep/winners.h"
+#include "sim/warning.h"
 
 namespace attnsim {
 namespace {
@@ -34,10 +35,10 @@ void warn_of_earlier_rows(const Sweep& sweep, const TableFile& table) {
   std::size_t count = 0;
   table.for_each_row([&](const SweepRow& row) { count += row.text("sweep") != sweep.id() ? 1 : 0; });
   if (count == 0) return;
-  print_aside(fmt::format(
-      "attnsim: warning: {} keeps {} from an earlier release, which may have read the model's config differently, or "
-      "another base of the chip; --overwrite runs them again",
-      table.path(), counted(static_cast<std::int64_t>(count), "row")));
+  print_aside(warning_line(
+      fmt::format("{} keeps {} from an earlier release, which may have read the model's config differently, or "
+                  "another base of the chip; --overwrite runs them again",
+                  table.path(), counted(static_cast<std::int64_t>(count), "row"))));
 }
 
 Json page_data(const Sweep& sweep, const TableFile& table, const Winners& winners) {
@@ -63,7 +64,7 @@ ExitStatus SweepCommand::operator()() const {
     return kExitOk;
   }
   check_outputs({out, report}, sweep.input_paths());
-  for (const std::string& warning : sweep.warnings()) print_aside("attnsim: warning: " + points + ": " + warning);
+  for (const std::string& warning : sweep.warnings()) print_aside(warning_line(points + ": " + warning));
   if (slurm && !resume) check_slurm_is_installed();
   const ReportFile page(report);
   const InterruptGuard guard;

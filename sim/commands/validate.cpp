@@ -6,6 +6,7 @@
 #include "sim/report/report_file.h"
 #include "sim/validate/report.h"
 #include "sim/validate/scenario_table.h"
+#include "sim/warning.h"
 
 namespace attnsim {
 namespace {
@@ -38,7 +39,7 @@ ExitStatus ValidateCommand::operator()() const {
     if (!part.empty())
       std::erase_if(table.measurements, [&](const Measurement& row) { return row.held_out == (part == "fit"); });
     if (table.measurements.empty()) table.warnings.push_back("it has no row in the part " + part);
-    for (const std::string& warning : table.warnings) print_aside("attnsim: warning: " + table.path + ": " + warning);
+    for (const std::string& warning : table.warnings) print_aside(warning_line(table.path + ": " + warning));
     for (const std::string& warning : warnings_about_keys(table)) print_aside(warning);
     std::optional<ProgressBar> bar;
     const auto progress = [&](std::size_t done, std::size_t count) {

@@ -6,6 +6,7 @@
 
 #include "models/common/text.h"
 #include "sim/simulation.h"
+#include "sim/warning.h"
 
 namespace attnsim {
 namespace {
@@ -58,7 +59,7 @@ std::vector<std::string> cells_of(const Json& result) {
 std::string simulate_point(const Sweep& sweep, std::size_t point, bool timing_only) {
   std::string warnings;
   const auto keep_warning = [&](const std::string& line) {
-    if (line.starts_with("attnsim: warning: ")) warnings += "\n" + printable(line);
+    if (line.starts_with(kWarningPrefix)) warnings += "\n" + printable(line);
   };
   Inputs inputs;
   Simulation simulation(sweep.scenario(point), inputs, {.timing_only = timing_only, .print = keep_warning});

@@ -10,6 +10,7 @@
 #include "sim/input_files.h"
 #include "sim/keys.h"
 #include "sim/outcome.h"
+#include "sim/warning.h"
 
 namespace attnsim {
 namespace {
@@ -47,8 +48,8 @@ std::set<std::string> warnings_about_added_keys(const Table& table) {
   std::set<std::string> warnings;
   for (const auto& column : has_effect) {
     if (column.second || std::ranges::count(kDescriptive, column.first) != 0) continue;
-    warnings.insert(fmt::format("attnsim: warning: {}: a {} table does not use the column {}", table.path,
-                                table.kind->name, printable(column.first)));
+    warnings.insert(warning_line(fmt::format("{}: a {} table does not use the column {}", table.path, table.kind->name,
+                                             printable(column.first))));
   }
   return warnings;
 }
@@ -78,8 +79,8 @@ std::set<std::string> warnings_about_keys(const Table& table) {
     try {
       const Scenario scenario = Scenario::from_arguments(arguments_of(measurement.row));
       if (scenario.values().empty()) {
-        warnings.insert(fmt::format("attnsim: warning: {}: line {} has no key, so it is scored as the default scenario",
-                                    table.path, measurement.line));
+        warnings.insert(warning_line(fmt::format("{}: line {} has no key, so it is scored as the default scenario",
+                                                 table.path, measurement.line)));
       }
       const KernelEntry kernel = kernel_entry_of(scenario);
       checked_settings(scenario, kernel.name, *kernel.keys, request);
