@@ -7,8 +7,6 @@
 #include <csignal>
 #include <mutex>
 
-#include "models/common/heartbeat.h"
-
 namespace attnsim {
 namespace {
 
@@ -24,17 +22,6 @@ void write_status(const std::string& text) {
 std::string duration_text(double seconds) {
   if (seconds < 100) return fmt::format("{:.0f} s", seconds);
   return seconds < 6000 ? fmt::format("{:.0f} min", seconds / 60) : fmt::format("{:.1f} h", seconds / 3600);
-}
-
-void handle_signals(void (*handler)(int)) {
-  for (const int signal : {SIGINT, SIGTERM}) {
-    struct sigaction action = {};
-    // A shell starts a background job with SIGINT ignored.
-    if (sigaction(signal, nullptr, &action) == 0 && action.sa_handler == SIG_IGN) continue;
-    action.sa_handler = handler;
-    action.sa_flags = SA_RESETHAND | SA_RESTART;
-    sigaction(signal, &action, nullptr);
-  }
 }
 
 void watch(const std::stop_token& stop) {
@@ -79,21 +66,16 @@ void ProgressBar::update(std::size_t done) {
   line_.show(text);
 }
 
-InterruptGuard::InterruptGuard() {
-  handle_signals([](int signal) { Heartbeat::signal = signal; });
-}
-
-InterruptGuard::~InterruptGuard() { handle_signals(SIG_DFL); }
-
 RemovedOnInterrupt::RemovedOnInterrupt(std::string path) : path_(std::move(path)) {
   unfinished_file = path_.c_str();
-  handle_signals([](int signal) {
+  handle_interrupts([](int signal) {
     unlink(unfinished_file);
     std::raise(signal);
   });
+  if (Heartbeat::signal != 0) std::raise(Heartbeat::signal);
 }
 
-RemovedOnInterrupt::~RemovedOnInterrupt() { handle_signals(SIG_DFL); }
+RemovedOnInterrupt::~RemovedOnInterrupt() { handle_interrupts(SIG_DFL); }
 
 RunWatch::RunWatch() : thread_(watch) {}
 

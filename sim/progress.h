@@ -5,6 +5,8 @@
 #include <string>
 #include <thread>
 
+#include "models/common/heartbeat.h"
+
 namespace attnsim {
 
 /// A line on standard error that is rewritten in place. It shows only on a terminal, and only after two seconds.
@@ -41,16 +43,8 @@ class ProgressBar {
   std::size_t done_before_;
 };
 
-/// While it lives, the first SIGINT or SIGTERM makes simulations and workers throw Interrupted, and the next one kills.
-class InterruptGuard {
- public:
-  InterruptGuard();
-  InterruptGuard(const InterruptGuard&) = delete;
-  InterruptGuard& operator=(const InterruptGuard&) = delete;
-  ~InterruptGuard();
-};
-
 /// For work that does not look for a signal. While it lives, SIGINT and SIGTERM remove the file, and then kill.
+/// So does one that an InterruptGuard has noted while the file was being made.
 class RemovedOnInterrupt {
  public:
   explicit RemovedOnInterrupt(std::string path);

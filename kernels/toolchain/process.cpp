@@ -7,11 +7,13 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <array>
 #include <csignal>
 #include <system_error>
 
 #include "models/common/error.h"
+#include "models/common/heartbeat.h"
 
 namespace attnsim {
 namespace {
@@ -50,15 +52,17 @@ pid_t start(const Command& command, int output) {
   _exit(EXIT_FAILURE);
 }
 
-/// Returns whether the output ended in time.
+/// Returns whether the output ended in time, and before any interrupt.
 bool collect(int input, std::chrono::seconds limit, std::string& output) {
+  // A signal wakes only one thread.
+  constexpr std::chrono::milliseconds kLongestPoll(100);
   const auto deadline = std::chrono::steady_clock::now() + limit;
   std::array<char, 4096> buffer{};
   while (true) {
     const auto left = std::chrono::ceil<std::chrono::milliseconds>(deadline - std::chrono::steady_clock::now());
-    if (left.count() <= 0) return false;
+    if (left.count() <= 0 || Heartbeat::signal != 0) return false;
     pollfd watched = {input, POLLIN};
-    if (poll(&watched, 1, static_cast<int>(left.count())) <= 0) continue;
+    if (poll(&watched, 1, static_cast<int>(std::min(left, kLongestPoll).count())) <= 0) continue;
     const ssize_t bytes = read(input, buffer.data(), buffer.size());
     if (bytes == 0) return true;
     if (bytes > 0 && output.size() < kMostOutputBytes) output.append(buffer.data(), bytes);
@@ -81,6 +85,7 @@ CommandOutcome run_command(const Command& command) {
   if (outcome.timed_out) kill(-child, SIGKILL);
   int status = 0;
   while (waitpid(child, &status, 0) < 0 && errno == EINTR) continue;
+  Heartbeat::stop_if_asked();
   outcome.succeeded = !outcome.timed_out && WIFEXITED(status) && WEXITSTATUS(status) == 0;
   return outcome;
 }

@@ -21,6 +21,7 @@ struct CommandOutcome {
   std::string output;  ///< The start of standard output and standard error together.
 };
 
+/// Under an InterruptGuard, Ctrl-C ends the program too, and this throws Interrupted.
 CommandOutcome run_command(const Command& command);
 
 }  // namespace attnsim

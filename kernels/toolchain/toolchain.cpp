@@ -14,6 +14,7 @@
 #include "kernels/toolchain/macros.h"
 #include "kernels/toolchain/spelling.h"
 #include "models/common/error.h"
+#include "models/common/heartbeat.h"
 
 namespace attnsim {
 namespace {
@@ -128,7 +129,10 @@ std::vector<Binary> build_kernels(const std::vector<BuildRequest>& requests) {
       jobs.push_back({&request, key});
     }
   }
-  if (!jobs.empty()) compile_all(compiler, cache, jobs);
+  if (!jobs.empty()) {
+    const InterruptGuard guard;
+    compile_all(compiler, cache, jobs);
+  }
   throw_any_failure(jobs);
   for (Job& job : jobs) products[job.key] = std::move(job.result.product);
 

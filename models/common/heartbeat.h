@@ -23,4 +23,16 @@ struct Heartbeat {
   }
 };
 
+/// Sets what the next SIGINT or SIGTERM does, unless it is ignored.
+void handle_interrupts(void (*handler)(int));
+
+/// While it lives, the first SIGINT or SIGTERM sets Heartbeat::signal, and the next one kills.
+class InterruptGuard {
+ public:
+  InterruptGuard();
+  InterruptGuard(const InterruptGuard&) = delete;
+  InterruptGuard& operator=(const InterruptGuard&) = delete;
+  ~InterruptGuard();
+};
+
 }  // namespace attnsim

@@ -52,6 +52,7 @@ ExitStatus ExportCommand::operator()() const {
   const double clock_mhz = Manifest::of(reader).clock_mhz;
   const auto write = [&](const std::string& path, auto exporter) {
     if (path.empty()) return;
+    const InterruptGuard guard;
     OutputFile file(path);
     const RemovedOnInterrupt unfinished(file.temporary());
     exporter(file.stream());

@@ -41,6 +41,7 @@ Search search_schedules(const Scenario& scenario, unsigned count, bool timing_on
         Simulation(with_jitter(scenario, search.first_seed + index), inputs, {.timing_only = timing_only}).run().status;
     return std::string(is_failure(status) ? name_of(status) : "");
   };
+  const InterruptGuard guard;
   ProgressBar bar("schedules", count);
   run_jobs(count, 0, try_seed, [&](std::size_t index, const JobOutcome& outcome) {
     bar.update(++search.tried);

@@ -41,12 +41,14 @@ ExitStatus ValidateCommand::operator()() const {
     if (table.measurements.empty()) table.warnings.push_back("it has no row in the part " + part);
     for (const std::string& warning : table.warnings) print_aside(warning_line(table.path + ": " + warning));
     for (const std::string& warning : warnings_about_keys(table)) print_aside(warning);
+    const InterruptGuard guard;
     std::optional<ProgressBar> bar;
     const auto progress = [&](std::size_t done, std::size_t count) {
       if (!bar) bar.emplace("simulations", count, done);
       bar->update(done);
     };
     validations.push_back({&table, predict(table, jobs, progress)});
+    Heartbeat::stop_if_asked();
     if (!json) print_result((validations.size() > 1 ? "\n" : "") + validation_text(validations.back()));
   }
   if (json) print_result(json_text(validation_json(validations)));

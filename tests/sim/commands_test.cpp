@@ -1,4 +1,5 @@
 // diff, init and completion, and what every command promises about its output files.
+#include <fmt/core.h>
 #include <gmock/gmock.h>
 
 #include <csignal>
@@ -107,6 +108,24 @@ TEST(OutputFilesTest, CtrlCLeavesAReadableTrace) {
   EXPECT_THAT(run.err, HasSubstr("run.trace holds the run up to cycle"));
   EXPECT_EQ(run_cli({"export", trace, "--jsonl", folder.path("events")}).status, 0);
   EXPECT_THAT(read_file(folder.path("events")), HasSubstr(R"("kind":"start")"));
+}
+
+TEST(OutputFilesTest, CtrlCEndsTheCompilerAndRemovesItsFolder) {
+  for (const char* example : {"examples/starter", "examples/gpu_kernel"}) {
+    const TempDir folder;
+    const TempDir scratch;
+    const std::string compiler =
+        folder.write("cc", "#!/bin/sh\necho $$ >>" + folder.path("pid") + "\nexec sleep 100\n");
+    std::filesystem::permissions(compiler, std::filesystem::perms::owner_all);
+    const RunningCli running({"run", source_path(example)},
+                             fmt::format("export TMPDIR={0} ATTNSIM_DEVICE_COMPILER={1} ATTNSIM_HOST_COMPILER={1}",
+                                         scratch.path(), compiler));
+    wait_until([&] { return std::filesystem::exists(folder.path("pid")) && !read_file(folder.path("pid")).empty(); });
+    const CliResult run = running.finish(SIGINT);
+    EXPECT_EQ(run.status, 128 + SIGINT) << example;
+    EXPECT_TRUE(std::filesystem::is_empty(scratch.path())) << example;
+    EXPECT_NE(kill(std::stoi(read_file(folder.path("pid"))), 0), 0) << example;
+  }
 }
 
 TEST(MemoryLimitTest, ASmallRunFitsUnderATightLimit) {

@@ -8,6 +8,7 @@
 #include "kernels/toolchain/digest.h"
 #include "models/common/embedded.h"
 #include "models/common/error.h"
+#include "models/common/heartbeat.h"
 #include "models/common/text.h"
 
 namespace attnsim {
@@ -66,6 +67,7 @@ LoadedKernel load_own_kernel(const std::string& path) {
   const ScratchFolder scratch;
   std::optional<Product> product = cache.find(key.hex());
   if (!product) {
+    const InterruptGuard guard;
     const auto began = fs::file_time_type::clock::now();
     product = compile_for_host(compiler, source, scratch.path());
     cache.store(key.hex(), *product, began);
