@@ -7,12 +7,12 @@
 
 namespace attnsim {
 
-enum class Crash : std::uint8_t { kNone, kBadAddress, kDivision, kAbort, kNoProgress };
+enum class Crash : std::uint8_t { kNone, kNullPointer, kBadAddress, kDivision, kAbort, kNoProgress };
 
 inline constexpr int kPatienceSeconds = 5;
 
 /// Runs `action`, and abandons it if it crashes, or if `progress` is given and stands still for kPatienceSeconds of
-/// processor time. Nothing that it was using may be destroyed afterwards.
+/// processor time. Nothing that it was using may be destroyed afterwards. What it prints goes to standard error.
 Crash run_guarded(const std::function<void()>& action, const volatile std::uint64_t* progress = nullptr);
 
 /// What the code did, to follow "the kernel".

@@ -59,6 +59,11 @@ std::vector<Stage> stages_of(const GpuProfile& profile) {
   return stages.size() > 1 ? stages : std::vector<Stage>();
 }
 
+FindingKind finding_kind_of(Crash crash) {
+  if (crash == Crash::kNullPointer || crash == Crash::kBadAddress) return FindingKind::kOutOfBounds;
+  return crash == Crash::kNoProgress ? FindingKind::kLivelock : FindingKind::kAssert;
+}
+
 class GpuMachine final : public Machine {
  public:
   GpuMachine(const ChipFile& chip, const Scenario& scenario, Inputs& inputs, const RunRequest& request)
@@ -117,12 +122,12 @@ class GpuMachine final : public Machine {
   gpu::RunReport run_own(trace::EventSink* sink) {
     gpu::RunReport report;
     const Crash crash = run_guarded([&] { report = chip_->run(sink); }, &chip_->world().resumptions);
-    switch (crash) {
-      case Crash::kNone: return report;
-      case Crash::kBadAddress: return chip_->abandon(FindingKind::kOutOfBounds, crash_text(crash));
-      case Crash::kNoProgress: return chip_->abandon(FindingKind::kLivelock, crash_text(crash));
-      default: return chip_->abandon(FindingKind::kAssert, crash_text(crash));
-    }
+    if (crash == Crash::kNone) return report;
+    report = chip_->abandon(finding_kind_of(crash), crash_text(crash));
+    if (crash != Crash::kNullPointer || !options_.timing_only) return report;
+    throw NotModelled(
+        "the kernel uses a null pointer, as it does if it reads a fragment's values, which --timing-only skips; run it "
+        "with values");
   }
 
   /// With no time limit, since a plan may work long on the values that it expects.

@@ -19,9 +19,15 @@ namespace {
 
 namespace fs = std::filesystem;
 
+/// A kernel that calls exit would end attnsim without a word, whereas an abort becomes a finding.
+constexpr std::string_view kPublicHeader = R"(#pragma once
+#include "kernels/gpu/api/host.h"
+extern "C" [[gnu::weak]] void __wrap_exit(int) { __builtin_abort(); }
+)";
+
 Product compile_for_host(const fs::path& compiler, const fs::path& source, const fs::path& scratch) {
   const fs::path kit = scratch / "kit";
-  bool written = replace_atomically(kit / "attnsim/gpu.h", "#include \"kernels/gpu/api/host.h\"\n");
+  bool written = replace_atomically(kit / "attnsim/gpu.h", kPublicHeader);
   for (const EmbeddedFile& file : embedded_gpu_api())
     written = written && replace_atomically(kit / file.name, file.bytes);
   if (!written) throw InputError(fmt::format("cannot write to {}", scratch.string()));
@@ -31,6 +37,7 @@ Product compile_for_host(const fs::path& compiler, const fs::path& source, const
                                                                "-O1",
                                                                "-fPIC",
                                                                "-shared",
+                                                               "-Wl,--wrap=exit",
                                                                "-fwrapv",
                                                                "-ffp-contract=off",
                                                                "-Werror=unused-result",
@@ -60,7 +67,7 @@ LoadedKernel load_own_kernel(const std::string& path) {
   const fs::path source = fs::absolute(path);
   const fs::path compiler = find_compiler("ATTNSIM_HOST_COMPILER", "g++", "g++");
   Digest key;
-  key.add(source.string(), compiler.string(), fs::file_size(compiler));
+  key.add(source.string(), compiler.string(), fs::file_size(compiler), kPublicHeader);
   for (const EmbeddedFile& file : embedded_gpu_api()) key.add(file.bytes);
 
   const BuildCache cache;

@@ -2,7 +2,32 @@
 
 #include <fmt/core.h>
 
+#include "models/common/error.h"
+#include "traces/trace_error.h"
+
 namespace attnsim::gpu {
+namespace {
+
+/// Of the exception being handled. The simulator's own pass through the kernel too, and are thrown on.
+std::string what_the_kernel_throws() {
+  try {
+    throw;
+  } catch (const InputError&) {
+    throw;
+  } catch (const NotModelled&) {
+    throw;
+  } catch (const trace::TraceError&) {
+    throw;
+  } catch (const std::bad_alloc&) {
+    throw;
+  } catch (const std::exception& error) {
+    return error.what();
+  } catch (...) {
+    return "something that is no std::exception";
+  }
+}
+
+}  // namespace
 
 Group::Group(Cta& cta, std::uint32_t index)
     : attnsim::Task(calling<&Group::run>),
@@ -51,10 +76,10 @@ void Group::finish() {
   } catch (const Halted&) {
     world_.queue.stop();
     return;
-  } catch (const std::logic_error& error) {
-    world_.raise(FindingKind::kAssert, origin(), [&] {
-      return Diagnosis{.message = fmt::format("after this line the kernel throws: {}", error.what())};
-    });
+  } catch (...) {
+    const std::string thrown = what_the_kernel_throws();
+    world_.raise(FindingKind::kAssert, origin(),
+                 [&] { return Diagnosis{.message = "after this line the kernel throws: " + thrown}; });
     world_.queue.stop();
     return;
   }

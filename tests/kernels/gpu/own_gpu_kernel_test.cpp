@@ -111,6 +111,43 @@ void plan(Host& host) {
   }
 }
 
+TEST(OwnGpuKernelTest, HostCodeThatThrowsExitsOrPrintsLeavesAWholeResult) {
+  const TempDir folder;
+  const std::string kernel = "kernel=" + folder.write("k.cpp", R"(#include <cstdio>
+#include <cstdlib>
+#include <stdexcept>
+#include <attnsim/gpu.h>
+using namespace attnsim::gpu;
+Task body(WarpGroup& w, int does) {
+  co_await w.sync_threads();
+  std::puts("hello");
+  if (does == 2) throw std::runtime_error("boo");
+  if (does == 3) throw 3;
+  if (does == 4) std::exit(0);
+  if (w.fragment(64, 8, 1).at(0) > 0) w.issue({.alu = 1});
+}
+void plan(Host& host) {
+  const int does = host.parameter("does", 0);
+  host.launch({.name = "k", .ctas = 1, .groups = {"a"}, .body = [does](WarpGroup& w) { return body(w, does); }});
+})");
+  const auto run = [&](const char* argument) {
+    // A crash skips the destructors of the kernel's locals.
+    return RunningCli({"run", "chip=h100", kernel, "--json", argument}, "export LSAN_OPTIONS=detect_leaks=0").finish();
+  };
+  const CliResult plain = run("param.does=0");
+  EXPECT_EQ(plain.json()["status"], "ok");
+  EXPECT_EQ(plain.err, "hello\n");
+  for (const auto& [does, words] : {std::pair("param.does=2", "throws: boo"), std::pair("param.does=3", "throws"),
+                                    std::pair("param.does=4", "exits")}) {
+    const nlohmann::json finding = run(does).json()["findings"].at(0);
+    EXPECT_THAT(finding["message"], HasSubstr(words));
+    EXPECT_THAT(finding["source"], HasSubstr("k.cpp:7"));
+  }
+  const CliResult timed = run("--timing-only");
+  EXPECT_EQ(timed.status, 3);
+  EXPECT_THAT(timed.err, HasSubstr("reads a fragment's values"));
+}
+
 TEST(OwnGpuKernelTest, ARowOfNanFromUnfilledMemoryIsNotTakenForAMaskedOne) {
   const TempDir folder;
   std::string source = read_file(source_path("examples/gpu_kernel/decode.cpp"));
