@@ -32,7 +32,7 @@ Words values_of_key(const std::string& key) {
 
 bool is_scenario_file(const std::string& word) {
   std::error_code error;
-  return is_yaml_path(word) && std::filesystem::is_regular_file(word, error);
+  return std::filesystem::is_regular_file(is_yaml_path(word) ? word : word + "/scenario.yaml", error);
 }
 
 /// Those of the kernel and the chip that the line has chosen so far.
@@ -46,7 +46,7 @@ Words assignments(const Words& before, const std::string& word) {
   // A line that is still being typed may be wrong in any way.
   guarded([&] {
     Words choices;
-    std::ranges::copy_if(before, std::back_inserter(choices), [](const std::string& earlier) {
+    std::copy_if(before.begin() + 2, before.end(), std::back_inserter(choices), [](const std::string& earlier) {
       return earlier.starts_with("chip=") || earlier.starts_with("kernel=") || is_scenario_file(earlier);
     });
     const Scenario scenario = Scenario::from_arguments(choices);
@@ -90,7 +90,7 @@ std::string completions(const Syntax& syntax, const std::string& line) {
   Words before = split(line, " ");
   std::string word;
   if (before.size() > 1 && !line.ends_with(' ')) {
-    word = before.back();
+    word = before.back().substr(before.back().find_first_of("'\"") == 0 ? 1 : 0);
     before.pop_back();
   }
   std::string text;

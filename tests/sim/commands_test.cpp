@@ -96,6 +96,8 @@ TEST(CompletionTest, KnowsCommandsOptionsKeysAndValues) {
   EXPECT_EQ(offered("run --trace "), "");
   const TempDir folder;
   EXPECT_EQ(offered("run " + folder.write("s.yaml", "kernel: layer") + " weight_b"), "weight_bits=\n");
+  folder.write("scenario.yaml", "kernel: layer");
+  EXPECT_EQ(offered("sweep " + folder.path() + " --vary 'weight_b"), "weight_bits=\n");
 }
 
 TEST(OutputFilesTest, CtrlCLeavesAReadableTrace) {
