@@ -79,7 +79,7 @@ class Extents {
     if (extent && *extent == limit && !settings_.is_given(key)) return {limit};
     if (extent && !settings_.is_given(key))
       throw InputError(fmt::format("the tensors' {} is above the limit of {}", key, limit));
-    return settings_.integers(key, 1, limit);
+    return settings_.has(key) ? settings_.integers(key, 1, limit) : std::vector{1U};
   }
 
  private:

@@ -120,8 +120,8 @@ Kernel flash_prefill_kernel() {
       joined({flash_keys(),
               {{"q_chunk", "", "Queries in a chunk, a multiple of 32; 128 by default, 32 for wide heads"},
                {"q_format", "bf16", "Of the queries and the output: bf16 or bfp8_b"}}});
-  std::ranges::find(keys, "q_len", &Key::name)->help =
-      "Queries, the last positions of each sequence; kv_len unless given";
+  *std::ranges::find(keys, "q_len", &Key::name) = {"q_len", "",
+                                                   "Queries, the last positions of each sequence; kv_len unless given"};
   return {"flash_prefill", "Flash attention for many queries: chunks of them are dealt over the whole chip",
           std::move(keys), make_plan<FlashPrefill>};
 }

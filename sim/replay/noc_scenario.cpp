@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include "models/common/error.h"
+#include "models/gpu/spec.h"
 #include "models/tensix/spec.h"
 #include "sim/chips.h"
 #include "sim/scenario.h"
@@ -43,7 +45,9 @@ std::vector<std::string> noc_trace_arguments(const std::string& path, const trac
   for (const std::string& assignment : overrides) scenario.set(assignment);
   if (!scenario.values().contains("chip")) scenario.set(arguments.emplace_back("chip=wormhole"));
   Inputs inputs;
-  const auto chip = tensix::ChipSpec::from(chip_of(scenario.values(), inputs));
+  const ChipFile file = chip_of(scenario.values(), inputs);
+  if (gpu::is_gpu(file)) throw InputError("a NoC trace needs a Tensix chip, such as chip=wormhole");
+  const auto chip = tensix::ChipSpec::from(file);
 
   Grid grid(chip);
   for (const trace::NocStream& stream : recorded.streams) {
