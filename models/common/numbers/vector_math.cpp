@@ -16,7 +16,7 @@ constexpr float kInfinity = std::numeric_limits<float>::infinity();
 /// 2^n * e^r with |r| <= ln(2) / 2, and e^r from its Taylor series. Good to about 3e-7.
 float exponential(float x) {
   constexpr float kLowest = -87.0F;
-  constexpr float kHighest = 88.3F;
+  constexpr float kHighest = 88.73F;
   constexpr float kRounder = 12582912.0F;  // Adding 1.5 * 2^23 leaves the nearest integer in the low bits.
   constexpr float kLn2High = 0.693359375F;
   constexpr auto kLn2Low = static_cast<float>(std::numbers::ln2 - kLn2High);
@@ -25,7 +25,10 @@ float exponential(float x) {
   const float r = x - n * kLn2High - n * kLn2Low;
   const float series =
       1 + r * (1 + r * (0.5F + r * (1.0F / 6 + r * (1.0F / 24 + r * (1.0F / 120 + r * (1.0F / 720))))));
-  const float value = series * std::bit_cast<float>((std::bit_cast<std::uint32_t>(shifted) + 127) << 23);
+  // 2^128 is no float, so a positive power comes as half of itself, times two.
+  const bool is_halved = n > 0;
+  const auto power = std::bit_cast<float>((std::bit_cast<std::uint32_t>(shifted) + (is_halved ? 126 : 127)) << 23);
+  const float value = series * power * (is_halved ? 2.0F : 1.0F);
   const float bounded = x > kHighest ? kInfinity : value;
   return x < kLowest ? 0.0F : bounded;
 }

@@ -178,6 +178,18 @@ TEST(VectorMathTest, ExpAndLogAgreeWithTheLibrary) {
   EXPECT_EQ(powers.values, Tile{}.values);
 }
 
+TEST(VectorMathTest, ExpOverflowsWhereFloatsEnd) {
+  Tile power;
+  for (const float x : {88.0F, 88.5F, 88.72F}) {
+    apply({.function = VectorFunction::kExp}, filled(x), filled(x), power);
+    EXPECT_NEAR(power.values[0] / std::exp(double{x}), 1, 1e-6) << x;
+  }
+  for (const float x : {88.725F, 89.0F, 1e30F}) {
+    apply({.function = VectorFunction::kExp}, filled(x), filled(x), power);
+    EXPECT_EQ(power.values[0], std::numeric_limits<float>::infinity()) << x;
+  }
+}
+
 TEST(VectorTest, SmallResultsKeepTheirDigits) {
   const auto at = [](VectorFunction function, float x) {
     Tile result;
