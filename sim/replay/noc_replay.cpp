@@ -11,6 +11,7 @@
 #include "sim/report/run_page.h"
 #include "sim/result/accuracy.h"
 #include "sim/tensix/bound.h"
+#include "sim/warning.h"
 
 namespace attnsim {
 namespace {
@@ -71,6 +72,15 @@ std::string text_of(const Result& result, const trace::NocTrace& recorded) {
   return text;
 }
 
+void warn_of_keys_that_the_trace_sets(const std::vector<std::string>& overrides) {
+  Scenario given;
+  for (const std::string& assignment : overrides) given.set(assignment);
+  for (const char* key : {"kernel", "calls"}) {
+    if (given.values().contains(key))
+      print_aside(warning_line(fmt::format("the replay of a NoC trace does not use the key {}", key)));
+  }
+}
+
 }  // namespace
 
 bool is_noc_trace(const std::string& path) { return has_extension(path, ".json"); }
@@ -83,6 +93,7 @@ ExitStatus replay_noc_trace(const ReplayCommand& command) {
   }
   const trace::NocTrace recorded = trace::load_noc_trace(command.trace);
   const std::vector<std::string> arguments = noc_trace_arguments(command.trace, recorded, command.overrides);
+  warn_of_keys_that_the_trace_sets(command.overrides);
   Inputs inputs;
   RunPage page(command.report);
   Simulation simulation(Scenario::from_arguments(arguments), inputs, {.timing_only = true, .print = print_aside});

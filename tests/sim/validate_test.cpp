@@ -237,6 +237,15 @@ TEST(NocReplay, SwitchesOnRowsThatTheChipFileHasFusedOff) {
   EXPECT_EQ(Recording(40).read_dram(200, 400).replay().status, 2);
 }
 
+TEST(NocReplay, SaysThatItRunsNoOtherKernel) {
+  const Recording recording = Recording().read_dram(200, 400);
+  const CliResult plain = recording.replay("chip=wormhole");
+  const CliResult with_kernel = recording.replay("kernel=flash_decode");
+  EXPECT_EQ(plain.err, "");
+  EXPECT_THAT(with_kernel.err, HasSubstr("does not use the key kernel"));
+  EXPECT_EQ(with_kernel.out, plain.out);
+}
+
 TEST(NocReplay, ItsReportDoesNotReplaceItsChipFile) {
   const TempDir folder;
   const std::string chip = folder.write("chip.yaml", "base: wormhole\n");
