@@ -141,6 +141,10 @@ auto naming_yaml_errors(const std::string& label, Action action) {
 
 }  // namespace
 
+std::string scenario_file_named_by(const std::string& path) {
+  return is_yaml_path(path) ? path : (fs::path(path) / kScenarioFileName).string();
+}
+
 bool names_a_file(std::string_view key, const std::string& value) { return holds_a_path(field_of(key), value); }
 
 Scenario Scenario::from_arguments(const std::vector<std::string>& arguments) {
@@ -156,7 +160,7 @@ Scenario Scenario::from_arguments(const std::vector<std::string>& arguments) {
   Scenario scenario;
   if (file != arguments.end()) {
     std::error_code error;
-    const fs::path path = fs::is_directory(*file, error) ? fs::path(*file) / "scenario.yaml" : fs::path(*file);
+    const fs::path path = fs::is_directory(*file, error) ? fs::path(*file) / kScenarioFileName : fs::path(*file);
     scenario = parse(read_file(path, kMaxYamlMib), path.parent_path(), path);
     scenario.paths_.insert(path);
   }

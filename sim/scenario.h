@@ -9,6 +9,11 @@
 namespace attnsim {
 
 inline constexpr int kScenarioFormatVersion = 1;
+/// The file that is meant where a folder is given as a scenario.
+inline constexpr const char* kScenarioFileName = "scenario.yaml";
+
+/// By the name alone, since it may not exist yet: a YAML file itself, or else that folder's scenario.
+std::string scenario_file_named_by(const std::string& path);
 
 /// Whether the value of that key, which may lead into a program, is a path.
 bool names_a_file(std::string_view key, const std::string& value);

@@ -32,7 +32,7 @@ Words values_of_key(const std::string& key) {
 
 bool is_scenario_file(const std::string& word) {
   std::error_code error;
-  return std::filesystem::is_regular_file(is_yaml_path(word) ? word : word + "/scenario.yaml", error);
+  return std::filesystem::is_regular_file(scenario_file_named_by(word), error);
 }
 
 /// Those of the kernel and the chip that the line has chosen so far.

@@ -80,8 +80,8 @@ ExitStatus InitCommand::operator()() const {
     if (is_assignment) scenario.set(word);
     if (!is_assignment) path = word;
   }
-  if (path.empty()) path = is_kernel ? "my_kernel" : "scenario.yaml";
-  if (!is_kernel && !is_yaml_path(path)) path = std::filesystem::path(path) / "scenario.yaml";
+  if (path.empty()) path = is_kernel ? "my_kernel" : kScenarioFileName;
+  if (!is_kernel) path = scenario_file_named_by(path);
   // Paths in a scenario lead from its file.
   const std::map<std::string, std::string> given = scenario.values();
   for (const auto& entry : given) {
