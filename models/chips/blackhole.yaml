@@ -11,7 +11,8 @@ clock_mhz: {value: 1350, unit: MHz, origin: documented}
 # The grid, in NoC 0 coordinates.
 noc_columns: {value: 17, unit: nodes, origin: documented}
 noc_rows: {value: 12, unit: nodes, origin: documented}
-tensix_columns: {value: 1-7 10-16, unit: x, origin: documented}
+# The die has Tensix columns 1-7 and 10-16. Since firmware 19.5 two are off, and one more runs the dispatcher.
+tensix_columns: {value: 1-7 10-13, unit: x, origin: "documented: 11 columns (tt-metal PR 47015); which ones is assumed"}
 tensix_rows: {value: 2-11, unit: y, origin: documented}
 
 l1_bytes: {value: 1572864, unit: B, origin: documented}

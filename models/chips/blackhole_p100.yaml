@@ -1,4 +1,4 @@
-# Tenstorrent Blackhole p100: a Blackhole with 11x10 cores for compute and one DRAM bank fused off.
+# Tenstorrent Blackhole p100: 11x10 cores for compute, as a p150 has, and one DRAM bank fused off.
 # Which columns and which bank are lost differs from card to card.
 format: 1
 base: blackhole

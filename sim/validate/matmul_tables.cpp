@@ -10,11 +10,16 @@
 namespace attnsim {
 namespace {
 
-/// These Blackhole runs used a p150, so the chip keeps its name.
+/// In this table "blackhole" is a p150 from before firmware 19.5, with all 14 columns of its die.
+Arguments matmul_chip(const Row& row) {
+  if (lowercase(row.text("chip")) == "blackhole") return {"chip=blackhole", "chip.tensix_columns=1-7,10-16"};
+  return {chip_argument(row)};
+}
+
 Arguments matmul_arguments(const Row& row) {
   const std::string format = row.choice("format", {"bf16", "bfp8_b", "bfp4_b"});
-  return {
-      lowercase(row.text("chip")) == "blackhole" ? "chip=blackhole" : chip_argument(row),
+  Arguments arguments = matmul_chip(row);
+  const Arguments product = {
       "kernel=gemm",
       "gemm_form=block",
       fmt::format("grid={}x{}", row.integer("grid_w"), row.integer("grid_h")),
@@ -27,6 +32,8 @@ Arguments matmul_arguments(const Row& row) {
       row.choice("in0_and_out", {"dram", "l1_sharded"}) == "dram" ? "activation_memory=dram" : "activation_memory=l1",
       "k_block_tiles=" + row.text("k_block_tiles"),
       "out_blocks=" + row.text("out_blocks_per_axis")};
+  arguments.insert(arguments.end(), product.begin(), product.end());
+  return arguments;
 }
 
 /// From its start to its return, averaged over the cores.
