@@ -80,7 +80,7 @@ void read_back(gpu::World& world, gpu::Global from, gpu::Element element, std::s
   if (!report || !holds_nan(values)) return;
   const std::optional<std::int64_t> gap = world.memory.first_unwritten(from, bytes.size());
   if (!gap) return;
-  const Origin writer = world.last_writers[from.buffer].origin;
+  const Origin writer = world.last_writers[from.buffer];
   world.raise(FindingKind::kUnwrittenOutput, writer, [&] {
     const std::string& name = world.program.buffers[from.buffer].name;
     return Diagnosis{.message = writer.site == trace::kNone

@@ -32,6 +32,10 @@ std::vector<Cta*> Dispatcher::residents() const {
 
 void Dispatcher::begin(Grid& grid, double delay) {
   grid.begun = true;
+  if (!grid.launch.dependent) {
+    grid.complete_at_start = grid.index;
+    world_.races.forget();
+  }
   grid.statistics.gap = static_cast<Cycle>(delay);
   grid.statistics.start = world_.now() + grid.statistics.gap;
   world_.queue.call(grid.statistics.start + static_cast<Cycle>(world_.spec.launch.start_cycles), [this, &grid] {
@@ -78,9 +82,11 @@ void Dispatcher::dispatch() {
   }
 }
 
-void Dispatcher::on_yield(Grid& grid) {
+void Dispatcher::on_yield(Grid& grid, std::uint32_t complete_launches) {
   Grid* next = after(grid);
-  if (++grid.yielded == grid.launch.ctas && next != nullptr && next->launch.dependent) begin(*next, 0);
+  if (next == nullptr || !next->launch.dependent) return;
+  next->complete_at_start = std::max(next->complete_at_start, complete_launches);
+  if (++grid.yielded == grid.launch.ctas) begin(*next, 0);
 }
 
 void Dispatcher::on_finish(Cta& cta) {

@@ -18,7 +18,7 @@ class Dispatcher final : public CtaListener {
   /// By SM, then by slot.
   std::vector<Cta*> residents() const;
 
-  void on_yield(Grid& grid) override;
+  void on_yield(Grid& grid, std::uint32_t complete_launches) override;
   void on_finish(Cta& cta) override;
 
  private:

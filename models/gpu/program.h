@@ -25,6 +25,9 @@ struct Program {
   /// It has just run so often, each time on other buffers, of which it read those with content and wrote the rest.
   /// That leaves their lines in L2.
   std::uint32_t earlier_calls = 0;
+  /// Whether races are looked for in buffers with content too, which takes a list of their reads. The built-in kernels
+  /// only read those, except that several of FA3's tiles append the same bytes to the cache on purpose.
+  bool checks_races_in_inputs = false;
 
   Global add(Buffer buffer) {
     buffers.push_back(std::move(buffer));

@@ -5,6 +5,8 @@
 #include "models/gpu/clock_governor.h"
 #include "models/gpu/memory/global_memory.h"
 #include "models/gpu/names.h"
+#include "models/gpu/ordering/counter.h"
+#include "models/gpu/ordering/global_races.h"
 #include "models/gpu/statistics.h"
 
 namespace attnsim::gpu {
@@ -18,9 +20,8 @@ struct NanOrigin {
   Diagnosis diagnosis;
 };
 
-/// A word of global memory that atomics count in.
-struct Counter {
-  std::int32_t value = 0;
+struct AwaitedCounter {
+  Counter counter;
   std::vector<Group*> sleepers;
 };
 
@@ -37,11 +38,6 @@ class World : public RunContext<Names> {
   /// "producer on core sm0 <does> here"
   trace::RelatedSite related(Origin origin, std::string_view does) const;
 
-  /// The launch that last stored to a buffer, and where.
-  struct Writer {
-    std::uint32_t launch = UINT32_MAX;
-    Origin origin;
-  };
   struct Transfer {
     Origin origin;
     Global global;
@@ -53,8 +49,9 @@ class World : public RunContext<Names> {
   const Program& program;
   GlobalMemory memory;
   ClockGovernor governor;
-  std::vector<Writer> last_writers;
-  std::map<std::pair<std::uint32_t, std::int64_t>, Counter> counters;
+  GlobalRaces races{*this};
+  std::vector<Origin> last_writers;  ///< Of each buffer.
+  std::map<std::pair<std::uint32_t, std::int64_t>, AwaitedCounter> counters;
   std::vector<NanOrigin> nan_origins;           ///< Fragments name them from 1.
   std::map<std::uint64_t, Transfer> in_flight;  ///< Kept only while tracing.
   std::uint64_t transfers = 0;

@@ -96,7 +96,7 @@ class GpuMachine final : public Machine {
     const double needed = plan_->flops();
     result.flops = needed > 0 ? needed : profile->statistics.flops;
     if (report.completed && !options_.timing_only) result.check = plan_->check(chip_->world());
-    result.findings = chip_->world().findings.sorted();
+    result.findings = chip_->world().races.with_races_first(chip_->world().findings.sorted());
     result.settle_status(report.ending);
     if (report.completed) result.stages = stages_of(*profile);
     result.bound = result.outline.throughput && report.completed ? bound_of_stages(result.stages)

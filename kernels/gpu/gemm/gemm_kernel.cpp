@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include "models/common/arithmetic.h"
+#include "models/gpu/sm/copy_limits.h"
 
 namespace attnsim::gemm {
 namespace {
@@ -47,7 +48,16 @@ Task load_step(gpu::WarpGroup& group, const Pipeline& kernel, Piece piece, std::
     bytes += part.rows * part.bytes;
 
   co_await group.arrive_expecting(full, bytes);
-  co_await group.tma_multicast(kernel.staged_weights[stage], weights, full, tiling.cluster_m);
+  // Prepacked weights are contiguous. Others take a copy for each box.
+  const gpu::Shared target = kernel.staged_weights[stage];
+  const std::uint32_t box_rows = format.prepacked ? target.rows : gpu::kMostBoxRows;
+  for (std::uint32_t row = 0; row < target.rows; row += box_rows) {
+    const gpu::Rows box = {weights.first + row * weights.stride,
+                           std::min(box_rows, weights.count - std::min(weights.count, row)), weights.bytes,
+                           weights.stride};
+    co_await group.tma_multicast(target.row_range(row, std::min(box_rows, target.rows - row)), box, full,
+                                 tiling.cluster_m);
+  }
   co_await group.tma_multicast(kernel.staged_activations[stage], activations, full, tiling.cluster_n);
   if (!format.quantised()) co_return;
   const std::int64_t in_table = 2 * (std::int64_t{format.group_of(step * kTileK)} * shape.n + piece.first_n);

@@ -35,6 +35,7 @@ class OwnKernel final : public GpuPlan, private gpu::Host {
       const std::filesystem::path normal = file.lexically_normal();
       program.sources[file.filename()] = program.sources[normal] = context.inputs.keep_source(normal, text);
     }
+    program.checks_races_in_inputs = true;
     run_plan(kernel);
     for (const std::string& key : context.settings.given_keys()) {
       if (key.starts_with("param.") && std::ranges::count(parameters_, key) == 0)

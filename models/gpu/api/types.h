@@ -37,6 +37,13 @@ struct Rows {
   std::int64_t offset_of(std::uint32_t row) const {
     return first.offset + (offsets.empty() ? row * stride : offsets[row]);
   }
+  /// How many rows, from `row` on, are evenly spaced.
+  std::uint32_t evenly_spaced_from(std::uint32_t row) const {
+    if (offsets.empty() || count - row <= 2) return count - row;
+    std::uint32_t end = row + 2;
+    while (end < count && offsets[end] - offsets[end - 1] == offsets[row + 1] - offsets[row]) ++end;
+    return end - row;
+  }
 };
 
 inline Rows gathered(Global base, std::span<const std::int64_t> offsets, std::uint32_t bytes) {

@@ -72,8 +72,10 @@ class WarpGroup {
   /// A word that one group tells another. These two and the next two work in a timing-only run as well.
   virtual Task store_word(Shared to, std::int32_t value, Here here = Here()) = 0;
   virtual Task load_word(Shared from, std::int32_t& value, Here here = Here()) = 0;
-  /// On a counter that starts at 0. It follows this group's earlier stores.
+  /// On a counter that starts at 0. It releases what this group has done and learnt, and acquires from every
+  /// earlier addition.
   virtual Task atomic_add(Global counter, std::int32_t amount, std::int32_t& before, Here here = Here()) = 0;
+  /// Acquires from the additions that brought the counter to `at_least`.
   virtual Task wait_for_counter(Global counter, std::int32_t at_least, Here here = Here()) = 0;
 
   // Arithmetic in registers

@@ -26,7 +26,7 @@ Cta::Cta(World& run, Sm& host, Grid& of_grid, CtaListener& listener, Place at, s
   strands_ = first_strand + threads.size();
   barriers.reserve(threads.size());
   for (std::uint32_t i = 0; i < threads.size(); ++i)
-    barriers.emplace_back(world, Names::barrier_id(place, i), first_strand + i, threads[i], strands_);
+    barriers.emplace_back(world, Names::barrier_id(place, i), first_strand + i, threads[i], first_knowledge());
   while (groups.size() < launch.groups.size()) groups.push_back(std::make_unique<Group>(*this, groups.size()));
 }
 
@@ -36,15 +36,23 @@ void Cta::start(Cycle cycle) {
   for (const auto& group : groups) world.queue.schedule(*group, cycle + world.jitter.start_delay());
 }
 
-void Cta::yield() {
-  if (!std::exchange(yielded_, true)) listener_.on_yield(grid);
+Knowledge Cta::first_knowledge() const {
+  Knowledge known({grid.index, index}, strands_);
+  known.learn_launches(grid.complete_at_start);
+  return known;
+}
+
+void Cta::yield(std::uint32_t complete_launches) {
+  if (!std::exchange(yielded_, true)) listener_.on_yield(grid, complete_launches);
 }
 
 void Cta::on_group_finished() {
   barriers.back().excuse(kGroupThreads);
   if (++finished_ < groups.size()) return;
   levels.close();
-  yield();
+  std::uint32_t complete_launches = 0;
+  for (const auto& group : groups) complete_launches = std::max(complete_launches, group->known().launches());
+  yield(complete_launches);
   listener_.on_finish(*this);
 }
 

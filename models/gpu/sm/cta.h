@@ -18,6 +18,7 @@ struct Grid {
   std::uint64_t dispatched = 0;
   std::uint64_t yielded = 0;  ///< CTAs that allow the next launch.
   std::uint64_t finished = 0;
+  std::uint32_t complete_at_start = 0;  ///< The launches that are sure to be complete when it begins.
   double stores_done = 0;
   bool begun = false;
   bool complete = false;
@@ -29,7 +30,7 @@ struct Grid {
 class CtaListener {
  public:
   virtual ~CtaListener() = default;
-  virtual void on_yield(Grid& grid) = 0;
+  virtual void on_yield(Grid& grid, std::uint32_t complete_launches) = 0;
   virtual void on_finish(Cta& cta) = 0;
 };
 
@@ -42,14 +43,16 @@ class Cta : public std::enable_shared_from_this<Cta> {
   ~Cta();
 
   void start(Cycle cycle);
-  void yield();
+  /// Allows the next launch, which then knows that so many launches are complete.
+  void yield(std::uint32_t complete_launches);
   void on_group_finished();
 
   /// Null if the launch has no such barrier.
   PhaseBarrier* find(Barrier barrier);
   /// The one whose strand that is, if any.
   PhaseBarrier* barrier_of_strand(std::uint32_t strand);
-  std::size_t strands() const { return strands_; }
+  /// What each of its warp groups and barriers knows at its start.
+  Knowledge first_knowledge() const;
 
   World& world;
   Sm& sm;

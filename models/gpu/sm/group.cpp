@@ -37,8 +37,7 @@ Group::Group(Cta& cta, std::uint32_t index)
       index_(index),
       actor_(Names::group_id(cta.place, index)),
       burst_(spec_),
-      known_(cta.strands()),
-      follows_previous_launch_(!cta.grid.launch.dependent) {
+      known_(cta.first_knowledge()) {
   publish();
 }
 

@@ -28,6 +28,7 @@ class Group final : public WarpGroup, public attnsim::Task {
   void wake(const Knowledge* released);
 
   Origin origin() const { return {actor_, site_}; }
+  const Knowledge& known() const { return known_; }
   bool finished() const { return finished_; }
   /// Null while it executes.
   const Wait* current_wait() const { return wait_.activity == Activity::kBusy ? nullptr : &wait_; }
@@ -130,8 +131,12 @@ class Group final : public WarpGroup, public attnsim::Task {
   void require(bool holds, const char* rule);
   void touch(Shared where, Touch how, Moment over);
   Moment this_moment() const { return {Strand::of_program(index_), known_.of(Strand::of_program(index_))}; }
-  /// Returns them, or none of them if they stray.
-  Rows checked(Rows rows, std::uint32_t alignment, bool is_store);
+  /// Checks the rows' bounds and alignment. Returns them, with a count of 0 if any lies outside the buffer.
+  Rows checked(Rows rows, std::uint32_t alignment);
+  /// An access to global memory in program order, and one by a copy that has landed at `over`.
+  void touch(const Rows& rows, GlobalUse use);
+  void touch_by_copy(const Rows& rows, Moment over);
+  void report(const std::optional<BrokenLimit>& limit);
   void use(const Fragment& tile, bool overwrites = false);
   /// Keeps `result`'s record of where a NaN came from. `explain` is called for a new one.
   void track_nan(Fragment& result, std::initializer_list<const Fragment*> inputs,
@@ -144,7 +149,7 @@ class Group final : public WarpGroup, public attnsim::Task {
 
   // group_barriers.cpp
   PhaseBarrier& barrier_of(Barrier barrier, std::optional<bool> named);
-  PhaseBarrier& arrival_at(Barrier barrier, std::optional<bool> named);
+  PhaseBarrier& arrival_at(Barrier barrier, std::optional<bool> named, std::uint32_t threads = kGroupThreads);
   void issue_to_barrier(const Instructions& instructions);
   void publish() { known_.learn(Moment{this_moment().strand, this_moment().count + 1}); }
   Pause sleep_on(PhaseBarrier& barrier, Barrier handle, Activity activity);
@@ -183,7 +188,6 @@ class Group final : public WarpGroup, public attnsim::Task {
   std::uint32_t products_ = 0;
   std::deque<Issued> pending_products_;
   double stores_done_ = 0;
-  bool follows_previous_launch_;
 };
 
 /// Thrown through the kernel to end the run, once its finding is raised.

@@ -8,13 +8,18 @@ PhaseBarrier& Group::barrier_of(Barrier barrier, std::optional<bool> named) {
   if (found == nullptr) halt(FindingKind::kOutOfBounds, "this launch has no such barrier, or it has no such stage");
   require(!named || cta_.grid.launch.barriers[barrier.array].named == *named,
           "sync takes a named barrier, and wait, TMA and cp.async take an mbarrier");
+  if (!cta_.grid.launch.barriers[barrier.array].named) found->check_mbarrier_count(origin());
   return *found;
 }
 
-PhaseBarrier& Group::arrival_at(Barrier barrier, std::optional<bool> named) {
+PhaseBarrier& Group::arrival_at(Barrier barrier, std::optional<bool> named, std::uint32_t threads) {
   PhaseBarrier& found = barrier_of(barrier, named);
   cta_.arrivers[barrier.array] |= 1U << index_;
-  if (!cta_.grid.launch.barriers[barrier.array].named) found.check_turn(known_, origin());
+  if (cta_.grid.launch.barriers[barrier.array].named) {
+    found.check_named_counts(threads, origin());
+  } else {
+    found.check_turn(known_, origin());
+  }
   return found;
 }
 
@@ -47,7 +52,7 @@ Task Group::arrive(Barrier barrier, std::uint32_t threads, Here here) {
   const bool named = cta_.grid.launch.barriers[barrier.array].named;
   issue_to_barrier({.memory = 1, .wavefronts = named ? 0 : threads * spec_.mbarrier_arrival_cycles / 4});
   co_await settle(here);
-  arrival_at(barrier, std::nullopt).arrive(threads, known_, origin());
+  arrival_at(barrier, std::nullopt, threads).arrive(threads, known_, origin());
   publish();
 }
 
@@ -87,12 +92,12 @@ Task Group::sync_threads(Here here) {
 
 Task Group::allow_next_launch(Here here) {
   co_await settle(here);
-  cta_.yield();
+  cta_.yield(known_.launches());
 }
 
 Task Group::wait_for_previous_launch(Here here) {
   co_await settle(here);
-  follows_previous_launch_ = true;
+  known_.learn_launches(cta_.grid.index);
   Grid* previous = cta_.grid.previous;
   if (previous == nullptr || previous->complete) co_return;
   previous->sleepers.push_back(this);
@@ -103,17 +108,19 @@ Task Group::atomic_add(Global counter, std::int32_t amount, std::int32_t& before
   issue({.memory = 1});
   co_await settle(here);
   co_await until(stores_done_, Activity::kMemoryWait, "its stores");
-  const Rows word = checked({counter, 1, sizeof before}, sizeof before, false);
-  Counter& state = world_.counters[{counter.buffer, counter.offset}];
-  before = state.value;
-  state.value = static_cast<std::int32_t>(std::int64_t{before} + amount);
+  const Rows word = checked({counter, 1, sizeof before}, sizeof before);
+  touch(word, GlobalUse::kAtomic);
+  AwaitedCounter& state = world_.counters[{counter.buffer, counter.offset}];
+  before = state.counter.value();
+  state.counter.add(amount, known_);
+  publish();
   world_.emit({.kind = trace::EventKind::kSignal,
                .detail = static_cast<std::uint8_t>(trace::SignalKind::kAdd),
                .actor = actor_,
                .site = site_,
                .object = Names::counter_id(counter.buffer),
                .amount = amount,
-               .value = state.value});
+               .value = state.counter.value()});
   for (Group* sleeper : std::exchange(state.sleepers, {})) sleeper->wake(nullptr);
   co_await until(cta_.sm.transfer(Path::kWrite, word), Activity::kMemoryWait, "its atomic");
 }
@@ -121,13 +128,15 @@ Task Group::atomic_add(Global counter, std::int32_t amount, std::int32_t& before
 Task Group::wait_for_counter(Global counter, std::int32_t at_least, Here here) {
   issue({.memory = 1, .scalar = 2});
   co_await settle(here);
-  const Rows word = checked({counter, 1, sizeof at_least}, sizeof at_least, false);
-  Counter& state = world_.counters[{counter.buffer, counter.offset}];
-  while (state.value < at_least) {
+  const Rows word = checked({counter, 1, sizeof at_least}, sizeof at_least);
+  touch(word, GlobalUse::kPoll);
+  AwaitedCounter& state = world_.counters[{counter.buffer, counter.offset}];
+  while (state.counter.value() < at_least) {
     state.sleepers.push_back(this);
     co_await sleep({Activity::kBarrierWait, trace::WaitKind::kWordAtLeast, Names::counter_id(counter.buffer), at_least,
-                    state.value});
+                    state.counter.value()});
   }
+  state.counter.acquire(at_least, known_);
   co_await until(transfer(Path::kRead, word), Activity::kMemoryWait, "its loads");
 }
 

@@ -95,7 +95,7 @@ void Group::touch(Shared where, Touch how, Moment over) {
   });
 }
 
-Rows Group::checked(Rows rows, std::uint32_t alignment, bool is_store) {
+Rows Group::checked(Rows rows, std::uint32_t alignment) {
   require(rows.first.buffer < world_.program.buffers.size(), "there is no such buffer in global memory");
   require(rows.offsets.empty() || rows.offsets.size() >= rows.count, "there are fewer offsets than rows");
   const Buffer& buffer = world_.program.buffers[rows.first.buffer];
@@ -115,18 +115,20 @@ Rows Group::checked(Rows rows, std::uint32_t alignment, bool is_store) {
           .cure = "pad the rows, or use a narrower kind of access"};
     });
   }
-
-  World::Writer& writer = world_.last_writers[rows.first.buffer];
-  const bool is_previous = cta_.grid.index > 0 && writer.launch == cta_.grid.index - 1;
-  if (is_previous && !follows_previous_launch_ && world_.options.check_ordering) {
-    world_.raise(FindingKind::kRace, origin(), [&] {
-      return Diagnosis{.message = fmt::format("uses '{}' while the previous launch may still write it", buffer.name),
-                       .cure = "call wait_for_previous_launch first",
-                       .related = {world_.related(writer.origin, "writes it")}};
-    });
-  }
-  if (is_store) writer = {cta_.grid.index, origin()};
   return rows;
+}
+
+void Group::touch(const Rows& rows, GlobalUse use) {
+  if (use == GlobalUse::kWrite) world_.last_writers[rows.first.buffer] = origin();
+  world_.races.check(rows, {use, false, known_.cta(), this_moment(), origin()}, known_);
+}
+
+void Group::touch_by_copy(const Rows& rows, Moment over) {
+  world_.races.check(rows, {GlobalUse::kRead, true, known_.cta(), over, origin()}, known_);
+}
+
+void Group::report(const std::optional<BrokenLimit>& limit) {
+  if (limit) world_.raise(limit->kind, origin(), [&] { return limit->diagnosis; });
 }
 
 void Group::use(const Fragment& tile, bool overwrites) {

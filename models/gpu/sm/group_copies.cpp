@@ -4,7 +4,6 @@
 namespace attnsim::gpu {
 namespace {
 
-constexpr std::uint32_t kWidestCopy = 16;
 constexpr std::uint32_t kLargestCluster = 16;
 constexpr const char* kCopyShape = "a copy's rows must fit its target";
 
@@ -61,12 +60,15 @@ void Group::land_at(double time, Shared to, const Rows& from, Rest rest) {
 Task Group::cp_async(Shared to, Rows from, Rest rest, Here here) {
   co_await settle(here);
   require(from.count <= to.rows && from.bytes <= to.bytes, kCopyShape);
-  from = checked(from, sizeof(std::uint32_t), false);
-  touch(to, Touch::kCpAsync, {Strand::of_copies(index_), ++copies_.count});
+  from = checked(from, kNarrowestCopyBytes);
+  const Moment landed = {Strand::of_copies(index_), ++copies_.count};
+  touch(to, Touch::kCpAsync, landed);
+  touch_by_copy(from, landed);
+  report(cp_async_limit(cta_.shared.as_target(to), rest));
 
   // Threads whose rows are left out still issue their copies.
   const double group_bytes = static_cast<double>(to.rows) * to.bytes;
-  const std::uint32_t width = 1U << std::countr_zero(from.bytes | kWidestCopy);
+  const std::uint32_t width = 1U << std::countr_zero(from.bytes | kWidestCopyBytes);
   const double moved = rest == Rest::kZero ? group_bytes : static_cast<double>(from.count) * from.bytes;
   issue({.memory = std::ceil(group_bytes / width / kGroupThreads), .wavefronts = moved / kLineBytes / 4});
   copies_.done = std::max(copies_.done, transfer(Path::kRead, from));
@@ -101,10 +103,13 @@ Task Group::tma_multicast(Shared to, Rows from, Barrier mbarrier, std::uint32_t 
   stall(spec_.tma_issue_cycles);
   co_await settle(here);
   require(from.count <= to.rows && from.bytes <= to.bytes, kCopyShape);
-  require(ctas > 0 && ctas <= kLargestCluster, "a cluster has 1 to 16 CTAs");
-  from = checked(from, kWidestCopy, false);
+  require(ctas > 0 && ctas <= kLargestCluster && ctas <= cta_.grid.launch.ctas,
+          "a cluster has 1 to 16 CTAs, and no more than its grid");
+  from = checked(from, kWidestCopyBytes);
   PhaseBarrier& barrier = barrier_of(mbarrier, false);
   touch(to, Touch::kTma, barrier.phase_end());
+  touch_by_copy(from, barrier.phase_end());
+  report(tma_limit(cta_.shared.as_target(to), from));
   const std::uint64_t bytes = std::uint64_t{to.rows} * to.bytes;
   barrier.announce(bytes, origin());
   const double done = transfer(Path::kTma, from, ctas);

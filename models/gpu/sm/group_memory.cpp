@@ -67,7 +67,8 @@ Task Group::load(Fragment& to, Rows from, Element element, Here here) {
   use(to, true);
   const std::uint32_t columns = from.bytes / bytes_of(element);
   require(from.count <= to.rows && columns <= to.columns, kTileShape);
-  from = checked(from, bytes_of(element), false);
+  from = checked(from, bytes_of(element));
+  touch(from, GlobalUse::kRead);
   issue(moving(to, element, static_cast<double>(from.count) * from.bytes));
   to.history.loaded_at = static_cast<Cycle>(transfer(Path::kRead, from));
   if (to.values.empty()) co_return;
@@ -111,7 +112,8 @@ Task Group::store(Rows to, const Fragment& from, Element element, Here here) {
   require(to.count <= from.live_rows && columns <= from.columns, "the rows must be live rows of the fragment");
   issue(moving(from, element, 0));
   co_await settle(here);
-  to = checked(to, bytes_of(element), true);
+  to = checked(to, bytes_of(element));
+  touch(to, GlobalUse::kWrite);
   std::vector<std::uint8_t> bytes(has_values() ? to.bytes : 0);
   for (std::uint32_t row = 0; row < to.count && has_values(); ++row) {
     encode(row_of(from, row, columns), element, bytes.data());
@@ -153,10 +155,11 @@ Task Group::look_up(Global table, std::int64_t row, std::span<std::int32_t> entr
   constexpr std::int64_t kEntryBytes = sizeof(std::int32_t);
   issue({.memory = std::ceil(static_cast<double>(entries.size()) / kGroupThreads), .wavefronts = 1});
   co_await settle(here);
-  checked({table}, kEntryBytes, false);
+  checked({table}, kEntryBytes);
   const Buffer& buffer = world_.program.buffers[table.buffer];
   require(buffer.table_columns > 0 && buffer.content, "look_up takes a table that the host has filled");
   double ready = 0;
+  std::vector<std::int64_t> offsets;
   std::pair<std::int64_t, std::int32_t> last = {INT64_MIN, 0};
   for (std::int32_t& entry : entries) {
     if (entry != last.first) {
@@ -169,13 +172,15 @@ Task Group::look_up(Global table, std::int64_t row, std::span<std::int32_t> entr
       }
       const Global word = table + (row * buffer.table_columns + entry) * kEntryBytes;
       last = {entry, 0};
-      if (checked({word, 1, kEntryBytes}, kEntryBytes, false).count == 1) {
+      if (checked({word, 1, kEntryBytes}, kEntryBytes).count == 1) {
+        offsets.push_back(word.offset);
         world_.memory.read(word, {reinterpret_cast<std::uint8_t*>(&last.second), kEntryBytes});
         ready = std::max(ready, cta_.sm.load_cached(word));
       }
     }
     entry = last.second;
   }
+  touch(gathered({table.buffer}, offsets, kEntryBytes), GlobalUse::kRead);
   co_await until(ready, Activity::kMemoryWait, "its loads");
 }
 
@@ -211,7 +216,8 @@ Task Group::write(Shared to, std::span<std::uint8_t>& bytes, Here here) {
 Task Group::read(Rows from, std::span<std::uint8_t> bytes, Here here) {
   co_await settle(here);
   require(!has_values() || bytes.size() >= std::size_t{from.count} * from.bytes, "the rows must fit the span");
-  from = checked(from, 1, false);
+  from = checked(from, 1);
+  touch(from, GlobalUse::kRead);
   for (std::size_t row = 0; row < from.count && has_values(); ++row)
     world_.memory.read({from.first.buffer, from.offset_of(row)}, bytes.subspan(row * from.bytes, from.bytes));
   co_await until(transfer(Path::kRead, from) - spec_.copy_latency, Activity::kMemoryWait, "its loads");
@@ -220,7 +226,8 @@ Task Group::read(Rows from, std::span<std::uint8_t> bytes, Here here) {
 Task Group::write(Rows to, std::span<const std::uint8_t> bytes, Here here) {
   co_await settle(here);
   require(!has_values() || bytes.size() >= std::size_t{to.count} * to.bytes, "the span must cover the rows");
-  to = checked(to, 1, true);
+  to = checked(to, 1);
+  touch(to, GlobalUse::kWrite);
   for (std::size_t row = 0; row < to.count && has_values(); ++row)
     store_bytes({to.first.buffer, to.offset_of(row)}, bytes.subspan(row * to.bytes, to.bytes));
   co_await send_stores(to);

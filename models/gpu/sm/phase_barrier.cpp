@@ -5,10 +5,17 @@
 #include "models/gpu/sm/group.h"
 
 namespace attnsim::gpu {
+namespace {
+
+/// An mbarrier keeps its arrivals and its bytes in 20 bits each (PTX ISA, "Contents of the mbarrier object").
+constexpr std::uint32_t kMostMbarrierCount = (1U << 20) - 1;
+constexpr std::uint32_t kMostCtaThreads = 1024;
+
+}  // namespace
 
 PhaseBarrier::PhaseBarrier(World& world, trace::ObjectId id, std::uint32_t strand, std::uint32_t threads,
-                           std::size_t strands)
-    : world_(world), id_(id), strand_(strand), threads_(threads), gathered_(strands), released_(strands) {}
+                           const Knowledge& start)
+    : world_(world), id_(id), strand_(strand), threads_(threads), gathered_(start), released_(start) {}
 
 void PhaseBarrier::check_turn(const Knowledge& known, Origin origin) {
   if (!world_.options.check_ordering || known.covers({strand_, completed_})) return;
@@ -21,6 +28,25 @@ void PhaseBarrier::check_turn(const Knowledge& known, Origin origin) {
         .consequence = true};
     if (last_wait.site != trace::kNone) diagnosis.related.push_back(world_.related(last_wait, "last waited for it"));
     return diagnosis;
+  });
+}
+
+void PhaseBarrier::check_named_counts(std::uint32_t arriving, Origin origin) {
+  if (threads_ % kWarpThreads == 0 && threads_ <= kMostCtaThreads && arriving % kWarpThreads == 0) return;
+  world_.raise(FindingKind::kMbarrier, origin, [&] {
+    return Diagnosis{.message = fmt::format("{} of {} threads arrive at {}, but a named barrier counts whole warps of "
+                                            "{} threads, up to {}",
+                                            arriving, threads_, name(), kWarpThreads, kMostCtaThreads),
+                     .cure = "let whole warps arrive, or use an mbarrier, which counts single threads"};
+  });
+}
+
+void PhaseBarrier::check_mbarrier_count(Origin origin) {
+  if (threads_ <= kMostMbarrierCount) return;
+  world_.raise(FindingKind::kMbarrier, origin, [&] {
+    return Diagnosis{.message = fmt::format("{} expects {} arrivals, and an mbarrier counts at most {}", name(),
+                                            threads_, kMostMbarrierCount),
+                     .cure = "declare the barrier with the number of threads that arrive in one phase"};
   });
 }
 
@@ -42,6 +68,12 @@ void PhaseBarrier::arrive(std::uint32_t threads, const Knowledge& known, Origin 
 void PhaseBarrier::expect(std::uint32_t bytes, Origin origin) {
   expected_ += bytes;
   last_expect_ = origin;
+  if (expected_ - landed_ <= kMostMbarrierCount) return;
+  world_.raise(FindingKind::kMbarrier, origin, [&] {
+    return Diagnosis{.message = fmt::format("{} awaits {} B, and an mbarrier counts at most {}", name(),
+                                            expected_ - landed_, kMostMbarrierCount),
+                     .cure = "expect only the bytes that this phase's copies bring"};
+  });
 }
 
 void PhaseBarrier::announce(std::uint64_t bytes, Origin origin) {

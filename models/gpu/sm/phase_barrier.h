@@ -1,14 +1,14 @@
 // An mbarrier or a named barrier. A phase completes when its threads have arrived and its bytes have landed.
 #pragma once
 
-#include "models/gpu/sm/knowledge.h"
+#include "models/gpu/ordering/knowledge.h"
 #include "models/gpu/world.h"
 
 namespace attnsim::gpu {
 
 class PhaseBarrier {
  public:
-  PhaseBarrier(World& world, trace::ObjectId id, std::uint32_t strand, std::uint32_t threads, std::size_t strands);
+  PhaseBarrier(World& world, trace::ObjectId id, std::uint32_t strand, std::uint32_t threads, const Knowledge& start);
 
   trace::ObjectId id() const { return id_; }
   std::string name() const { return world_.names.object(id_).name; }
@@ -23,6 +23,9 @@ class PhaseBarrier {
 
   /// Checks that an mbarrier's last phase was waited for before the next gets an arrival, as PTX demands.
   void check_turn(const Knowledge& known, Origin origin);
+  /// Check the counts against the hardware's limits, for a use by `arriving` threads.
+  void check_named_counts(std::uint32_t arriving, Origin origin);
+  void check_mbarrier_count(Origin origin);
   void arrive(std::uint32_t threads, const Knowledge& known, Origin origin);
   void expect(std::uint32_t bytes, Origin origin);
   void announce(std::uint64_t bytes, Origin origin);

@@ -6,7 +6,8 @@
 
 #include "models/common/findings.h"
 #include "models/gpu/api/launch.h"
-#include "models/gpu/sm/knowledge.h"
+#include "models/gpu/ordering/knowledge.h"
+#include "models/gpu/sm/copy_limits.h"
 
 namespace attnsim::gpu {
 
@@ -34,6 +35,10 @@ class SharedMemory {
   std::span<std::uint8_t> bytes(Shared where);
   std::int32_t& word(Shared where) { return words_[address_of(where)]; }
   std::uint64_t address_of(Shared where) const;
+  /// Each array is taken to start on a multiple of 128 bytes.
+  CopyTarget as_target(Shared where) const {
+    return {address_of(where) - address_of({where.array}), where.rows, where.bytes, pitch(where)};
+  }
 
   /// Returns an earlier access that conflicts with this one and that `known` does not cover.
   std::optional<SharedAccess> record(const SharedAccess& access, const Knowledge& known);

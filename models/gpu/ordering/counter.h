@@ -1,0 +1,44 @@
+// A word of global memory that atomics count in, and the order that it carries from CTA to CTA.
+#pragma once
+
+#include <algorithm>
+#include <cstdint>
+#include <vector>
+
+#include "models/gpu/ordering/knowledge.h"
+
+namespace attnsim::gpu {
+
+class Counter {
+ public:
+  std::int32_t value() const { return levels_.back().value; }
+
+  /// An atomic that releases and acquires: `known` goes into the counter, and learns of every earlier addition.
+  void add(std::int32_t amount, Knowledge& known) {
+    released_.learn(known.for_other_ctas());
+    known.learn(released_);
+    const auto sum = static_cast<std::int32_t>(std::int64_t{value()} + amount);
+    const auto level = std::ranges::lower_bound(levels_, sum, {}, &Level::value);
+    if (level == levels_.end()) return levels_.push_back({sum, released_});
+    level->value = sum;
+    levels_.erase(level + 1, levels_.end());
+  }
+
+  /// For a wait that has seen the counter at `at_least` or above. It learns only of the additions that it needed: any
+  /// later ones have arrived by luck.
+  void acquire(std::int32_t at_least, Knowledge& known) const {
+    known.learn(std::ranges::lower_bound(levels_, at_least, {}, &Level::value)->released);
+  }
+
+ private:
+  /// A value, and what had been released when the counter last rose to it or past it.
+  struct Level {
+    std::int32_t value = 0;
+    ChipKnowledge released;
+  };
+
+  std::vector<Level> levels_ = std::vector<Level>(1);  ///< Rising, up to the present value.
+  ChipKnowledge released_;
+};
+
+}  // namespace attnsim::gpu
