@@ -38,7 +38,7 @@ std::optional<GlobalConflict> GlobalLog::record(const Rows& rows, const GlobalAc
 }
 
 void GlobalLog::Page::make_edges(std::uint64_t begin, std::uint64_t end) {
-  const auto shift = static_cast<std::uint32_t>(std::countr_zero(begin | end));
+  const auto shift = std::min<std::uint32_t>(std::countr_zero(begin | end), kPageShift);
   if (shift >= cell_shift) return;
   std::vector<std::uint32_t> finer(std::size_t{1} << (kPageShift - shift));
   for (std::size_t i = 0; i < finer.size(); ++i) finer[i] = cells[i >> (cell_shift - shift)];

@@ -51,7 +51,7 @@ struct Cases {
     }
   }
 
-  Task signal(WarpGroup& w, Global counter, std::int32_t* ticket = nullptr) const {
+  static Task signal(WarpGroup& w, Global counter, std::int32_t* ticket = nullptr) {
     std::int32_t before = 0;
     co_await w.atomic_add(counter, 1, before);  // add
     if (ticket != nullptr) *ticket = before;
