@@ -31,6 +31,8 @@ class Scenario {
 
   /// Lists are "[a, b]", `program` is YAML, and paths lead from the working directory.
   const std::map<std::string, std::string>& values() const { return values_; }
+  /// The folder of the scenario's file; empty for the working directory.
+  const std::string& folder() const { return folder_; }
   /// The files that `set` was given.
   const std::set<std::string>& overriding_paths() const { return overriding_paths_; }
   /// The scenario's own file, and every file or folder that a value names.

@@ -11,6 +11,7 @@ namespace {
 std::unique_ptr<Machine> make_machine(const ChipFile& chip, const Scenario& scenario, Inputs& inputs,
                                       const RunRequest& request) {
   prefer_huge_pages();
+  inputs.names = StoredNames(scenario.folder());
   for (const ChipField& field : chip.fields()) {
     if (request.print && !field.warning.empty()) request.print(warning_line(field.warning));
   }

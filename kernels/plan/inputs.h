@@ -7,6 +7,7 @@
 #include <string>
 
 #include "kernels/toolchain/toolchain.h"
+#include "kernels/plan/stored_names.h"
 
 namespace attnsim {
 
@@ -21,26 +22,35 @@ class Inputs {
 
   /// The result lives as long as this object.
   const std::string& file(const std::string& path);
-  /// For a file that a compiler has read: `export --sources` finds it. The result lives as long as this object.
-  const std::string& keep_source(const std::string& path, const std::string& text);
+  /// For a file that a compiler has read on its way from the source `main`: `export --sources` finds it. The result
+  /// lives as long as this object.
+  const std::string& keep_source(const std::filesystem::path& path, const std::string& text,
+                                 const std::filesystem::path& main);
   bool from_disk(const std::string& path) const { return archive_ == nullptr || named_by_user_.contains(path); }
   std::vector<Binary> build(const std::vector<BuildRequest>& requests);
 
   static std::string name_of_file(const std::string& path) { return "file/" + path; }
   static std::map<std::string, std::string> sources_in(const Archive& archive);
 
-  /// What has been used so far.
-  const Archive& used() const { return used_; }
+  /// What `file` has read so far, by path.
+  const std::map<std::string, std::string>& files() const { return files_; }
+  /// The sources and binaries so far, as a trace stores them.
+  const Archive& code() const { return code_; }
   /// The files that have been read from this machine's disk, headers included.
   const std::set<std::string>& disk_paths() const { return disk_paths_; }
 
+  StoredNames names;
+
  private:
   Binary archived(const BuildRequest& request) const;
+  void name_folders(std::vector<BuildRequest>& requests);
+  BuildRequest as_stored(BuildRequest request);
   void prefer_extracted_headers(std::vector<BuildRequest>& requests) const;
 
   const Archive* archive_ = nullptr;
   std::set<std::string> named_by_user_;
-  Archive used_;
+  std::map<std::string, std::string> files_;
+  Archive code_;
   std::set<std::string> disk_paths_;
 };
 

@@ -51,6 +51,24 @@ fs::path plain_path_below(const fs::path& root, const fs::path& path) {
   return plain;
 }
 
+/// A stand-in for the scenario's folder, from which the recorded names lead. It lies deep enough for each `..`, and
+/// has its real name if an include spells that out.
+fs::path scenario_folder_for(const std::map<std::string, std::string>& sources) {
+  std::ptrdiff_t depth = 0;
+  fs::path real_name;
+  for (const auto& [name, text] : sources) {
+    const fs::path path = name;
+    depth = std::max(depth, std::ranges::count(path, ".."));
+    for (const fs::path& included : includes_in(text)) {
+      if (included.string().starts_with("..") || sources.contains((path.parent_path() / included).lexically_normal())) continue;
+      for (const auto& source : sources) real_name = folder_before(included, source.first).value_or(real_name);
+    }
+  }
+  fs::path folder = "/";
+  for (auto level = std::distance(real_name.begin(), real_name.end()); level < depth; ++level) folder /= "scenario";
+  return folder / real_name;
+}
+
 struct Includes {
   bool need_folders = false;
   std::set<fs::path> search_folders;  ///< Of the headers that are not found from the file which includes them.
@@ -81,8 +99,12 @@ struct Includes {
 
 }  // namespace
 
-SourceLayout::SourceLayout(const std::map<std::string, std::string>& sources) {
-  if (sources.empty()) return;
+SourceLayout::SourceLayout(const std::map<std::string, std::string>& recorded) {
+  if (recorded.empty()) return;
+  const fs::path scenario = scenario_folder_for(recorded);
+  const auto path_of = [&](const std::string& name) { return (scenario / name).lexically_normal(); };
+  std::map<std::string, std::string> sources;
+  for (const auto& [name, text] : recorded) sources.emplace(path_of(name), text);
   const Includes includes(sources);
   std::set<fs::path> folders = includes.search_folders;
   for (const auto& source : sources) folders.insert(fs::path(source.first).parent_path());
@@ -93,9 +115,9 @@ SourceLayout::SourceLayout(const std::map<std::string, std::string>& sources) {
   for (const fs::path& folder : includes.search_folders) include_dirs_.insert(folder_for(folder));
 
   std::set<fs::path> taken;
-  for (const auto& source : sources) {
-    const fs::path recorded = source.first;
-    fs::path place = folder_for(recorded.parent_path()) / plain_name(recorded.filename());
+  for (const auto& source : recorded) {
+    const fs::path path = path_of(source.first);
+    fs::path place = folder_for(path.parent_path()) / plain_name(path.filename());
     while (!taken.insert(place).second)
       place.replace_filename(fmt::format("{}_{}", places_.size() + 1, place.filename().string()));
     places_.emplace(source.first, place);

@@ -11,9 +11,9 @@ namespace attnsim {
 
 class SourceLayout {
  public:
-  /// `sources` has each file's text under its recorded path. They lie side by side, unless two share a name or an
+  /// `recorded` has each file's text under its recorded path. They lie side by side, unless two share a name or an
   /// include names a folder: then they keep their folders.
-  explicit SourceLayout(const std::map<std::string, std::string>& sources);
+  explicit SourceLayout(const std::map<std::string, std::string>& recorded);
 
   /// Relative, and made of plain names only, since the trace's sender chose them. No two are the same.
   const std::filesystem::path& place_of(const std::string& recorded) const { return places_.at(recorded); }

@@ -12,6 +12,7 @@ struct Binary {
   std::string elf;
   /// The kernel's own files, by the normalised paths in its debug information.
   std::map<std::string, std::string> sources;
+  std::vector<std::string> paths;  ///< Where the compiler found them; empty unless it was built from this disk.
 };
 
 /// "resident_decode/reader" gives one binary; "resident_decode/compute" gives those of unpack, math and pack.

@@ -58,6 +58,9 @@ Command command_for(const fs::path& program, const BuildRequest& request, const 
   for (const char* folder : {"kernels/device/api", "kernels/device/api/resident", "include", ""})
     words.push_back(in_kit("-I", folder));
   for (const fs::path& folder : request.include_dirs) words.push_back("-I" + folder.string());
+  // The compiler takes the last map that matches, and in sorted order that is the longest.
+  for (const auto& [folder, name] : request.folder_names)
+    words.push_back(fmt::format("-ffile-prefix-map={}={}", folder, name));
   // Mapping our own folders away makes the binary the same wherever the cache is.
   words.insert(words.end(), {"-Istand-ins", "-ffile-prefix-map=" + kit.string() + "=attnsim",
                              "-ffile-prefix-map=" + scratch.string() + "=.", "-MMD", "-MT", "kernel", "-MF", "kernel.d",

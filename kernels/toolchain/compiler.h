@@ -29,6 +29,7 @@ class Compiler {
   /// Finds $ATTNSIM_DEVICE_COMPILER, or else riscv64-unknown-elf-gcc, without starting it. Throws InputError.
   Compiler();
 
+  const std::filesystem::path& program() const { return program_; }
   /// Changes when the compiler or its library headers are replaced.
   const std::string& identity() const { return identity_; }
 

@@ -9,6 +9,8 @@
 namespace attnsim {
 
 std::string digest_of(std::string_view bytes);
+/// Of the contents, which need not fit in memory. A file that cannot be read has the digest of an empty one.
+std::string digest_of_file(const std::string& path);
 
 /// Of a sequence of printable values. Each carries its length, so that no two sequences run together alike.
 class Digest {

@@ -41,6 +41,7 @@ BuildRequest with_absolute_paths(BuildRequest request) {
 std::string cache_key(const BuildRequest& request, const Compiler& compiler) {
   Digest digest;
   for (const std::string& macro : macros_of(request)) digest.add(macro);
+  for (const auto& [folder, name] : request.folder_names) digest.add(folder, name);
   return digest.add(build_key(request), compiler.identity()).hex();
 }
 
@@ -109,6 +110,14 @@ std::string build_key(const BuildRequest& request) {
   return digest.hex();
 }
 
+std::string name_in_binary(const BuildRequest& request, const std::string& path) {
+  std::string renamed = path;
+  for (const auto& [folder, name] : request.folder_names) {
+    if (path.starts_with(folder)) renamed = name + path.substr(folder.size());
+  }
+  return std::filesystem::path(renamed).lexically_normal();
+}
+
 std::vector<Binary> build_kernels(const std::vector<BuildRequest>& requests) {
   if (requests.empty()) return {};
   std::vector<BuildRequest> located(requests.size());
@@ -138,8 +147,12 @@ std::vector<Binary> build_kernels(const std::vector<BuildRequest>& requests) {
 
   std::vector<Binary> binaries;
   for (const std::string& key : keys) {
+    const BuildRequest& request = requests[binaries.size()];
     Binary& binary = binaries.emplace_back(Binary{products[key].elf});
-    for (const auto& [path, text] : products[key].inputs) binary.sources[path.lexically_normal().string()] = text;
+    for (const auto& [path, text] : products[key].inputs) {
+      binary.sources[name_in_binary(request, path)] = text;
+      binary.paths.push_back(path);
+    }
   }
   return binaries;
 }

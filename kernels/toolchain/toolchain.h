@@ -28,10 +28,15 @@ struct BuildRequest {
   std::map<std::uint32_t, TileFormat> formats;  ///< By circular buffer.
   tensix::ComputeConfig compute;
   bool math_approx = false;
+  /// What the binary calls each folder, by its absolute path. Both end in a slash, and the longest path counts.
+  std::map<std::string, std::string> folder_names;
 };
 
 /// A digest of the request alone, which touches no file. Traces store binaries under it, so it must stay as it is.
 std::string build_key(const BuildRequest& request);
+
+/// What the request's binary calls a file that the compiler has opened as `path`.
+std::string name_in_binary(const BuildRequest& request, const std::string& path);
 
 /// A binary for each request, from the cache or compiled in parallel. Throws NotModelled, listing every name of
 /// tt-metal that the sources use and attnsim lacks, or else InputError with the compiler's text.

@@ -12,6 +12,7 @@
 #include "sim/progress.h"
 #include "sim/replay/recording.h"
 #include "sim/warning.h"
+#include "sim/output_kind.h"
 
 namespace attnsim {
 namespace {
@@ -32,7 +33,7 @@ void extract_sources(const trace::TraceReader& trace, const fs::path& folder) {
     file.stream() << source.second;
     file.commit();
     print_result(path.string() + "\n");
-    if (!source.first.ends_with(layout.place_of(source.first).string())) {
+    if (!source.first.ends_with(layout.place_of(source.first).string()) && !path.string().ends_with(source.first)) {
       print_aside(warning_line(
           fmt::format("{} was {}; change any include of it to match", path.string(), printable(source.first))));
     }
@@ -46,7 +47,11 @@ ExitStatus ExportCommand::operator()() const {
   if (perfetto.empty() && vcd.empty() && jsonl.empty() && sources.empty())
     throw InputError("export needs --perfetto, --vcd, --jsonl or --sources");
   check_outputs({perfetto, vcd, jsonl}, {trace});
+  check_may_replace(perfetto, OutputKind::kPerfetto);
+  check_may_replace(vcd, OutputKind::kVcd);
+  check_may_replace(jsonl, OutputKind::kJsonLines);
   const trace::TraceReader reader(trace);
+  if (!sources.empty()) extract_sources(reader, sources);
   if (!reader.complete())
     print_aside(fmt::format("attnsim: {} was cut short; exporting up to cycle {}", trace, reader.last_cycle()));
   const double clock_mhz = Manifest::of(reader).clock_mhz;
@@ -61,7 +66,6 @@ ExitStatus ExportCommand::operator()() const {
   write(perfetto, [&](std::ostream& out) { export_perfetto(reader, out, clock_mhz); });
   write(vcd, [&](std::ostream& out) { export_vcd(reader, out, clock_mhz); });
   write(jsonl, [&](std::ostream& out) { export_jsonl(reader, out); });
-  if (!sources.empty()) extract_sources(reader, sources);
   return kExitOk;
 }
 

@@ -10,6 +10,7 @@
 #include "sim/replay/recording.h"
 #include "sim/report/run_page.h"
 #include "sim/workers.h"
+#include "sim/output_kind.h"
 
 namespace attnsim {
 namespace {
@@ -57,7 +58,8 @@ ExitStatus RunCommand::operator()() const {
   if (timing_only && !output.empty()) throw InputError("--output needs the values that --timing-only skips");
   Scenario scenario = Scenario::from_arguments(arguments);
   check_outputs({trace, output, report}, scenario.paths());
-  if (!output.empty()) check_writable(output);
+  check_may_replace(trace, OutputKind::kTrace);
+  check_may_replace(output, OutputKind::kArray);
   RunPage page(report);
   std::optional<Search> search;
   if (schedules > 0) search = search_schedules(scenario, schedules, timing_only);
@@ -69,8 +71,9 @@ ExitStatus RunCommand::operator()() const {
   const Result result = [&] {
     const RunWatch watch;
     try {
-      return trace.empty() ? simulation.run(page.sink())
-                           : run_recorded(simulation, scenario, inputs, trace, page.sink());
+      if (trace.empty()) return simulation.run(page.sink());
+      print_aside(fmt::format("attnsim: {} holds {}", trace, recorded_contents_text(scenario, inputs)));
+      return run_recorded(simulation, scenario, inputs, trace, page.sink());
     } catch (const Interrupted&) {
       throw Interrupted(trace.empty() ? ""
                                       : fmt::format("{} holds the run up to cycle {}", trace, Heartbeat::cycle.load()));

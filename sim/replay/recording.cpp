@@ -1,5 +1,8 @@
 #include "sim/replay/recording.h"
 
+#include <fmt/format.h>
+#include <yaml-cpp/yaml.h>
+
 #include <nlohmann/json.hpp>
 
 #include "models/common/error.h"
@@ -23,20 +26,64 @@ Json object_in(const trace::TraceReader& trace, const char* name) {
   return json.is_object() ? json : Json::object();
 }
 
+/// Gives each path in the value of `key` its stored name.
+void rename_paths(YAML::Node value, const std::string& key, StoredNames& names) {
+  if (value.IsScalar() && names_a_file(key, value.Scalar())) value = names.of(value.Scalar());
+  for (auto item : value) {
+    if (value.IsSequence()) rename_paths(item, key, names);
+    if (value.IsMap()) rename_paths(item.second, (key.empty() ? "" : key + ".") + item.first.Scalar(), names);
+  }
+}
+
+/// The path of the config.json that the run has read, which the key `model` may name by its folder. Empty for none.
+std::string config_path(const Scenario& scenario, const Inputs& inputs) {
+  const auto model = scenario.values().find("model");
+  if (model == scenario.values().end()) return "";
+  for (const std::string& path : {model->second, model->second + "/config.json"}) {
+    if (inputs.files().contains(path)) return path;
+  }
+  return "";
+}
+
+/// The paths in the result lead from the scenario, and its chip is the trace's copy.
+std::string stored_scenario(const Scenario& scenario, Inputs& inputs) {
+  YAML::Node root = YAML::Load(scenario.to_yaml());
+  if (const std::string config = config_path(scenario, inputs); !config.empty()) root["model"] = config;
+  rename_paths(root, "", inputs.names);
+  root["chip"] = kRecordedChipPath;
+  return YAML::Dump(root) + "\n";
+}
+
+/// The trace's copy of the chip is complete, so the files that it was made from are left out.
+bool is_stored(const std::string& path) { return !is_yaml_path(path); }
+
 }  // namespace
 
-Result run_recorded(Simulation& simulation, const Scenario& scenario, const Inputs& inputs, const std::string& path,
+std::string recorded_contents_text(const Scenario& scenario, const Inputs& inputs) {
+  const std::string config = config_path(scenario, inputs);
+  const auto data_files = std::ranges::count_if(
+      inputs.files(), [&](const auto& file) { return is_stored(file.first) && file.first != config; });
+  const auto sources = std::ssize(Inputs::sources_in(inputs.code()));
+  std::vector<std::string> parts = {"the run's events, result, scenario and chip"};
+  if (!config.empty()) parts.emplace_back("the model's shape");
+  if (data_files > 0) parts.push_back("the contents of " + counted(data_files, "input file"));
+  if (sources > 0) parts.push_back("the text of " + counted(sources, "source file") + " of yours");
+  return fmt::to_string(fmt::join(parts, "; "));
+}
+
+Result run_recorded(Simulation& simulation, const Scenario& scenario, Inputs& inputs, const std::string& path,
                     trace::EventSink* also) {
-  Scenario resolved = scenario;
-  resolved.set(std::string("chip=") + kRecordedChipPath);
   trace::TraceWriter writer(path, simulation.machine().catalog());
   writer.attach(kManifest, json_text({{"attnsim", ATTNSIM_VERSION},
                                       {"input_rules", kInputRules},
                                       {"timing_only", simulation.timing_only()},
                                       {"clock_mhz", simulation.machine().clock_mhz()}}));
-  writer.attach(kScenario, resolved.to_yaml());
-  for (const auto& input : inputs.used()) writer.attach(input.first, input.second);
-  writer.attach(Inputs::name_of_file(resolved.values().at("chip")), simulation.chip_file().to_yaml());
+  writer.attach(kScenario, stored_scenario(scenario, inputs));
+  writer.attach(Inputs::name_of_file(kRecordedChipPath), simulation.chip_file().to_yaml());
+  for (const auto& [name, bytes] : inputs.code()) writer.attach(name, bytes);
+  for (const auto& [file, bytes] : inputs.files()) {
+    if (is_stored(file)) writer.attach(Inputs::name_of_file(inputs.names.of(file)), bytes);
+  }
   trace::Tee sinks = {&writer, also};
   Result result = simulation.run(&sinks);
   Json json = to_json(result);

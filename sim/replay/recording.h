@@ -11,8 +11,11 @@ inline constexpr const char* kRecordedChipPath = "recorded-chip.yaml";
 inline constexpr int kInputRules = 3;
 
 /// Runs the simulation, streaming it into a trace at `path`, and to `also` unless that is null.
-Result run_recorded(Simulation& simulation, const Scenario& scenario, const Inputs& inputs, const std::string& path,
+Result run_recorded(Simulation& simulation, const Scenario& scenario, Inputs& inputs, const std::string& path,
                     trace::EventSink* also);
+
+/// What such a trace would give to whoever gets it, in a few words.
+std::string recorded_contents_text(const Scenario& scenario, const Inputs& inputs);
 
 /// A trace's account of itself. Any part may be missing from a file that was cut short.
 struct Manifest {

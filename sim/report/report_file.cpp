@@ -4,11 +4,12 @@
 
 #include "kernels/plan/output_file.h"
 #include "viz/report/page.h"
+#include "sim/output_kind.h"
 
 namespace attnsim {
 
 ReportFile::ReportFile(std::string path) : path_(std::move(path)) {
-  if (is_wanted()) check_writable(path_);
+  check_may_replace(path_, OutputKind::kReport);
 }
 
 void ReportFile::write(std::string_view kind, const nlohmann::ordered_json& data) const {

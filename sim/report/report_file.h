@@ -8,7 +8,7 @@ namespace attnsim {
 
 class ReportFile {
  public:
-  /// An empty path asks for none. Throws InputError at once if the file cannot be written.
+  /// An empty path asks for none. Throws InputError at once if the file cannot be written, or is no report.
   explicit ReportFile(std::string path);
 
   bool is_wanted() const { return !path_.empty(); }

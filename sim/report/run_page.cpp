@@ -29,7 +29,7 @@ Json run_data(Json result, const Inputs::Archive& archive) {
 
 void RunPage::write(const Simulation& simulation, const Result& result, const Inputs& inputs) {
   if (!file_.is_wanted()) return;
-  Json data = run_data(to_json(result), inputs.used());
+  Json data = run_data(to_json(result), inputs.code());
   data["description"] = result.outline.description;
   data["clock_mhz"] = result.clock_mhz;
   data["hardware"] = {{"dram_bytes_per_cycle", result.dram_peak_bytes_per_cycle}};

@@ -259,7 +259,7 @@ TEST(InputTest, NoOutputReplacesAFileThatIsReadIndirectly) {
            {"validate", table, "--report", base},
            {"export", base, "--vcd", out, "--jsonl", base},
            {"export", source_path("tests/traces/samples/version1.trace"), "--vcd", out, "--jsonl", out}})
-    expect_refusal(run_cli(command), 2, "the command also reads it, or writes something else");
+    expect_refusal(run_cli(command), 2, "cannot write");
   EXPECT_EQ(read_file(base), "base: blackhole\n");
 }
 

@@ -90,9 +90,10 @@ TEST_F(ReplayTest, AMendedHeaderCountsHoweverItIsIncluded) {
   };
   for (const Case& way : std::vector<Case>{{"\"count.h\"", "src/count.h", "count.h", "reader.cpp"},
                                            {"<count.h>", "lib/count.h", "count.h", "reader.cpp"},
+{"<src/count.h>", "src/count.h", "src/count.h", "src/reader.cpp"},
                                            {"\"inc/count.h\"", "src/inc/count.h", "inc/count.h", "reader.cpp"},
-                                           {"\"inc/count.h\"", "lib/inc/count.h", "lib/inc/count.h", "src/reader.cpp"},
-                                           {"\"../lib/count.h\"", "lib/count.h", "lib/count.h", "src/reader.cpp"}}) {
+                                           {"\"inc/count.h\"", "lib/inc/count.h", "lib/inc/count.h", "scenario/reader.cpp"},
+                                           {"\"../lib/count.h\"", "lib/count.h", "lib/count.h", "scenario/reader.cpp"}}) {
     SCOPED_TRACE(way.header);
     const TempDir own;
     for (const char* folder : {"src/inc", "lib/inc"}) fs::create_directories(own.path(folder));
@@ -101,7 +102,7 @@ TEST_F(ReplayTest, AMendedHeaderCountsHoweverItIsIncluded) {
     reader.replace(reader.find("first < 7"), 9, "first < COUNT");
     own.write("src/reader.cpp", "#include " + way.include + "\n" + reader);
     own.write(way.header, "#define COUNT 7\n");
-    const std::string folders = "program.kernels.0.include_dirs=[" + own.path("lib") + "]";
+    const std::string folders = "program.kernels.0.include_dirs=[" + own.path("lib") + "," + own.path() + "]";
     ASSERT_EQ(run_json({own.path("src"), folders, "--trace", trace_})["status"], "deadlock");
     EXPECT_EQ(run_cli({"run", own.path("src"), folders, "--report", own.path(way.header)}).status, 2);
 

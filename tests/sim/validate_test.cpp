@@ -250,7 +250,7 @@ TEST(NocReplay, ItsReportDoesNotReplaceItsChipFile) {
   const TempDir folder;
   const std::string chip = folder.write("chip.yaml", "base: wormhole\n");
   const std::string calls = folder.write("calls.json", Recording().read_dram(200, 400).text());
-  EXPECT_THAT(run_cli({"replay", calls, "chip=" + chip, "--report", chip}).err, HasSubstr("also reads it"));
+  EXPECT_THAT(run_cli({"replay", calls, "chip=" + chip, "--report", chip}).err, HasSubstr("is not a report"));
 }
 
 TEST(NocReplay, ValidateFindsTracesBesideTheirTable) {

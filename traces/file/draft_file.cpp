@@ -17,7 +17,15 @@ namespace fs = std::filesystem;
 
 constexpr int kMostLinks = 40;  // As in Linux, so that a loop ends.
 
-/// Whether the path leads to a descriptor that appends to a file with something in it, as /dev/stdout does after `>>`.
+/// So that replacing a private file does not publish it.
+void inherit_permissions(const fs::path& draft, const fs::path& replaced) {
+  std::error_code error;
+  const fs::file_status status = fs::status(replaced, error);
+  if (fs::is_regular_file(status)) fs::permissions(draft, status.permissions() & fs::perms::all, error);
+}
+
+}  // namespace
+
 bool is_open_log(fs::path path) {
   std::error_code error;
   if (!fs::is_regular_file(path, error) || fs::is_empty(path, error)) return false;
@@ -30,15 +38,6 @@ bool is_open_log(fs::path path) {
   }
   return false;
 }
-
-/// So that replacing a private file does not publish it.
-void inherit_permissions(const fs::path& draft, const fs::path& replaced) {
-  std::error_code error;
-  const fs::file_status status = fs::status(replaced, error);
-  if (fs::is_regular_file(status)) fs::permissions(draft, status.permissions() & fs::perms::all, error);
-}
-
-}  // namespace
 
 fs::path behind_links(fs::path path) {
   std::error_code error;

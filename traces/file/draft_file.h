@@ -9,6 +9,9 @@ namespace attnsim::trace {
 /// Where a chain of symbolic links ends, even if no file is there yet.
 std::filesystem::path behind_links(std::filesystem::path path);
 
+/// Whether the path leads to a descriptor that appends to a file with something in it, as /dev/stdout does after `>>`.
+bool is_open_log(std::filesystem::path path);
+
 /// A file that is written beside its path, and replaces what is there only when published. Throws TraceError.
 class DraftFile {
  public:

@@ -33,7 +33,7 @@ class OwnKernel final : public GpuPlan, private gpu::Host {
     const LoadedKernel kernel = load_own_kernel(path);
     for (const auto& [file, text] : kernel.sources) {
       const std::filesystem::path normal = file.lexically_normal();
-      program.sources[file.filename()] = program.sources[normal] = context.inputs.keep_source(normal, text);
+      program.sources[file.filename()] = program.sources[normal] = context.inputs.keep_source(file, text, path);
     }
     program.checks_races_in_inputs = true;
     run_plan(kernel);
