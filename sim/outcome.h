@@ -12,6 +12,7 @@ enum ExitStatus : int { kExitOk, kExitProgramFault, kExitBadInput, kExitNotModel
 struct JobOutcome {
   ExitStatus status = kExitOk;  ///< By the class of what the job threw; kExitInternal if it crashed.
   std::string text;             ///< What it returned, or the error's message.
+  bool timed_out = false;       ///< Whether it was stopped at its time limit.
 };
 
 /// Runs `action`, and turns what it throws into an outcome. Only Interrupted passes.

@@ -10,7 +10,6 @@
 
 #include <algorithm>
 #include <array>
-#include <charconv>
 #include <csignal>
 #include <cstring>
 #include <list>
@@ -69,7 +68,7 @@ class Worker {
     while (wait4(process_, &status, 0, &usage) < 0 && errno == EINTR) continue;
     process_ = 0;
     peak_bytes_ = static_cast<std::uint64_t>(usage.ru_maxrss) << 10U;
-    if (WIFSIGNALED(status) && WTERMSIG(status) == SIGALRM) return {kExitBadInput, time_limit_text(seconds_)};
+    if (WIFSIGNALED(status) && WTERMSIG(status) == SIGALRM) return {kExitBadInput, fmt::format("stopped at the time limit of {} s", seconds_), true};
     if (WIFSIGNALED(status)) return {kExitInternal, fmt::format("the worker died: {}", strsignal(WTERMSIG(status)))};
     return {static_cast<ExitStatus>(std::min<int>(WEXITSTATUS(status), kExitInternal)), std::move(text_)};
   }
@@ -102,15 +101,6 @@ class Worker {
 };
 
 }  // namespace
-
-std::string time_limit_text(unsigned seconds) { return fmt::format("stopped at the time limit of {} s", seconds); }
-
-std::optional<unsigned> time_limit_in(std::string_view text) {
-  const std::size_t digits = std::min(text.find_first_of("0123456789"), text.size());
-  unsigned seconds = 0;
-  std::from_chars(text.data() + digits, text.data() + text.size(), seconds);
-  return text == time_limit_text(seconds) ? std::optional(seconds) : std::nullopt;
-}
 
 void run_jobs_unordered(const WorkerLimits& limits, const std::function<std::optional<std::size_t>()>& next,
                         const std::function<std::string(std::size_t)>& job,

@@ -9,11 +9,6 @@
 
 namespace attnsim {
 
-/// What is said of a job that reached its time limit. Stored sweep tables are read by these words.
-std::string time_limit_text(unsigned seconds);
-/// The limit that such a text names.
-std::optional<unsigned> time_limit_in(std::string_view text);
-
 struct WorkerLimits {
   unsigned workers = 0;  ///< At once; 0 is as many as the cores and the memory allow.
   unsigned seconds = 0;  ///< For each job, by the clock on the wall; 0 is no limit.

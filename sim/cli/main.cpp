@@ -61,6 +61,8 @@ void define(CLI::App& app, Action& action, SweepCommand& sweep) {
   command.add_option("--vary", sweep.varied, "key=a,b,c, where a value may be a range: 1..8, 0..96+32, 16..1k*2")
       ->allow_extra_args(false);
   command.add_option("--points", sweep.points, "A CSV file of points, whose header names keys");
+  command.add_option("--allow-kernel", sweep.allowed_kernels, "A GPU kernel file that the points may run as host code")
+      ->allow_extra_args(false);
   command.add_option("--out", sweep.out, "The CSV file to write")->required();
   command.add_flag("--timing-only", sweep.timing_only, "Skip the arithmetic, and then run the winners with values");
   command.add_flag("--no-rerun", sweep.no_rerun, "Do not run the winners with values");
@@ -69,7 +71,7 @@ void define(CLI::App& app, Action& action, SweepCommand& sweep) {
   command.add_option("--timeout", sweep.timeout, "Give up on a point after this many seconds")
       ->check(CLI::Range(1, 10'000'000));
   command.add_flag("--resume", sweep.resume, "Go on with the file of this same sweep");
-  command.add_flag("--overwrite", sweep.overwrite, "Replace the file")->excludes("--resume");
+  command.add_flag("--overwrite", sweep.overwrite, "Replace the table of an earlier sweep")->excludes("--resume");
   command.add_flag("--json", sweep.json, "Print the summary as JSON");
   add_report(command, sweep.report);
   command.add_flag("--slurm", sweep.slurm, "Run the points as a Slurm job array, with --jobs cores for each task");

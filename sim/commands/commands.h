@@ -24,6 +24,7 @@ struct SweepCommand {
   std::vector<std::string> arguments;
   std::vector<std::string> varied;
   std::string points;
+  std::vector<std::string> allowed_kernels;
   std::string out;
   std::string report;
   unsigned jobs = 0;

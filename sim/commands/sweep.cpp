@@ -4,7 +4,6 @@
 
 #include "kernels/plan/output_file.h"
 #include "models/common/heartbeat.h"
-#include "models/common/text.h"
 #include "sim/commands/commands.h"
 #include "sim/progress.h"
 #include "sim/report/report_file.h"
@@ -31,16 +30,6 @@ void run_here(const PointRunner& runner, TableFile& table) {
   });
 }
 
-void warn_of_earlier_rows(const Sweep& sweep, const TableFile& table) {
-  std::size_t count = 0;
-  table.for_each_row([&](const SweepRow& row) { count += row.text("sweep") != sweep.id() ? 1 : 0; });
-  if (count == 0) return;
-  print_aside(warning_line(
-      fmt::format("{} keeps {} from an earlier release, which may have read the model's config differently, or "
-                  "another base of the chip; --overwrite runs them again",
-                  table.path(), counted(static_cast<std::int64_t>(count), "row"))));
-}
-
 Json page_data(const Sweep& sweep, const TableFile& table, const Winners& winners) {
   constexpr std::size_t kMostRows = 20'000;
   Json data = winners_json(sweep, winners);
@@ -56,31 +45,29 @@ Json page_data(const Sweep& sweep, const TableFile& table, const Winners& winner
 }  // namespace
 
 ExitStatus SweepCommand::operator()() const {
-  const SweepRequest request = {arguments, varied, points, timing_only};
-  const Sweep sweep = resume || !slurm_task.empty() ? Sweep::continuing(request, out) : Sweep(request);
+  const Sweep sweep({arguments, varied, points, timing_only, allowed_kernels});
   const PointRunner runner = {sweep, timing_only, {jobs, timeout}, print_aside};
   if (!slurm_task.empty()) {
     run_slurm_task(runner, out, slurm_task);
     return kExitOk;
   }
-  check_outputs({out, report}, sweep.input_paths());
+  check_outputs({out, report}, sweep.files().paths());
+  if (!points.empty()) check_outputs({out, report}, {points});
   for (const std::string& warning : sweep.warnings()) print_aside(warning_line(points + ": " + warning));
   if (slurm && !resume) check_slurm_is_installed();
   const ReportFile page(report);
   const InterruptGuard guard;
   TableFile table(sweep, out, resume ? Existing::kResume : (overwrite ? Existing::kOverwrite : Existing::kRefuse));
-  if (resume) {
-    table.reopen_timed_out(timeout);
-    warn_of_earlier_rows(sweep, table);
-  }
+  table.old_rows().announce(print_aside);
+  if (resume) table.reopen([&](const SweepRow& row) { return row.deserves_retry(timeout); });
   try {
     if (slurm && table.finished() < sweep.size()) {
       run_on_slurm(runner, table, {sbatch, task_points});
     } else {
       run_here(runner, table);
     }
-    Winners winners = Winners::of(sweep, table);
-    if (timing_only && !no_rerun) winners.rerun(runner);
+    const Winners winners =
+        timing_only && !no_rerun ? Winners::checked_with_values(runner, table) : Winners::of(sweep, table);
     print_result(json ? json_text(winners_json(sweep, winners)) : winners_text(sweep, winners, out));
     if (page.is_wanted()) page.write("sweep", page_data(sweep, table, winners));
   } catch (const Interrupted&) {

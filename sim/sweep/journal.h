@@ -18,6 +18,8 @@ class Journal {
   /// This sweep's rows from point `first` on, the latest of each. There need be no file, and another process may be
   /// writing it.
   static std::map<std::size_t, SweepRow> rows_in(const std::string& path, const Sweep& sweep, std::size_t first);
+  /// Gives each row of the file, without its point's number, whichever sweep wrote it.
+  static void for_each_line(const std::string& path, const std::function<void(std::size_t, std::string_view)>& take);
 
  private:
   LineFile file_;

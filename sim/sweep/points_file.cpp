@@ -49,11 +49,10 @@ void check_is_key(const std::string& name) {
                                suggestion(name, all_key_names())));
 }
 
-PointsFile PointsFile::parse(std::string_view bytes, const std::string& folder, PointsReading reading) {
-  const bool is_literal = reading == PointsReading::kLiteral;
+PointsFile PointsFile::parse(std::string_view bytes, const std::string& folder) {
   Sheet sheet = find_sheet(bytes, is_key);
-  if (!is_literal) sheet.drop_rules();
-  const bool is_a_sweeps_table = !is_literal && sheet.columns.back() == kResultColumns.back();
+  sheet.drop_rules();
+  const bool is_a_sweeps_table = sheet.columns.back() == kResultColumns.back();
   PointsFile file;
   std::vector<std::size_t> columns;
   for (std::size_t i = 0; i < sheet.columns.size(); ++i) {
@@ -71,7 +70,7 @@ PointsFile PointsFile::parse(std::string_view bytes, const std::string& folder, 
     std::vector<std::string>& row = file.rows.emplace_back();
     for (const std::size_t i : columns) {
       std::string value = i < record.cells.size() ? record.cells[i] : "";
-      if (!is_literal || sheet.columns[i].starts_with("chip.")) value = sheet.key_value(sheet.columns[i], value);
+      value = sheet.key_value(sheet.columns[i], value);
       if (!value.empty() && names_a_file(sheet.columns[i], value)) value = located(value, folder, is_a_sweeps_table);
       row.push_back(std::move(value));
     }
@@ -82,10 +81,10 @@ PointsFile PointsFile::parse(std::string_view bytes, const std::string& folder, 
   return file;
 }
 
-PointsFile PointsFile::load(const std::string& path, PointsReading reading) {
+PointsFile PointsFile::load(const std::string& path) {
   const std::string bytes = read_sheet_text(path);
   try {
-    return parse(bytes, std::filesystem::path(path).parent_path(), reading);
+    return parse(bytes, std::filesystem::path(path).parent_path());
   } catch (const InputError& error) {
     throw InputError(fmt::format("{}: {}", path, error.what()));
   }

@@ -1,17 +1,10 @@
 // A CSV file whose header names keys, and whose rows are points.
 #pragma once
 
-#include <cstdint>
 #include <string>
 #include <vector>
 
 namespace attnsim {
-
-enum class PointsReading : std::uint8_t {
-  kCurrent,
-  kLiteral,  ///< As earlier releases had it: a Markdown rule is a row, `128.00` stays, and every path leads from the
-             ///< file.
-};
 
 struct PointsFile {
   std::vector<std::string> keys;
@@ -21,8 +14,8 @@ struct PointsFile {
 
   /// Remarks and the results of an earlier sweep are passed over. Paths in cells lead from `folder`.
   /// Throws InputError.
-  static PointsFile parse(std::string_view bytes, const std::string& folder, PointsReading reading);
-  static PointsFile load(const std::string& path, PointsReading reading);
+  static PointsFile parse(std::string_view bytes, const std::string& folder);
+  static PointsFile load(const std::string& path);
 };
 
 /// Throws an InputError, with a suggestion, unless it is one.

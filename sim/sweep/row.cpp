@@ -5,14 +5,13 @@
 #include "models/common/error.h"
 #include "models/common/text.h"
 #include "sim/csv/csv.h"
-#include "sim/workers.h"
 
 namespace attnsim {
 
 SweepRow::SweepRow(const Sweep& sweep, std::size_t point, std::vector<std::string> results)
     : point_(point), results_(std::move(results)) {
   results_.resize(kResultColumns.size());
-  if (results_.back() != sweep.earlier_id()) results_.back() = sweep.id();
+  results_.back() = sweep.id();
   line_ = csv_line(sweep.values(point)) + "," + csv_line(results_);
 }
 
@@ -34,8 +33,21 @@ const std::string& SweepRow::text(std::string_view column) const {
 
 std::optional<double> SweepRow::number(std::string_view column) const { return parse_number(text(column)); }
 
+SweepRow SweepRow::with(const Sweep& sweep, std::string_view column, std::string text) const {
+  std::vector<std::string> results = results_;
+  results.at(std::ranges::find(kResultColumns, column) - kResultColumns.begin()) = std::move(text);
+  return {sweep, point_, std::move(results)};
+}
+
 bool SweepRow::deserves_retry(unsigned seconds) const {
-  return time_limit_in(text("reason")).value_or(seconds) < seconds;
+  return text("status") == "crashed" || number("time_limit_s").value_or(seconds) < seconds;
+}
+
+std::optional<std::string> other_fingerprint(const Sweep& sweep, std::string_view line) {
+  const std::string_view cell = line.substr(line.rfind(',') + 1);
+  const bool is_whole = cell.size() == sweep.id().size() && cell.starts_with("v1-") &&
+                        cell.find_first_not_of("0123456789abcdef", 3) == std::string_view::npos;
+  return is_whole && cell != sweep.id() ? std::optional<std::string>(cell) : std::nullopt;
 }
 
 std::string header_line(const Sweep& sweep) {

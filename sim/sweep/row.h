@@ -9,9 +9,10 @@
 namespace attnsim {
 
 inline constexpr int kSweepFormatVersion = 1;
+inline constexpr std::size_t kFingerprintDigits = 10;
 
 /// They follow the varied keys.
-inline constexpr std::array<std::string_view, 13> kResultColumns = {"status",
+inline constexpr std::array<std::string_view, 14> kResultColumns = {"status",
                                                                     "cycles",
                                                                     "time_us",
                                                                     "bound",
@@ -23,7 +24,7 @@ inline constexpr std::array<std::string_view, 13> kResultColumns = {"status",
                                                                     "noc_transactions",
                                                                     "rel_error",
                                                                     "model_error_pct",
-                                                                    "sweep"};
+                                                                    "time_limit_s", "sweep"};
 
 class SweepRow {
  public:
@@ -37,7 +38,9 @@ class SweepRow {
   const std::string& text(std::string_view column) const;
   std::optional<double> number(std::string_view column) const;
   bool is_ok() const { return text("status") == "ok"; }
-  /// Whether it reached a lower time limit than this one, which may be 0 for none given.
+  /// A copy with that one cell changed.
+  SweepRow with(const Sweep& sweep, std::string_view column, std::string text) const;
+  /// Whether it crashed, or reached a lower time limit than this one, which is 0 if none is given.
   bool deserves_retry(unsigned seconds) const;
 
  private:
@@ -47,5 +50,8 @@ class SweepRow {
 };
 
 std::string header_line(const Sweep& sweep);
+
+/// The fingerprint that ends the line, if it is a whole one and not this sweep's.
+std::optional<std::string> other_fingerprint(const Sweep& sweep, std::string_view line);
 
 }  // namespace attnsim

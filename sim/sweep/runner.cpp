@@ -7,6 +7,7 @@
 #include "models/common/text.h"
 #include "sim/simulation.h"
 #include "sim/warning.h"
+#include "models/common/error.h"
 
 namespace attnsim {
 namespace {
@@ -55,22 +56,32 @@ std::vector<std::string> cells_of(const Json& result) {
           cell_of(result, "/accuracy/mean_error_pct")};
 }
 
-/// Gives the row's line, and then a line for each warning.
+/// Gives, as JSON, the row's `cells` and the run's `warnings`; or else the file that has `changed`.
 std::string simulate_point(const Sweep& sweep, std::size_t point, bool timing_only) {
-  std::string warnings;
+  Json answer = {{"warnings", Json::array()}};
   const auto keep_warning = [&](const std::string& line) {
-    if (line.starts_with(kWarningPrefix)) warnings += "\n" + printable(line);
+    if (line.starts_with(kWarningPrefix)) answer["warnings"].push_back(printable(line));
   };
   Inputs inputs;
-  Simulation simulation(sweep.scenario(point), inputs, {.timing_only = timing_only, .print = keep_warning});
-  const SweepRow row(sweep, point, cells_of(to_json(simulation.run())));
-  return row.line() + warnings;
+  std::optional<Simulation> simulation;
+  std::exception_ptr failure;
+  try {
+    simulation.emplace(sweep.scenario(point), inputs, RunRequest{.timing_only = timing_only, .print = keep_warning});
+  } catch (const std::exception&) {
+    failure = std::current_exception();
+  }
+  // A failure too may come of an edit, and must not be recorded under the fingerprint from before it.
+  if (const auto changed = sweep.files().changed_among(inputs.disk_paths())) return json_text({{"changed", *changed}});
+  if (failure) std::rethrow_exception(failure);
+  answer["cells"] = cells_of(to_json(simulation->run()));
+  return json_text(answer);
 }
 
-SweepRow row_of_failure(const Sweep& sweep, std::size_t point, const JobOutcome& outcome) {
+SweepRow row_of_failure(const Sweep& sweep, std::size_t point, const JobOutcome& outcome, unsigned seconds) {
   const bool was_refused = outcome.status == kExitBadInput || outcome.status == kExitNotModelled;
   const std::string reason = (outcome.status == kExitNotModelled ? "not modelled: " : "") + brief(outcome.text);
-  return {sweep, point, {was_refused ? "invalid" : "crashed", "", "", "", reason}};
+  const SweepRow row(sweep, point, {was_refused ? "invalid" : "crashed", "", "", "", reason});
+  return outcome.timed_out ? row.with(sweep, "time_limit_s", std::to_string(seconds)) : row;
 }
 
 }  // namespace
@@ -81,12 +92,19 @@ void PointRunner::run(const std::function<std::optional<std::size_t>()>& next,
   std::set<std::string> said;
   const auto job = [&](std::size_t point) { return simulate_point(sweep, point, timing_only); };
   run_jobs_unordered(limits, next, job, [&](std::size_t point, const JobOutcome& outcome) {
-    const std::size_t end = std::min(outcome.text.find('\n'), outcome.text.size());
-    const std::optional<SweepRow> row = SweepRow::parse(sweep, point, outcome.text.substr(0, end));
-    collect(row ? *row : row_of_failure(sweep, point, outcome));
-    if (!row || !warn) return true;
-    for (const std::string& warning : split(outcome.text.substr(end), "\n")) {
-      if (said.size() < kMostWarnings && said.insert(warning).second) warn(warning);
+    const Json answer = outcome.status == kExitOk ? Json::parse(outcome.text, nullptr, false) : Json();
+    if (answer.contains("changed")) {
+      throw InputError(fmt::format("'{}' changed while the sweep ran; --resume sets the rows so far aside, and runs "
+                                   "every point with the file as it is now",
+                                   answer["changed"].get<std::string>()));
+    }
+    if (!answer.contains("cells")) {
+      collect(row_of_failure(sweep, point, outcome, limits.seconds));
+      return true;
+    }
+    collect({sweep, point, answer["cells"].get<std::vector<std::string>>()});
+    for (const std::string& warning : answer["warnings"].get<std::vector<std::string>>()) {
+      if (warn && said.size() < kMostWarnings && said.insert(warning).second) warn(warning);
     }
     return true;
   });

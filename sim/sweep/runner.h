@@ -14,6 +14,7 @@ struct PointRunner {
   std::function<void(const std::string&)> warn;
 
   /// Runs the points that `next` names, and gives each row to `collect` as soon as it is finished.
+  /// Throws InputError if a file that the fingerprint covers changes meanwhile.
   void run(const std::function<std::optional<std::size_t>()>& next,
            const std::function<void(const SweepRow&)>& collect) const;
 };

@@ -6,7 +6,6 @@
 #include <filesystem>
 #include <thread>
 
-#include "kernels/plan/files.h"
 #include "kernels/plan/output_file.h"
 #include "kernels/toolchain/digest.h"
 #include "kernels/toolchain/process.h"
@@ -16,6 +15,7 @@
 #include "models/common/text.h"
 #include "sim/progress.h"
 #include "sim/shell_words.h"
+#include "kernels/toolchain/disk.h"
 
 namespace attnsim {
 namespace {
@@ -38,18 +38,16 @@ std::string on_path(const std::string& program) {
 CommandOutcome run_slurm_tool(std::vector<std::string> arguments) {
   arguments.front() = on_path(arguments.front());
   Command command = {.arguments = std::move(arguments), .folder = ".", .time_limit = 300s};
-  for (char** variable = environ; *variable != nullptr; ++variable) command.environment.emplace_back(*variable);
+  for (char** variable = environ; *variable != nullptr; ++variable) {
+    // These filter what squeue lists and what scancel stops, and so could hide our own tasks.
+    const std::string_view setting = *variable;
+    if (!setting.starts_with("SQUEUE_") && !setting.starts_with("SCANCEL_")) command.environment.emplace_back(setting);
+  }
   return run_command(command);
 }
 
-fs::path folder_of(const std::string& table_path) { return fs::absolute(table_path + ".slurm").lexically_normal(); }
+fs::path folder_of(const std::string& table_path) { return fs::canonical(table_path) += ".slurm"; }
 fs::path journal_of(const fs::path& folder, std::size_t task) { return folder / fmt::format("{}.rows", task); }
-
-std::map<std::size_t, SweepRow> settled_rows(const fs::path& journal, const PointRunner& runner, std::size_t first) {
-  std::map<std::size_t, SweepRow> rows = Journal::rows_in(journal, runner.sweep, first);
-  std::erase_if(rows, [&](const auto& entry) { return entry.second.deserves_retry(runner.limits.seconds); });
-  return rows;
-}
 
 /// "0-5,7"
 std::string ranges_text(const std::vector<std::size_t>& numbers) {
@@ -62,6 +60,31 @@ std::string ranges_text(const std::vector<std::size_t>& numbers) {
   return fmt::to_string(fmt::join(ranges, ","));
 }
 
+void sleep_unless_interrupted(std::chrono::milliseconds time) {
+  for (; time > 0ms; time -= 100ms) {
+    Heartbeat::stop_if_asked();
+    std::this_thread::sleep_for(100ms);
+  }
+}
+
+/// Pauses that grow longer, so that a long job does not burden the controller.
+class Backoff {
+ public:
+  void pause() {
+    sleep_unless_interrupted(interval_);
+    interval_ = std::min<std::chrono::milliseconds>(interval_ * 11 / 10, 30s);
+  }
+
+ private:
+  std::chrono::milliseconds interval_ = 1s;
+};
+
+void write_whole(const fs::path& path, std::string_view text) {
+  OutputFile file(path);
+  file.stream() << text;
+  file.commit();
+}
+
 class JobArray {
  public:
   JobArray(const PointRunner& runner, TableFile& table, const SlurmOptions& options)
@@ -70,19 +93,20 @@ class JobArray {
         table_(table),
         options_(options),
         folder_(folder_of(table.path())),
-        name_("attnsim-" + Digest().add(sweep_.id(), folder_.string()).hex().substr(0, 12)) {
+        name_("attnsim-" + digest_of(folder_.string()).substr(0, 12)),
+        task_points_(std::max(options.task_points, ceil_div(sweep_.size(), kMostTasks))),
+        tallies_(ceil_div(sweep_.size(), task_points_)) {
     check_slurm_is_installed();
-    task_points_ = settled_task_points();
-    tallies_.resize(ceil_div(sweep_.size(), task_points_));
+    claim_folder();
   }
 
   void run() {
     // An earlier process may have been killed, and have left its array running.
     if (is_queued()) {
       runner_.warn("attnsim: waiting for the tasks of job " + name_ + ", which are still queued");
-      wait();
+      for (Backoff backoff; is_queued();) backoff.pause();
     }
-    hand_over_waiting_rows();
+    take_over_journals();
     merge();
     if (finished() < sweep_.size()) {
       submit();
@@ -98,7 +122,12 @@ class JobArray {
     fs::remove_all(folder_, error);
   }
 
-  void cancel() const { run_slurm_tool({"scancel", "--user", std::to_string(getuid()), "--name", name_}); }
+  void cancel() const {
+    // The interrupt that asks for this would stop scancel too.
+    const int signal = Heartbeat::signal.exchange(0);
+    run_slurm_tool(about_our_job({"scancel", "--user", std::to_string(getuid())}));
+    Heartbeat::signal = signal;
+  }
 
  private:
   /// What a task's journal held when it was last read.
@@ -107,17 +136,25 @@ class JobArray {
     std::size_t rows = 0;
   };
 
-  /// The first submission fixes it, since the journals are named by task.
-  std::size_t settled_task_points() const {
-    const fs::path path = folder_ / (sweep_.id() + ".task_points");
+  /// The folder is removed in the end, so it must not be one of the user's.
+  void claim_folder() const {
     std::error_code error;
-    if (fs::exists(path, error)) return integer_within(read_file(path), 1, kMostSweepPoints, path.string());
-    const std::size_t points = std::max(options_.task_points, ceil_div(sweep_.size(), kMostTasks));
     fs::create_directory(folder_, error);
-    OutputFile file(path);
-    file.stream() << points << '\n';
-    file.commit();
-    return points;
+    if (fs::is_directory(folder_, error) && (fs::is_empty(folder_, error) || fs::exists(script_path(), error))) return;
+    throw InputError(fmt::format("cannot use '{}' for Slurm's tasks: it is not a sweep's folder", folder_.string()));
+  }
+
+  fs::path script_path() const { return folder_ / "task.sh"; }
+  /// What sbatch last printed: the job's number, and after a semicolon its cluster if it is not this one.
+  fs::path job_path() const { return folder_ / "job"; }
+
+  std::vector<std::string> about_our_job(std::vector<std::string> words) const {
+    words.insert(words.end(), {"--name", name_});
+    const std::string job = contents_of(job_path()).value_or("");
+    const std::size_t cluster = job.rfind(';');
+    if (cluster != std::string::npos && job.find('\n', cluster) == std::string::npos)
+      words.push_back("--clusters=" + job.substr(cluster + 1));
+    return words;
   }
 
   std::size_t end_of(std::size_t task) const { return std::min((task + 1) * task_points_, sweep_.size()); }
@@ -134,8 +171,23 @@ class JobArray {
     return count;
   }
 
-  /// So that no task runs their points again.
-  void hand_over_waiting_rows() const {
+  /// Moves what earlier tasks have left into the table, but for rows to be tried again and rows of another fingerprint.
+  /// Then gives the rows that wait to the new journals, so that no task runs their points again.
+  void take_over_journals() const {
+    std::vector<fs::path> journals;
+    std::ranges::copy_if(fs::directory_iterator(folder_), std::back_inserter(journals),
+                         [](const fs::path& path) { return path.extension() == ".rows"; });
+    // In the order of their tasks, so that few rows have to wait.
+    std::ranges::sort(journals, {}, [](const fs::path& path) { return parse_integer(path.stem().string()); });
+    for (const fs::path& journal : journals) {
+      table_.old_rows().take_from_journal(journal);
+      for (const auto& [point, row] : Journal::rows_in(journal, sweep_, table_.in_order())) {
+        if (!row.deserves_retry(runner_.limits.seconds)) table_.add(row);
+      }
+      fs::remove(journal);
+    }
+    table_.old_rows().announce(runner_.warn);
+    write_whole(script_path(), script());
     for (auto row = table_.waiting().begin(); row != table_.waiting().end();) {
       const std::size_t task = row->first / task_points_;
       const Journal journal(journal_of(folder_, task));
@@ -150,7 +202,7 @@ class JobArray {
       const std::uintmax_t bytes = fs::file_size(journal_of(folder_, task), error);
       const bool is_due = task * task_points_ <= table_.in_order();
       if (error || (!is_due && bytes == tallies_[task].bytes)) continue;
-      auto rows = settled_rows(journal_of(folder_, task), runner_, first_open(task));
+      auto rows = Journal::rows_in(journal_of(folder_, task), sweep_, first_open(task));
       while (rows.contains(table_.in_order())) table_.add(rows.at(table_.in_order()));
       std::erase_if(rows, [&](const auto& entry) { return entry.first < table_.in_order(); });
       tallies_[task] = {bytes, rows.size()};
@@ -158,29 +210,21 @@ class JobArray {
   }
 
   bool is_queued() const {
-    // A busy controller may fail to answer.
+    // A busy controller may fail to answer. Without --all, squeue leaves out hidden partitions.
     constexpr int kTries = 5;
     for (int tried = 1;; ++tried) {
-      const CommandOutcome queue = run_slurm_tool({"squeue", "--noheader", "--me", "--format=%j", "--name", name_});
+      const CommandOutcome queue = run_slurm_tool(about_our_job({"squeue", "--noheader", "--all", "--me", "--format=%j"}));
       if (queue.succeeded) return queue.output.find(name_) != std::string::npos;
       if (tried == kTries) throw InputError(fmt::format("squeue failed: {}", trimmed(queue.output)));
-      pause(1s * tried);
-    }
-  }
-
-  static void pause(std::chrono::milliseconds time) {
-    for (; time > 0ms; time -= 100ms) {
-      Heartbeat::stop_if_asked();
-      std::this_thread::sleep_for(100ms);
+      sleep_unless_interrupted(1s * tried);
     }
   }
 
   void wait() {
     ProgressBar bar("points", sweep_.size(), finished());
     bool queued = true;
-    for (std::chrono::milliseconds interval = 1s; queued && finished() < sweep_.size();) {
-      pause(interval);
-      interval = std::min<std::chrono::milliseconds>(interval * 11 / 10, 30s);
+    for (Backoff backoff; queued && finished() < sweep_.size();) {
+      backoff.pause();
       queued = is_queued();
       merge();
       bar.update(finished());
@@ -193,6 +237,7 @@ class JobArray {
     words.insert(words.end(), request.arguments.begin(), request.arguments.end());
     for (const std::string& varied : request.varied) words.push_back("--vary=" + varied);
     if (!request.points.empty()) words.push_back("--points=" + request.points);
+    for (const std::string& kernel : request.allowed_kernels) words.push_back("--allow-kernel=" + kernel);
     if (request.timing_only) words.emplace_back("--timing-only");
     if (runner_.limits.seconds != 0) words.push_back(fmt::format("--timeout={}", runner_.limits.seconds));
     words.push_back(fmt::format("--jobs={}", cores_per_task()));
@@ -209,17 +254,15 @@ class JobArray {
     for (std::size_t task = 0; task < tallies_.size(); ++task) {
       if (missing(task) != 0) tasks.push_back(task);
     }
-    OutputFile file(folder_ / "task.sh");
-    file.stream() << script();
-    file.commit();
     std::string logs;
     for (const char letter : folder_.string()) logs.append(letter == '%' ? 2 : 1, letter);
     std::vector<std::string> words = {"sbatch", fmt::format("--cpus-per-task={}", cores_per_task())};
     words.insert(words.end(), options_.sbatch.begin(), options_.sbatch.end());
     words.insert(words.end(), {"--parsable", "--job-name=" + name_, "--array=" + ranges_text(tasks),
-                               "--output=" + logs + "/%a.log", folder_ / "task.sh"});
+                               "--output=" + logs + "/%a.log", script_path()});
     const CommandOutcome submitted = run_slurm_tool(words);
     if (!submitted.succeeded) throw InputError(fmt::format("sbatch failed: {}", trimmed(submitted.output)));
+    write_whole(job_path(), trimmed(submitted.output));
     runner_.warn(fmt::format("attnsim: submitted {} in {} as Slurm job {}",
                              counted(sweep_.size() - finished(), "point"), counted(std::ssize(tasks), "task"),
                              trimmed(submitted.output)));
@@ -230,8 +273,8 @@ class JobArray {
   TableFile& table_;
   const SlurmOptions& options_;
   fs::path folder_;
-  std::string name_;
-  std::size_t task_points_ = 1;
+  std::string name_;  ///< From the folder alone, so that an array with another fingerprint is found too.
+  std::size_t task_points_;
   std::vector<Tally> tallies_;
 };
 
@@ -253,14 +296,14 @@ void run_slurm_task(const PointRunner& runner, const std::string& table_path, co
   const Sweep& sweep = runner.sweep;
   const std::vector<std::string> fields = split(task, ":");
   if (fields.size() != 4 || fields[0] != sweep.id())
-    throw InputError("the sweep's files, or attnsim's version, have changed since it was submitted");
+    throw InputError("the sweep's files, or attnsim itself, have changed since it was submitted");
   const auto field = [&](std::size_t i) -> std::size_t {
     return integer_within(fields[i], 0, kMostSweepPoints, "--slurm-task");
   };
   const std::size_t end = std::min((field(3) + 1) * field(2), sweep.size());
   std::size_t point = std::max(field(1), field(3) * field(2));
   const fs::path path = journal_of(folder_of(table_path), field(3));
-  const std::map<std::size_t, SweepRow> done = settled_rows(path, runner, point);
+  const std::map<std::size_t, SweepRow> done = Journal::rows_in(path, sweep, point);
   const Journal journal(path);
   const auto next = [&] {
     while (done.contains(point)) ++point;

@@ -2,49 +2,22 @@
 
 #include <fmt/format.h>
 
-#include <filesystem>
-#include <fstream>
 
-#include "kernels/plan/files.h"
 #include "kernels/toolchain/digest.h"
 #include "models/common/error.h"
 #include "models/common/text.h"
 #include "sim/chips.h"
 #include "sim/csv/csv.h"
-#include "sim/input_files.h"
 #include "sim/shell_words.h"
 #include "sim/sweep/row.h"
+#include "sim/host_code.h"
+#include "sim/outcome.h"
 
 namespace attnsim {
-namespace {
-
-void add_file(Digest& digest, const std::string& path) {
-  std::error_code error;
-  if (std::filesystem::is_regular_file(path, error)) digest.add(digest_of(read_file(path)));
-}
-
-std::string id_of(const Digest& digest) {
-  return fmt::format("v{}-{}", kSweepFormatVersion, digest.hex().substr(0, 10));
-}
-
-/// Earlier releases covered only the named files, and read less of a config.json. Without either, their id stands.
-std::string extended(const std::string& earlier_id, const std::set<std::string>& named,
-                     const std::set<std::string>& all) {
-  const auto is_config = [](const std::string& path) { return has_extension(path, ".json"); };
-  if (named == all && std::ranges::none_of(all, is_config)) return earlier_id;
-  Digest digest;
-  digest.add(earlier_id);
-  for (const std::string& path : all) {
-    if (!named.contains(path)) add_file(digest, path);
-  }
-  return id_of(digest);
-}
-
-}  // namespace
 
 Sweep::Sweep(SweepRequest request) : request_(std::move(request)), base_(Scenario::from_arguments(request_.arguments)) {
   if (request_.varied.empty() && request_.points.empty()) throw InputError("a sweep needs --vary or --points");
-  if (!request_.points.empty()) file_ = PointsFile::load(request_.points, request_.reading);
+  if (!request_.points.empty()) file_ = PointsFile::load(request_.points);
   keys_ = file_.keys;
   size_ = file_.rows.size();
   for (const std::string& argument : request_.varied) {
@@ -57,29 +30,27 @@ Sweep::Sweep(SweepRequest request) : request_(std::move(request)), base_(Scenari
   if (size_ > kMostSweepPoints)
     throw InputError(fmt::format("the sweep is past the limit of {} points", kMostSweepPoints));
   check_keys_exist();
-  std::set<std::string> named_paths;
-  for (const Scenario& scenario : scenarios_with_other_files()) {
-    named_paths.insert(scenario.paths().begin(), scenario.paths().end());
-    input_paths_.merge(input_files_of(scenario));
-  }
-  earlier_id_ = fingerprint(named_paths);
-  id_ = extended(earlier_id_, named_paths, input_paths_);
-  // Its points are in the id, so saving it another way changes nothing.
-  if (!request_.points.empty()) input_paths_.insert(request_.points);
+  check_points_name_no_host_code();
+  files_ = CoveredFiles(scenarios_with_other_files());
+  id_ = fingerprint();
 }
 
-Sweep Sweep::continuing(SweepRequest request, const std::string& table) {
-  Sweep current(request);
-  std::error_code error;
-  if (request.points.empty() || !std::filesystem::is_regular_file(table, error)) return current;
-  std::ifstream lines(table);
-  std::string first_row;
-  std::getline(std::getline(lines, first_row), first_row);
-  const auto wrote_it = [&](const Sweep& sweep) { return SweepRow::parse(sweep, 0, trimmed(first_row)).has_value(); };
-  if (wrote_it(current)) return current;
-  request.reading = PointsReading::kLiteral;
-  Sweep literal(std::move(request));
-  return wrote_it(literal) ? literal : current;
+void Sweep::check_points_name_no_host_code() const {
+  const auto column = static_cast<std::size_t>(std::ranges::find(file_.keys, "kernel") - file_.keys.begin());
+  if (column == file_.keys.size()) return;
+  std::vector<std::string> named = request_.allowed_kernels;
+  if (base_.values().contains("kernel")) named.push_back(base_.values().at("kernel"));
+  std::set<std::string> seen;
+  for (std::size_t row = 0; row < file_.rows.size(); ++row) {
+    if (!seen.insert(file_.rows[row][column]).second) continue;
+    try {
+      Scenario scenario = base_;
+      scenario.set("kernel=" + file_.rows[row][column]);
+      check_host_code_is_named(scenario, named);
+    } catch (const InputError& error) {
+      throw InputError(fmt::format("{}: line {}: {}", request_.points, file_.lines[row], error.what()));
+    }
+  }
 }
 
 void Sweep::check_keys_exist() const {
@@ -96,7 +67,8 @@ void Sweep::check_keys_exist() const {
 std::vector<Scenario> Sweep::scenarios_with_other_files() const {
   std::set<std::string> assignments;
   const auto note = [&](const std::string& key, const std::string& value) {
-    if (!value.empty() && (key == "model" || names_a_file(key, value))) assignments.insert(key + "=" + value);
+    const bool may_hold_a_path = key == "model" || (key.starts_with("program") && !parse_number(value));
+    if (!value.empty() && (may_hold_a_path || names_a_file(key, value))) assignments.insert(key + "=" + value);
   };
   for (const std::vector<std::string>& row : file_.rows) {
     for (std::size_t i = 0; i < row.size(); ++i) note(keys_[i], row[i]);
@@ -105,13 +77,20 @@ std::vector<Scenario> Sweep::scenarios_with_other_files() const {
     for (const std::string& value : axis.listed()) note(axis.key(), value);
   }
   std::vector<Scenario> scenarios = {base_};
-  for (const std::string& assignment : assignments) scenarios.emplace_back(base_).set(assignment);
+  for (const std::string& assignment : assignments) {
+    // What is wrong with a value is for its row to say.
+    guarded([&] {
+      scenarios.emplace_back(base_).set(assignment);
+      return std::string();
+    });
+  }
   return scenarios;
 }
 
-std::string Sweep::fingerprint(const std::set<std::string>& paths) const {
+std::string Sweep::fingerprint() const {
   Digest digest;
-  digest.add(ATTNSIM_VERSION, request_.timing_only, base_.to_yaml(), csv_line(keys_));
+  // The program holds the models, the built-in chips and kernels, and the device headers.
+  digest.add(digest_of_file("/proc/self/exe"), files_.digest(), request_.timing_only, base_.to_yaml(), csv_line(keys_));
   for (const std::vector<std::string>& row : file_.rows) digest.add(csv_line(row));
   for (const Axis& axis : axes_) {
     std::string values;
@@ -121,8 +100,7 @@ std::string Sweep::fingerprint(const std::set<std::string>& paths) const {
     }
     digest.add(values);
   }
-  for (const std::string& path : paths) add_file(digest, path);
-  return id_of(digest);
+  return fmt::format("v{}-{}", kSweepFormatVersion, digest.hex().substr(0, kFingerprintDigits));
 }
 
 std::vector<std::string> Sweep::values(std::size_t point) const {

@@ -4,6 +4,7 @@
 #include "sim/scenario.h"
 #include "sim/sweep/axis.h"
 #include "sim/sweep/points_file.h"
+#include "sim/sweep/covered_files.h"
 
 namespace attnsim {
 
@@ -12,7 +13,7 @@ struct SweepRequest {
   std::vector<std::string> varied;
   std::string points;
   bool timing_only = false;
-  PointsReading reading = PointsReading::kCurrent;
+  std::vector<std::string> allowed_kernels;  ///< GPU kernel files that the points may name, besides the scenario's.
 };
 
 /// Points are numbered, and made when asked for, so their number costs no memory.
@@ -20,19 +21,15 @@ class Sweep {
  public:
   /// Throws InputError for what would be wrong at every point.
   explicit Sweep(SweepRequest request);
-  /// With its points read in the way that the rows of that table, if it has any, were.
-  static Sweep continuing(SweepRequest request, const std::string& table);
 
   const SweepRequest& request() const { return request_; }
   const std::vector<std::string>& keys() const { return keys_; }
   std::size_t size() const { return size_; }
-  /// Differs if anything that decides a row does, the contents of the named files included.
+  /// The fingerprint. It differs if anything that decides a row does: a key, a file, or this build of attnsim.
   const std::string& id() const { return id_; }
-  /// As in the tables of releases that left out a chip file's bases, and read less of a model's config.
-  const std::string& earlier_id() const { return earlier_id_; }
   const std::vector<std::string>& warnings() const { return file_.warnings; }
 
-  const std::set<std::string>& input_paths() const { return input_paths_; }
+  const CoveredFiles& files() const { return files_; }
 
   /// One for each key. An empty one leaves the key as the scenario has it.
   std::vector<std::string> values(std::size_t point) const;
@@ -44,9 +41,10 @@ class Sweep {
 
  private:
   void check_keys_exist() const;
+  void check_points_name_no_host_code() const;
   /// The base, and one for each value that may lead to a file.
   std::vector<Scenario> scenarios_with_other_files() const;
-  std::string fingerprint(const std::set<std::string>& paths) const;
+  std::string fingerprint() const;
 
   SweepRequest request_;
   Scenario base_;
@@ -54,9 +52,8 @@ class Sweep {
   std::vector<Axis> axes_;
   std::vector<std::string> keys_;
   std::size_t size_ = 1;
-  std::set<std::string> input_paths_;
+  CoveredFiles files_;
   std::string id_;
-  std::string earlier_id_;
 };
 
 }  // namespace attnsim

@@ -2,18 +2,24 @@
 
 #include <fmt/core.h>
 
+#include <fstream>
+
 #include "models/common/error.h"
 #include "models/common/text.h"
 #include "sim/csv/csv.h"
+#include "sim/output_kind.h"
 
 namespace attnsim {
 
-TableFile::TableFile(const Sweep& sweep, const std::string& path, Existing existing) : sweep_(sweep), file_(path) {
-  if (existing == Existing::kRefuse && file_.size() != 0)
-    throw InputError(fmt::format("'{}' exists; add --resume to go on with it, or --overwrite to replace it", path));
+TableFile::TableFile(const Sweep& sweep, const std::string& path, Existing existing)
+    : sweep_(sweep), file_(path), old_rows_(sweep, path) {
+  check_pending_is_a_journal();
   if (existing == Existing::kResume) {
     resume();
   } else {
+    check_holds_only(path, OutputKind::kSweepTable);
+    if (existing == Existing::kRefuse && file_.size() != 0)
+      throw InputError(fmt::format("'{}' exists; add --resume to go on with it, or --overwrite to replace it", path));
     file_.truncate(0);
     std::remove(pending_path().c_str());
   }
@@ -25,53 +31,80 @@ TableFile::~TableFile() {
   if (early_.empty()) std::remove(pending_path().c_str());
 }
 
+void TableFile::check_pending_is_a_journal() const {
+  std::string line;
+  if (!std::getline(std::ifstream(pending_path()), line)) return;
+  if (parse_integer(line.substr(0, line.find(',')))) return;
+  throw InputError(fmt::format("cannot write '{}': it exists and holds no sweep's rows", pending_path()));
+}
+
 void TableFile::refuse_as_foreign(std::size_t line) const {
-  throw InputError(
-      fmt::format("{}:{}: this is from a different sweep, or was edited. To resume, the keys, their values, the "
-                  "files they name, --timing-only and attnsim's version must be the same",
-                  path(), line));
+  throw InputError(fmt::format(
+      "{}:{}: this is from a different sweep, or was edited. To resume, the varied keys and their values must be the "
+      "same",
+      path(), line));
+}
+
+/// Counts the rows. Returns what follows the last whole line, which must be something that a kill could have cut short.
+std::string TableFile::check_is_of_these_points() {
+  const auto start_of_row = [&] { return in_order_ < sweep_.size() ? csv_line(sweep_.values(in_order_)) + "," : "\n"; };
+  std::string header;
+  const std::string cut_short = file_.read([&](std::string_view line) {
+    if (header.empty()) {
+      // Another release may have had other columns between these.
+      header = without_bom(line);
+      if (!header.starts_with(csv_line(sweep_.keys()) + ",status,") || !header.ends_with(",sweep")) refuse_as_foreign(1);
+      return;
+    }
+    const bool is_old = line.starts_with(start_of_row()) && other_fingerprint(sweep_, line);
+    if (!is_old && !SweepRow::parse(sweep_, in_order_, line)) refuse_as_foreign(in_order_ + 2);
+    ++in_order_;
+  });
+  const std::string start = header.empty() ? header_line(sweep_) : start_of_row();
+  if (!start.starts_with(cut_short) && (header.empty() || !cut_short.starts_with(start)))
+    refuse_as_foreign(header.empty() ? 1 : in_order_ + 2);
+  if (!header.empty()) old_rows_.set_header(header);
+  return cut_short;
 }
 
 void TableFile::resume() {
-  const std::string cut_short = for_each_row([&](const SweepRow& /*row*/) { ++in_order_; });
-  // Only what this sweep could have begun to write may be dropped.
-  const bool is_header = cut_short.size() == file_.size();
-  std::string start;
-  if (is_header) {
-    start = header_line(sweep_);
-  } else if (in_order_ < sweep_.size()) {
-    start = csv_line(sweep_.values(in_order_)) + ",";
-  }
-  const bool is_ours = start.starts_with(cut_short) || (!start.empty() && !is_header && cut_short.starts_with(start));
-  if (!is_ours) refuse_as_foreign(is_header ? 1 : in_order_ + 2);
+  const std::string cut_short = check_is_of_these_points();
+  file_.read([&](std::string_view line) { old_rows_.take(line); });
+  // An editor may have saved the last row without its line end.
+  old_rows_.take(cut_short);
+  old_rows_.take_from_journal(pending_path());
   file_.truncate(file_.size() - cut_short.size());
-  early_ = Journal::rows_in(pending_path(), sweep_, in_order_);
+  early_ = Journal::rows_in(pending_path(), sweep_, 0);
+  reopen([](const SweepRow& /*row*/) { return false; });
+  std::erase_if(early_, [&](const auto& entry) { return entry.first < in_order_; });
+}
+
+void TableFile::keep_waiting(const SweepRow& row) {
+  if (!pending_) pending_.emplace(pending_path());
+  pending_->add(row);
+  early_.insert_or_assign(row.point(), row);
 }
 
 void TableFile::add(const SweepRow& row) {
   if (has(row.point())) return;
-  if (row.point() != in_order_) {
-    if (!pending_) pending_.emplace(pending_path());
-    pending_->add(row);
-  }
+  if (row.point() != in_order_) return keep_waiting(row);
   early_.emplace(row.point(), row);
   write_due_rows();
 }
 
-void TableFile::reopen_timed_out(unsigned seconds) {
-  std::erase_if(early_, [&](const auto& entry) { return entry.second.deserves_retry(seconds); });
-  std::size_t kept = in_order_;
+void TableFile::reopen(const std::function<bool(const SweepRow&)>& is_dropped) {
+  std::erase_if(early_, [&](const auto& entry) { return is_dropped(entry.second); });
+  std::size_t kept = 0;
   for_each_row([&](const SweepRow& row) {
-    if (row.deserves_retry(seconds)) {
-      kept = std::min(kept, row.point());
-    } else if (row.point() > kept) {
-      if (!pending_) pending_.emplace(pending_path());
-      pending_->add(row);
-      early_.emplace(row.point(), row);
+    if (is_dropped(row)) return;
+    if (row.point() == kept) {
+      ++kept;
+    } else {
+      keep_waiting(row);
     }
   });
-  if (kept == in_order_) return;
-  file_.keep_lines(kept + 1);
+  file_.keep_lines(kept == 0 ? 0 : kept + 1);
+  if (kept == 0) file_.append(header_line(sweep_));
   in_order_ = kept;
 }
 
@@ -81,16 +114,11 @@ void TableFile::write_due_rows() {
   if (pending_ && any_waited && early_.empty()) pending_->clear();
 }
 
-std::string TableFile::for_each_row(const std::function<void(const SweepRow&)>& take) const {
-  std::size_t line = 0;
-  return file_.read([&](std::string_view text) {
-    if (++line == 1) {
-      if (without_bom(text) != header_line(sweep_)) refuse_as_foreign(line);
-      return;
-    }
-    const std::optional<SweepRow> row = SweepRow::parse(sweep_, line - 2, text);
-    if (!row) refuse_as_foreign(line);
-    take(*row);
+void TableFile::for_each_row(const std::function<void(const SweepRow&)>& take) const {
+  std::size_t lines = 0;
+  file_.read([&](std::string_view line) {
+    if (lines++ == 0) return;
+    if (const std::optional<SweepRow> row = SweepRow::parse(sweep_, lines - 2, line)) take(*row);
   });
 }
 

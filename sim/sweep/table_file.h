@@ -2,6 +2,7 @@
 #pragma once
 
 #include "sim/sweep/journal.h"
+#include "sim/sweep/old_rows.h"
 
 namespace attnsim {
 
@@ -10,7 +11,8 @@ enum class Existing : std::uint8_t { kRefuse, kResume, kOverwrite };
 
 class TableFile {
  public:
-  /// Throws InputError, and then leaves the file as it was.
+  /// On resuming, rows with another fingerprint move to `old_rows`. Throws InputError if the file is not a table of
+  /// these points, and then leaves it as it was.
   TableFile(const Sweep& sweep, const std::string& path, Existing existing);
   TableFile(const TableFile&) = delete;
   TableFile& operator=(const TableFile&) = delete;
@@ -25,19 +27,24 @@ class TableFile {
 
   /// It is on disk when this returns. A row that is already there is passed over.
   void add(const SweepRow& row);
-  /// Drops the rows that deserve a retry under this time limit. The rows after them wait.
-  void reopen_timed_out(unsigned seconds);
-  /// Those in order, read back from the file. Returns what follows the last whole line.
-  std::string for_each_row(const std::function<void(const SweepRow&)>& take) const;
+  /// Drops the rows for which `is_dropped` holds. The rows after them wait.
+  void reopen(const std::function<bool(const SweepRow&)>& is_dropped);
+  /// Those in order, read back from the file.
+  void for_each_row(const std::function<void(const SweepRow&)>& take) const;
+  OldRows& old_rows() { return old_rows_; }
 
  private:
   std::string pending_path() const { return path() + ".pending"; }
   [[noreturn]] void refuse_as_foreign(std::size_t line) const;
+  void check_pending_is_a_journal() const;
+  std::string check_is_of_these_points();
   void resume();
+  void keep_waiting(const SweepRow& row);
   void write_due_rows();
 
   const Sweep& sweep_;
   LineFile file_;
+  OldRows old_rows_;
   std::size_t in_order_ = 0;
   std::map<std::size_t, SweepRow> early_;
   std::optional<Journal> pending_;

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 
-#include "sim/progress.h"
 
 namespace attnsim {
 namespace {
@@ -69,20 +68,6 @@ Winners Winners::of(const Sweep& sweep, const TableFile& table) {
     if (row.is_ok() && place != places.end()) add_if_tied(winners.shapes[place->second], row);
   });
   return winners;
-}
-
-void Winners::rerun(PointRunner runner) {
-  runner.timing_only = false;
-  runner.warn = nullptr;
-  ProgressBar bar("winners run with values", shapes.size());
-  std::size_t started = 0;
-  std::size_t done = 0;
-  const auto point_of = [](const ShapeWinners& shape) { return shape.best.point(); };
-  runner.run([&] { return started < shapes.size() ? std::optional(point_of(shapes[started++])) : std::nullopt; },
-             [&](const SweepRow& row) {
-               std::ranges::find(shapes, row.point(), point_of)->rerun = row;
-               bar.update(++done);
-             });
 }
 
 }  // namespace attnsim

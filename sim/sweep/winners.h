@@ -28,8 +28,8 @@ struct Winners {
   std::map<std::string, StatusCount> statuses;
 
   static Winners of(const Sweep& sweep, const TableFile& table);
-  /// Runs each best point again, with values.
-  void rerun(PointRunner runner);
+  /// Runs each best point again, with values. One that then fails gets that row in the table, and the next is tried.
+  static Winners checked_with_values(PointRunner runner, TableFile& table);
 };
 
 /// Whether a key says what is computed, or on which chip. The others say how.

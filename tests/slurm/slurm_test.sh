@@ -92,7 +92,7 @@ grep -q "submitted 16 points in 2 tasks" said.txt
 cmp local.csv part.csv
 
 echo "A larger time limit submits only the point that reached the earlier one"
-sed -E '3s/,ok,.*,(v[0-9]+-)/,invalid,,,,stopped at the time limit of 1 s,,,,,,,,\1/' local.csv >late.csv
+sed -E '3s/,ok,.*,(v[0-9]+-)/,invalid,,,,stopped at the time limit of 1 s,,,,,,,,1,\1/' local.csv >late.csv
 "${sweep[@]}" "${on_slurm[@]}" --out late.csv --resume --timeout 100 >/dev/null 2>said.txt
 grep -q "submitted 1 point in 1 task" said.txt
 cmp local.csv late.csv

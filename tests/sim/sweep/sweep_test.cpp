@@ -47,7 +47,7 @@ TEST(SheetTest, ReadsNumbersInEitherStyleAndRefusesWhatIsAmbiguous) {
   for (const char* rows : {"1.250;0,5", "1,250;0.5", "1.25,5"}) EXPECT_EQ(number(rows), std::nullopt) << rows;
 }
 
-PointsFile points_in(const std::string& text) { return PointsFile::parse(text, "", PointsReading::kCurrent); }
+PointsFile points_in(const std::string& text) { return PointsFile::parse(text, ""); }
 
 TEST(PointsFileTest, PassesOverATitleThatHoldsAKey) {
   for (const std::string title : {"Model,Llama 3", "Batch", "Batch,,", "Sweep of kv_len, page_size, and more"}) {
@@ -117,14 +117,14 @@ TEST_F(SweepTest, ANameThatMakesItsRowACommentIsSaid) {
 }
 
 TEST(PointsTest, AQuotedCellMayEndInAnotherSeparator) {
-  EXPECT_THAT(PointsFile::parse("seed,note\n1,\"slow, see above;\"\n", "", {}).rows, ElementsAre(Texts{"1"}));
-  EXPECT_THAT([] { PointsFile::parse("seed;note\n1;\"slow\n", "", {}); },
+  EXPECT_THAT(PointsFile::parse("seed,note\n1,\"slow, see above;\"\n", "").rows, ElementsAre(Texts{"1"}));
+  EXPECT_THAT([] { PointsFile::parse("seed;note\n1;\"slow\n", ""); },
               testing::ThrowsMessage<InputError>(HasSubstr("line 2: a quote is never closed")));
 }
 
 TEST(PointsTest, AUsersNameIsNoPath) {
   const std::string text = "program.kernels.0.defines.KEY,program.kernels.0.named_args.value,param.key,key\n1,2,3,k\n";
-  EXPECT_THAT(PointsFile::parse(text, "sub", {}).rows, ElementsAre(Texts{"1", "2", "3", "sub/k"}));
+  EXPECT_THAT(PointsFile::parse(text, "sub").rows, ElementsAre(Texts{"1", "2", "3", "sub/k"}));
 }
 
 TEST_F(SweepTest, WithoutSlurmAnEarlierTableIsNotOverwritten) {
@@ -150,6 +150,7 @@ TEST_F(SweepTest, ACrashOrATimeoutCostsNoOtherPoint) {
   EXPECT_THAT(column("status"), ElementsAre("crashed", "ok"));
   EXPECT_EQ(sweep(points + "--overwrite --timeout 1").status, 0);
   EXPECT_EQ(column("reason")[0], "stopped at the time limit of 1 s");
+  EXPECT_THAT(column("time_limit_s"), ElementsAre("1", ""));
 }
 
 TEST_F(SweepTest, ALargerTimeoutRetriesOnlyThePointsThatReachedTheEarlierOne) {
@@ -157,7 +158,7 @@ TEST_F(SweepTest, ALargerTimeoutRetriesOnlyThePointsThatReachedTheEarlierOne) {
   sweep(points);
   const std::string whole = read_file(out_);
   const std::vector<std::string> lines = split(whole, "\n");
-  const std::string stopped = "64,invalid,,,,stopped at the time limit of 50 s,,,,,,,," + column("sweep")[1];
+  const std::string stopped = "64,invalid,,,,stopped at the time limit of 50 s,,,,,,,,50," + column("sweep")[1];
   // The mark shows that the last point does not run again.
   std::string marked = lines[3];
   marked.replace(marked.find(",ok,"), 4, ",fault,");
@@ -233,46 +234,8 @@ TEST_F(SweepTest, AnExistingFileIsKeptUnlessItIsThisSweeps) {
   refuses("--vary chip.dram_bank=1 --overwrite", "did you mean 'dram_banks'");
   refuses("--vary seed=1..9999 --vary batch=1..9999 --overwrite", "limit of 10000000 points");
   refuses("--vary seed=1,2 --resume --report " + out_, "writes something else to it");
-  for (const char* other :
-       {"--vary seed=1,2,3", "--vary batch=1,2", "--vary seed=1,2 batch=2", "--vary seed=1,2 --timing-only"})
+  for (const char* other : {"--vary seed=1,3", "--vary seed=1", "--vary batch=1,2"})
     refuses(std::string(other) + " --resume", "different sweep");
-  folder_.write("chip.yaml", "base: blackhole\nclock_mhz: 800\n");
-  refuses("--vary seed=1,2 --resume", "different sweep");
-}
-
-TEST_F(SweepTest, AChangedBaseOrModelFolderIsAnotherSweep) {
-  const std::string words =
-      "--vary chip=" + folder_.write("chip.yaml", "base: base.yaml\n") + " model=" + folder_.path();
-  const std::string config = R"({"num_attention_heads": 2, "hidden_size": 64})";
-  for (const auto& [file, text] : {std::pair("base.yaml", "base: wormhole\n"),
-                                   std::pair("config.json", R"({"num_attention_heads": 1, "hidden_size": 64})")}) {
-    folder_.write("base.yaml", "base: blackhole\n");
-    folder_.write("config.json", config);
-    ASSERT_EQ(sweep(words + " --overwrite").status, 0);
-    EXPECT_EQ(sweep(words + " --resume").status, 0);
-    folder_.write(file, text);
-    EXPECT_THAT(sweep(words + " --resume").err, HasSubstr("different sweep")) << file;
-  }
-}
-
-TEST_F(SweepTest, ATableWhoseFingerprintLeavesOutABaseStillResumes) {
-  folder_.write("base.yaml", "base: blackhole\n");
-  const std::string chip = "chip=" + folder_.write("chip.yaml", "base: base.yaml\n");
-  const Sweep same({{"kv_len=64", chip}, {"seed=1,2"}});
-  ASSERT_NE(same.id(), same.earlier_id());
-  sweep(chip + " --vary seed=1,2");
-  const std::string table = read_file(out_);
-  folder_.write("out.csv", table.substr(0, table.find(same.id())) + same.earlier_id() + "\n");
-  EXPECT_THAT(sweep(chip + " --vary seed=1,2 --resume").err, HasSubstr("keeps 1 row from an earlier release"));
-  EXPECT_THAT(column("sweep"), ElementsAre(same.earlier_id(), same.id()));
-}
-
-TEST_F(SweepTest, ATableWhosePointsWereReadLiterallyStillResumes) {
-  const std::string points = folder_.write("points.md", "| batch |\n|---|\n| 2 |\n");
-  const Sweep literal({{"kv_len=64"}, {}, points, false, PointsReading::kLiteral});
-  folder_.write("out.csv", header_line(literal) + "\n" + SweepRow(literal, 0, {"invalid"}).line() + "\n");
-  EXPECT_EQ(sweep("--resume --points " + points).status, 0);
-  EXPECT_THAT(column("status"), ElementsAre("invalid", "ok"));
 }
 
 TEST_F(SweepTest, ATableInAnotherFolderServesAsPoints) {
