@@ -68,7 +68,8 @@ class Worker {
     while (wait4(process_, &status, 0, &usage) < 0 && errno == EINTR) continue;
     process_ = 0;
     peak_bytes_ = static_cast<std::uint64_t>(usage.ru_maxrss) << 10U;
-    if (WIFSIGNALED(status) && WTERMSIG(status) == SIGALRM) return {kExitBadInput, fmt::format("stopped at the time limit of {} s", seconds_), true};
+    if (WIFSIGNALED(status) && WTERMSIG(status) == SIGALRM)
+      return {kExitBadInput, fmt::format("stopped at the time limit of {} s", seconds_), true};
     if (WIFSIGNALED(status)) return {kExitInternal, fmt::format("the worker died: {}", strsignal(WTERMSIG(status)))};
     return {static_cast<ExitStatus>(std::min<int>(WEXITSTATUS(status), kExitInternal)), std::move(text_)};
   }

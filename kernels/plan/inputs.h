@@ -6,8 +6,8 @@
 #include <set>
 #include <string>
 
-#include "kernels/toolchain/toolchain.h"
 #include "kernels/plan/stored_names.h"
+#include "kernels/toolchain/toolchain.h"
 
 namespace attnsim {
 

@@ -60,7 +60,8 @@ fs::path scenario_folder_for(const std::map<std::string, std::string>& sources) 
     const fs::path path = name;
     depth = std::max(depth, std::ranges::count(path, ".."));
     for (const fs::path& included : includes_in(text)) {
-      if (included.string().starts_with("..") || sources.contains((path.parent_path() / included).lexically_normal())) continue;
+      if (included.string().starts_with("..") || sources.contains((path.parent_path() / included).lexically_normal()))
+        continue;
       for (const auto& source : sources) real_name = folder_before(included, source.first).value_or(real_name);
     }
   }

@@ -9,10 +9,10 @@
 #include "models/common/error.h"
 #include "models/common/text.h"
 #include "sim/commands/commands.h"
+#include "sim/output_kind.h"
 #include "sim/progress.h"
 #include "sim/replay/recording.h"
 #include "sim/warning.h"
-#include "sim/output_kind.h"
 
 namespace attnsim {
 namespace {

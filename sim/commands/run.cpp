@@ -6,11 +6,11 @@
 #include "models/common/error.h"
 #include "models/common/heartbeat.h"
 #include "sim/commands/commands.h"
+#include "sim/output_kind.h"
 #include "sim/progress.h"
 #include "sim/replay/recording.h"
 #include "sim/report/run_page.h"
 #include "sim/workers.h"
-#include "sim/output_kind.h"
 
 namespace attnsim {
 namespace {

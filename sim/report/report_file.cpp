@@ -3,14 +3,12 @@
 #include <nlohmann/json.hpp>
 
 #include "kernels/plan/output_file.h"
-#include "viz/report/page.h"
 #include "sim/output_kind.h"
+#include "viz/report/page.h"
 
 namespace attnsim {
 
-ReportFile::ReportFile(std::string path) : path_(std::move(path)) {
-  check_may_replace(path_, OutputKind::kReport);
-}
+ReportFile::ReportFile(std::string path) : path_(std::move(path)) { check_may_replace(path_, OutputKind::kReport); }
 
 void ReportFile::write(std::string_view kind, const nlohmann::ordered_json& data) const {
   OutputFile file(path_);

@@ -138,8 +138,8 @@ std::optional<std::string> CoveredFiles::changed_among(const std::set<std::strin
   }
   for (const fs::path& place : places) {
     if (digests_.contains(place)) continue;
-    throw InputError(fmt::format("the sweep's fingerprint cannot cover '{}', since no #include or define names it whole",
-                                 place.string()));
+    throw InputError(fmt::format(
+        "the sweep's fingerprint cannot cover '{}', since no #include or define names it whole", place.string()));
   }
   return std::nullopt;
 }

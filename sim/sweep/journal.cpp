@@ -25,7 +25,8 @@ std::map<std::size_t, SweepRow> Journal::rows_in(const std::string& path, const 
   std::map<std::size_t, SweepRow> rows;
   for_each_line(path, [&](std::size_t point, std::string_view line) {
     if (point < first) return;
-    if (std::optional<SweepRow> row = SweepRow::parse(sweep, point, line)) rows.insert_or_assign(point, std::move(*row));
+    if (std::optional<SweepRow> row = SweepRow::parse(sweep, point, line))
+      rows.insert_or_assign(point, std::move(*row));
   });
   return rows;
 }

@@ -38,7 +38,8 @@ void OldRows::take_from_journal(const std::string& path) {
 
 void OldRows::announce(const std::function<void(const std::string&)>& say) {
   for (const auto& [fingerprint, file] : files_) {
-    say(fmt::format("attnsim: a key, a file or attnsim itself has changed, so the earlier rows of {} are set aside in "
+    say(
+        fmt::format("attnsim: a key, a file or attnsim itself has changed, so the earlier rows of {} are set aside in "
                     "{} ({}), and their points run again",
                     table_path_, file.lines.path(), counted(std::ssize(file.held) - 1, "row")));
   }

@@ -12,19 +12,13 @@ inline constexpr int kSweepFormatVersion = 1;
 inline constexpr std::size_t kFingerprintDigits = 10;
 
 /// They follow the varied keys.
-inline constexpr std::array<std::string_view, 14> kResultColumns = {"status",
-                                                                    "cycles",
-                                                                    "time_us",
-                                                                    "bound",
-                                                                    "reason",
-                                                                    "local_bytes",
-                                                                    "dram_read_bytes",
-                                                                    "dram_write_bytes",
-                                                                    "dram_utilisation",
-                                                                    "noc_transactions",
-                                                                    "rel_error",
-                                                                    "model_error_pct",
-                                                                    "time_limit_s", "sweep"};
+inline constexpr std::array<std::string_view, 14> kResultColumns = {"status",           "cycles",
+                                                                    "time_us",          "bound",
+                                                                    "reason",           "local_bytes",
+                                                                    "dram_read_bytes",  "dram_write_bytes",
+                                                                    "dram_utilisation", "noc_transactions",
+                                                                    "rel_error",        "model_error_pct",
+                                                                    "time_limit_s",     "sweep"};
 
 class SweepRow {
  public:

@@ -4,10 +4,10 @@
 
 #include <nlohmann/json.hpp>
 
+#include "models/common/error.h"
 #include "models/common/text.h"
 #include "sim/simulation.h"
 #include "sim/warning.h"
-#include "models/common/error.h"
 
 namespace attnsim {
 namespace {
@@ -94,9 +94,10 @@ void PointRunner::run(const std::function<std::optional<std::size_t>()>& next,
   run_jobs_unordered(limits, next, job, [&](std::size_t point, const JobOutcome& outcome) {
     const Json answer = outcome.status == kExitOk ? Json::parse(outcome.text, nullptr, false) : Json();
     if (answer.contains("changed")) {
-      throw InputError(fmt::format("'{}' changed while the sweep ran; --resume sets the rows so far aside, and runs "
-                                   "every point with the file as it is now",
-                                   answer["changed"].get<std::string>()));
+      throw InputError(
+          fmt::format("'{}' changed while the sweep ran; --resume sets the rows so far aside, and runs "
+                      "every point with the file as it is now",
+                      answer["changed"].get<std::string>()));
     }
     if (!answer.contains("cells")) {
       collect(row_of_failure(sweep, point, outcome, limits.seconds));

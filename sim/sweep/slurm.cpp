@@ -8,6 +8,7 @@
 
 #include "kernels/plan/output_file.h"
 #include "kernels/toolchain/digest.h"
+#include "kernels/toolchain/disk.h"
 #include "kernels/toolchain/process.h"
 #include "models/common/arithmetic.h"
 #include "models/common/error.h"
@@ -15,7 +16,6 @@
 #include "models/common/text.h"
 #include "sim/progress.h"
 #include "sim/shell_words.h"
-#include "kernels/toolchain/disk.h"
 
 namespace attnsim {
 namespace {
@@ -213,7 +213,8 @@ class JobArray {
     // A busy controller may fail to answer. Without --all, squeue leaves out hidden partitions.
     constexpr int kTries = 5;
     for (int tried = 1;; ++tried) {
-      const CommandOutcome queue = run_slurm_tool(about_our_job({"squeue", "--noheader", "--all", "--me", "--format=%j"}));
+      const CommandOutcome queue =
+          run_slurm_tool(about_our_job({"squeue", "--noheader", "--all", "--me", "--format=%j"}));
       if (queue.succeeded) return queue.output.find(name_) != std::string::npos;
       if (tried == kTries) throw InputError(fmt::format("squeue failed: {}", trimmed(queue.output)));
       sleep_unless_interrupted(1s * tried);

@@ -2,16 +2,15 @@
 
 #include <fmt/format.h>
 
-
 #include "kernels/toolchain/digest.h"
 #include "models/common/error.h"
 #include "models/common/text.h"
 #include "sim/chips.h"
 #include "sim/csv/csv.h"
-#include "sim/shell_words.h"
-#include "sim/sweep/row.h"
 #include "sim/host_code.h"
 #include "sim/outcome.h"
+#include "sim/shell_words.h"
+#include "sim/sweep/row.h"
 
 namespace attnsim {
 

@@ -3,8 +3,8 @@
 
 #include "sim/scenario.h"
 #include "sim/sweep/axis.h"
-#include "sim/sweep/points_file.h"
 #include "sim/sweep/covered_files.h"
+#include "sim/sweep/points_file.h"
 
 namespace attnsim {
 

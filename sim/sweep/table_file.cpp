@@ -53,7 +53,8 @@ std::string TableFile::check_is_of_these_points() {
     if (header.empty()) {
       // Another release may have had other columns between these.
       header = without_bom(line);
-      if (!header.starts_with(csv_line(sweep_.keys()) + ",status,") || !header.ends_with(",sweep")) refuse_as_foreign(1);
+      if (!header.starts_with(csv_line(sweep_.keys()) + ",status,") || !header.ends_with(",sweep"))
+        refuse_as_foreign(1);
       return;
     }
     const bool is_old = line.starts_with(start_of_row()) && other_fingerprint(sweep_, line);

@@ -88,12 +88,13 @@ TEST_F(ReplayTest, AMendedHeaderCountsHoweverItIsIncluded) {
   struct Case {
     std::string include, header, extracted_header, extracted_reader;
   };
-  for (const Case& way : std::vector<Case>{{"\"count.h\"", "src/count.h", "count.h", "reader.cpp"},
-                                           {"<count.h>", "lib/count.h", "count.h", "reader.cpp"},
-{"<src/count.h>", "src/count.h", "src/count.h", "src/reader.cpp"},
-                                           {"\"inc/count.h\"", "src/inc/count.h", "inc/count.h", "reader.cpp"},
-                                           {"\"inc/count.h\"", "lib/inc/count.h", "lib/inc/count.h", "scenario/reader.cpp"},
-                                           {"\"../lib/count.h\"", "lib/count.h", "lib/count.h", "scenario/reader.cpp"}}) {
+  for (const Case& way :
+       std::vector<Case>{{"\"count.h\"", "src/count.h", "count.h", "reader.cpp"},
+                         {"<count.h>", "lib/count.h", "count.h", "reader.cpp"},
+                         {"<src/count.h>", "src/count.h", "src/count.h", "src/reader.cpp"},
+                         {"\"inc/count.h\"", "src/inc/count.h", "inc/count.h", "reader.cpp"},
+                         {"\"inc/count.h\"", "lib/inc/count.h", "lib/inc/count.h", "scenario/reader.cpp"},
+                         {"\"../lib/count.h\"", "lib/count.h", "lib/count.h", "scenario/reader.cpp"}}) {
     SCOPED_TRACE(way.header);
     const TempDir own;
     for (const char* folder : {"src/inc", "lib/inc"}) fs::create_directories(own.path(folder));

@@ -55,7 +55,8 @@ TEST_F(ResumeTest, AChangeToAnyHeaderSetsTheRowsAside) {
 
 TEST_F(ResumeTest, AChangeToAChipsBaseOrAModelsConfigSetsTheRowsAside) {
   const auto write_config = [&](const std::string& heads) {
-    folder_.write("m/config.json", R"({"model_type": "llama", "hidden_size": 64, "num_attention_heads": )" + heads + "}");
+    folder_.write("m/config.json",
+                  R"({"model_type": "llama", "hidden_size": 64, "num_attention_heads": )" + heads + "}");
   };
   folder_.write("chip.yaml", "base: base.yaml\n");
   folder_.write("base.yaml", "base: blackhole\n");
@@ -87,8 +88,8 @@ TEST_F(ResumeTest, AHeaderEditedDuringTheSweepStopsIt) {
   write_program("#include \"size.h\"\n");
   folder_.write("size.h", "\n");
   // The edit comes when the first point is compiled.
-  const std::string compiler = folder_.write(
-      "cc", "#!/bin/sh\necho >>" + folder_.path("size.h") + "\nexec riscv64-unknown-elf-gcc \"$@\"\n");
+  const std::string compiler =
+      folder_.write("cc", "#!/bin/sh\necho >>" + folder_.path("size.h") + "\nexec riscv64-unknown-elf-gcc \"$@\"\n");
   std::filesystem::permissions(compiler, std::filesystem::perms::owner_all);
   const CliResult run = RunningCli({"sweep", folder_.path(), "--vary=seed=1,2", "--out", folder_.path("t.csv")},
                                    "export ATTNSIM_DEVICE_COMPILER=" + compiler)
