@@ -1,7 +1,9 @@
 // The shapes of well-known models, and of any Hugging Face config.json.
 #pragma once
 
+#include "kernels/attention/model_features.h"
 #include "kernels/plan/inputs.h"
+#include "kernels/plan/settings.h"
 
 namespace attnsim {
 
@@ -17,17 +19,22 @@ struct ModelShape {
   std::uint32_t vocabulary = 0;
   double rope_theta = 1e4;
   double norm_epsilon = 1e-5;
-  /// What the real model has and a Llama-style layer lacks, such as "biases in the projections".
-  std::vector<std::string> unmodelled;
+  std::vector<ModelFeature> features;  ///< What the real model has and a Llama-style layer lacks.
   std::uint32_t v_head_dim = 0;  ///< 0 if it is `head_dim`.
-  std::uint32_t window = 0;      ///< 0 for none.
-  bool values_are_keys = false;
-  bool alters_scores = false;  ///< By soft-capping, sinks or ALiBi.
+  std::uint32_t window = 0;      ///< Of the first layer; 0 for none.
+
+  void add(const ModelFeature& feature);
+  /// The features in those parts that matter to sequences of `keys` keys, and that no key of `settings` settles.
+  std::vector<ModelFeature> unsettled(const std::vector<ModelPart>& parts, const Settings& settings,
+                                      std::uint32_t keys) const;
 };
 
 const std::vector<ModelShape>& model_presets();
 
 /// A preset's name, or the path of a Hugging Face config.json. Throws InputError.
 ModelShape model_named(const std::string& name, Inputs& inputs);
+
+/// Throws a NotModelled that names each of the features, unless there are none.
+void refuse_features(const std::string& model, const std::vector<ModelFeature>& features);
 
 }  // namespace attnsim

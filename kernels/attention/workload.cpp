@@ -145,6 +145,7 @@ Workload Workload::from(const Settings& settings, Inputs& inputs, const Workload
   Workload work;
   work.q_len = extents.lengths("q_len", of_mask(2), {{q, "query"}});
   work.kv_len = extents.lengths("kv_len", of_mask(3), {{k, "key"}, {v, "value"}});
+  refuse_features(model.name, model.unsettled({ModelPart::kAttention}, settings, work.longest_kv()));
   const std::size_t listed =
       std::min<std::size_t>(std::max({work.q_len.size(), work.kv_len.size(), of_mask(0).value_or(1)}), kMaxBatch);
   work.batch = extents.get("batch", listed, kMaxBatch, 0, {{q, "query"}, {k, "key"}, {v, "value"}});
@@ -164,13 +165,6 @@ Workload Workload::from(const Settings& settings, Inputs& inputs, const Workload
   if (defaults.repeats_kv && !settings.is_given("kv_heads") && !k && !v && work.kv_heads != work.heads) {
     work.kv_heads = work.heads;
     if (!work.model.empty()) work.model += " with K and V repeated for each head";
-  }
-  if (model.alters_scores)
-    settings.warn("the model's soft-capping, sinks or ALiBi are not modelled; its attention is run without");
-  if (model.values_are_keys && is_latent && !settings.is_given("v_is_k")) {
-    settings.warn(
-        "the model's values are a part of its keys, but are read here as a second cache; flash_decode and "
-        "flash_prefill read them once with v_is_k=true");
   }
 
   work.causal = settings.flag("causal");

@@ -27,6 +27,26 @@ Matrix random_gains(std::uint64_t stream, std::uint32_t width) {
   return Matrix::of(std::move(gains));
 }
 
+/// Refuses a model whose layer has more than is simulated. What bears on attention alone is left to `Workload`, which
+/// knows the lengths, but is named here too so that the list is whole.
+ModelShape model_of_layer(const Settings& settings, Inputs& inputs) {
+  ModelShape model = model_named(settings.text("model"), inputs);
+  std::vector<ModelPart> parts = {ModelPart::kWeights, ModelPart::kLayer};
+  if (settings.flag("mlp")) parts.push_back(ModelPart::kMlp);
+  if (!model.unsettled(parts, settings, UINT32_MAX).empty()) parts.push_back(ModelPart::kAttention);
+  refuse_features(model.name, model.unsettled(parts, settings, UINT32_MAX));
+  return model;
+}
+
+/// What the simulated layer lacks of the model's: details, and features that the keys have replaced or left out.
+std::vector<ModelFeature> missing_features(const LayerWorkload& layer) {
+  std::vector<ModelFeature> missing = layer.model.features;
+  std::erase_if(missing, [&](const ModelFeature& feature) {
+    return feature.part == ModelPart::kWeights || layer.attention.longest_kv() <= feature.beyond_keys;
+  });
+  return missing;
+}
+
 void check_decode_step(const Settings& settings, const Workload& work) {
   if (work.longest_q() != 1 || settings.has("query"))
     throw InputError("layer is one decode step that makes its own queries; give neither q_len nor query");
@@ -41,13 +61,14 @@ LayerWeights LayerWeights::mapped(const std::function<Matrix(const Matrix&)>& ch
 }
 
 LayerWorkload LayerWorkload::from(const Settings& settings, Inputs& inputs) {
-  LayerWorkload layer = {.model = model_named(settings.text("model"), inputs),
+  LayerWorkload layer = {.model = model_of_layer(settings, inputs),
                          .attention = Workload::from(settings, inputs),
                          .has_mlp = settings.flag("mlp"),
                          .storage = WeightStorage::from(settings)};
   const Workload& work = layer.attention;
   check_decode_step(settings, work);
   const std::uint32_t hidden = width_from(settings, "hidden_size", layer.model, layer.model.hidden_size);
+  if (!layer.has_mlp && layer.model.mlp_size == 0) layer.model.mlp_size = hidden;
   const std::uint32_t mlp = width_from(settings, "mlp_size", layer.model, layer.model.mlp_size);
   if (hidden != layer.model.hidden_size || mlp != layer.model.mlp_size) layer.attention.model.clear();
   layer.model.hidden_size = hidden;
@@ -79,7 +100,11 @@ double LayerWorkload::flops() const {
 }
 
 Throughput LayerWorkload::throughput() const {
-  Throughput throughput = {.tokens = attention.batch, .layers = model.layers, .unmodelled = model.unmodelled};
+  Throughput throughput = {.tokens = attention.batch, .layers = model.layers};
+  for (const ModelFeature& feature : missing_features(*this)) {
+    throughput.unmodelled.push_back(feature.name);
+    if (feature.part != ModelPart::kDetail) throughput.layers = 0;
+  }
   if (!has_mlp) throughput.left_out.emplace_back("the MLP");
   const std::string size = fmt::format(" ({} x {} weights)", model.hidden_size, model.vocabulary);
   throughput.left_out.insert(
@@ -93,7 +118,8 @@ std::string LayerWorkload::describe() const {
   std::string text = fmt::format("{}\nhidden size {}, {}", attention.describe(), model.hidden_size,
                                  has_mlp ? fmt::format("MLP {}", model.mlp_size) : "no MLP");
   text += fmt::format(", {} {}-bit weights", storage.prepacked ? "prepacked" : "plain", storage.bits);
-  if (!model.unmodelled.empty()) text += fmt::format("\nnot modelled: {}", fmt::join(model.unmodelled, "; "));
+  if (const std::vector<std::string> names = throughput().unmodelled; !names.empty())
+    text += fmt::format("\nnot modelled: {}", fmt::join(names, "; "));
   return text;
 }
 

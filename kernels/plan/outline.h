@@ -11,7 +11,7 @@ namespace attnsim {
 /// What turns the time of one layer into a model's tokens per second.
 struct Throughput {
   std::uint32_t tokens = 0;             ///< Made by one pass through the layers.
-  std::uint32_t layers = 0;             ///< 0 if the model does not say.
+  std::uint32_t layers = 0;             ///< Like the simulated one; 0 if that is not known.
   std::vector<std::string> left_out;    ///< Work in a step that the figure does not count.
   std::vector<std::string> unmodelled;  ///< What the model's layers have and the simulated one lacks.
 

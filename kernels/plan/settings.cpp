@@ -19,6 +19,8 @@ std::vector<Key> joined(std::initializer_list<std::vector<Key>> groups) {
 Settings::Settings(std::map<std::string, std::string> values, std::vector<Key> keys)
     : values_(std::move(values)), keys_(std::move(keys)) {}
 
+bool Settings::declares(std::string_view key) const { return std::ranges::count(keys_, key, &Key::name) != 0; }
+
 std::vector<std::string> Settings::given_keys() const {
   std::vector<std::string> keys;
   keys.reserve(values_.size());
@@ -79,12 +81,10 @@ std::vector<std::uint32_t> Settings::integers(std::string_view key, std::uint32_
   const bool has_padded_group = std::any_of(items.begin() + 1, items.end(), [](const std::string& item) {
     return item.size() == 3 && item.starts_with('0');
   });
-  if (grouped) {
+  if (grouped || has_padded_group) {
     throw InputError(fmt::format("{}={} is ambiguous: drop the separators{}", key, value,
                                  has_padded_group ? "" : ", or write [" + value + "] for a list"));
   }
-  if (has_padded_group)
-    warn(fmt::format("{} is a list of {} numbers; if its commas group digits, drop them", key, items.size()));
   std::vector<std::uint32_t> numbers(items.size());
   std::ranges::transform(items, numbers.begin(),
                          [&](const auto& item) { return integer_within(item, low, high, key); });

@@ -29,6 +29,7 @@ class Settings {
 
   /// Whether the key has a value: its own or a fallback.
   bool has(std::string_view key) const { return !text(key).empty(); }
+  bool declares(std::string_view key) const;
   bool is_given(std::string_view key) const { return values_.contains(std::string(key)); }
 
   std::vector<std::string> given_keys() const;

@@ -18,7 +18,7 @@ std::optional<double> tokens_per_second(const Result& result) {
 
 std::string throughput_text(const Result& result, const Throughput& throughput) {
   const std::optional<double> rate = tokens_per_second(result);
-  if (!rate) return "tokens per second: unknown, since the model does not give its number of layers\n";
+  if (!rate) return "tokens per second: unknown, since the number of the model's layers like this one is not known\n";
   const std::string each = throughput.tokens > 1 ? fmt::format(" ({:.1f} a sequence)", *rate / throughput.tokens) : "";
   return fmt::format("{:.1f} tokens per second{} through {} like this one\nthat leaves out: {}\n", *rate, each,
                      counted(throughput.layers, "layer"), fmt::join(throughput.left_out, "; "));
