@@ -1,11 +1,14 @@
 #include "sim/chips.h"
 
 #include <fmt/format.h>
+#include <yaml-cpp/yaml.h>
 
 #include "kernels/plan/files.h"
 #include "models/common/embedded.h"
 #include "models/common/error.h"
 #include "models/common/text.h"
+#include "models/common/yaml_text.h"
+#include "sim/chip_migration.h"
 
 namespace attnsim {
 namespace {
@@ -15,11 +18,15 @@ ChipFile load(const std::filesystem::path& folder, const std::string& name, Inpu
   if (depth > kMaxBases) throw InputError(fmt::format("the bases go more than {} deep, or in a circle", kMaxBases));
   const std::filesystem::path path = path_from(folder, name);
   const auto load_base = [&](const std::string& base) { return load(path.parent_path(), base, inputs, depth + 1); };
-  if (is_yaml_path(name)) return ChipFile::parse(inputs.file(path), path, load_base);
+  if (is_yaml_path(name)) {
+    const YAML::Node root = load_yaml(inputs.file(path), path);
+    migrate_chip_file(root);
+    return ChipFile::parse(root, path, load_base);
+  }
   const std::string lower = lowercase(name);
   const std::string builtin = lower == "wormhole_b0" ? "wormhole" : lower;
   if (const auto text = find_embedded(embedded_chips(), builtin + ".yaml"))
-    return ChipFile::parse(*text, builtin, load_base, true);
+    return ChipFile::parse(YAML::Load(std::string(*text)), builtin, load_base, true);
   throw InputError(fmt::format("unknown chip '{}'{} (the chips are {}, or a .yaml file)", name,
                                suggestion(name, builtin_chip_names()), fmt::join(builtin_chip_names(), ", ")));
 }

@@ -38,16 +38,6 @@ bool declares(const std::vector<Key>& keys, std::string_view name) {
 
 std::string_view spoken_name(std::string_view kernel) { return kernel == kOwnGpuKernel ? "your kernel" : kernel; }
 
-/// YAML takes a last line such as `chip:h100` for a key with no value.
-void warn_of_blank_keys(const Scenario& scenario, const RunRequest& request) {
-  for (const auto& [key, place] : scenario.blank_keys()) {
-    const bool holds_value = key.find_first_of(":= ") != std::string::npos;
-    if (!holds_value && (is_key(key) || key == "format")) continue;
-    request.print(warning_line(fmt::format("{}'{}' is no key, and is ignored{}", place, printable(key),
-                                           holds_value ? "; write `key: value`" : suggestion(key, all_key_names()))));
-  }
-}
-
 Silence parse_silence(const std::string& text) {
   const std::size_t at = std::min(text.find('@'), text.size());
   const std::optional<FindingKind> kind = trace::finding_kind_named(lowercase(text.substr(0, at)));
@@ -143,9 +133,9 @@ Settings checked_settings(const Scenario& scenario, std::string_view kernel, con
     }
     if (request.print) request.print(warning_line(fmt::format("{} does not use the key {}", spoken_name(kernel), key)));
   }
-  if (request.print) {
-    warn_of_blank_keys(scenario, request);
-    for (const std::string& warning : scenario.warnings()) request.print(warning_line(warning));
+  for (const auto& [key, place] : scenario.blank_keys()) {
+    if (!is_key(key) && key != "format")
+      throw InputError(fmt::format("{}unknown key '{}'{}", place, key, suggestion(key, existing)));
   }
   return {scenario.values(), own};
 }

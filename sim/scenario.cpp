@@ -6,7 +6,6 @@
 #include <algorithm>
 #include <filesystem>
 #include <functional>
-#include <optional>
 #include <span>
 
 #include "kernels/plan/files.h"
@@ -107,15 +106,15 @@ void assign_at(YAML::Node node, std::span<const std::string> path, bool is_field
   }
 }
 
-/// A field of a misspelt buffer makes a second buffer, and leaves the first as it was.
-std::optional<std::string> doubt_about_buffer(const YAML::Node& program, const std::vector<std::string>& path) {
-  if (path.size() < 4 || lowercase(path[1]) != "buffers" || !program.IsMap()) return std::nullopt;
+/// Setting a field of a misspelt buffer would make a second buffer, and leave the first as it was.
+void check_buffer_name(const YAML::Node& program, const std::vector<std::string>& path) {
+  if (path.size() < 4 || lowercase(path[1]) != "buffers" || !program.IsMap()) return;
   const YAML::Node buffers = program[spelling_in(program, "buffers")];
-  if (!buffers || !buffers.IsMap() || buffers[path[2]]) return std::nullopt;
+  if (!buffers || !buffers.IsMap() || buffers[path[2]]) return;
   std::vector<std::string> names;
   for (const auto& buffer : buffers) names.push_back(buffer.first.Scalar());
-  return fmt::format("the program has no buffer '{}', so an override adds one{}", printable(path[2]),
-                     suggestion(path[2], names));
+  throw InputError(fmt::format("the program has no buffer '{0}'{1} (to add one, give program.buffers.{0}={{...}})",
+                               path[2], suggestion(path[2], names)));
 }
 
 void note_lines(const YAML::Node& node, const std::string& path, int depth, std::map<std::string, int>& lines) {
@@ -176,10 +175,16 @@ Scenario Scenario::parse(std::string_view yaml, const std::string& folder, const
   scenario.label_ = label;
   const Locate locate = [&](const std::string& path) { return *scenario.paths_.insert(path_from(folder, path)).first; };
   const YAML::Node root = load_yaml(yaml, label);
-  if (!root.IsMap() && !root.IsNull()) throw InputError(label + " must be a map of `key: value` lines");
+  if (!root.IsMap() && !root.IsNull())
+    throw InputError(fmt::format("{}:{}: a scenario is a map of `key: value` lines", label, root.Mark().line + 1));
   for (const auto& entry : root) {
     const std::string key = lowercase(entry.first.Scalar());
     if (entry.second.IsNull()) {
+      // YAML takes a last line such as `chip:h100` for a key with no value.
+      if (key.find_first_of(":= ") != std::string::npos) {
+        throw InputError(fmt::format("{}:{}: '{}' is no key; write `key: value`, with a colon and a space", label,
+                                     entry.first.Mark().line + 1, key));
+      }
       scenario.blank_keys_[key] = fmt::format("{}:{}: ", label, entry.first.Mark().line + 1);
       continue;
     }
@@ -243,7 +248,7 @@ void Scenario::set(const std::string& assignment) {
     const YAML::Node given = text.starts_with('@') || text.starts_with('`') ? YAML::Node(text) : load_yaml(text, key);
     const YAML::Node value = resolved(given, field, [this](const std::string& file) { return locate(file); });
     YAML::Node program = path.size() == 1 ? value : YAML::Load(values_["program"]);
-    if (const auto doubt = doubt_about_buffer(program, path)) warnings_.insert(*doubt);
+    check_buffer_name(program, path);
     if (path.size() > 1) assign_at(program, std::span(path).subspan(1), true, value, key);
     values_["program"] = program_text(program);
   });

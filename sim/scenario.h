@@ -39,8 +39,6 @@ class Scenario {
   const std::set<std::string>& paths() const { return paths_; }
   /// Keys that were given with no value, each with its "FILE:LINE: " if it has one.
   const std::map<std::string, std::string>& blank_keys() const { return blank_keys_; }
-  /// About overrides that may not do what was meant.
-  const std::set<std::string>& warnings() const { return warnings_; }
   std::string to_yaml() const;
   /// The message after "FILE:LINE: ", if it is about a key that the file gives.
   std::string placed(const std::string& message) const;
@@ -50,7 +48,6 @@ class Scenario {
 
   std::map<std::string, std::string> values_;
   std::map<std::string, std::string> blank_keys_;
-  std::set<std::string> warnings_;
   std::string folder_;
   std::set<std::string> overriding_paths_;
   std::set<std::string> paths_;

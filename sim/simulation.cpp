@@ -3,7 +3,6 @@
 #include "models/common/error.h"
 #include "sim/chips.h"
 #include "sim/huge_pages.h"
-#include "sim/warning.h"
 
 namespace attnsim {
 namespace {
@@ -12,9 +11,6 @@ std::unique_ptr<Machine> make_machine(const ChipFile& chip, const Scenario& scen
                                       const RunRequest& request) {
   prefer_huge_pages();
   inputs.names = StoredNames(scenario.folder());
-  for (const ChipField& field : chip.fields()) {
-    if (request.print && !field.warning.empty()) request.print(warning_line(field.warning));
-  }
   return (gpu::is_gpu(chip) ? make_gpu_machine : make_tensix_machine)(chip, scenario, inputs, request);
 }
 

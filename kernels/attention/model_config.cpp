@@ -154,9 +154,9 @@ class ConfigFields {
       if (feature == nullptr && !understood_.contains(field.key())) unknown.push_back(printable(field.key()));
     }
     if (!unknown.empty()) {
-      found.push_back({fmt::format("fields of unknown effect: {} (remove any that change nothing)",
-                                   fmt::join(unknown, ", ")),
-                       ModelPart::kAttention});
+      found.push_back(
+          {fmt::format("fields of unknown effect: {} (remove any that change nothing)", fmt::join(unknown, ", ")),
+           ModelPart::kAttention});
     }
     return found;
   }
@@ -279,7 +279,8 @@ void read_variants(ConfigFields& config, ModelShape& shape) {
        kOtherActivation},
       {is_other_than({"torch_dtype", "dtype"}, {"bfloat16", "float16", "float32", "bf16", "fp16", "auto"}), kQuantised},
       {is_other_than({"rope_type"}, {"default"}), kScaledRope},
-      {is_other_than({"position_embedding_type"}, {"rope", "rotary"}), {"positions by other than RoPE", ModelPart::kAttention}},
+      {is_other_than({"position_embedding_type"}, {"rope", "rotary"}),
+       {"positions by other than RoPE", ModelPart::kAttention}},
       {is_other_than({"attn_type_list"}, {"1"}) || config.any_varies({"attn_type_list"}), kRecurrent},
       {config.is_false("do_layer_norm_before"), kPostNorms},
       {differs({"partial_rotary_factor", "rotary_pct", "rope_pct"}, 1), kPartialRope},

@@ -117,7 +117,8 @@ const std::vector<FieldRule>& field_rules() {
 
 constexpr std::string_view kHarmlessFields =
     // How the checkpoint was made, and how it is loaded.
-    "_* *_version architectures auto_map name description comment model_name unsloth_* is_*_config is_composition torchscript "
+    "_* *_version architectures auto_map name description comment model_name unsloth_* is_*_config is_composition "
+    "torchscript "
     "use_bfloat16 use_cache cache_implementation attn_implementation attn_impl use_flash_attn* pretraining_tp "
     "base_model_*_plan keys_to_ignore_at_inference tokenizer_class transformers.js_config chunk_size_feed_forward "
     "pruned_heads is_decoder attention_softmax_in_fp32 scale_attention_softmax_in_fp32 reorder_and_upcast_attn "
@@ -139,8 +140,9 @@ constexpr std::string_view kHarmlessFields =
     "*no_repeat_ngram_size bad_words_ids *suppress_tokens remove_invalid_values prefix task_specific_params";
 
 bool matches_any(std::string_view patterns, const std::string& field) {
-  return std::ranges::any_of(split(patterns, " "),
-                             [&](const std::string& pattern) { return fnmatch(pattern.c_str(), field.c_str(), 0) == 0; });
+  return std::ranges::any_of(split(patterns, " "), [&](const std::string& pattern) {
+    return fnmatch(pattern.c_str(), field.c_str(), 0) == 0;
+  });
 }
 
 std::string without_separators(std::string_view name) {

@@ -20,8 +20,8 @@ struct ModelShape {
   double rope_theta = 1e4;
   double norm_epsilon = 1e-5;
   std::vector<ModelFeature> features;  ///< What the real model has and a Llama-style layer lacks.
-  std::uint32_t v_head_dim = 0;  ///< 0 if it is `head_dim`.
-  std::uint32_t window = 0;      ///< Of the first layer; 0 for none.
+  std::uint32_t v_head_dim = 0;        ///< 0 if it is `head_dim`.
+  std::uint32_t window = 0;            ///< Of the first layer; 0 for none.
 
   void add(const ModelFeature& feature);
   /// The features in those parts that matter to sequences of `keys` keys, and that no key of `settings` settles.

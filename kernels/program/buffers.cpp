@@ -54,16 +54,12 @@ std::size_t stored_position(const std::vector<std::size_t>& shape, TileFormat fo
 }
 
 /// Either sign may stand for the same bits.
-void check_integers(const NpyView& array, const std::string& path, DataFormat format, const Settings& settings) {
+void check_integers(const NpyView& array, const std::string& path, DataFormat format) {
   const double span = std::ldexp(1, 8 * static_cast<int>(stored_bytes(format, 1)));
-  bool has_warned = false;
   for (std::size_t i = 0; i < array.size(); ++i) {
     const double value = array[i];
-    if (!(std::abs(value) <= UINT32_MAX))
-      throw InputError(fmt::format("{}: element {} does not fit in 32 bits", path, i));
-    if ((value == std::trunc(value) && value >= -span / 2 && value < span) || std::exchange(has_warned, true)) continue;
-    settings.warn(fmt::format("{}: element {} is {}, which {} cannot hold; only the low bits of its whole part count",
-                              path, i, value, name_of(format)));
+    if (value != std::trunc(value) || value < -span / 2 || value >= span)
+      throw InputError(fmt::format("{}: element {} is {}, which {} cannot hold", path, i, value, name_of(format)));
   }
 }
 
@@ -149,7 +145,7 @@ std::shared_ptr<const Content> Buffers::from_npy(const std::string& path, std::s
   if (is_integer_format(details.format.data)) {
     // Floats would round addresses and other large integers.
     const std::uint32_t width = unit_of(details.format).second;
-    check_integers(array, path, details.format.data, context.settings);
+    check_integers(array, path, details.format.data);
     for (std::size_t i = 0; i < array.size(); ++i) {
       const auto value = static_cast<std::int64_t>(array[i]);
       std::memcpy(&bytes[position(i) * width], &value, width);

@@ -149,7 +149,7 @@ class UserProgram final : public Plan {
     return kernel;
   }
 
-  BuildRequest read_build(const Entry& entry, const tensix::KernelSpec& kernel, const Settings& settings) const {
+  BuildRequest read_build(const Entry& entry, const tensix::KernelSpec& kernel) const {
     const ArgumentScope scope = {chip_, program};
     BuildRequest request = {.source = entry.text("source")};
     request.noc =
@@ -162,9 +162,8 @@ class UserProgram final : public Plan {
     }
     for (const auto& member : entry.members("defines")) {
       request.defines[member.first] = member.second.Scalar();
-      if (member.second.IsScalar() || member.second.IsNull()) continue;
-      settings.warn(entry.path_of("defines." + member.first) +
-                    " is a list or a map, and is defined as empty; put its text in quotes");
+      if (!member.second.IsScalar() && !member.second.IsNull())
+        entry.fail("defines." + member.first, "is a list or a map; put its text in quotes");
     }
     for (const std::string& folder : entry.texts("include_dirs")) request.include_dirs.emplace_back(folder);
     return request;
@@ -178,8 +177,7 @@ class UserProgram final : public Plan {
                                 "core_args", "common_args", "defines", "include_dirs", "fidelity", "fp32_dst",
                                 "dst_full_sync", "math_approx"})) {
       const tensix::KernelSpec& kernel = program.kernels.emplace_back(read_kernel(entry));
-      std::ranges::move(requests_for(chip_, program, kernel, read_build(entry, kernel, context.settings)),
-                        std::back_inserter(requests));
+      std::ranges::move(requests_for(chip_, program, kernel, read_build(entry, kernel)), std::back_inserter(requests));
       for (const tensix::CoreCoord core : kernel.cores) cores.insert(core.name());
     }
     if (requests.empty()) root_.fail("kernels", "lists no kernel");

@@ -2,7 +2,7 @@
 #
 # Origins: `documented` and `derived` come from tenstorrent/tt-isa-documentation or tt-metal's SoC descriptors;
 # `measured` is a published figure from silicon; `fitted` names the table that it was fitted to (docs/accuracy.md);
-# `assumed` has no source. A file without `base` that lacks a field takes its `earlier` value, and so keeps its timing.
+# `assumed` has no source.
 format: 1
 name: {value: blackhole, origin: documented}
 architecture: {value: blackhole, origin: documented}
@@ -70,7 +70,7 @@ dram_efficiency: {value: 1.0, unit: of peak, origin: "fitted: dram_one_core"}
 dram_request_overhead_ns: {value: 4.5, unit: ns, origin: "fitted: dram_one_core"}
 # Added when a request starts in another row of the bank than the one before. The DRAM tables reuse one page.
 dram_row_bytes: {value: 2048, unit: B, origin: "assumed: a GDDR6 page"}
-dram_row_change_ns: {value: 1.2, unit: ns, origin: "fitted: sdpa_decode, sdpa_prefill", earlier: 0}
+dram_row_change_ns: {value: 1.2, unit: ns, origin: "fitted: sdpa_decode, sdpa_prefill"}
 dram_read_interval_ns: {value: 14, unit: ns, origin: "fitted: dram_all_cores"}
 dram_write_interval_ns: {value: 5.5, unit: ns, origin: "assumed: no measured row is bound by it"}
 # A shorter write must read, modify and write back, and has its own interval.
@@ -123,10 +123,10 @@ unpack_pair_bytes_per_cycle: {value: 128, unit: B/cycle, origin: "derived: tile 
 unpack_min_cycles: {value: 16, unit: cycles, origin: assumed}
 unpack_overhead_cycles: {value: 5, unit: cycles, origin: "measured: 37.3 cycles a tile (tt-metal PR 55053)"}
 # Instead of that overhead, for the tiles of a matmul block that stream past one which stays.
-unpack_streamed_overhead_cycles: {value: 0, unit: cycles, origin: "fitted: matmul_grid", earlier: 5}
+unpack_streamed_overhead_cycles: {value: 0, unit: cycles, origin: "fitted: matmul_grid"}
 matmul_phase_cycles: {value: 16, unit: cycles, origin: documented}
 # After each tile product, while the matrix unit changes Src banks.
-matmul_overhead_cycles: {value: 2, unit: cycles, origin: "fitted: matmul_grid", earlier: 0}
+matmul_overhead_cycles: {value: 2, unit: cycles, origin: "fitted: matmul_grid"}
 elementwise_phase_cycles: {value: 8, unit: cycles, origin: derived}
 reduce_cycles: {value: 98, unit: cycles, origin: "measured: tt-metal PR 55053"}
 block_reduce_cycles: {value: 5, unit: cycles, origin: "fitted: sdpa_prefill_counters"}

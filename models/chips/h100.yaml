@@ -30,7 +30,7 @@ cta_start_ns: {value: 234, unit: ns, origin: "measured: micro_launch, one CTA on
 cta_dispatch_ns: {value: 0.6, unit: ns, origin: "measured: micro_launch"}
 # The SMs of the GPCs take a grid's first CTAs in a ring. The lone ones take theirs at a quicker pace of their own: each
 # time that the ring has had so many. Which CTAs share an SM follows from that.
-lone_sms: {value: 8, unit: SMs, origin: "measured: %smid of each CTA", earlier: 0}
+lone_sms: {value: 8, unit: SMs, origin: "measured: %smid of each CTA"}
 lone_sm_turn_ctas: {value: 86, unit: CTAs, origin: "measured: %smid of each CTA, the mean of 72 to 100"}
 # Between two launches of a graph, unless the second is dependent.
 launch_gap_ns: {value: 700, unit: ns, origin: assumed}
@@ -93,7 +93,6 @@ l2_queue_cycles:
   value: 1500
   unit: cycles
   origin: "derived: from one hand-over, timed under a flood of narrow TMA rows"
-  earlier: 100000
 # The first touch of each 2 MiB page.
 page_walk_ns: {value: 100, unit: ns, origin: "fitted: fa3_paged"}
 

@@ -4,12 +4,12 @@
 #include <yaml-cpp/yaml.h>
 
 #include <algorithm>
+#include <bit>
 #include <set>
 
 #include "models/common/error.h"
 #include "models/common/text.h"
 #include "models/common/units.h"
-#include "models/common/yaml_text.h"
 
 namespace attnsim {
 namespace {
@@ -32,58 +32,34 @@ YAML::Node member(const YAML::Node& map, const std::string& key) {
   return exact;
 }
 
-/// In `{value: 1,35}` the comma ends the value, and 35 becomes a key.
-void refuse_cut_value(const std::string& name, const YAML::Node& map) {
-  std::string value;
+void check_members(const std::string& name, const YAML::Node& map) {
+  const std::vector<std::string> known = {"value", "unit", "origin"};
+  std::set<std::string> seen;
   for (const auto& entry : map) {
     const std::string key = lowercase(entry.first.Scalar());
-    if (!value.empty() && entry.second.IsNull() && parse_number(key)) {
-      throw InputError(fmt::format(
-          "the value of '{}' is '{},{}'; write one number with no comma, or a list in brackets", name, value, key));
-    }
-    value = key == "value" ? entry.second.Scalar() : "";
+    if (!seen.insert(key).second) throw InputError(fmt::format("{} has '{}' twice", name, key));
+    if (std::ranges::count(known, key) != 0) continue;
+    throw InputError(fmt::format(
+        "{} has the unknown member '{}'{} (a field has `value: `, `unit: ` and `origin: `, and a comma ends each)",
+        name, entry.first.Scalar(), suggestion(key, known)));
   }
 }
 
 ChipField field_of(const std::string& name, const YAML::Node& node) {
+  if (node.IsMap()) check_members(name, node);
   if (node.IsNull() || (node.IsMap() && !member(node, "value")))
     throw InputError(fmt::format("'{}' has no value", name));
   if (!node.IsMap()) return {name, flattened(node), "", "user"};
-  refuse_cut_value(name, node);
-  const auto text = [&](const char* key, const std::string& otherwise) {
-    return member(node, key).as<std::string>(otherwise);
-  };
-  return {name, flattened(member(node, "value")), text("unit", text("units", "")), text("origin", "user"),
-          text("earlier", "")};
-}
-
-/// A misspelt `unit` would leave the number in another one.
-std::string doubt_about_members(const std::string& name, const YAML::Node& node, const std::string& place) {
-  const std::vector<std::string> known = {"value", "unit", "units", "origin", "earlier"};
-  if (!node.IsMap()) return "";
-  for (const auto& entry : node) {
-    const std::string key = lowercase(entry.first.Scalar());
-    if (std::ranges::count(known, key) != 0) continue;
-    return fmt::format("{}: '{}' in {} is ignored; a field has `value: `, `unit: ` and `origin: `", place,
-                       printable(entry.first.Scalar()), name);
-  }
-  return "";
-}
-
-void convert_to(const std::string& unit, ChipField& field, const std::string& place) {
-  const auto [value, obstacle] = convert(field.value, field.unit, unit);
-  if (!obstacle.empty())
-    field.warning = fmt::format("{}: {} is taken as {} {}, since {}", place, field.name, field.value, unit, obstacle);
-  if (!unit.empty()) field.unit = unit;
-  field.value = value;
+  const YAML::Node unit = member(node, "unit");
+  return {name, flattened(member(node, "value")), unit && !unit.IsNull() ? flattened(unit) : "",
+          member(node, "origin").as<std::string>("user")};
 }
 
 }  // namespace
 
-ChipFile ChipFile::parse(std::string_view yaml, const std::string& label, const BaseLoader& load_base,
+ChipFile ChipFile::parse(const YAML::Node& root, const std::string& label, const BaseLoader& load_base,
                          bool stands_alone) {
   std::string place = label;
-  const YAML::Node root = load_yaml(yaml, label);
   try {
     if (!root.IsMap()) throw InputError("a chip file is a map of fields");
     if (const YAML::Node format = member(root, "format"); format && format.as<int>() > kChipFormatVersion) {
@@ -96,19 +72,16 @@ ChipFile ChipFile::parse(std::string_view yaml, const std::string& label, const 
     place = fmt::format("{}:{}", label, base.Mark().line + 1);
     const bool has_base = names_base || !stands_alone;
     ChipFile chip = has_base ? load_base(field_of("base", base).value) : ChipFile{};
-    for (ChipField& field : chip.fields_) {
-      if (!names_base && !field.earlier.empty()) field = {field.name, field.earlier, field.unit, "an earlier release"};
-    }
     std::set<std::string> seen;
     for (const auto& entry : root) {
       const std::string name = lowercase(entry.first.as<std::string>());
-      if (name == "base" || name == "format") continue;
       place = fmt::format("{}:{}", label, entry.first.Mark().line + 1);
-      ChipField field = field_of(name, entry.second);
       if (!seen.insert(name).second) throw InputError(fmt::format("'{}' is given twice", name));
+      if (name == "base" || name == "format") continue;
       ChipField& slot = has_base ? chip.existing(name) : chip.fields_.emplace_back();
-      field.warning = doubt_about_members(name, entry.second, place);
-      convert_to(slot.unit, field, place);
+      ChipField field = field_of(name, entry.second);
+      if (has_base && !field.unit.empty()) field.value = converted(field.value, field.unit, slot.unit);
+      if (has_base) field.unit = slot.unit;
       if (!stands_alone) field.place = place + ": ";
       slot = std::move(field);
     }
@@ -140,7 +113,6 @@ void ChipFile::set(const std::string& name, const std::string& value) {
   ChipField& field = existing(name);
   field.value = value;
   field.origin = "user";
-  field.warning.clear();
   field.place.clear();
 }
 
@@ -155,6 +127,12 @@ const std::string& ChipFile::text(std::string_view name) const {
 std::uint32_t ChipFile::integer(std::string_view name, std::uint32_t low, std::uint32_t high) const {
   const std::string& digits = text(name);
   return integer_within(digits, low, high, fmt::format("{}chip.{}", find(name)->place, name));
+}
+
+std::uint32_t ChipFile::power_of_two(std::string_view name, std::uint32_t low, std::uint32_t high) const {
+  const std::uint32_t value = integer(name, low, high);
+  if (std::has_single_bit(value)) return value;
+  throw InputError(fmt::format("{}chip.{} must be a power of two, not {}", find(name)->place, name, value));
 }
 
 double ChipFile::number(std::string_view name, double low, double high) const {

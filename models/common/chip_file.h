@@ -7,6 +7,10 @@
 #include <string_view>
 #include <vector>
 
+namespace YAML {
+class Node;
+}
+
 namespace attnsim {
 
 inline constexpr int kChipFormatVersion = 1;
@@ -16,9 +20,7 @@ struct ChipField {
   std::string value;
   std::string unit;
   std::string origin;
-  std::string earlier;  ///< If a later release added the field: the value that gives the timing from before.
-  std::string warning;  ///< About a unit that could not be converted.
-  std::string place;    ///< "FILE:LINE: " if a user's file gives it.
+  std::string place;  ///< "FILE:LINE: " if a user's file gives it.
 };
 
 class ChipFile {
@@ -29,7 +31,7 @@ class ChipFile {
   /// A file with no `base:` inherits from the chip that its `architecture:` names, so that it still opens after
   /// a release adds fields. Only that chip's own file stands alone.
   /// `label` names the file in errors. Throws InputError.
-  static ChipFile parse(std::string_view yaml, const std::string& label, const BaseLoader& load_base,
+  static ChipFile parse(const YAML::Node& root, const std::string& label, const BaseLoader& load_base,
                         bool stands_alone = false);
 
   /// Throws an InputError, with a suggestion, for a field that the chip does not have.
@@ -41,6 +43,7 @@ class ChipFile {
   /// These throw an InputError if the field is missing or out of range.
   const std::string& text(std::string_view name) const;
   std::uint32_t integer(std::string_view name, std::uint32_t low, std::uint32_t high) const;
+  std::uint32_t power_of_two(std::string_view name, std::uint32_t low, std::uint32_t high) const;
   double number(std::string_view name, double low, double high) const;
 
   /// A complete file, with no base.

@@ -1,77 +1,78 @@
 #include "models/common/units.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
-#include <array>
+#include <regex>
+#include <vector>
 
+#include "models/common/error.h"
 #include "models/common/text.h"
 
 namespace attnsim {
 namespace {
 
-enum class Quantity : std::uint8_t { kFrequency, kTime, kCycles, kSize, kBandwidth };
-
-struct KnownUnit {
-  std::string_view spellings;
-  Quantity quantity;
+struct Unit {
+  std::string_view name;
   double scale;
 };
 
-const KnownUnit* unit_named(std::string_view name) {
-  using enum Quantity;
+/// The units of the quantity that `unit` measures; `unit` alone if it is a count such as "banks".
+std::vector<Unit> units_like(std::string_view unit) {
   // Memories are sold in powers of 1024 under either name; bandwidths are not. A link's width is a size.
-  static constexpr std::array<KnownUnit, 22> kUnits = {{{"hz", kFrequency, 1},
-                                                        {"khz", kFrequency, 1e3},
-                                                        {"mhz", kFrequency, 1e6},
-                                                        {"ghz", kFrequency, 1e9},
-                                                        {"ps", kTime, 1e-3},
-                                                        {"ns", kTime, 1},
-                                                        {"us µs μs", kTime, 1e3},
-                                                        {"ms", kTime, 1e6},
-                                                        {"cycle cycles", kCycles, 1},
-                                                        {"b byte bytes b/cycle bytes/cycle", kSize, 1},
-                                                        {"bit bits bit/cycle bits/cycle", kSize, 0.125},
-                                                        {"kb kib", kSize, 0x1p10},
-                                                        {"mb mib", kSize, 0x1p20},
-                                                        {"gb gib", kSize, 0x1p30},
-                                                        {"mb/s", kBandwidth, 1e6},
-                                                        {"gb/s", kBandwidth, 1e9},
-                                                        {"gib/s", kBandwidth, 0x1p30},
-                                                        {"gbit/s", kBandwidth, 1.25e8},
-                                                        {"tb/s", kBandwidth, 1e12},
-                                                        {"tib/s", kBandwidth, 0x1p40},
-                                                        {"mib/s", kBandwidth, 0x1p20},
-                                                        {"tb tib", kSize, 0x1p40}}};
-  const std::string wanted = lowercase(trimmed(name));
-  const auto* found = std::ranges::find_if(
-      kUnits, [&](const KnownUnit& unit) { return std::ranges::count(split(unit.spellings, " "), wanted) != 0; });
-  return found == kUnits.end() ? nullptr : found;
-}
-
-/// For a rate such as "TB / sec" or "TBps", its usual spelling.
-std::string with_per_second(std::string_view unit) {
-  std::string name(unit);
-  std::erase(name, ' ');
-  for (const std::string_view ending : {"/s", "/sec", "/second", "persecond", "ps"}) {
-    if (lowercase(name).ends_with(ending)) return name.substr(0, name.size() - ending.size()) + "/s";
+  static const std::vector<std::vector<Unit>> quantities = {
+      {{"Hz", 1}, {"kHz", 1e3}, {"MHz", 1e6}, {"GHz", 1e9}},
+      {{"ps", 1e-3}, {"ns", 1}, {"us", 1e3}, {"µs", 1e3}, {"μs", 1e3}, {"ms", 1e6}},
+      {{"cycle", 1}, {"cycles", 1}},
+      {{"B", 1},
+       {"byte", 1},
+       {"bytes", 1},
+       {"B/cycle", 1},
+       {"bytes/cycle", 1},
+       {"bit", 0.125},
+       {"bits", 0.125},
+       {"bit/cycle", 0.125},
+       {"bits/cycle", 0.125},
+       {"KB", 0x1p10},
+       {"KiB", 0x1p10},
+       {"MB", 0x1p20},
+       {"MiB", 0x1p20},
+       {"GB", 0x1p30},
+       {"GiB", 0x1p30},
+       {"TB", 0x1p40},
+       {"TiB", 0x1p40}},
+      {{"MB/s", 1e6},
+       {"GB/s", 1e9},
+       {"TB/s", 1e12},
+       {"MiB/s", 0x1p20},
+       {"GiB/s", 0x1p30},
+       {"TiB/s", 0x1p40},
+       {"Gbit/s", 1.25e8}}};
+  for (const std::vector<Unit>& units : quantities) {
+    if (std::ranges::count(units, unit, &Unit::name) != 0) return units;
   }
-  return name;
+  return {{unit, 1}};
 }
 
 }  // namespace
 
-Conversion convert(const std::string& value, std::string_view from, std::string_view to) {
-  if (from == to) return {value};
-  if (from == "Mb/s" || from == "Gb/s" || from == "Tb/s") return {value, fmt::format("{} may be bits or bytes", from)};
-  const KnownUnit* given = unit_named(from);
-  const KnownUnit* wanted = unit_named(to);
-  if (const std::string usual = with_per_second(from); given == nullptr && usual != to && unit_named(usual) != nullptr)
-    return {value, fmt::format("{} is not converted; write {}", from, usual)};
-  if (given == nullptr || wanted == nullptr || given == wanted) return {value};
-  if (given->quantity != wanted->quantity) return {value, fmt::format("{} measures another quantity", from)};
+std::string converted(const std::string& value, std::string_view from, std::string_view to) {
+  if (from == to) return value;
+  if (to.empty()) throw InputError(fmt::format("this field has no unit, so it cannot be in '{}'", from));
+  // Letter case is free, except where it is what tells bits from bytes.
+  if (std::regex_match(std::string(from), std::regex("([KMGT]i?)?b(/.*)?")))
+    throw InputError(fmt::format("the unit '{}' may be bits or bytes; write B or bit", from));
+  const std::vector<Unit> units = units_like(to);
+  const auto given = std::ranges::find(units, lowercase(from), [](const Unit& unit) { return lowercase(unit.name); });
+  if (given == units.end()) {
+    std::vector<std::string_view> names(units.size());
+    std::ranges::transform(units, names.begin(), &Unit::name);
+    throw InputError(fmt::format("the unit '{}' is not one of this field's: {}", from, fmt::join(names, ", ")));
+  }
+  const double factor = given->scale / std::ranges::find(units, to, &Unit::name)->scale;
+  // What is no number is refused where the field is read.
   const std::optional<double> number = parse_number(value);
-  return {number ? fmt::format("{:.14g}", *number * given->scale / wanted->scale) : value};
+  return number && factor != 1 ? fmt::format("{:.14g}", *number * factor) : value;
 }
 
 }  // namespace attnsim

@@ -6,12 +6,8 @@
 
 namespace attnsim {
 
-struct Conversion {
-  std::string value;
-  std::string obstacle;  ///< Why the one known unit cannot be converted to the other; else empty.
-};
-
-/// The number `value`, given in `from`, as text in `to`. With an obstacle, a mere label or no number, `value` itself.
-Conversion convert(const std::string& value, std::string_view from, std::string_view to);
+/// The number `value`, given in the unit `from`, as text in the unit `to`. Throws an InputError unless the two are the
+/// same, or are known units of one quantity.
+std::string converted(const std::string& value, std::string_view from, std::string_view to);
 
 }  // namespace attnsim

@@ -1,8 +1,10 @@
 #include "models/common/yaml_text.h"
 
 #include <fmt/core.h>
+#include <yaml-cpp/eventhandler.h>
 #include <yaml-cpp/yaml.h>
 
+#include <regex>
 #include <sstream>
 
 #include "models/common/error.h"
@@ -22,35 +24,42 @@ bool is_within_limits(const YAML::Node& node, int depth, int& budget) {
   return true;
 }
 
-/// YAML::Load would drop it without a word.
-void refuse_second_document(const std::string& text, const std::string& label) {
-  std::istringstream lines(text);
-  bool has_content = false;
-  bool has_ended = false;
-  int number = 0;
-  for (std::string line; std::getline(lines, line);) {
-    ++number;
-    if ((line + " ").starts_with("--- ") || (line + " ").starts_with("... ")) {
-      has_ended = has_content;
-      line.erase(0, 3);
+/// YAML::Load drops a second document without a word, and YAML::LoadAll never returns from a stray comma.
+void refuse_second_document(const std::string& text) {
+  using Mark = const YAML::Mark&;
+  using Text = const std::string&;
+  struct Watcher : YAML::EventHandler {
+    void OnDocumentStart(Mark /*mark*/) override { ++documents; }
+    void OnScalar(Mark mark, Text /*tag*/, YAML::anchor_t /*anchor*/, Text /*value*/) override {
+      if (documents > 1) throw YAML::ParserException(mark, "this is a second YAML document; a file holds one");
     }
-    if (trimmed(line).empty() || trimmed(line).starts_with('#') || line.starts_with('%')) continue;
-    if (has_ended)
-      throw InputError(fmt::format("{}:{}: this is a second YAML document; a file holds one", label, number));
-    has_content = true;
+    void OnDocumentEnd() override {}
+    void OnNull(Mark /*mark*/, YAML::anchor_t /*anchor*/) override {}
+    void OnAlias(Mark /*mark*/, YAML::anchor_t /*anchor*/) override {}
+    void OnSequenceStart(Mark /*mark*/, Text /*tag*/, YAML::anchor_t /*anchor*/,
+                         YAML::EmitterStyle::value /*style*/) override {}
+    void OnSequenceEnd() override {}
+    void OnMapStart(Mark /*mark*/, Text /*tag*/, YAML::anchor_t /*anchor*/,
+                    YAML::EmitterStyle::value /*style*/) override {}
+    void OnMapEnd() override {}
+    int documents = 0;
+  } watcher;
+  constexpr int kMostDocuments = 100;
+  std::istringstream stream(text);
+  YAML::Parser parser(stream);
+  while (parser.HandleNextDocument(watcher)) {
+    if (watcher.documents > kMostDocuments) throw YAML::ParserException({}, "this is not YAML");
   }
 }
 
-/// YAML reads on past a line such as `kv_len:1024` or `kv_len=1024`, and fails at a later one.
-void refuse_joined_value(const std::string& text, int failed_line, const std::string& label) {
+/// YAML reads on past a line such as `kv_len:1024` or `kv_len=1024`, and blames a later one.
+void blame_joined_value(const std::string& text, int failed_line, const std::string& label) {
+  const std::regex joined(R"(^([\w.]{1,80})(=|:\S))");
   std::istringstream lines(text);
   std::string line;
   for (int number = 1; number <= failed_line && std::getline(lines, line); ++number) {
-    const std::size_t end = lowercase(line).find_first_not_of("abcdefghijklmnopqrstuvwxyz0123456789_.");
-    if (end == 0 || end == std::string::npos || (line[end] != ':' && line[end] != '=')) continue;
-    if (line[end] == ':' && (end + 1 == line.size() || line[end + 1] == ' ' || line[end + 1] == '\t')) continue;
-    throw InputError(
-        fmt::format("{}:{}: write `{}: VALUE`, with a colon and a space", label, number, line.substr(0, end)));
+    if (std::smatch key; std::regex_search(line, key, joined))
+      throw InputError(fmt::format("{}:{}: write `{}: VALUE`, with a colon and a space", label, number, key.str(1)));
   }
 }
 
@@ -61,11 +70,11 @@ YAML::Node load_yaml(std::string_view bytes, const std::string& label) {
     throw InputError(fmt::format("{} is larger than the limit of {} MiB", label, kMaxYamlMib));
   const std::string text = plain_text(bytes);
   try {
-    refuse_second_document(text, label);
+    refuse_second_document(text);
     const YAML::Node root = YAML::Load(text);
     if (int budget = kMaxYamlValues; is_within_limits(root, 0, budget)) return root;
   } catch (const YAML::Exception& error) {
-    refuse_joined_value(text, error.mark.line + 1, label);
+    blame_joined_value(text, error.mark.line + 1, label);
     // That is how yaml-cpp says that its own limit on depth was reached.
     if (error.msg != YAML::ErrorMsg::BAD_FILE)
       throw InputError(fmt::format("{}:{}: {}", label, error.mark.line + 1, error.msg));

@@ -77,7 +77,7 @@ ChipSpec ChipSpec::from(const ChipFile& file) {
                  .page_walk_cycles = from_ns("page_walk_ns")},
           .dram = {.bytes = static_cast<std::uint64_t>(file.number("dram_gb", 0.001, 400) * 1e9),
                    .channels = file.integer("dram_channels", 1, 1024),
-                   .interleave_bytes = file.integer("dram_interleave_bytes", kLineBytes, 1U << 20),
+                   .interleave_bytes = file.power_of_two("dram_interleave_bytes", kLineBytes, 1U << 20),
                    .peak_bytes_per_cycle = from_gb_per_s("dram_gb_per_s"),
                    .efficiency = file.number("dram_efficiency", 0.01, 1),
                    .write_efficiency = file.number("dram_write_efficiency", 0.01, 1),

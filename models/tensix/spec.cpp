@@ -3,7 +3,6 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <bit>
 #include <cmath>
 
 #include "models/common/error.h"
@@ -17,12 +16,6 @@ constexpr std::uint32_t kMaxCycles = 1'000'000;
 
 Cycle cycles(const ChipFile& file, std::string_view name, std::uint32_t least = 0) {
   return file.integer(name, least, kMaxCycles);
-}
-
-std::uint32_t power_of_two(const ChipFile& file, std::string_view name, std::uint32_t low, std::uint32_t high) {
-  const std::uint32_t value = file.integer(name, low, high);
-  if (!std::has_single_bit(value)) throw InputError(fmt::format("chip.{} must be a power of two", name));
-  return value;
 }
 
 /// "1-7 10-16", ascending.
@@ -64,8 +57,8 @@ NocSpec noc_spec(const ChipFile& file) {
   constexpr std::uint32_t kMaxSide = 1U << ATTNSIM_NOC_NODE_BITS;
   return {.columns = file.integer("noc_columns", 2, kMaxSide),
           .rows = file.integer("noc_rows", 2, kMaxSide),
-          .flit_bytes = power_of_two(file, "noc_flit_bytes", 16, 1024),
-          .packet_bytes = power_of_two(file, "noc_packet_bytes", 1024, 1U << 20),
+          .flit_bytes = file.power_of_two("noc_flit_bytes", 16, 1024),
+          .packet_bytes = file.power_of_two("noc_packet_bytes", 1024, 1U << 20),
           .hop_cycles = cycles(file, "noc_hop_cycles", 1),
           .edge_cycles = cycles(file, "noc_edge_cycles", 1),
           .buffer_flits = file.integer("noc_buffer_flits", 1, 65536),
@@ -80,7 +73,7 @@ NocSpec noc_spec(const ChipFile& file) {
           .multicast_reserve_hop_cycles = file.number("noc_multicast_reserve_hop_cycles", 0, kMaxCycles),
           .multicast_backoff_cycles = cycles(file, "noc_multicast_backoff_cycles", 1),
           .multicast_backoff_doublings = file.integer("noc_multicast_backoff_doublings", 0, 16),
-          .l1_alignment = power_of_two(file, "l1_alignment", 4, 64)};
+          .l1_alignment = file.power_of_two("l1_alignment", 4, 64)};
 }
 
 DramSpec dram_spec(const ChipFile& file, const ChipSpec& chip) {
@@ -92,11 +85,11 @@ DramSpec dram_spec(const ChipFile& file, const ChipSpec& chip) {
           .endpoints = {endpoints(file, "dram_noc0_endpoints", chip, banks),
                         endpoints(file, "dram_noc1_endpoints", chip, banks)},
           .bank_bytes = std::uint64_t{file.integer("dram_bank_mib", 1, 4096)} << 20,
-          .read_alignment = power_of_two(file, "dram_read_alignment", 16, 64),
+          .read_alignment = file.power_of_two("dram_read_alignment", 16, 64),
           .peak_bytes_per_cycle = peak,
           .bytes_per_cycle = peak * file.number("dram_efficiency", 0.01, 1),
           .request_overhead_cycles = from_ns("dram_request_overhead_ns"),
-          .row_bytes = power_of_two(file, "dram_row_bytes", 64, 1U << 20),
+          .row_bytes = file.power_of_two("dram_row_bytes", 64, 1U << 20),
           .row_change_cycles = from_ns("dram_row_change_ns"),
           .read_interval_cycles = from_ns("dram_read_interval_ns"),
           .write_interval_cycles = from_ns("dram_write_interval_ns"),
@@ -110,8 +103,8 @@ DramSpec dram_spec(const ChipFile& file, const ChipSpec& chip) {
 
 RiscvSpec riscv_spec(const ChipFile& file) {
   const auto divide_min = cycles(file, "divide_min_cycles", 1);
-  return {.mover_ram_bytes = power_of_two(file, "mover_ram_bytes", 256, 1U << 20),
-          .trisc_ram_bytes = power_of_two(file, "trisc_ram_bytes", 256, 1U << 20),
+  return {.mover_ram_bytes = file.power_of_two("mover_ram_bytes", 256, 1U << 20),
+          .trisc_ram_bytes = file.power_of_two("trisc_ram_bytes", 256, 1U << 20),
           .multiply_cycles = cycles(file, "multiply_cycles", 1),
           .multiply_issue_cycles = cycles(file, "multiply_issue_cycles", 1),
           .divide_min_cycles = divide_min,
@@ -145,7 +138,7 @@ LibrarySpec library_spec(const ChipFile& file) {
 EngineSpec engine_spec(const ChipFile& file) {
   const auto rate = [&](std::string_view name) { return file.number(name, 0.01, kMaxCycles); };
   return {.queue_operations = file.integer("engine_queue_operations", 1, 4096),
-          .dst_tiles = power_of_two(file, "dst_tiles", 4, 64),
+          .dst_tiles = file.power_of_two("dst_tiles", 4, 64),
           .unpack_bytes_per_cycle = rate("unpack_bytes_per_cycle"),
           .unpack_pair_bytes_per_cycle = rate("unpack_pair_bytes_per_cycle"),
           .unpack_min_cycles = cycles(file, "unpack_min_cycles", 1),

@@ -1,23 +1,12 @@
 #include "sim/replay/migration.h"
 
-#include <yaml-cpp/yaml.h>
-
 #include "models/common/saved_text.h"
 #include "models/common/text.h"
-#include "models/common/yaml_text.h"
 #include "sim/replay/recording.h"
+#include "sim/replay/stored_descriptions.h"
 
 namespace attnsim {
 namespace {
-
-std::string without_units(const std::string& chip) {
-  const YAML::Node root = load_yaml(chip, kRecordedChipPath);
-  if (!root.IsMap()) return chip;
-  for (auto field : root) {
-    if (field.second.IsMap()) field.second.remove("unit");
-  }
-  return YAML::Dump(root);
-}
 
 /// Spoils the keys, and the model types with defaults, that those rules did not know. A suffix leaves a type's family.
 std::string as_read_under(int rules, const std::string& bytes) {
@@ -43,10 +32,10 @@ std::optional<Inputs::Archive> migrated_inputs(const trace::TraceReader& trace) 
   if (rules >= kInputRules) return std::nullopt;
   Inputs::Archive archive = trace.attachments();
   for (auto& file : archive) {
-    if (rules < 2 && file.first == Inputs::name_of_file(kRecordedChipPath)) file.second = without_units(file.second);
-    if (file.first.starts_with(Inputs::name_of_file("")) && has_extension(file.first, ".json"))
+    if (rules < 3 && file.first.starts_with(Inputs::name_of_file("")) && has_extension(file.first, ".json"))
       file.second = as_read_under(rules, file.second);
   }
+  migrate_descriptions(archive);
   return archive;
 }
 

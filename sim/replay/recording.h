@@ -8,7 +8,7 @@ namespace attnsim {
 
 inline constexpr const char* kRecordedChipPath = "recorded-chip.yaml";
 /// Earlier releases read less of a chip file or of a config.json.
-inline constexpr int kInputRules = 3;
+inline constexpr int kInputRules = 4;
 
 /// Runs the simulation, streaming it into a trace at `path`, and to `also` unless that is null.
 Result run_recorded(Simulation& simulation, const Scenario& scenario, Inputs& inputs, const std::string& path,

@@ -1,6 +1,9 @@
 // Any bytes as a scenario, with what follows a "%" as an override, and as a chip file.
+#include <yaml-cpp/yaml.h>
+
 #include "models/common/chip_file.h"
 #include "models/common/error.h"
+#include "models/common/yaml_text.h"
 #include "sim/scenario.h"
 
 namespace attnsim {
@@ -15,10 +18,11 @@ void read_as_scenario(const std::string& bytes) {
 
 void read_as_chip(const std::string& bytes) {
   const auto base = [](const std::string& /*name*/) {
-    return ChipFile::parse("{architecture: a, name: b, clock_mhz: 1}", "base", nullptr, true);
+    return ChipFile::parse(YAML::Load("{architecture: a, name: b, clock_mhz: {value: 1, unit: MHz}}"), "base", nullptr,
+                           true);
   };
-  const ChipFile chip = ChipFile::parse(bytes, "input", base);
-  ChipFile::parse(chip.to_yaml(), "output", base).number("clock_mhz", 1, 1e4);
+  const ChipFile chip = ChipFile::parse(load_yaml(bytes, "input"), "input", base);
+  ChipFile::parse(load_yaml(chip.to_yaml(), "output"), "output", base).number("clock_mhz", 1, 1e4);
 }
 
 }  // namespace

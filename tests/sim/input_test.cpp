@@ -76,64 +76,9 @@ TEST(InputTest, AKeyThatOtherKeysLeaveWithoutEffectIsSaid) {
   expect_refusal(run_cli(split(product + "n=128 weight_layout=plain tma_rows=tall", " ")), 2, "tma_rows");
 }
 
-TEST(InputTest, AttentionThatDiffersFromTheModelsIsSaid) {
-  const TempDir folder;
-  const auto warnings = [&](const std::string& fields, const std::string& key) {
-    const std::string config =
-        folder.write("c.json", R"({"num_attention_heads": 1, "hidden_size": 64, )" + fields + "}");
-    return run_cli({"run", "kernel=flash_decode", "kv_len=32", "model=" + config, key}).err;
-  };
-  EXPECT_THAT(warnings(R"("attn_logit_softcapping": 50)", "seed=1"), HasSubstr("soft-capping"));
-  const std::string latent = R"("kv_lora_rank": 64, "qk_rope_head_dim": 32)";
-  EXPECT_THAT(warnings(latent, "seed=1"), HasSubstr("v_is_k=true"));
-  EXPECT_EQ(warnings(latent, "v_is_k=true"), "");
-}
-
 TEST(InputTest, ANumberThatIsNotTakenAsGivenIsSaid) {
   EXPECT_THAT(run_cli({"run", "kv_len=64", "queue=nop:5"}).err, HasSubstr("nop:5 takes no number"));
   EXPECT_EQ(run_cli({"run", "kv_len=64", "queue=delay:5"}).err, "");
-  EXPECT_THAT(run_cli({"run", "kv_len=64", "chip=h100", "chip.dram_interleave_bytes=1000"}).err,
-              HasSubstr("taken as 512"));
-}
-
-TEST(InputTest, AValueThatIsJoinedToItsKeyIsSaidWithItsLine) {
-  const TempDir folder;
-  const auto run = [&](const std::string& text) { return run_cli({"run", folder.write("s.yaml", text)}); };
-  for (const std::string line : {"chip:h100", "batch=2", "chip.clock_mhz:800"}) {
-    EXPECT_THAT(run("kv_len: 1\n" + line + "\n").err, HasSubstr("s.yaml:2: '" + line + "' is no key"));
-    expect_refusal(run(line + "\n\nkv_len: 1\n"), 2, "s.yaml:1: write `");
-  }
-  EXPECT_THAT(run("kv_len: 1\nbacth:\n").err, HasSubstr("did you mean 'batch'"));
-  EXPECT_EQ(run("kv_len: 1\nbatch:\nchip.clock_mhz:\n").err, "");
-  expect_refusal(run("kv_len: 1\n<<: {batch: 2}\n"), 2, "s.yaml:2: ");
-}
-
-TEST(InputTest, CommasThatMayGroupDigitsAreSaid) {
-  EXPECT_THAT(run_cli({"run", "kv_len=[1,024, 2,048]"}).err, HasSubstr("a list of 4 numbers"));
-  EXPECT_EQ(run_cli({"run", "kv_len=[1,124]"}).err, "");
-  expect_refusal(run_cli({"run", "kv_len=1,024"}), 2, "drop the separators\n");
-  expect_refusal(run_cli({"run", "program={buffers: {a: {pages: 1,024}}}"}), 2, "buffers.a.pages is cut at the comma");
-}
-
-TEST(InputTest, AUnitThatIsNotReadIsSaid) {
-  const TempDir folder;
-  const auto warnings = [&](const std::string& members) {
-    const std::string chip = "base: blackhole\ndram_bank_gb_per_s: {value: 9, " + members + "}\n";
-    return run_cli({"run", "kv_len=1", "chip=" + folder.write("c.yaml", chip)}).err;
-  };
-  EXPECT_THAT(warnings("unit:TB/s"), HasSubstr("c.yaml:2: 'unit:TB/s' in dram_bank_gb_per_s is ignored"));
-  EXPECT_THAT(warnings("unti: TB/s"), HasSubstr("'unti'"));
-  for (const std::string unit : {"TBps", "TB/sec", "TB / s"})
-    EXPECT_THAT(warnings("unit: " + unit), HasSubstr("write TB/s")) << unit;
-  EXPECT_EQ(warnings("unit: GB/sec, origin: planned"), "");
-}
-
-TEST(InputTest, AnOverrideOfAMisspeltBufferIsSaid) {
-  const TempDir folder;
-  const std::string kernel = folder.path("kernel");
-  ASSERT_EQ(run_cli({"init", "kernel", kernel}).status, 0);
-  EXPECT_THAT(run_cli({"run", kernel, "program.buffers.inptu.pages=4"}).err, HasSubstr("did you mean 'input'"));
-  EXPECT_EQ(run_cli({"run", kernel, "program.buffers.input.init=zeros"}).err, "");
 }
 
 TEST(InputTest, EveryKernelTakesNoMask) {
@@ -205,44 +150,12 @@ TEST(InputTest, AListedChipIsAChipFile) {
   expect_refusal(run_cli({"run", "chip=" + folder.write("loop.yaml", "base: loop.yaml")}), 2, "circle");
 }
 
-TEST(InputTest, AChipFilesUnitsAreConvertedOrWarnedOf) {
-  const TempDir folder;
-  const auto chip = [&](const std::string& fields) {
-    return "chip=" + folder.write("chip.yaml", "base: blackhole\n" + fields);
-  };
-  const nlohmann::json plain =
-      run_json({"kv_len=64", chip("clock_mhz: 1200\nl1_bytes: 1310720\ndram_bank_gb_per_s: 80")});
-  EXPECT_EQ(run_json({"kv_len=64", chip("clock_mhz: {value: 1.2, unit: GHz}\nl1_bytes: {value: 1.25, unit: MiB}\n"
-                                        "dram_bank_gb_per_s: {value: 0.08, unit: tb/s}")}),
-            plain);
-  EXPECT_EQ(run_cli({"run", "kv_len=64", chip("noc_flit_bytes: {value: 64, unit: B/cycle}")}).status, 0);
-  EXPECT_THAT(run_cli({"run", "kv_len=64", chip("dram_bank_gb_per_s: {value: 80, unit: Gb/s}")}).err,
-              HasSubstr("bits or bytes"));
-  const CliResult clash = run_cli({"run", "kv_len=64", chip("noc_hop_cycles: {value: 9, unit: ns}")});
-  EXPECT_EQ(clash.status, 0);
-  EXPECT_THAT(clash.err, HasSubstr("chip.yaml:2: noc_hop_cycles is taken as 9 cycles, since ns measures another"));
-}
-
 TEST(InputTest, AUnitInABaseChipDoesNotCarryOverToItsChild) {
   const TempDir folder;
   const std::string child = folder.write("c.yaml", "base: b.yaml\ndram_row_change_ns: {value: 40, unit: ns}\n");
   const nlohmann::json plain = run_json({"kv_len=64", "chip.dram_row_change_ns=40"});
   folder.write("b.yaml", "base: blackhole\ndram_row_change_ns: {value: 0, unit: us}\n");
   EXPECT_EQ(run_json({"kv_len=64", "chip=" + child})["cycles"], plain["cycles"]);
-}
-
-TEST(InputTest, AChipFieldMayBeSpeltFreelyButNotCutByAComma) {
-  const TempDir folder;
-  const auto chip = [&](const std::string& field) {
-    return "chip=" + folder.write("c.yaml", "Base: blackhole\n" + field);
-  };
-  const nlohmann::json plain = run_json({"kv_len=64", chip("clock_mhz: 1200")});
-  for (const char* field :
-       {"clock_mhz: {Value: 1.2, Unit: GHz}", "clock_mhz: {value: 1.2, units: GHz, origin: a, 2nd}"})
-    EXPECT_EQ(run_json({"kv_len=64", chip(field)}), plain) << field;
-  expect_refusal(run_cli({"run", chip("clock_mhz: {value: 1,350, unit: MHz}")}), 2,
-                 "c.yaml:2: the value of 'clock_mhz' is '1,350'");
-  expect_refusal(run_cli({"run", chip("dram_banks: 0")}), 2, "c.yaml:2: chip.dram_banks must");
 }
 
 TEST(InputTest, NoOutputReplacesAFileThatIsReadIndirectly) {
@@ -261,19 +174,6 @@ TEST(InputTest, NoOutputReplacesAFileThatIsReadIndirectly) {
            {"export", source_path("tests/traces/samples/version1.trace"), "--vcd", out, "--jsonl", out}})
     expect_refusal(run_cli(command), 2, "cannot write");
   EXPECT_EQ(read_file(base), "base: blackhole\n");
-}
-
-TEST(InputTest, AChipFileWithoutABaseKeepsTheTimingOfItsRelease) {
-  const TempDir folder;
-  const auto cycles = [](const std::string& chip) {
-    return run_json({"kernel=gemm", "m=64", "k=64", "n=64", "grid=1x1", "--timing-only", "chip=" + chip})["cycles"];
-  };
-  const std::string complete = folder.write("complete.yaml", "architecture: blackhole\n");
-  const std::string spelt_out = folder.write("spelt_out.yaml",
-                                             "base: blackhole\nmatmul_overhead_cycles: 0\n"
-                                             "unpack_streamed_overhead_cycles: 5\ndram_row_change_ns: 0\n");
-  EXPECT_EQ(cycles(complete), cycles(spelt_out));
-  EXPECT_NE(cycles(complete), cycles("blackhole"));
 }
 
 TEST(InputTest, AHuggingFaceConfigSetsTheShape) {
@@ -311,21 +211,21 @@ TEST(ProgramTest, MistakesAreNamedByTheirPath) {
   refuses("program.kernels.0.runtime_args=[$scr]", "no buffer is named 'scr'");
   refuses("program.kernels.0.cores=0,10", "each y in program.kernels.0.cores");
   refuses("program.kernels.0.compile_args=[$core_index]", "belongs in runtime_args");
+  refuses("program.kernels.0.defines.V=[7, 8]", "defines.V is a list or a map");
+  const TempDir folder;
+  const std::string wide = folder.write("wide.npy", to_npy({{4}, {-1, 255, 300, 0.5}}));
+  refuses("program.buffers.dst={pages: 1, page_bytes: 4, format: uint8, init: " + wide + "}",
+          "element 2 is 300, which uint8 cannot hold");
   expect_refusal(Rig{.reader = "int x = ;"}.run(), 2, "error: expected primary-expression");
 }
 
 TEST(ProgramTest, AFieldWithoutEffectIsSaid) {
-  const TempDir folder;
-  const std::string wide = folder.write("wide.npy", to_npy({{4}, {-1, 255, 300, 0.5}}));
   const std::vector<std::pair<std::string, std::string>> cases = {
       {"program.buffers.dst.tolerance=0.1", "program.buffers.dst.tolerance has no effect without an expect"},
-      {"program.kernels.0.defines.V=[7, 8]", "defines.V is a list or a map, and is defined as empty"},
       {"program.host=[{delay: 1, cores: all}]", "program.host.0.cores has no effect on a delay"},
       {"program.host=[{delay: 1, words: [1]}]", "words has no effect without a write"},
       {"program.host=[{delay: 1, equals: 1}]", "equals has no effect without a wait"},
-      {"program.host=[{cores: '0,0', wait: $semaphore(0), equals: 5, at_least: 0}]", "no effect beside at_least"},
-      {"program.buffers.dst={pages: 1, page_bytes: 4, format: uint8, init: " + wide + "}",
-       "element 2 is 300, which uint8 cannot hold"}};
+      {"program.host=[{cores: '0,0', wait: $semaphore(0), equals: 5, at_least: 0}]", "no effect beside at_least"}};
   for (const auto& [assignment, text] : cases) {
     const CliResult run = Rig{.reader = "return;", .overrides = {assignment}}.run();
     EXPECT_EQ(run.status, 0) << assignment;

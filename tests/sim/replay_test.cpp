@@ -189,11 +189,16 @@ TEST_F(ReplayTest, ATraceFromBeforeANestedConfigsDefaultsWereReadIsVerified) {
 TEST_F(ReplayTest, AnEarlierTracesConfigIsMigratedInAnyEncoding) {
   std::string wide = "\xFF\xFE";
   for (const char letter :
-       std::string(R"({"text_config": {"model_type": "gemma2", "num_attention_heads": 4, "hidden_size": 128}})"))
+       std::string(R"({"text_config": {"model_type": "gemma", "num_attention_heads": 16, "hidden_size": 512}})"))
     wide += {letter, '\0'};
   run_json({"model=" + folder_.write("c.json", wide), "kv_len=1", "--trace", trace_});
-  tamper("manifest.json", R"("input_rules": 3)", R"("input_rules": 2)");
+  tamper("manifest.json", R"("input_rules": 4)", R"("input_rules": 2)");
   EXPECT_THAT(replay({"seed=1"}).out, HasSubstr("dim 32"));
+}
+
+TEST_F(ReplayTest, AnEarlierTraceOfAModelThatIsNowRefusedIsVerified) {
+  const CliResult again = run_cli({"replay", source_path("tests/sim/samples/soft_capped-v1.trace"), "--json"});
+  EXPECT_EQ(again.json()["replay"]["verified"], true);
 }
 
 TEST_F(ReplayTest, UntilMayNameACycleAtWhichNoCtaRuns) {
