@@ -87,7 +87,7 @@ void Inputs::prefer_extracted_headers(std::vector<BuildRequest>& requests) const
 
 void Inputs::name_folders(std::vector<BuildRequest>& requests) {
   for (BuildRequest& request : requests) {
-    request.folder_names["/"] = "system/";
+    request.folder_names["/"] = "";  // For the headers of the compiler and its library.
     for (const std::string& folder : folders_of(request)) request.folder_names[folder] = names.of_folder(folder) / "";
   }
 }

@@ -28,7 +28,7 @@ struct BuildRequest {
   std::map<std::uint32_t, TileFormat> formats;  ///< By circular buffer.
   tensix::ComputeConfig compute;
   bool math_approx = false;
-  /// What the binary calls each folder, by its absolute path. Both end in a slash, and the longest path counts.
+  /// What the binary calls each folder, by its absolute path. The longest path that matches counts.
   std::map<std::string, std::string> folder_names;
 };
 

@@ -24,7 +24,7 @@ class SharedTraceTest : public testing::Test {
     everything_ = run_cli({"export", trace_, "--jsonl", "/dev/stdout"}).out;
     for (const auto& [name, bytes] : attachments_) everything_ += name + "\n" + bytes;
     const std::string own_name = std::filesystem::path(folder_.path("x")).parent_path().filename();
-    for (const std::string& secret : {own_name, source_path(""), std::string("\0/usr/", 6)})
+    for (const std::string& secret : {own_name, source_path(""), std::string("/usr/")})
       EXPECT_EQ(everything_.find(secret), std::string::npos) << secret;
     return run;
   }
