@@ -5,7 +5,9 @@
 
 #include <nlohmann/json.hpp>
 
+#include "kernels/attention/model_config.h"
 #include "models/common/error.h"
+#include "models/common/saved_text.h"
 #include "models/common/text.h"
 #include "traces/tee.h"
 #include "traces/trace_writer.h"
@@ -82,7 +84,13 @@ Result run_recorded(Simulation& simulation, const Scenario& scenario, Inputs& in
   writer.attach(Inputs::name_of_file(kRecordedChipPath), simulation.chip_file().to_yaml());
   for (const auto& [name, bytes] : inputs.code()) writer.attach(name, bytes);
   for (const auto& [file, bytes] : inputs.files()) {
-    if (is_stored(file)) writer.attach(Inputs::name_of_file(inputs.names.of(file)), bytes);
+    if (!is_stored(file)) continue;
+    const std::string name = Inputs::name_of_file(inputs.names.of(file));
+    if (file == config_path(scenario, inputs)) {
+      writer.attach(name, needed_part_of_config(plain_text(bytes)));
+    } else {
+      writer.attach(name, bytes);
+    }
   }
   trace::Tee sinks = {&writer, also};
   Result result = simulation.run(&sinks);

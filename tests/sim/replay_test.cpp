@@ -28,12 +28,13 @@ class ReplayTest : public testing::Test {
     return run_cli(arguments);
   }
 
-  /// Writes the trace again, with one attachment changed.
+  /// Writes the trace again, with one attachment changed; all of it if `from` is empty.
   void tamper(const std::string& name, const std::string& from, const std::string& to) const {
     const auto original = trace::TraceReader::from_bytes(read_file(trace_));
     trace::TraceWriter writer(trace_, original);
     for (auto attachment : original.attachments()) {
-      if (attachment.first == name) attachment.second.replace(attachment.second.find(from), from.size(), to);
+      std::string& bytes = attachment.second;
+      if (attachment.first == name) bytes.replace(bytes.find(from), from.empty() ? bytes.size() : from.size(), to);
       writer.attach(attachment.first, attachment.second);
     }
     original.play(writer);
@@ -191,7 +192,9 @@ TEST_F(ReplayTest, AnEarlierTracesConfigIsMigratedInAnyEncoding) {
   for (const char letter :
        std::string(R"({"text_config": {"model_type": "gemma", "num_attention_heads": 16, "hidden_size": 512}})"))
     wide += {letter, '\0'};
-  run_json({"model=" + folder_.write("c.json", wide), "kv_len=1", "--trace", trace_});
+  folder_.write("c.json", wide);
+  run_json({folder_.write("scenario.yaml", "model: c.json\nkv_len: 1\n"), "--trace", trace_});
+  tamper("file/c.json", "", wide);
   tamper("manifest.json", R"("input_rules": 4)", R"("input_rules": 2)");
   EXPECT_THAT(replay({"seed=1"}).out, HasSubstr("dim 32"));
 }

@@ -67,6 +67,15 @@ TEST_F(SharedTraceTest, TensorsChipsAndModelsFromElsewhereLeaveTheirFoldersOut) 
   EXPECT_THAT(attachments_["scenario.yaml"], HasSubstr("query: data/q.npy\n"));
 }
 
+TEST_F(SharedTraceTest, OfAConfigItHoldsOnlyWhatTheRunNeeds) {
+  const std::string config = folder_.write("config.json", R"({"_name_or_path": "/models/private", // a private note
+    "model_type": "llava", "vision_config": {"_name_or_path": "private/tower"},
+    "text_config": {"_name_or_path": "private/text", "model_type": "llama", "num_attention_heads": 2, "hidden_size": 64}})");
+  record({"model=" + config, "kv_len=32"});
+  EXPECT_EQ(everything_.find("private"), std::string::npos);
+  EXPECT_EQ(replay()["replay"]["verified"], true);
+}
+
 TEST_F(SharedTraceTest, AGpuKernelIsNamedFromTheScenario) {
   record({source_path("examples/gpu_faults/wrong_byte_count.yaml")});
   EXPECT_THAT(attachments_, Contains(testing::Key("source/faulty_decode.cpp")));
