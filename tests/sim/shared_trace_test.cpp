@@ -68,11 +68,12 @@ TEST_F(SharedTraceTest, TensorsChipsAndModelsFromElsewhereLeaveTheirFoldersOut) 
 }
 
 TEST_F(SharedTraceTest, OfAConfigItHoldsOnlyWhatTheRunNeeds) {
-  const std::string config = folder_.write("config.json", R"({"_name_or_path": "/models/private", // a private note
-    "model_type": "llava", "vision_config": {"_name_or_path": "private/tower"},
-    "text_config": {"_name_or_path": "private/text", "model_type": "llama", "num_attention_heads": 2, "hidden_size": 64}})");
+  const std::string config =
+      folder_.write("config.json", R"({"_name_or_path": "/models/unreleased", // a unreleased note
+    "model_type": "llava", "vision_config": {"_name_or_path": "unreleased/tower"},
+    "text_config": {"_name_or_path": "unreleased/text", "model_type": "llama", "num_attention_heads": 2, "hidden_size": 64}})");
   record({"model=" + config, "kv_len=32"});
-  EXPECT_EQ(everything_.find("private"), std::string::npos);
+  EXPECT_EQ(everything_.find("unreleased"), std::string::npos);
   EXPECT_EQ(replay()["replay"]["verified"], true);
 }
 
