@@ -24,4 +24,10 @@ Simulation::Simulation(const Scenario& scenario, Inputs& inputs, const RunReques
   throw InputError(scenario.placed(error.what()));
 }
 
+Result Simulation::run(trace::EventSink* sink) const {
+  Result result = machine_->run(sink);
+  result.accuracy = Accuracy::of(result.outline.family, chip_file_);
+  return result;
+}
+
 }  // namespace attnsim

@@ -12,7 +12,7 @@ class Simulation {
   Simulation(const Scenario& scenario, Inputs& inputs, const RunRequest& request);
 
   /// `sink` may be null.
-  Result run(trace::EventSink* sink = nullptr) { return machine_->run(sink); }
+  Result run(trace::EventSink* sink = nullptr) const;
 
   const ChipFile& chip_file() const { return chip_file_; }
   bool timing_only() const { return timing_only_; }

@@ -225,6 +225,10 @@ AttentionPlan::OutputRow FlashPlan::output_at(std::uint64_t tile_row, std::uint3
   return {find_buffer("output"), tile_row * shape_.value_tiles, row, query_format_};
 }
 
+bool FlashPlan::is_like_measured_runs(const Settings& settings) const {
+  return work_.is_uniform() && settings.choice("kv_read", {"tile", "block"}) == "tile";
+}
+
 std::string FlashPlan::describe_settings() const {
   return fmt::format("blocks of {} tiles, {} in a buffer, read by {}; {}, {}-bit Dst", shape_.block_tiles, cb_blocks_,
                      shape_.run_tiles == 0 ? "tile" : "block", name_of(compute_.fidelity), compute_.fp32_dst ? 32 : 16);

@@ -38,6 +38,8 @@ class FlashPlan : public AttentionPlan {
   void build(const PlanContext& context, std::string_view folder, Queries queries, bool adds_by_passes);
   OutputRow output_at(std::uint64_t tile_row, std::uint32_t row) const;
   std::string describe_settings() const;
+  /// Whether the sequences and the reader are of the kind in the tables of tt-metal's kernels.
+  bool is_like_measured_runs(const Settings& settings) const;
 
   const tensix::ChipSpec& chip_;
   flash::Shape shape_;

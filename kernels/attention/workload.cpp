@@ -183,6 +183,11 @@ Workload Workload::from(const Settings& settings, Inputs& inputs, const Workload
   return work;
 }
 
+bool Workload::is_uniform() const {
+  return std::ranges::min(q_len) == longest_q() && std::ranges::min(kv_len) == longest_kv() && window == 0 &&
+         left_pad == 0;
+}
+
 std::uint32_t Workload::longest_q() const { return std::ranges::max(q_len); }
 std::uint32_t Workload::longest_kv() const { return std::ranges::max(kv_len); }
 

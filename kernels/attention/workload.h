@@ -39,6 +39,8 @@ struct Workload {
   std::uint32_t group() const { return heads / kv_heads; }
   std::uint32_t longest_q() const;
   std::uint32_t longest_kv() const;
+  /// Whether the sequences have equal lengths, with no window or padding.
+  bool is_uniform() const;
   /// The first key that a query sees, and one past the last.
   std::pair<std::uint32_t, std::uint32_t> visible_keys(std::uint32_t sequence, std::uint32_t query_index) const;
   /// Of the two products, over the keys that each query sees.

@@ -29,7 +29,7 @@ FlashDecode::FlashDecode(const PlanContext& context) : FlashPlan(context), heads
   settle_jobs(ceil_div(units(), units_per_core_) * cores_per_unit_);
   add_tree();
   build(context, "flash_decode", {std::uint64_t{work_.batch} * heads_.tile_rows(), 1, queries()}, true);
-  family = "sdpa_decode";
+  if (is_like_measured_runs(context.settings)) family = "sdpa_decode";
   description = fmt::format("{}\n{}, up to {} to a head; {}", work_.describe(), counted(cores_.size(), "core"),
                             widest_tree_, describe_settings());
 }

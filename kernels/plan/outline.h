@@ -20,7 +20,7 @@ struct Throughput {
 
 struct Outline {
   std::string description;
-  std::string family;                    ///< The measured table that is most like this run; empty if none is.
+  std::string family;                    ///< The measured table of this kind of run; empty if there is none.
   std::optional<Throughput> throughput;  ///< Of a layer.
 };
 

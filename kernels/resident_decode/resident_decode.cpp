@@ -56,7 +56,7 @@ class ResidentDecode final : public AttentionPlan {
       if (has_idle_operand(step))
         settings.warn(fmt::format("the queue step {} takes no number, and is done once", printable(step)));
     }
-    family = "foundry_attention";
+    if (!by_tile_ && work_.page_size == 0) family = "foundry_attention";
     description =
         fmt::format("{}\n{} on {}; blocks of {} tiles, {} in a buffer, read by {}; {}, {}-bit Dst", work_.describe(),
                     counted(tiles_.size(), "descriptor"), counted(cores_.size(), "core"), block_tiles_, cb_blocks_,

@@ -54,7 +54,7 @@ class Replay {
       if (!is_changed()) verifier.emplace(trace_, simulation.machine().catalog());
       trace::Tee sinks = {verifier ? &*verifier : nullptr, page_.sink()};
       const RunWatch watch;
-      result = simulation.machine().run(sinks.if_needed());
+      result = simulation.run(sinks.if_needed());
       return std::string();
     };
     if (is_changed()) {

@@ -11,17 +11,15 @@
 namespace attnsim {
 namespace {
 
-/// Rows that cannot run are part of the report, unless there is nothing else in it or the fault is attnsim's.
+/// The worst among the rows that failed. Refusing a row that silicon could not run either is no failure.
 ExitStatus status_of(const std::vector<Validation>& validations) {
   ExitStatus worst = kExitOk;
-  bool any_ran = false;
   for (const Validation& validation : validations) {
     for (const Prediction& prediction : validation.predictions) {
-      worst = std::max(worst, prediction.status);
-      any_ran = any_ran || prediction.predicted;
+      if (prediction.failed() || prediction.status == kExitInternal) worst = std::max(worst, prediction.status);
     }
   }
-  return any_ran && worst != kExitInternal ? kExitOk : worst;
+  return worst;
 }
 
 }  // namespace

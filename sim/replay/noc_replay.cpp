@@ -9,7 +9,6 @@
 #include "models/common/text.h"
 #include "sim/replay/noc_scenario.h"
 #include "sim/report/run_page.h"
-#include "sim/result/accuracy.h"
 #include "sim/tensix/bound.h"
 #include "sim/warning.h"
 
@@ -61,10 +60,7 @@ std::string text_of(const Result& result, const trace::NocTrace& recorded) {
   std::string text = fmt::format("{} on {}\n\npredicted {} cycles ({:+.1f}%)\nrecorded  {} cycles\nbound     {}: {}\n",
                                  result.outline.description, printable(result.chip), result.cycles,
                                  error_pct(result, recorded), recorded.span, result.bound.name, result.bound.reason);
-  if (const std::optional<Accuracy> accuracy = accuracy_of(result.outline.family)) {
-    text += fmt::format("accuracy  {:.1f}% mean error against silicon on {} ({})\n", accuracy->mean_error_pct,
-                        result.outline.family, accuracy->rows);
-  }
+  text += fmt::format("accuracy  {}\n", result.accuracy.text);
   for (const std::string& caveat : caveats_of(recorded)) text += fmt::format("note      {}\n", caveat);
   text += "\nbusiest links\n";
   for (const BusyLink& link : busiest_links(result, kLinksShown))

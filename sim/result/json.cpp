@@ -1,5 +1,4 @@
 // The result as JSON. Scripts rely on these fields: add, but never rename or remove.
-#include "sim/result/accuracy.h"
 #include "sim/result/json_array.h"
 #include "sim/result/stages.h"
 
@@ -49,6 +48,14 @@ Json zone_json(const Zone& zone) {
           {"end", zone.end}};
 }
 
+Json accuracy_json(const MeasuredTable& table) {
+  return {{"table", table.name},
+          {"mean_error_pct", table.mean_error_pct},
+          {"chips", table.chips},
+          {"rows", table.rows},
+          {"all_fitted", table.all_fitted}};
+}
+
 }  // namespace
 
 Json zones_json(const std::vector<Zone>& zones) { return array_of(zones, zone_json); }
@@ -75,9 +82,7 @@ Json to_json(const Result& result) {
   }
   json["bound"] = result.bound.name;
   json["bound_reason"] = result.bound.reason;
-  json["accuracy"] = nullptr;
-  if (const auto accuracy = accuracy_of(result.outline.family))
-    json["accuracy"] = {{"table", result.outline.family}, {"mean_error_pct", accuracy->mean_error_pct}};
+  json["accuracy"] = result.accuracy.table ? accuracy_json(*result.accuracy.table) : Json();
   json["traffic"] = {{"dram_read_bytes", result.traffic.dram_read_bytes},
                      {"dram_write_bytes", result.traffic.dram_write_bytes},
                      {"noc_transactions", result.traffic.transactions},

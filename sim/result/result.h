@@ -6,6 +6,7 @@
 #include "kernels/plan/check.h"
 #include "kernels/plan/outline.h"
 #include "models/common/run.h"
+#include "sim/result/accuracy.h"
 #include "traces/hang.h"
 
 namespace attnsim {
@@ -71,6 +72,7 @@ struct Result {
   std::shared_ptr<const Profile> profile;
   std::vector<Stage> stages;
   double flops = 0;  ///< That the problem needs, without padding; 0 if unknown.
+  Accuracy accuracy;
 
   double time_us() const { return static_cast<double>(cycles) / clock_mhz; }
   /// The part of the run that so many cycles are, from 0 to 1.

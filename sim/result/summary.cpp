@@ -2,7 +2,6 @@
 #include <fmt/core.h>
 
 #include "models/common/text.h"
-#include "sim/result/accuracy.h"
 #include "sim/result/stages.h"
 #include "viz/finding_text.h"
 
@@ -28,13 +27,6 @@ std::string dram_text(const Result& result) {
   return fmt::format("{:.1f} GB/s of {:.0f} ({:.0f}%): {} read, {} written; {}", result.dram_utilisation() * peak, peak,
                      100 * result.dram_utilisation(), bytes_text(result.traffic.dram_read_bytes),
                      bytes_text(result.traffic.dram_write_bytes), result.profile->traffic_text(result));
-}
-
-std::string accuracy_text(const Result& result) {
-  const std::optional<Accuracy> accuracy = accuracy_of(result.outline.family);
-  if (!accuracy) return "no measurement on silicon is like this run";
-  return fmt::format("{:.1f}% mean error against silicon on {} ({})", accuracy->mean_error_pct, result.outline.family,
-                     accuracy->rows);
 }
 
 std::string zones_text(const Result& result) {
@@ -74,7 +66,7 @@ std::string summary_text(const Result& result) {
   if (result.status == Status::kFault) return text;
   text += row("DRAM", dram_text(result));
   text += row("bound", result.bound.name + ": " + result.bound.reason);
-  text += row("accuracy", accuracy_text(result)) + zones_text(result);
+  text += row("accuracy", result.accuracy.text) + zones_text(result);
   return text + "\n" +
          (result.outline.throughput ? stages_text(result) : stages_text(result) + result.profile->text(result));
 }

@@ -38,16 +38,20 @@ std::string rerun_text(const SweepRow& best, const SweepRow& rerun) {
                : "with values: no finding, and no reference to compare with";
 }
 
+/// How near the best a tie is, and why.
+std::string tie_basis(const SweepRow& best) {
+  const std::optional<double> error = best.number("model_error_pct");
+  if (!error) return "just as fast; no measurement on silicon is like the best, so only equal times are ties";
+  return fmt::format("within {:.1f}%, the model's measured error on this chip and kind of run", *error);
+}
+
 std::string shape_text(const Sweep& sweep, const ShapeWinners& shape) {
   const std::string name = keys_text(sweep, shape.best, Part::kShape);
   std::string text = "\n" + (name.empty() ? "" : name + "\n") + point_line(sweep, "best", shape.best);
   if (shape.rerun) text += fmt::format("  {:<7}  {}\n", "", rerun_text(shape.best, *shape.rerun));
   for (const SweepRow& tie : shape.ties) text += point_line(sweep, &tie == shape.ties.data() ? "ties" : "", tie);
-  if (shape.tie_count > 0) {
-    const std::optional<double> error = shape.best.number("model_error_pct");
-    text += fmt::format("  {:<7}  in all, {} {}\n", "", counted(shape.tie_count, "other point"),
-                        error ? fmt::format("within the model's measured error of {:.1f}%", *error) : "just as fast");
-  }
+  const std::string others = shape.ties.empty() ? "no other point" : "in all, " + counted(shape.tie_count, "other point");
+  text += fmt::format("  {:<7}  {} {}\n", shape.ties.empty() ? "ties" : "", others, tie_basis(shape.best));
   if (shape.front.size() == 1) return text;
   for (const SweepRow& row : shape.front) text += point_line(sweep, &row == shape.front.data() ? "front" : "", row);
   return text;
@@ -101,6 +105,7 @@ Json winners_json(const Sweep& sweep, const Winners& winners) {
                               {"best", row_json(sweep, shape.best)},
                               {"with_values", shape.rerun ? row_json(sweep, *shape.rerun) : Json()},
                               {"tie_count", shape.tie_count},
+                              {"tie_basis", tie_basis(shape.best)},
                               {"ties", rows_json(sweep, shape.ties)},
                               {"front", rows_json(sweep, shape.front)}});
   }

@@ -62,6 +62,7 @@ class TensixMachine final : public Machine {
     // A run of built-in code for its timing alone has no use for the slowest of the checks.
     const bool skips_ordering = kernel_.reuses_addresses || (request.timing_only && !own_code);
     if (skips_ordering && !settings.is_given("check_ordering")) options_.check_ordering = false;
+    if (own_code) plan_->family.clear();
     if (own_code && !settings.has("max_cycles")) options_.max_cycles = patience_with(plan_->program);
     chip_ = std::make_unique<tensix::Chip>(spec_, plan_->program, options_);
   }

@@ -2,7 +2,6 @@
 
 #include <fmt/format.h>
 
-#include "models/common/error.h"
 #include "models/common/text.h"
 
 namespace attnsim {
@@ -43,11 +42,14 @@ Arguments ragged_arguments(const Row& row) {
 
 /// A row is the median of twelve calls in a row, and L2 was flushed only before the first.
 Arguments elementwise_arguments(const Row& row) {
-  const std::string op = lowercase(row.text("op"));
-  if (op == "torch_rmsnorm" || op == "empty") throw NotModelled(op + " is not one of the layer's kernels");
   Arguments arguments = gpu_arguments(row, "elementwise", {"op", "m", "n"});
   arguments.emplace_back("earlier_calls=6");
   return arguments;
+}
+
+bool is_elementwise_baseline(const Row& row) {
+  const std::string op = row.has("op") ? lowercase(row.text("op")) : "";
+  return op == "torch_rmsnorm" || op == "empty";
 }
 
 }  // namespace
@@ -77,7 +79,7 @@ std::vector<TableKind> gpu_layer_tables() {
            "time_us",
            elementwise_arguments,
            predicted_time_us,
-           Groups::kShapes}};
+           Groups::kShapes, is_elementwise_baseline}};
 }
 
 }  // namespace attnsim

@@ -34,6 +34,10 @@ std::vector<Prediction> predict(const Table& table, unsigned workers,
   for (std::size_t i = 0; i < predictions.size(); ++i) {
     Prediction& prediction = predictions[i];
     prediction.measurement = &table.measurements[i];
+    if (prediction.measurement->is_baseline) {
+      prediction.reason = "it times another program, for comparison";
+      continue;
+    }
     const JobOutcome outcome = guarded([&] {
       prediction.arguments = table.kind->arguments(prediction.measurement->row);
       return std::string();

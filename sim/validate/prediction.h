@@ -13,6 +13,9 @@ struct Prediction {
   std::string reason;  ///< Why there is none.
   ExitStatus status = kExitOk;
 
+  /// Whether silicon ran the row and the model did not.
+  bool failed() const { return !predicted && measurement->is_timed() && !measurement->is_baseline; }
+
   /// Signed; positive if the model is the slower.
   std::optional<double> error_pct() const {
     if (!predicted || !measurement->is_timed()) return std::nullopt;

@@ -19,6 +19,14 @@ constexpr std::size_t kRowsShown = 5;
 struct Part {
   std::vector<double> errors;
   std::vector<double> regrets;
+  std::size_t failed = 0;
+
+  void add(const Prediction& prediction) {
+    if (const std::optional<double> error = prediction.error_pct()) errors.push_back(std::abs(*error));
+    failed += prediction.failed() ? 1 : 0;
+  }
+  /// A failed row has no error, so figures of the others would flatter the model.
+  bool has_figures() const { return !errors.empty() && failed == 0; }
 };
 
 struct Errors {
@@ -28,10 +36,8 @@ struct Errors {
 
   void add(const Validation& validation) {
     for (const Prediction& prediction : validation.predictions) {
-      const std::optional<double> error = prediction.error_pct();
-      if (!error) continue;
-      all.errors.push_back(std::abs(*error));
-      (prediction.measurement->held_out ? held_out : fit).errors.push_back(std::abs(*error));
+      all.add(prediction);
+      (prediction.measurement->held_out ? held_out : fit).add(prediction);
     }
     for (const Regret& regret : regrets_of(*validation.table->kind, validation.predictions)) {
       all.regrets.push_back(regret.percent);
@@ -46,12 +52,13 @@ double mean(const std::vector<double>& values) {
 
 Json part_json(const Part& part) {
   const std::vector<double>& errors = part.errors;
-  const bool none = errors.empty();
+  const bool none = !part.has_figures();
   return {{"simulated", errors.size()},
+          {"failed", part.failed},
           {"mean_error_pct", none ? Json() : Json(mean(errors))},
           {"median_error_pct", none ? Json() : Json(median(errors))},
           {"max_error_pct", none ? Json() : Json(std::ranges::max(errors))},
-          {"regret_pct", part.regrets.empty() ? Json() : Json(mean(part.regrets))}};
+          {"regret_pct", none || part.regrets.empty() ? Json() : Json(mean(part.regrets))}};
 }
 
 Json errors_json(const Errors& errors) {
@@ -67,6 +74,7 @@ Json row_json(const Table& table, const Prediction& prediction) {
                {"measured", prediction.measurement->is_timed() ? Json(prediction.measurement->measured) : Json()},
                {"args", prediction.arguments},
                {"error_pct", or_null(prediction.error_pct())},
+               {"failed", prediction.failed()},
                {"held_out", prediction.measurement->held_out},
                {"table", table.path},
                {"line", prediction.measurement->line}};
@@ -102,12 +110,13 @@ std::string failed_rows_text(const std::vector<Prediction>& rows) {
   std::string text;
   std::size_t count = 0;
   for (const Prediction& row : rows) {
-    if (row.predicted || !row.measurement->is_timed() || ++count > kRowsShown) continue;
+    if (!row.failed() || ++count > kRowsShown) continue;
     text +=
         fmt::format("    line {}: {}\n", row.measurement->line, printable(row.reason.substr(0, row.reason.find('\n'))));
   }
   if (count == 0) return "";
-  return fmt::format("  {} could not run{}\n{}", counted(static_cast<std::int64_t>(count), "row"),
+  return fmt::format("  {} of {} could not run, so the table has no mean error{}\n{}", count,
+                     counted(std::ssize(rows), "row"),
                      count > kRowsShown ? "; --json lists them all" : "", text);
 }
 
@@ -123,21 +132,29 @@ std::string untimed_rows_text(const std::vector<Prediction>& rows) {
              : fmt::format("  of {} that silicon could not run, {} refused\n", counted(untimed, "row"), refused);
 }
 
+std::string baselines_text(const std::vector<Prediction>& rows) {
+  const auto count = std::ranges::count_if(rows, [](const Prediction& row) { return row.measurement->is_baseline; });
+  return count == 0 ? "" : fmt::format("  not scored: {} of other programs, timed for comparison\n", counted(count, "row"));
+}
+
+std::string figures_text(const Errors& errors) {
+  if (!errors.all.has_figures()) return "";
+  std::string text = fmt::format("  {:<10}{:>6}{:>9}{:>9}{:>9}{}\n", "error", "rows", "mean", "median", "worst",
+                                 errors.all.regrets.empty() ? "" : "   regret");
+  if (!errors.fit.errors.empty() && !errors.held_out.errors.empty()) text += part_text("all", errors.all);
+  return text + part_text("fit", errors.fit) + part_text("held out", errors.held_out);
+}
+
 }  // namespace
 
 std::string validation_text(const Validation& validation) {
   const Table& table = *validation.table;
   Errors errors;
   errors.add(validation);
-  std::string text =
-      fmt::format("{}: {} table, scored on {}\n", printable(table.path), table.kind->name, table.kind->measured);
-  if (!errors.all.errors.empty())
-    text += fmt::format("  {:<10}{:>6}{:>9}{:>9}{:>9}{}\n", "error", "rows", "mean", "median", "worst",
-                        errors.all.regrets.empty() ? "" : "   regret");
-  if (!errors.fit.errors.empty() && !errors.held_out.errors.empty()) text += part_text("all", errors.all);
-  text += part_text("fit", errors.fit) + part_text("held out", errors.held_out);
-  return text + worst_rows_text(validation.predictions) + failed_rows_text(validation.predictions) +
-         untimed_rows_text(validation.predictions);
+  const std::vector<Prediction>& rows = validation.predictions;
+  return fmt::format("{}: {} table, scored on {}\n", printable(table.path), table.kind->name, table.kind->measured) +
+         failed_rows_text(rows) + figures_text(errors) + worst_rows_text(rows) + untimed_rows_text(rows) +
+         baselines_text(rows);
 }
 
 Json validation_json(const std::vector<Validation>& validations) {

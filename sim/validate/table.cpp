@@ -44,6 +44,7 @@ Table parse_table(const std::string& path, const std::string& text) {
   for (const CsvRecord& record : sheet.records) {
     Measurement& measurement = table.measurements.emplace_back(measurement_of(sheet, record, *table.kind));
     measurement.row.folder = std::filesystem::path(path).parent_path();
+    measurement.is_baseline = table.kind->is_baseline != nullptr && table.kind->is_baseline(measurement.row);
     const std::size_t group = groups.try_emplace(measurement.group, groups.size() + 1).first->second;
     measurement.held_out = (measurement.group.empty() ? table.measurements.size() : group) % 3 == 0;
   }

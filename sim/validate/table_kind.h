@@ -39,6 +39,8 @@ struct TableKind {
   /// In the unit of `measured`.
   double (*predicted)(const Row& row, const Result& result);
   Groups groups = Groups::kNone;
+  /// For a row that times another program beside the table's own, and is not scored. May be null.
+  bool (*is_baseline)(const Row& row) = nullptr;
 };
 
 /// Throws NotModelled for a published table that has no model here, and InputError for columns that fit no kind.

@@ -84,14 +84,29 @@ TEST(Validate, WarnsOfWhatMayNotBeMeant) {
   EXPECT_THAT(validate("kv_len,time_us\n64,9\n", {"--part", "held-out"}).err, HasSubstr("no row in the part held-out"));
 }
 
-TEST(Validate, ARowThatCannotRunHasAReason) {
-  const CliResult result = validate("kernel,noc,time_us\nnoc_transfers,2,1\nnoc_transfers,1,1\n");
+TEST(Validate, ARowThatCannotRunFailsTheTableAndLeavesNoAverage) {
+  const std::string table = "kernel,noc,time_us\nnoc_transfers,2,1\nnoc_transfers,1,1\n";
+  const CliResult result = validate(table);
+  EXPECT_EQ(result.status, 2);
+  const json report = result.json();
+  EXPECT_THAT(report["rows"][0]["reason"].get<std::string>(), HasSubstr("noc"));
+  EXPECT_TRUE(report["rows"][1]["predicted"].is_number());
+  EXPECT_EQ(report["failed"], 1);
+  for (const json& part : {report, report["fit"], report["tables"][0]}) EXPECT_TRUE(part["mean_error_pct"].is_null());
+  EXPECT_THAT(validate(table, {}).out, AllOf(HasSubstr("1 of 2 rows could not run"), testing::Not(HasSubstr("median"))));
+}
+
+TEST(Validate, AFailedRowGivesTheExitStatusOfItsRun) {
+  const std::string table = "chip,kv_len,head_dim,v_head_dim,max_cycles,time_us\nh100,64,,,,5\n";
+  EXPECT_EQ(validate(table).status, 0);
+  EXPECT_EQ(validate(table + "h100,64,,,100,5\n").status, 1);
+  EXPECT_EQ(validate(table + "h100,64,64,512,,5\n").status, 3);
+}
+
+TEST(Validate, RowsThatTimeOtherProgramsForComparisonAreNotScored) {
+  const CliResult result = validate("op,m,n,read_bytes,write_bytes,time_us\nrmsnorm,1,64,1,1,2\nempty,1,1,0,0,1\n", {});
   EXPECT_EQ(result.status, 0);
-  const json rows = result.json()["rows"];
-  EXPECT_TRUE(rows[0]["predicted"].is_null());
-  EXPECT_THAT(rows[0]["reason"].get<std::string>(), HasSubstr("noc"));
-  EXPECT_TRUE(rows[1]["predicted"].is_number());
-  EXPECT_EQ(validate("kernel,noc,time_us\nnoc_transfers,2,1\n").status, 2);
+  EXPECT_THAT(result.out, HasSubstr("not scored: 1 row"));
 }
 
 TEST(Validate, SaysWhatIsWrongWithATable) {
@@ -162,16 +177,11 @@ TEST(Validate, RegretIsWhatThePredictedBestLosesAndARowWithoutATimeMustBeRefused
       "a,1,1,1,1,1024,128,0,0,mma_sync,32,32,4,2,ok,20\n"
       "a,1,1,1,1,1024,128,0,0,mma_sync,32,128,4,2,ok,25\n"
       "a,1,1,1,1,1024,128,0,0,wgmma,64,256,8,3,out_of_shared_memory,\n");
-  const json report = run_cli({"validate", table, "--json"}).json();
+  const CliResult result = run_cli({"validate", table, "--json"});
+  EXPECT_EQ(result.status, 0);
+  const json report = result.json();
   EXPECT_EQ(report["regret_pct"], 25);
   EXPECT_TRUE(report["rows"][2]["predicted"].is_null() && report["rows"][2]["measured"].is_null());
-}
-
-TEST(Validate, ARunQuotesTheErrorOfItsFamily) {
-  const json accuracy = run_json({"kernel=flash_decode", "kv_len=32", "--timing-only"})["accuracy"];
-  EXPECT_EQ(accuracy["table"], "sdpa_decode");
-  EXPECT_GT(accuracy["mean_error_pct"], 0);
-  EXPECT_TRUE(run_json({"kernel=gemm", "k=32", "n=32", "--timing-only"})["accuracy"].is_null());
 }
 
 /// A recording of one processor, on NoC 0.

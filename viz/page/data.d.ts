@@ -41,7 +41,7 @@ interface RunResult {
   check?: {passed: boolean; rel_error: number | null; tolerance: number; detail: string} | null;
   bound?: string;
   bound_reason?: string;
-  accuracy?: {table: string; mean_error_pct: number} | null;
+  accuracy?: {table: string; mean_error_pct: number; all_fitted?: boolean} | null;
   traffic?: {dram_read_bytes: number; dram_write_bytes: number; dram_utilisation: number};
   flops?: number | null;
   stages?: {name: string; cycles: number; bound?: string}[];
@@ -174,6 +174,7 @@ interface ValidationRow {
 
 interface Errors {
   simulated: number;
+  failed: number;
   mean_error_pct: number | null;
   max_error_pct: number | null;
 }

@@ -14,7 +14,8 @@ function verdictTiles({result, clock_mhz: clock, hardware}) {
   }
   const tone = result.status === 'ok' ? 'good' : result.status === 'stopped' ? undefined : 'bad';
   const finished = result.status !== 'deadlock' && result.status !== 'stopped';
-  const error = accuracy && finished ? `; ${accuracy.mean_error_pct}% mean error on ${accuracy.table}` : '';
+  const fitted = accuracy?.all_fitted ? ', whose rows were all fitted' : '';
+  const error = accuracy && finished ? `; ${accuracy.mean_error_pct}% mean error on ${accuracy.table}${fitted}` : '';
   /** @type {Tile[]} */
   const tiles = [
     {label: 'Status', value: result.status, note, tone},

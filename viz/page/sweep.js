@@ -49,9 +49,7 @@ function showWinners({shapes, keys}) {
   section(
     'winners',
     'The best point of each shape',
-    shapes.some(({best}) => best.model_error_pct !== null)
-      ? "A tie is within the model's measured error of the best."
-      : 'No measurement on silicon is like these runs, so only equal times are ties.',
+    "A tie is within the model's measured error of the best. Where no measurement on silicon is like the best, only equal times are ties.",
   ).append(
     sortableTable(
       [
@@ -60,6 +58,7 @@ function showWinners({shapes, keys}) {
         {title: 'Time (µs)', text: (row) => numberText(row.best.time_us ?? 0), number: (row) => row.best.time_us},
         {title: 'Bound', text: (row) => row.best.bound},
         {title: 'Ties', text: (row) => wholeText(row.tie_count), number: (row) => row.tie_count},
+        {title: 'Within', text: ({best}) => (best.model_error_pct === null ? 'equal time' : `${best.model_error_pct}%`)},
         {title: 'Values', text: valuesText},
       ],
       shapes,

@@ -20,7 +20,9 @@ class GpuGemm final : public GpuPlan {
     result_ = place_result(program, "out", work_.m, work_.n);
     product_.result = result_.first;
     add_launches(program, "gemm", product_);
-    family = product_.format.quantised() ? "machete_w4a16" : "gemm_bf16";
+    const gemm::WeightFormat& format = product_.format;
+    if (!format.quantised()) family = "gemm_bf16";
+    if (format.bits == 4 && format.layout.cooperative && !format.zero_points) family = "machete_w4a16";
     description = fmt::format("{} x {} bf16 activations by {} x {} {}\n{}", work_.m, work_.k, work_.k, work_.n,
                               product_.format.describe(), product_.tiling.describe());
   }

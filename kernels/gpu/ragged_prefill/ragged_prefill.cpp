@@ -79,7 +79,7 @@ class RaggedPrefill final : public GpuPlan {
     problem_.log_sums = program.add({.name = "log_sums", .bytes = 4 * rows, .written_once = true});
     problem_.starts = program.add(table_buffer("starts", both, work_.batch + 1));
     program.launches.push_back(prefill_launch(problem_));
-    family = "ragged_prefill";
+    if (!problem_.schedule.rotary) family = "ragged_prefill";
     description = work_.describe() + "\n" + problem_.schedule.describe();
   }
 
