@@ -1,4 +1,5 @@
 // The kernel that merges the splits: each partial output is weighted by its share of the softmax's denominator.
+#include <array>
 #include <cmath>
 
 #include "kernels/gpu/fa3_paged/fa3_work.h"
@@ -32,7 +33,9 @@ class Merger {
       : group_(group),
         kernel_(kernel),
         dim_(kernel.attention.v_head_dim),
-        sequence_(group.cta() / kernel.ctas_per_sequence()) {
+        place_(group.cta() / kernel.ctas_per_sequence()),
+        sequence_(kernel.config.varlen ? kernel.config.varlen->order()[place_].sequence : place_),
+        splits_(kernel.config.splits_of(sequence_)) {
     const gpu::Attention& attention = kernel.attention;
     const std::uint32_t first =
         (group.cta() % kernel.ctas_per_sequence() * kCombineGroups + group.index()) * kernel.group_rows;
@@ -47,9 +50,16 @@ class Merger {
   }
 
   Task run() {
+    if (kernel_.config.varlen) {
+      std::array entries = {kernel_.schedule_entry(ScheduleField::kSequence, place_),
+                            kernel_.schedule_entry(ScheduleField::kSplits, place_)};
+      co_await group_.look_up(kernel_.schedule, 0, entries);
+      // The main kernel stores the output of a sequence that it did not split.
+      if (splits_ == 1) co_return;
+    }
     co_await group_.wait_for_previous_launch();
     group_.issue(kCombineEntry);
-    Fragment weights = rows_of(kernel_.config.splits);
+    Fragment weights = rows_of(splits_);
     co_await load_log_sums(weights);
     for (std::uint32_t split = 0; split + 1 < kCombineStages; ++split) co_await fetch(split);
     normalise(weights);
@@ -79,19 +89,18 @@ class Merger {
   void count_splits(std::uint32_t head, std::uint32_t token) {
     const std::uint32_t packed = kernel_.rows_per_token();
     const std::uint32_t m_block = (std::uint64_t{token} * packed + head % packed) / kernel_.config.block_m;
-    while (used_splits_ < kernel_.config.splits &&
+    while (used_splits_ < splits_ &&
            !kernel_.tile_at(sequence_, head / packed, m_block, used_splits_).empty())
       ++used_splits_;
   }
 
   Task load_log_sums(Fragment& log_sums) {
-    const std::uint32_t splits = kernel_.config.splits;
     std::vector<std::int64_t> offsets;
     for (const std::int64_t partial : partial_offsets_) {
-      for (std::uint32_t split = 0; split < splits; ++split)
+      for (std::uint32_t split = 0; split < splits_; ++split)
         offsets.push_back(partial / dim_ + kernel_.partial_row(split, 0, 0, 0) * sizeof(float));
     }
-    Fragment all = group_.fragment(kernel_.group_rows * splits, 1, offsets.size());
+    Fragment all = group_.fragment(kernel_.group_rows * splits_, 1, offsets.size());
     co_await group_.load(all, gathered(kernel_.log_sums, offsets, sizeof(float)), Element::kFloat);
     log_sums.values = all.values;
     log_sums.history = all.history;
@@ -111,7 +120,7 @@ class Merger {
 
   Task fetch(std::uint32_t split) {
     group_.issue({.scalar = 14});
-    if (split < std::max(used_splits_, std::min(kCombineStages - 1, kernel_.config.splits))) {
+    if (split < std::max(used_splits_, std::min(kCombineStages - 1, splits_))) {
       const std::int64_t shift = kernel_.partial_row(split, 0, 0, 0) * dim_ * sizeof(float);
       co_await group_.cp_async(stage(split),
                                gathered(kernel_.partial_output + shift, partial_offsets_, dim_ * sizeof(float)));
@@ -129,7 +138,9 @@ class Merger {
   gpu::WarpGroup& group_;
   const Combine& kernel_;
   std::uint32_t dim_;
+  std::uint32_t place_;
   std::uint32_t sequence_;
+  std::uint32_t splits_;
   std::uint32_t used_splits_ = 0;
   std::vector<std::int64_t> partial_offsets_;  ///< In the first split.
   std::vector<std::int64_t> output_offsets_;

@@ -23,6 +23,35 @@ std::uint32_t compiled_dim(std::uint32_t dim, std::string_view key) {
   throw InputError(fmt::format("FA3 takes a {} of at most 256, not {}", key, dim));
 }
 
+/// Of the kernels whose values are not as wide as their keys, FA3 has 64 with 256 and 512, and 192 with 128.
+std::uint32_t compiled_value_dim(const gpu::Attention& shape) {
+  const std::uint32_t dim = compiled_dim(shape.head_dim, "head_dim");
+  if (shape.v_head_dim == shape.head_dim) return dim;
+  if (dim == 64) return compiled_dim(shape.v_head_dim, "v_head_dim") == 64 ? 64 : 256;
+  if (dim == 192 && shape.v_head_dim > 96 && shape.v_head_dim <= 128)
+    return compiled_dim(shape.v_head_dim, "v_head_dim");
+  throw InputError(
+      fmt::format("FA3 has no kernel for head_dim {} with v_head_dim {}: they may differ only for a head_dim up to 64, "
+                  "or for one of 136 to 192 with a v_head_dim of 104 to 128",
+                  shape.head_dim, shape.v_head_dim));
+}
+
+bool varies(const std::vector<std::uint32_t>& lengths) { return std::ranges::min(lengths) != std::ranges::max(lengths); }
+
+Scheduler given_scheduler(const Settings& settings) {
+  const std::string name = settings.choice("scheduler", {kSchedulerNames.begin(), kSchedulerNames.end()});
+  return static_cast<Scheduler>(std::ranges::find(kSchedulerNames, name) - kSchedulerNames.begin());
+}
+
+/// FA3 takes the varlen kernel whenever it is given lengths or padding by sequence, as appending needs too.
+bool is_varlen(const gpu::Attention& shape, const Settings& settings, std::uint32_t append) {
+  const bool is_dynamic = !settings.has("scheduler") || given_scheduler(settings) == Scheduler::kDynamicPersistent;
+  if (!settings.has("varlen"))
+    return is_dynamic && (varies(shape.q_len) || varies(shape.kv_len) || shape.left_pad != 0 || append != 0);
+  if (settings.flag("varlen") && !is_dynamic) throw InputError("varlen=true needs scheduler=dynamic_persistent");
+  return settings.flag("varlen");
+}
+
 std::pair<std::uint32_t, std::uint32_t> own_tile(const Config& config, bool local, bool tma) {
   const bool narrow = local || !tma;
   if (config.v_dim > 192 && config.dim <= 64) return {128, 96};
@@ -72,8 +101,8 @@ void check_registers(Config& config) {
   }
 }
 
-/// The fewest that fill the SMs nearly as well as any number does.
-std::uint32_t own_splits(const Config& config, const gpu::Attention& shape, std::uint32_t sms) {
+/// The fewest that fill the SMs nearly as well as any number does, for so many sequences like the longest.
+std::uint32_t own_splits(const Config& config, const gpu::Attention& shape, std::uint32_t sequences, std::uint32_t sms) {
   constexpr double kFull = 0.8;
   constexpr double kNearlyBest = 0.85;
   constexpr std::uint64_t kL2Bytes = 50 << 20;
@@ -81,7 +110,7 @@ std::uint32_t own_splits(const Config& config, const gpu::Attention& shape, std:
   const std::uint32_t keys = shape.window == 0 ? longest : std::min(longest, shape.window + config.block_m);
   const std::uint32_t n_blocks = ceil_div(keys, config.block_n);
   const auto m_blocks = ceil_div<std::uint64_t>(std::uint64_t{shape.longest_q} * shape.group(), config.block_m);
-  const auto tiles = static_cast<double>(m_blocks * shape.batch * shape.kv_heads);
+  const auto tiles = static_cast<double>(m_blocks * sequences * shape.kv_heads);
   if (tiles >= kFull * sms) {
     const std::uint64_t head_bytes = std::uint64_t{longest} * (shape.head_dim + shape.v_head_dim) * 2;
     const bool thrashes = head_bytes > kL2Bytes && m_blocks >= 2 * sms && !config.masked;
@@ -112,7 +141,8 @@ std::vector<Key> config_keys() {
           {"block_n", "", "Keys in a block, a multiple of 16"},
           {"stages", "", "Blocks of K, and of V, in shared memory"},
           {"load_path", "", "cp_async or tma"},
-          {"splits", "", "Parts that the keys are cut into, and then combined"},
+          {"splits", "", "Parts that the keys are cut into, and then combined; with varlen, the most for a sequence"},
+          {"varlen", "", "A first kernel gives each sequence its own splits; so for unequal lengths, left_pad or append"},
           {"pack_gqa", "", "The query heads of a KV head share a tile"},
           {"scheduler", "", "single_tile, static_persistent or dynamic_persistent"}};
 }
@@ -120,7 +150,7 @@ std::vector<Key> config_keys() {
 Config Config::choose(const gpu::Attention& shape, const Settings& settings, std::uint32_t sms, std::uint32_t append) {
   Config config = {.stages = settings.integer_or("stages", 2, 1, 16),
                    .dim = compiled_dim(shape.head_dim, "head_dim"),
-                   .v_dim = compiled_dim(shape.v_head_dim, "v_head_dim"),
+                   .v_dim = compiled_value_dim(shape),
                    .append = append};
   // The mask hides nothing from a single query, so FA3 drops it, but for one tile; unless it is asked for.
   const bool drops_causal =
@@ -128,9 +158,9 @@ Config Config::choose(const gpu::Attention& shape, const Settings& settings, std
   config.masked = shape.window != 0 || (shape.causal && !drops_causal);
   choose_tile(config, shape, settings);
   check_registers(config);
-  config.splits = settings.integer_or("splits", own_splits(config, shape, sms), 1, 256);
+  const bool varlen = is_varlen(shape, settings, append);
+  config.splits = settings.integer_or("splits", own_splits(config, shape, varlen ? 1 : shape.batch, sms), 1, 256);
 
-  const auto varies = [](const auto& lengths) { return std::ranges::min(lengths) != std::ranges::max(lengths); };
   const bool must_pack = !config.tma || config.splits > 1;
   config.packed = settings.has("pack_gqa") ? settings.flag("pack_gqa")
                                            : must_pack || own_packing(config, shape, varies(shape.q_len));
@@ -139,17 +169,20 @@ Config Config::choose(const gpu::Attention& shape, const Settings& settings, std
 
   const bool uneven = config.masked || varies(shape.q_len) || varies(shape.kv_len);
   if (config.splits == 1) config.scheduler = uneven ? Scheduler::kDynamicPersistent : Scheduler::kStaticPersistent;
-  if (settings.has("scheduler")) {
-    const std::string name = settings.choice("scheduler", {kSchedulerNames.begin(), kSchedulerNames.end()});
-    config.scheduler = static_cast<Scheduler>(std::ranges::find(kSchedulerNames, name) - kSchedulerNames.begin());
+  if (settings.has("scheduler")) config.scheduler = given_scheduler(settings);
+  if (varlen) {
+    config.scheduler = Scheduler::kDynamicPersistent;
+    config.varlen = VarlenSchedule(shape, config, sms);
   }
   return config;
 }
 
 std::string Config::describe() const {
-  return fmt::format("tiles of {} x {} by {}, {} stages, {} split{}, heads {}; {}", block_m, block_n,
-                     tma ? "TMA" : "cp.async", stages, splits, splits == 1 ? "" : "s", packed ? "packed" : "not packed",
-                     kSchedulerNames.at(static_cast<std::size_t>(scheduler)));
+  const std::uint32_t fewest = varlen ? std::ranges::min(varlen->splits()) : splits;
+  return fmt::format("tiles of {} x {} by {}, {} stages, {}{} split{}, heads {}; {}{}", block_m, block_n,
+                     tma ? "TMA" : "cp.async", stages, fewest == most_splits() ? "" : fmt::format("{} to ", fewest),
+                     most_splits(), most_splits() == 1 ? "" : "s", packed ? "packed" : "not packed",
+                     kSchedulerNames.at(static_cast<std::size_t>(scheduler)), varlen ? ", varlen" : "");
 }
 
 }  // namespace attnsim::fa3

@@ -36,7 +36,9 @@ class Consumer {
     co_await group_.arrive(kernel_.query_empty);
     if (kernel_.is_dynamic()) co_await group_.arrive(kernel_.tile_empty);
     if (takes_turns_ && index_ + 1 == config_.consumers()) co_await group_.arrive(kernel_.turn[0]);
-    for (std::uint64_t index = group_.cta(); index < kernel_.tile_count();) {
+    std::uint64_t index = group_.cta();
+    if (config_.varlen) co_await next_tile(index);
+    while (index < kernel_.tile_count()) {
       group_.issue(kTileSetup);
       begin_tile(kernel_.tile(index));
       if (!tile_.empty()) co_await attend();
@@ -165,13 +167,14 @@ class Consumer {
     group_.add_row_sums(sums_, scores_);
   }
 
-  /// A whole result goes through shared memory to be stored in wide rows; a split's goes straight out.
+  /// A whole result goes through shared memory to be stored in wide rows; a split's goes straight out. The
+  /// varlen kernel makes both kinds, and always fills shared memory.
   Task store_output() {
-    const bool whole = config_.splits == 1;
+    const bool whole = config_.splits_of(tile_.sequence) == 1;
     const Element element = whole ? Element::kBf16 : Element::kFloat;
     const std::uint32_t row_bytes = attention_.v_head_dim * bytes_of(element);
     place_rows(row_bytes, !whole);
-    if (whole) {
+    if (whole || config_.varlen) {
       const double matrices = config_.v_dim / 16.0;
       co_await group_.sync(kernel_.epilogue);
       group_.issue({.memory = 2 * matrices, .wavefronts = 8 * matrices});

@@ -30,7 +30,7 @@ class Fa3Paged final : public GpuPlan {
                   (stale.trailing == 0 ? "" : fmt::format(", the last {} appended", stale.trailing)) + "\n" +
                   problem.config.describe();
     const bool has_measured_dims = work_.head_dim == work_.v_head_dim && (work_.head_dim == 64 || work_.head_dim == 128);
-    if (work_.is_uniform() && has_measured_dims && stale.trailing == 0) family = "fa3_paged";
+    if (work_.is_uniform() && has_measured_dims && stale.trailing == 0 && !problem.config.varlen) family = "fa3_paged";
     add_launches(program, problem, context.chip.sms);
   }
 

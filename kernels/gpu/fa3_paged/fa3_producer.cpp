@@ -12,6 +12,9 @@ constexpr double kRowsAtOnce = 16;
 constexpr gpu::Instructions kRowPointer = {.alu = 10, .memory = 2, .wavefronts = 2};
 /// A division by the page size, and a 64-bit pointer.
 constexpr gpu::Instructions kPageEntry = {.scalar = 12};
+/// A prefix sum over the tiles of a warp's sequences, and a vote.
+constexpr gpu::Instructions kScanSequences = {.alu = 10, .memory = 7, .wavefronts = 7, .scalar = 20};
+constexpr std::uint32_t kScanShuffles = 7;
 
 class Producer {
  public:
@@ -20,6 +23,10 @@ class Producer {
   Task run() {
     group_.issue(kKernelEntry);
     co_await group_.sync_threads();
+    if (config_.varlen) {
+      co_await group_.wait_for_previous_launch();
+      co_await hand_over(group_.cta());
+    }
     for (std::uint64_t index = group_.cta(); index < kernel_.tile_count();) {
       group_.issue(kTileSetup);
       tile_ = kernel_.tile(index);
@@ -37,13 +44,41 @@ class Producer {
     std::int32_t drawn = 0;
     co_await group_.atomic_add(kernel_.tile_counter, 1, drawn);
     index = kernel_.ctas + drawn;
+    co_await hand_over(index);
+  }
+
+  /// Tells the consumers which tile is next.
+  Task hand_over(std::uint64_t index) {
+    if (config_.varlen) co_await search_schedule(index);
     co_await group_.sync(kernel_.tile_empty);
     co_await group_.store_word(kernel_.next_tile, static_cast<std::int32_t>(index));
     co_await group_.arrive(kernel_.tile_full);
   }
 
+  /// Scans the schedule from the last tile's sequence on, a warp's worth at a time, and reads which sequence it found.
+  Task search_schedule(std::uint64_t index) {
+    const std::uint32_t found = config_.varlen->place_of(index);
+    std::vector<std::int32_t> entries;
+    for (std::uint32_t first = place_; first <= found; first += kSequencesPerWarp) {
+      entries.clear();
+      for (const ScheduleField field : {ScheduleField::kSplits, ScheduleField::kQueryBlocks}) {
+        for (std::uint32_t place = first; place < std::min(first + kSequencesPerWarp, kernel_.attention.batch); ++place)
+          entries.push_back(kernel_.schedule_entry(field, place));
+      }
+      co_await group_.look_up(kernel_.schedule, 0, entries);
+      group_.issue(kScanSequences);
+      group_.stall_on_exchanges(kScanShuffles, 0);
+    }
+    place_ = found;
+    if (index >= kernel_.tile_count()) co_return;
+    entries = {kernel_.schedule_entry(ScheduleField::kSequence, found),
+               kernel_.schedule_entry(ScheduleField::kSectionHeads, found)};
+    co_await group_.look_up(kernel_.schedule, 0, entries);
+  }
+
   Task load_tile() {
     const gpu::Attention& attention = kernel_.attention;
+    if (config_.varlen) co_await kernel_.load_lengths(group_, tile_.sequence, 1);
     if (config_.append != 0) co_await group_.sync(kernel_.appended);
     for (std::uint32_t block = tile_.end_block; block-- > tile_.first_block;) {
       std::swap(rows_, previous_rows_);
@@ -117,6 +152,7 @@ class Producer {
   const Forward& kernel_;
   const Config& config_;
   WorkTile tile_;
+  std::uint32_t place_ = 0;  ///< Of the last tile's sequence in a varlen schedule.
   std::uint32_t tiles_loaded_ = 0;
   std::uint32_t key_uses_ = 0;
   std::uint32_t value_uses_ = 0;

@@ -19,6 +19,10 @@ struct WorkTile {
   bool empty() const { return first_block >= end_block; }
 };
 
+/// The table of a varlen schedule has each of these for every place in its order.
+enum class ScheduleField : std::uint8_t { kSplits, kQueryBlocks, kSequence, kSectionHeads };
+inline constexpr std::uint32_t kScheduleFields = 4;
+
 struct Problem {
   gpu::Attention attention;
   Config config;
@@ -27,6 +31,8 @@ struct Problem {
   gpu::Global partial_output;  ///< Floats, [split][batch][heads][longest_q][v_head_dim]
   gpu::Global log_sums;        ///< Base 2, [split][batch][heads][longest_q]
   gpu::Global tile_counter;
+  gpu::Global lengths;   ///< With varlen: every q_len, and then every kv_len.
+  gpu::Global schedule;  ///< With varlen: [field][place]
 
   std::uint64_t tile_count() const;
   /// In the order in which the scheduler deals them.
@@ -47,8 +53,15 @@ struct Problem {
   }
   std::uint32_t rows_per_token() const { return config.packed ? attention.group() : 1; }
   std::uint32_t m_blocks() const;
+
+  std::int32_t schedule_entry(ScheduleField field, std::uint32_t place) const {
+    return static_cast<std::int32_t>(static_cast<std::uint32_t>(field) * attention.batch + place);
+  }
+  gpu::Task load_lengths(gpu::WarpGroup& group, std::uint32_t first, std::uint32_t count) const;
 };
 
+/// Also adds the tables `lengths` and `schedule`.
+void add_prepare_launch(gpu::Program& program, Problem& problem);
 gpu::Launch forward_launch(const Problem& problem, std::uint32_t sms);
 gpu::Launch combine_launch(const Problem& problem);
 

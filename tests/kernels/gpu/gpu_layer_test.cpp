@@ -29,7 +29,7 @@ INSTANTIATE_TEST_SUITE_P(GpuLayer, RandomGpuLayer, ::testing::Range(0, 8));
 
 TEST(GpuLayer, TheStagesAddUpToTheRun) {
   const nlohmann::json result = run_keys(
-      "chip=h100 kernel=layer hidden_size=1032 mlp_size=200 heads=4 kv_heads=2 head_dim=96 v_head_dim=64 kv_len=2000");
+      "chip=h100 kernel=layer hidden_size=1032 mlp_size=200 heads=4 kv_heads=2 head_dim=48 v_head_dim=64 kv_len=2000");
   std::int64_t cycles = 0;
   for (const nlohmann::json& stage : result["stages"]) cycles += stage["cycles"].get<std::int64_t>();
   EXPECT_EQ(result["status"], "ok");
