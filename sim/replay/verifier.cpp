@@ -8,13 +8,16 @@ void Verifier::Prefix::record(const trace::Event& event) {
   using enum trace::EventKind;
   if (labels_ != nullptr && (event.kind == kFinding || event.kind == kSupplier)) return;
   if (count_++ >= limit_) return;
+  if (labels_ == nullptr) return hash_.record(event);
+  trace::Event lasting = event;
+  lasting.site = trace::kNone;
   const bool has_label = event.kind == kWork || event.kind == kZoneBegin || event.kind == kMark;
-  if (labels_ == nullptr || !has_label || event.other == trace::kNone) return hash_.record(event);
-  const auto [known, is_new] = label_hashes_.try_emplace(event.other);
-  if (is_new) known->second = std::hash<std::string>()(labels_->label(event.other));
-  trace::Event by_text = event;
-  by_text.other = known->second;
-  hash_.record(by_text);
+  if (has_label && event.other != trace::kNone) {
+    const auto [known, is_new] = label_hashes_.try_emplace(event.other);
+    if (is_new) known->second = std::hash<std::string>()(labels_->label(event.other));
+    lasting.other = known->second;
+  }
+  hash_.record(lasting);
 }
 
 std::uint64_t Verifier::most_chip_events(const trace::TraceReader& trace) {
@@ -41,7 +44,9 @@ std::optional<std::string> Verifier::verdict(bool stopped) const {
                        std::min(all_.count(), trace_.event_count()), all_.value());
   }
   if (!matches(of_chip_, &trace_, whole)) return std::nullopt;
-  return "verified: the chip's events equal the recorded ones; the findings are made anew";
+  const std::string recorded_hash = whole ? fmt::format(" (recorded hash {:016x})", trace_.event_hash()) : "";
+  return fmt::format("verified: the chip's events equal the recorded ones{}; the findings and source lines are made anew",
+                     recorded_hash);
 }
 
 }  // namespace attnsim
