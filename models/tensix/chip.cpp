@@ -127,7 +127,7 @@ class Chip::Parts final : public Sleeper, public Task {
       if (core) all.cores.push_back(statistics_of(*core, end));
     }
     for (const DramChannel& bank : dram)
-      all.banks.push_back({bank.read_bytes(), bank.write_bytes(), bank.busy_cycles()});
+      all.banks.push_back({bank.read_bytes(), bank.write_bytes(), bank.busy_cycles(), bank.busy_by_window()});
     return all;
   }
 

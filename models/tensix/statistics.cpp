@@ -31,6 +31,8 @@ void Statistics::subtract(const Statistics& earlier) {
     banks[bank].read_bytes -= earlier.banks[bank].read_bytes;
     banks[bank].write_bytes -= earlier.banks[bank].write_bytes;
     banks[bank].busy -= earlier.banks[bank].busy;
+    for (std::size_t window = 0; window < earlier.banks[bank].busy_by_window.size(); ++window)
+      banks[bank].busy_by_window[window] -= earlier.banks[bank].busy_by_window[window];
   }
   for (std::size_t noc = 0; noc < links.size(); ++noc) {
     // Both lists are in one order, and the later has every link of the earlier.

@@ -25,6 +25,7 @@ struct BankStatistics {
   std::uint64_t read_bytes = 0;
   std::uint64_t write_bytes = 0;
   Cycle busy = 0;
+  std::vector<float> busy_by_window;  ///< See DramChannel.
 };
 
 struct Statistics {

@@ -18,7 +18,7 @@ std::string_view name_of(Status status);
 constexpr bool is_failure(Status status) { return status > Status::kStopped; }
 
 struct Bound {
-  std::string name;  ///< compute, dram, noc, l2, latency, issue, launch or sync.
+  std::string name;  ///< One of those in docs/results.md.
   std::string reason;
 };
 

@@ -4,8 +4,9 @@
 
 namespace attnsim {
 
-/// What limits a run, read from where its slowest core waited and from how busy the banks and links were.
-Bound find_bound(const Result& result);
+/// What limits a run, read from where its slowest core waited, from how busy the banks and links were, and from when
+/// the other cores had done.
+Bound find_bound(const Result& result, std::uint32_t chip_cores);
 
 struct BusyLink {
   std::string name;  ///< "NoC 0, node 9,3 along x"

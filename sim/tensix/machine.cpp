@@ -40,11 +40,11 @@ Traffic traffic_of(const tensix::Statistics& statistics) {
   return traffic;
 }
 
-Stage stage_of(tensix::StageStatistics stage) {
+Stage stage_of(tensix::StageStatistics stage, std::uint32_t chip_cores) {
   const auto profile = std::make_shared<TensixProfile>();
   profile->statistics = std::move(stage.statistics);
   return {std::move(stage.name), stage.cycles, traffic_of(profile->statistics),
-          find_bound({.cycles = stage.cycles, .profile = profile})};
+          find_bound({.cycles = stage.cycles, .profile = profile}, chip_cores)};
 }
 
 class TensixMachine final : public Machine {
@@ -92,8 +92,8 @@ class TensixMachine final : public Machine {
     result.findings = chip_->world().findings.sorted();
     result.zones = std::move(chip_->world().zones);
     result.settle_status(report.ending);
-    for (tensix::StageStatistics& stage : report.stages) result.stages.push_back(stage_of(std::move(stage)));
-    result.bound = result.stages.empty() ? find_bound(result) : bound_of_stages(result.stages);
+    for (tensix::StageStatistics& stage : report.stages) result.stages.push_back(stage_of(std::move(stage), spec_.core_count()));
+    result.bound = result.stages.empty() ? find_bound(result, spec_.core_count()) : bound_of_stages(result.stages);
     return result;
   }
 

@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <utility>
+#include <vector>
 
 #include "models/common/arithmetic.h"
 #include "models/tensix/spec.h"
@@ -15,6 +16,9 @@ class DramChannel {
     Cycle first_data;
     Cycle last_data;
   };
+
+  /// Long enough for several of the largest requests, so that a full window means a queue.
+  static constexpr Cycle kWindowCycles = 2048;
 
   explicit DramChannel(const DramSpec& spec) : spec_(spec) {}
 
@@ -36,6 +40,8 @@ class DramChannel {
   std::uint64_t read_bytes() const { return read_bytes_; }
   std::uint64_t write_bytes() const { return write_bytes_; }
   Cycle busy_cycles() const { return static_cast<Cycle>(busy_); }
+  /// The busy cycles of the requests that began in each window of the run.
+  const std::vector<float>& busy_by_window() const { return busy_by_window_; }
 
  private:
   Service take_turn(Cycle now, std::uint32_t bytes, std::uint64_t address, double interval) {
@@ -46,12 +52,15 @@ class DramChannel {
         std::max(streaming + spec_.request_overhead_cycles, interval) + (changes_row ? spec_.row_change_cycles : 0);
     free_at_ = start + held;
     busy_ += held;
+    busy_by_window_.resize(static_cast<Cycle>(start) / kWindowCycles + 1);
+    busy_by_window_.back() += static_cast<float>(held);
     return {whole_above(start), whole_above(start + streaming)};
   }
 
   const DramSpec& spec_;
   double free_at_ = 0;
   double busy_ = 0;
+  std::vector<float> busy_by_window_;
   std::uint64_t open_row_ = 0;
   std::uint64_t read_bytes_ = 0;
   std::uint64_t write_bytes_ = 0;
