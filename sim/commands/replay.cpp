@@ -76,7 +76,7 @@ class Replay {
   bool shows_state() const { return !command_.until.empty() || !command_.core.empty() || !command_.dumps.empty(); }
 
   const Simulation& plan() {
-    Scenario scenario = recorded_scenario(trace_);
+    Scenario scenario = migrated_scenario(trace_);
     const std::map<std::string, std::string> recorded = scenario.values();
     for (const std::string& assignment : command_.overrides) scenario.set(assignment);
     if (request_.print) warn_of_emptied_chip_fields(recorded, scenario.values());

@@ -2,6 +2,8 @@
 
 #include "models/common/saved_text.h"
 #include "models/common/text.h"
+#include "models/gpu/spec.h"
+#include "sim/chips.h"
 #include "sim/replay/recording.h"
 #include "sim/replay/stored_descriptions.h"
 
@@ -37,6 +39,18 @@ std::optional<Inputs::Archive> migrated_inputs(const trace::TraceReader& trace) 
   }
   migrate_descriptions(archive);
   return archive;
+}
+
+Scenario migrated_scenario(const trace::TraceReader& trace) {
+  Scenario scenario = recorded_scenario(trace);
+  if (Manifest::of(trace).input_rules > 3) return scenario;
+  const Inputs::Archive archive = migrated_inputs(trace).value_or(trace.attachments());
+  Inputs inputs(archive, {});
+  if (!gpu::is_gpu(load_chip(kRecordedChipPath, inputs))) return scenario;
+  // FA3 gave all the sequences of a batch the same splits.
+  const std::vector<Key>& keys = gpu_kernel_of(scenario).keys;
+  if (std::ranges::count(keys, "varlen", &Key::name) != 0) scenario.set("varlen=false");
+  return scenario;
 }
 
 }  // namespace attnsim

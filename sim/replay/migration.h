@@ -1,6 +1,7 @@
 #pragma once
 
 #include "kernels/plan/inputs.h"
+#include "sim/scenario.h"
 #include "traces/trace_reader.h"
 
 namespace attnsim {
@@ -8,5 +9,8 @@ namespace attnsim {
 /// The recorded files and kernels, changed where that makes this release read them as the recording one did.
 /// Nothing if the trace's own attachments will do.
 std::optional<Inputs::Archive> migrated_inputs(const trace::TraceReader& trace);
+
+/// The recorded scenario, with any key whose default has since changed given as the recording release had it.
+Scenario migrated_scenario(const trace::TraceReader& trace);
 
 }  // namespace attnsim
