@@ -62,7 +62,7 @@ Bound sm_bound(const GpuProfile& profile, std::size_t launch, double dram) {
   }
   std::string work = fmt::format("{} {:.0f}% of the time", busiest.subject, 100 * use_of(busiest));
   if (use_of(busiest) < kBusyPipe)
-    return {"latency", fmt::format("too few warps run to hide their own stalls: {}, and no pipe more", work)};
+    return {"latency", fmt::format("the warps wait for each other and for their own results: {}, and no pipe more", work)};
   if (busiest.pipe != Pipe::kTensor) work += fmt::format(", the tensor cores {:.0f}%", 100 * use_of(kNamedPipes.front()));
   return {busiest.bound, work};
 }

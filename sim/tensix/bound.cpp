@@ -23,7 +23,7 @@ constexpr double kStarved = 0.15;
 /// The busiest bank of each moment is this much busier than any one bank if the crowd moves.
 constexpr double kMovingCrowd = 1.3;
 /// If the average core works for less of the run than this, sharing the work out would gain much.
-constexpr double kBalanced = 0.7;
+constexpr double kBalanced = 0.6;
 
 Cycle spent(const ProcessorStatistics& processor, Activity activity) {
   return processor.cycles.at(static_cast<std::size_t>(activity));

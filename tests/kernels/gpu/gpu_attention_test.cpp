@@ -67,9 +67,9 @@ TEST(Fa3Test, CyclesAreTheSameWithoutValuesOrChecksAndWithATraceThatReplays) {
   EXPECT_EQ(on_h100(keys + "--trace " + folder.path("t"))["cycles"], plain["cycles"]);
   EXPECT_EQ(run_cli({"replay", folder.path("t"), "--json"}).json()["replay"]["verified"], true);
   const CliResult moment =
-      run_cli({"replay", folder.path("t"), "--until", "4000", "--core", "sm0", "--dump", "sm0:q[0]"});
+      run_cli({"replay", folder.path("t"), "--until", "9000", "--core", "sm1", "--dump", "sm1:q[0]"});
   EXPECT_THAT(moment.out,
-              testing::AllOf(HasSubstr("consumer1"), HasSubstr("mbarrier 'k_full[0]'"), HasSubstr("sm0:q[0] at")));
+              testing::AllOf(HasSubstr("consumer1"), HasSubstr("mbarrier 'k_full[0]'"), HasSubstr("sm1:q[0] at")));
 }
 
 TEST(Fa3Test, CtasWithNoWorkDoNotCountAgainstTheWorkingSms) {
