@@ -34,7 +34,8 @@ class FlashPrefill final : public FlashPlan {
     const bool one_each = std::ranges::all_of(jobs_, [](const auto& jobs) { return jobs.size() == 1; });
     build(context, "flash_prefill",
           {std::uint64_t{work_.batch} * work_.heads * head_rows_, one_each ? 1U : 2U, queries()}, false);
-    if (is_like_measured_runs(settings) && work_.page_size == 0 && work_.longest_q() == work_.longest_kv()) family = "sdpa_prefill";
+    if (is_like_measured_runs(settings) && work_.page_size == 0 && work_.longest_q() == work_.longest_kv())
+      family = "sdpa_prefill";
     description = fmt::format("{}\nchunks of {} queries on {}; {}", work_.describe(), chunk_,
                               counted(cores_.size(), "core"), describe_settings());
   }

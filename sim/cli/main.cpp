@@ -125,6 +125,9 @@ void define(CLI::App& app, Action& action, ValidateCommand& validate) {
                                   "  attnsim validate my_times.csv --json");
   command.add_option("tables", validate.tables, "Published tables, or your own of scenario keys and time_us (.csv)")
       ->required();
+  command
+      .add_option("--allow-kernel", validate.allowed_kernels, "A GPU kernel file that the rows may run as host code")
+      ->allow_extra_args(false);
   command.add_option("--part", validate.part, "Only the rows open to fitting, or only every third, which is held out")
       ->check(CLI::IsMember({"fit", "held-out"}));
   command.add_option("--jobs", validate.jobs, "Simulations at once; one for each core by default")

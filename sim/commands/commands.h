@@ -74,6 +74,7 @@ struct ExportCommand {
 
 struct ValidateCommand {
   std::vector<std::string> tables;
+  std::vector<std::string> allowed_kernels;
   std::string part;  ///< "fit", "held-out", or empty for all rows.
   unsigned jobs = 0;
   std::string report;

@@ -29,6 +29,7 @@ ExitStatus ValidateCommand::operator()() const {
   const ReportFile page(report);
   std::vector<Table> loaded(tables.size());
   std::ranges::transform(tables, loaded.begin(), load_table);
+  for (const Table& table : loaded) check_host_code_of_rows(table, allowed_kernels);
   if (page.is_wanted()) {
     for (const Table& table : loaded) check_outputs({report}, input_files_of(table));
   }

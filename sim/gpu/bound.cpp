@@ -62,8 +62,10 @@ Bound sm_bound(const GpuProfile& profile, std::size_t launch, double dram) {
   }
   std::string work = fmt::format("{} {:.0f}% of the time", busiest.subject, 100 * use_of(busiest));
   if (use_of(busiest) < kBusyPipe)
-    return {"latency", fmt::format("the warps wait for each other and for their own results: {}, and no pipe more", work)};
-  if (busiest.pipe != Pipe::kTensor) work += fmt::format(", the tensor cores {:.0f}%", 100 * use_of(kNamedPipes.front()));
+    return {"latency",
+            fmt::format("the warps wait for each other and for their own results: {}, and no pipe more", work)};
+  if (busiest.pipe != Pipe::kTensor)
+    work += fmt::format(", the tensor cores {:.0f}%", 100 * use_of(kNamedPipes.front()));
   return {busiest.bound, work};
 }
 
@@ -93,7 +95,8 @@ Bound find_gpu_bound(const GpuProfile& profile, std::size_t launch) {
   if (active * balance < kWellSpread && active <= balance)
     return {"underused", fmt::format("{}; on those, {}", few, bound.reason)};
   if (active * balance < kWellSpread) {
-    bound = {"imbalance", fmt::format("the average SM has {:.0f}% of the busiest one's work, and then is idle", 100 * balance)};
+    bound = {"imbalance",
+             fmt::format("the average SM has {:.0f}% of the busiest one's work, and then is idle", 100 * balance)};
   }
   if (active <= 0.75) bound.reason += "; " + few;
   return bound;

@@ -44,9 +44,11 @@ std::optional<std::string> Verifier::verdict(bool stopped) const {
                        std::min(all_.count(), trace_.event_count()), all_.value());
   }
   if (!matches(of_chip_, &trace_, whole)) return std::nullopt;
-  const std::string recorded_hash = whole ? fmt::format(" (recorded hash {:016x})", trace_.event_hash().value_or(0)) : "";
-  return fmt::format("verified: the chip's events equal the recorded ones{}; the findings and source lines are made anew",
-                     recorded_hash);
+  const std::string recorded_hash =
+      whole ? fmt::format(" (recorded hash {:016x})", trace_.event_hash().value_or(0)) : "";
+  return fmt::format(
+      "verified: the chip's events equal the recorded ones{}; the findings and source lines are made anew",
+      recorded_hash);
 }
 
 }  // namespace attnsim

@@ -27,7 +27,8 @@ class Verifier final : public trace::EventSink {
   class Prefix final : public trace::EventSink {
    public:
     /// With `labels`, it leaves out diagnoses, which a later release may word and place better, and source lines, which
-    /// move when a built-in GPU kernel is edited. It then knows a label by its text, since findings take numbers among them.
+    /// move when a built-in GPU kernel is edited. It then knows a label by its text, since findings take numbers among
+    /// them.
     explicit Prefix(std::uint64_t limit, const trace::Catalog* labels = nullptr) : limit_(limit), labels_(labels) {}
 
     void record(const trace::Event& event) override;

@@ -50,7 +50,8 @@ std::string shape_text(const Sweep& sweep, const ShapeWinners& shape) {
   std::string text = "\n" + (name.empty() ? "" : name + "\n") + point_line(sweep, "best", shape.best);
   if (shape.rerun) text += fmt::format("  {:<7}  {}\n", "", rerun_text(shape.best, *shape.rerun));
   for (const SweepRow& tie : shape.ties) text += point_line(sweep, &tie == shape.ties.data() ? "ties" : "", tie);
-  const std::string others = shape.ties.empty() ? "no other point" : "in all, " + counted(shape.tie_count, "other point");
+  const std::string others =
+      shape.ties.empty() ? "no other point" : "in all, " + counted(shape.tie_count, "other point");
   text += fmt::format("  {:<7}  {} {}\n", shape.ties.empty() ? "ties" : "", others, tie_basis(shape.best));
   if (shape.front.size() == 1) return text;
   for (const SweepRow& row : shape.front) text += point_line(sweep, &row == shape.front.data() ? "front" : "", row);

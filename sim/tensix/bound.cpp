@@ -78,17 +78,19 @@ std::optional<Bound> bandwidth_bound(const Result& result, const BankUse& banks)
   const double link_use = links.empty() ? 0 : links.front().utilisation;
   const double steady_use = std::max(banks.busiest, link_use);
   if (banks.busiest_of_the_moment > std::max(kSaturated, kMovingCrowd * steady_use)) {
-    return Bound{"dram", fmt::format("reads and writes crowd one bank after another: the busiest bank of the moment works "
-                                     "{:.0f}% of the time, the average bank {:.0f}%; spread them over the banks",
-                                     100 * banks.busiest_of_the_moment, 100 * banks.average)};
+    return Bound{"dram",
+                 fmt::format("reads and writes crowd one bank after another: the busiest bank of the moment works "
+                             "{:.0f}% of the time, the average bank {:.0f}%; spread them over the banks",
+                             100 * banks.busiest_of_the_moment, 100 * banks.average)};
   }
   if (steady_use < kSaturated) return std::nullopt;
   if (link_use > banks.busiest && banks.busiest < kExhausted) {
     return Bound{"noc", fmt::format("{} is busy {:.0f}% of the time, the busiest DRAM bank {:.0f}%", links.front().name,
                                     100 * link_use, 100 * banks.busiest)};
   }
-  return Bound{"dram", fmt::format("bank {} is busy {:.0f}% of the time, the average bank {:.0f}%, the busiest link {:.0f}%",
-                                   banks.busiest_bank, 100 * banks.busiest, 100 * banks.average, 100 * link_use)};
+  return Bound{"dram",
+               fmt::format("bank {} is busy {:.0f}% of the time, the average bank {:.0f}%, the busiest link {:.0f}%",
+                           banks.busiest_bank, 100 * banks.busiest, 100 * banks.average, 100 * link_use)};
 }
 
 Bound processor_bound(const Result& result, const BankUse& banks) {
@@ -104,7 +106,8 @@ Bound processor_bound(const Result& result, const BankUse& banks) {
   if (busy > noc) return {"issue", fmt::format("{} executes instructions {:.0f}% of the time", name, 100 * busy)};
   const std::string waiting = fmt::format("{} waits at NoC barriers {:.0f}% of the time", name, 100 * noc);
   if (banks.saturated > noc / 2) {
-    return {"dram", fmt::format("{}, in bursts that saturate a bank for {:.0f}% of it", waiting, 100 * banks.saturated)};
+    return {"dram",
+            fmt::format("{}, in bursts that saturate a bank for {:.0f}% of it", waiting, 100 * banks.saturated)};
   }
   return {"latency", fmt::format("{} while the busiest bank works {:.0f}%; move more with each barrier", waiting,
                                  100 * banks.busiest)};
@@ -127,8 +130,9 @@ Bound with_spread(Bound bound, const Result& result, std::uint32_t chip_cores) {
   for (const Cycle end : ends)
     done_after -= result.share(TensixProfile::of(result).slowest_core().end - end) / static_cast<double>(ends.size());
   if (done_after < kBalanced) {
-    bound = {"imbalance", fmt::format("the average core is done after {:.0f}% of the time, and then idle; on the slowest, {}",
-                                      100 * done_after, bound.reason)};
+    bound = {"imbalance",
+             fmt::format("the average core is done after {:.0f}% of the time, and then idle; on the slowest, {}",
+                         100 * done_after, bound.reason)};
   }
   if (ends.size() * 4 <= chip_cores * std::size_t{3})
     bound.reason += fmt::format("; only {} of {} cores have work", ends.size(), chip_cores);

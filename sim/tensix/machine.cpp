@@ -92,7 +92,8 @@ class TensixMachine final : public Machine {
     result.findings = chip_->world().findings.sorted();
     result.zones = std::move(chip_->world().zones);
     result.settle_status(report.ending);
-    for (tensix::StageStatistics& stage : report.stages) result.stages.push_back(stage_of(std::move(stage), spec_.core_count()));
+    for (tensix::StageStatistics& stage : report.stages)
+      result.stages.push_back(stage_of(std::move(stage), spec_.core_count()));
     result.bound = result.stages.empty() ? find_bound(result, spec_.core_count()) : bound_of_stages(result.stages);
     return result;
   }

@@ -79,7 +79,8 @@ std::vector<TableKind> gpu_layer_tables() {
            "time_us",
            elementwise_arguments,
            predicted_time_us,
-           Groups::kShapes, is_elementwise_baseline}};
+           Groups::kShapes,
+           is_elementwise_baseline}};
 }
 
 }  // namespace attnsim

@@ -116,8 +116,7 @@ std::string failed_rows_text(const std::vector<Prediction>& rows) {
   }
   if (count == 0) return "";
   return fmt::format("  {} of {} could not run, so the table has no mean error{}\n{}", count,
-                     counted(std::ssize(rows), "row"),
-                     count > kRowsShown ? "; --json lists them all" : "", text);
+                     counted(std::ssize(rows), "row"), count > kRowsShown ? "; --json lists them all" : "", text);
 }
 
 std::string untimed_rows_text(const std::vector<Prediction>& rows) {
@@ -134,7 +133,8 @@ std::string untimed_rows_text(const std::vector<Prediction>& rows) {
 
 std::string baselines_text(const std::vector<Prediction>& rows) {
   const auto count = std::ranges::count_if(rows, [](const Prediction& row) { return row.measurement->is_baseline; });
-  return count == 0 ? "" : fmt::format("  not scored: {} of other programs, timed for comparison\n", counted(count, "row"));
+  return count == 0 ? ""
+                    : fmt::format("  not scored: {} of other programs, timed for comparison\n", counted(count, "row"));
 }
 
 std::string figures_text(const Errors& errors) {

@@ -7,6 +7,7 @@
 #include "models/common/error.h"
 #include "models/common/text.h"
 #include "sim/csv/sheet.h"
+#include "sim/host_code.h"
 #include "sim/input_files.h"
 #include "sim/keys.h"
 #include "sim/outcome.h"
@@ -89,6 +90,22 @@ std::set<std::string> warnings_about_keys(const Table& table) {
     }
   }
   return warnings;
+}
+
+void check_host_code_of_rows(const Table& table, const std::vector<std::string>& allowed_kernels) {
+  for (const Measurement& measurement : table.measurements) {
+    Scenario scenario;
+    // A row that makes no scenario runs nothing, and is reported with the results.
+    guarded([&] {
+      scenario = Scenario::from_arguments(table.kind->arguments(measurement.row));
+      return std::string();
+    });
+    try {
+      check_host_code_is_named(scenario, allowed_kernels);
+    } catch (const InputError& error) {
+      throw InputError(fmt::format("{}: line {}: {}", table.path, measurement.line, error.what()));
+    }
+  }
 }
 
 std::set<std::string> input_files_of(const Table& table) {

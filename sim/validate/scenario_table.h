@@ -15,6 +15,9 @@ void check_scenario_columns(const std::vector<std::string>& columns);
 /// What `run` would say of keys that the rows' kernels do not have. Empty for a published table.
 std::set<std::string> warnings_about_keys(const Table& table);
 
+/// Throws InputError, with its line, for a row that would run a GPU kernel file other than these.
+void check_host_code_of_rows(const Table& table, const std::vector<std::string>& allowed_kernels);
+
 /// The table's own file, and those that its rows lead to.
 std::set<std::string> input_files_of(const Table& table);
 

@@ -10,7 +10,7 @@ struct Measurement {
   Row row;
   double measured = 0;  ///< 0 for a row whose `status` says that silicon could not run it.
   std::string group;
-  bool held_out = false;  ///< Every third row, or every third group: no constant is fitted to it.
+  bool held_out = false;     ///< Every third row, or every third group: no constant is fitted to it.
   bool is_baseline = false;  ///< It times another program, for comparison.
 
   bool is_timed() const { return measured > 0; }

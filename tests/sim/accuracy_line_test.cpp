@@ -25,15 +25,16 @@ TEST(AccuracyLine, QuotesATableOnlyOnItsOwnChip) {
 
 TEST(AccuracyLine, AChipIsKnownByItsFieldsAndNotByItsName) {
   const TempDir folder;
-  EXPECT_EQ(quoted_table("kv_len=64 chip=" + folder.write("a.yaml", "base: h100\nname: mine\nsms: 132\n")), "fa3_paged");
+  EXPECT_EQ(quoted_table("kv_len=64 chip=" + folder.write("a.yaml", "base: h100\nname: mine\nsms: 132\n")),
+            "fa3_paged");
   EXPECT_EQ(quoted_table("kv_len=64 chip=" + folder.write("b.yaml", "base: h100\nsms: 200\n")), "none");
   EXPECT_EQ(quoted_table("kv_len=64 chip=h200 chip.name=h100"), "none");
   EXPECT_THAT(printed_by("run chip=h100 chip.sms=66 kv_len=64"), HasSubstr("its sms is not that of the measured h100"));
 }
 
 TEST(AccuracyLine, QuotesNoTableForAFeatureThatItLacks) {
-  for (const std::string feature : {"kv_len=[64,32]", "kv_len=64 window=32", "kv_len=64 append=1", "kv_len=64 head_dim=256",
-                                    "kernel=gemm k=128 n=128 weight_bits=8"})
+  for (const std::string feature : {"kv_len=[64,32]", "kv_len=64 window=32", "kv_len=64 append=1",
+                                    "kv_len=64 head_dim=256", "kernel=gemm k=128 n=128 weight_bits=8"})
     EXPECT_EQ(quoted_table("chip=h100 " + feature), "none") << feature;
   EXPECT_EQ(quoted_table("chip=h100 kernel=gemm k=128 n=128 weight_bits=4"), "machete_w4a16");
   EXPECT_EQ(quoted_table("chip=blackhole_p100 kernel=flash_decode kv_len=32 kv_read=block"), "none");

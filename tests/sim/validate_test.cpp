@@ -93,7 +93,8 @@ TEST(Validate, ARowThatCannotRunFailsTheTableAndLeavesNoAverage) {
   EXPECT_TRUE(report["rows"][1]["predicted"].is_number());
   EXPECT_EQ(report["failed"], 1);
   for (const json& part : {report, report["fit"], report["tables"][0]}) EXPECT_TRUE(part["mean_error_pct"].is_null());
-  EXPECT_THAT(validate(table, {}).out, AllOf(HasSubstr("1 of 2 rows could not run"), testing::Not(HasSubstr("median"))));
+  EXPECT_THAT(validate(table, {}).out,
+              AllOf(HasSubstr("1 of 2 rows could not run"), testing::Not(HasSubstr("median"))));
 }
 
 TEST(Validate, AFailedRowGivesTheExitStatusOfItsRun) {
@@ -107,6 +108,17 @@ TEST(Validate, RowsThatTimeOtherProgramsForComparisonAreNotScored) {
   const CliResult result = validate("op,m,n,read_bytes,write_bytes,time_us\nrmsnorm,1,64,1,1,2\nempty,1,1,0,0,1\n", {});
   EXPECT_EQ(result.status, 0);
   EXPECT_THAT(result.out, HasSubstr("not scored: 1 row"));
+}
+
+TEST(Validate, ATableRunsOnlyAKernelFileThatTheCommandLineNames) {
+  const TempDir folder;
+  const std::string kernel = folder.write("mine.cpp", "#error it was compiled\n");
+  const std::string table = folder.write("t.csv", "chip,kernel,time_us\nh100,elementwise,2\nh100,mine.cpp,2\n");
+  const CliResult refused = run_cli({"validate", table});
+  EXPECT_EQ(refused.status, 2);
+  EXPECT_EQ(refused.out, "");
+  EXPECT_THAT(refused.err, AllOf(HasSubstr("line 3"), HasSubstr("--allow-kernel")));
+  EXPECT_THAT(run_cli({"validate", table, "--allow-kernel", kernel, "--json"}).out, HasSubstr("it was compiled"));
 }
 
 TEST(Validate, SaysWhatIsWrongWithATable) {

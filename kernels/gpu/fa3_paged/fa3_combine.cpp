@@ -89,8 +89,7 @@ class Merger {
   void count_splits(std::uint32_t head, std::uint32_t token) {
     const std::uint32_t packed = kernel_.rows_per_token();
     const std::uint32_t m_block = (std::uint64_t{token} * packed + head % packed) / kernel_.config.block_m;
-    while (used_splits_ < splits_ &&
-           !kernel_.tile_at(sequence_, head / packed, m_block, used_splits_).empty())
+    while (used_splits_ < splits_ && !kernel_.tile_at(sequence_, head / packed, m_block, used_splits_).empty())
       ++used_splits_;
   }
 

@@ -36,7 +36,9 @@ std::uint32_t compiled_value_dim(const gpu::Attention& shape) {
                   shape.head_dim, shape.v_head_dim));
 }
 
-bool varies(const std::vector<std::uint32_t>& lengths) { return std::ranges::min(lengths) != std::ranges::max(lengths); }
+bool varies(const std::vector<std::uint32_t>& lengths) {
+  return std::ranges::min(lengths) != std::ranges::max(lengths);
+}
 
 Scheduler given_scheduler(const Settings& settings) {
   const std::string name = settings.choice("scheduler", {kSchedulerNames.begin(), kSchedulerNames.end()});
@@ -102,7 +104,8 @@ void check_registers(Config& config) {
 }
 
 /// The fewest that fill the SMs nearly as well as any number does, for so many sequences like the longest.
-std::uint32_t own_splits(const Config& config, const gpu::Attention& shape, std::uint32_t sequences, std::uint32_t sms) {
+std::uint32_t own_splits(const Config& config, const gpu::Attention& shape, std::uint32_t sequences,
+                         std::uint32_t sms) {
   constexpr double kFull = 0.8;
   constexpr double kNearlyBest = 0.85;
   constexpr std::uint64_t kL2Bytes = 50 << 20;
@@ -137,14 +140,15 @@ bool own_packing(const Config& config, const gpu::Attention& shape, bool ragged)
 }  // namespace
 
 std::vector<Key> config_keys() {
-  return {{"block_m", "", "Query rows in a tile: 64, 128 or 192; FA3's choice by default, as for the keys below"},
-          {"block_n", "", "Keys in a block, a multiple of 16"},
-          {"stages", "", "Blocks of K, and of V, in shared memory"},
-          {"load_path", "", "cp_async or tma"},
-          {"splits", "", "Parts that the keys are cut into, and then combined; with varlen, the most for a sequence"},
-          {"varlen", "", "A first kernel gives each sequence its own splits; so for unequal lengths, left_pad or append"},
-          {"pack_gqa", "", "The query heads of a KV head share a tile"},
-          {"scheduler", "", "single_tile, static_persistent or dynamic_persistent"}};
+  return {
+      {"block_m", "", "Query rows in a tile: 64, 128 or 192; FA3's choice by default, as for the keys below"},
+      {"block_n", "", "Keys in a block, a multiple of 16"},
+      {"stages", "", "Blocks of K, and of V, in shared memory"},
+      {"load_path", "", "cp_async or tma"},
+      {"splits", "", "Parts that the keys are cut into, and then combined; with varlen, the most for a sequence"},
+      {"varlen", "", "A first kernel gives each sequence its own splits; so for unequal lengths, left_pad or append"},
+      {"pack_gqa", "", "The query heads of a KV head share a tile"},
+      {"scheduler", "", "single_tile, static_persistent or dynamic_persistent"}};
 }
 
 Config Config::choose(const gpu::Attention& shape, const Settings& settings, std::uint32_t sms, std::uint32_t append) {

@@ -32,7 +32,7 @@ gpu::Launch forward_launch(const Problem& problem, std::uint32_t sms) {
                         .ctas = kernel.ctas,
                         .groups = {"producer"},
                         .registers = std::min(65536 / everyone / 8 * 8, 248U),
-.dependent = config.varlen && problem.attention.batch <= kSequencesPerCta};
+                        .dependent = config.varlen && problem.attention.batch <= kSequencesPerCta};
   for (std::uint32_t i = 0; i < consumers; ++i) launch.groups.push_back(fmt::format("consumer{}", i));
 
   // With TMA one thread of a group signals; with cp.async they all do.

@@ -29,7 +29,8 @@ class Fa3Paged final : public GpuPlan {
     description = work_.describe() +
                   (stale.trailing == 0 ? "" : fmt::format(", the last {} appended", stale.trailing)) + "\n" +
                   problem.config.describe();
-    const bool has_measured_dims = work_.head_dim == work_.v_head_dim && (work_.head_dim == 64 || work_.head_dim == 128);
+    const bool has_measured_dims =
+        work_.head_dim == work_.v_head_dim && (work_.head_dim == 64 || work_.head_dim == 128);
     if (work_.is_uniform() && has_measured_dims && stale.trailing == 0 && !problem.config.varlen) family = "fa3_paged";
     add_launches(program, problem, context.chip.sms);
   }

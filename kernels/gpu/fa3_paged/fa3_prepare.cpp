@@ -85,10 +85,11 @@ void add_prepare_launch(gpu::Program& program, Problem& problem) {
   // The table starts with what the kernel stores, since a timing-only run stores no bytes and must still read it.
   const std::vector<std::int32_t> words = schedule_words(problem);
   problem.schedule = program.add(table_buffer("schedule", words, words.size()));
-  program.launches.push_back({.name = "prepare",
-                              .ctas = ceil_div(attention.batch, kSequencesPerCta),
-                              .registers = 32,
-                              .body = [problem, words](gpu::WarpGroup& group) { return prepare(group, problem, words); }});
+  program.launches.push_back(
+      {.name = "prepare",
+       .ctas = ceil_div(attention.batch, kSequencesPerCta),
+       .registers = 32,
+       .body = [problem, words](gpu::WarpGroup& group) { return prepare(group, problem, words); }});
 }
 
 }  // namespace attnsim::fa3

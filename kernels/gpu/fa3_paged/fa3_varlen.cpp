@@ -35,8 +35,8 @@ std::vector<std::uint32_t> splits_by_sequence(const gpu::Attention& shape, const
   const auto share = static_cast<std::uint64_t>(
       std::ceil(static_cast<float>(blocks) * kMargin * static_cast<float>(heads) / static_cast<float>(sms)));
   for (std::uint32_t sequence = 0; sequence < shape.batch; ++sequence) {
-    splits[sequence] =
-        std::clamp<std::uint64_t>(ceil_div<std::uint64_t>(key_blocks(shape, config, sequence), share), 1, config.splits);
+    splits[sequence] = std::clamp<std::uint64_t>(ceil_div<std::uint64_t>(key_blocks(shape, config, sequence), share), 1,
+                                                 config.splits);
   }
   return splits;
 }

@@ -21,7 +21,8 @@ WorkTile varlen_tile(const Problem& problem, std::uint64_t index) {
   }
   const std::uint64_t section_tiles = std::uint64_t{one.section_heads} * one.m_blocks;
   const std::uint32_t first_head = within / section_tiles * one.section_heads;
-  const std::uint32_t width = std::min(one.section_heads, problem.attention.heads / problem.rows_per_token() - first_head);
+  const std::uint32_t width =
+      std::min(one.section_heads, problem.attention.heads / problem.rows_per_token() - first_head);
   const std::uint64_t in_section = within % section_tiles;
   return problem.tile_at(one.sequence, first_head + in_section % width, one.m_blocks - 1 - in_section / width, 0);
 }

@@ -9,7 +9,8 @@ namespace {
 using testing::ElementsAre;
 
 /// FA3's choices on 132 SMs for one query a sequence, 32 heads on 8 of width 128, and pages of 16.
-fa3::Config decode_config(const std::vector<std::uint32_t>& kv_len, const std::map<std::string, std::string>& keys = {}) {
+fa3::Config decode_config(const std::vector<std::uint32_t>& kv_len,
+                          const std::map<std::string, std::string>& keys = {}) {
   const gpu::Attention shape = {.batch = static_cast<std::uint32_t>(kv_len.size()),
                                 .heads = 32,
                                 .kv_heads = 8,
