@@ -5,6 +5,7 @@
 #include "kernels/plan/output_file.h"
 #include "models/common/heartbeat.h"
 #include "sim/commands/commands.h"
+#include "sim/output_kind.h"
 #include "sim/progress.h"
 #include "sim/report/report_file.h"
 #include "sim/result/result.h"
@@ -55,6 +56,7 @@ ExitStatus SweepCommand::operator()() const {
   if (!points.empty()) check_outputs({out, report}, {points});
   for (const std::string& warning : sweep.warnings()) print_aside(warning_line(points + ": " + warning));
   if (slurm && !resume) check_slurm_is_installed();
+  if (!resume) check_holds_only(out, OutputKind::kSweepTable);
   const ReportFile page(report);
   const InterruptGuard guard;
   TableFile table(sweep, out, resume ? Existing::kResume : (overwrite ? Existing::kOverwrite : Existing::kRefuse));

@@ -16,7 +16,8 @@ LineFile::LineFile(std::string path)
   if (descriptor_ < 0) fail(errno);
   struct stat status = {};
   const bool is_regular = fstat(descriptor_, &status) == 0 && S_ISREG(status.st_mode);
-  // Workers do not inherit this kind of lock. A file system without locks is no reason to refuse.
+  // Workers do not inherit this kind of lock, but opening and closing the file elsewhere in this process drops it.
+  // A file system without locks is no reason to refuse.
   struct flock whole = {.l_type = F_WRLCK};
   if (is_regular && (fcntl(descriptor_, F_SETLK, &whole) == 0 || (errno != EAGAIN && errno != EACCES))) return;
   close(descriptor_);

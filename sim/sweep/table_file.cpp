@@ -7,7 +7,6 @@
 #include "models/common/error.h"
 #include "models/common/text.h"
 #include "sim/csv/csv.h"
-#include "sim/output_kind.h"
 
 namespace attnsim {
 
@@ -17,7 +16,6 @@ TableFile::TableFile(const Sweep& sweep, const std::string& path, Existing exist
   if (existing == Existing::kResume) {
     resume();
   } else {
-    check_holds_only(path, OutputKind::kSweepTable);
     if (existing == Existing::kRefuse && file_.size() != 0)
       throw InputError(fmt::format("'{}' exists; add --resume to go on with it, or --overwrite to replace it", path));
     file_.truncate(0);

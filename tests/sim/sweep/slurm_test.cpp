@@ -91,6 +91,15 @@ TEST_F(SlurmTest, OnlyTheTaskOfACrashedPointIsSubmittedAgain) {
   EXPECT_EQ(text("t.csv"), whole);
 }
 
+TEST_F(SlurmTest, ResumingIsRefusedWhileTheSubmitterLives) {
+  start("").finish();
+  folder_.write("hold", "");
+  const RunningCli running = start("--overwrite");
+  wait_until([&] { return has("t.csv.slurm/job"); });
+  EXPECT_THAT(start("--resume").finish().err, HasSubstr("another sweep is writing it"));
+  running.finish(SIGKILL);
+}
+
 TEST_F(SlurmTest, AnInterruptCancelsTheArray) {
   folder_.write("hold", "");
   const RunningCli running = start("");
