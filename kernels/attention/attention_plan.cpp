@@ -2,7 +2,7 @@
 
 #include <fmt/core.h>
 
-#include <cmath>
+#include <algorithm>
 
 #include "kernels/attention/comparison.h"
 #include "kernels/attention/mask.h"
@@ -10,11 +10,12 @@
 #include "kernels/plan/parts.h"
 #include "models/common/arithmetic.h"
 #include "models/common/error.h"
+#include "models/common/numbers/tile_math.h"
 
 namespace attnsim {
 
-AttentionPlan::AttentionPlan(const PlanContext& context)
-    : work_(Workload::from(context.settings, context.inputs)), compute_(compute_config(context.settings)) {
+AttentionPlan::AttentionPlan(const PlanContext& context, const WorkloadDefaults& defaults)
+    : work_(Workload::from(context.settings, context.inputs, defaults)), compute_(compute_config(context.settings)) {
   if (work_.left_pad != 0) throw NotModelled("the Tensix kernels do not model left_pad");
   if (Mask::is_wanted(context.settings))
     throw NotModelled("the Tensix kernels take no mask; use causal, window or a list of lengths");
@@ -45,26 +46,27 @@ Array AttentionPlan::read_output(const OutputAudit& audit) const {
   return result;
 }
 
-double AttentionPlan::tolerance() const {
-  constexpr double kBase = 0.02;
-  constexpr double kLoFi = 0.12;
-  constexpr double kPerRounding = 0.003;
-  return std::max(compute_.fidelity == Fidelity::kLoFi ? kLoFi : kBase, kPerRounding * std::sqrt(accumulation_steps_));
+Precision AttentionPlan::precision() const {
+  constexpr std::uint32_t kTf32MantissaBits = 10;
+  const MultipliedBits bits = multiplied_bits(compute_.fidelity);
+  return {.key_bits = std::min(bits.src_a, kBf16MantissaBits),
+          .query_bits = std::min(bits.src_b, kBf16MantissaBits),
+          .score_bits = has_wide_scores_ ? kTf32MantissaBits : kBf16MantissaBits,
+          .rounds_operands = true,
+          .has_bf16_accumulator = !compute_.fp32_dst,
+          .sum_roundings = sum_roundings_ + (compute_.fp32_dst ? 0 : block_keys_ / kTileSide),
+          .block_keys = block_keys_,
+          .output = work_.q_format};
 }
 
 std::optional<Array> AttentionPlan::output(tensix::Chip& chip) const { return read_output(OutputAudit(chip, false)); }
 
 std::optional<Check> AttentionPlan::check(tensix::Chip& chip) const {
   const OutputAudit audit(chip, true);
-  const ErrorTally tally = compare_attention(work_, read_output(audit), reference_attention(work_), tolerance());
-  if (tally.first_non_finite()) audit.report_non_finite("the output of " + *tally.first_non_finite());
-  Check check = tally.result();
-  constexpr std::uint32_t kManyRoundings = 200;
-  if (!check.passed && !tally.first_non_finite() && accumulation_steps_ > kManyRoundings) {
-    check.detail += fmt::format(". The running sums are rounded to bf16 {} times, and stop growing; take larger blocks",
-                                accumulation_steps_);
-  }
-  return check;
+  const Array result = read_output(audit);
+  const AttentionReference reference = reference_attention(work_, precision());
+  if (const auto row = first_non_finite_row(result, reference.output)) audit.report_non_finite("the output of " + *row);
+  return compare_attention(work_, result, reference);
 }
 
 }  // namespace attnsim

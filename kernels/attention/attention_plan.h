@@ -1,6 +1,7 @@
 // What the plans of all attention kernels share: the workload, and the check of their output against the reference.
 #pragma once
 
+#include "kernels/attention/precision.h"
 #include "kernels/attention/workload.h"
 #include "kernels/plan/output_audit.h"
 
@@ -10,7 +11,7 @@ class AttentionPlan : public Plan {
  public:
   std::optional<Check> check(tensix::Chip& chip) const final;
   std::optional<Array> output(tensix::Chip& chip) const final;
-  double tolerance() const;
+  Precision precision() const;
   double flops() const final { return work_.flops(); }
 
  protected:
@@ -22,14 +23,15 @@ class AttentionPlan : public Plan {
     TileFormat format;
   };
 
-  explicit AttentionPlan(const PlanContext& context);
+  explicit AttentionPlan(const PlanContext& context, const WorkloadDefaults& defaults = {});
 
   virtual OutputRow output_row(std::uint32_t sequence, std::uint32_t head, std::uint32_t query) const = 0;
 
   Workload work_;
   tensix::ComputeConfig compute_;
-  /// The most times that a running sum is rounded to bf16 on its way to the output. The tolerance grows with it.
-  std::uint32_t accumulation_steps_ = 1;
+  std::uint32_t sum_roundings_ = 1;  ///< As in Precision, but without those of a 16-bit Dst.
+  std::uint32_t block_keys_ = kTileSide;
+  bool has_wide_scores_ = false;  ///< Scores are stored as fp32.
 
  private:
   Array read_output(const OutputAudit& audit) const;

@@ -41,6 +41,11 @@ flash::Shape shape_of(const Workload& work, const PlanContext& context) {
           .values_are_keys = settings.flag("v_is_k") ? 1U : 0U};
 }
 
+WorkloadDefaults with_v_is_k(WorkloadDefaults defaults, const Settings& settings) {
+  if (defaults.probes) defaults.probes->values_are_keys = settings.flag("v_is_k");
+  return defaults;
+}
+
 }  // namespace
 
 std::vector<Key> flash_keys() {
@@ -54,8 +59,8 @@ std::vector<Key> flash_keys() {
         {"v_is_k", "false", "Latent attention: V is the first v_head_dim columns of K, and is not read again"}}});
 }
 
-FlashPlan::FlashPlan(const PlanContext& context)
-    : AttentionPlan(context),
+FlashPlan::FlashPlan(const PlanContext& context, WorkloadDefaults defaults)
+    : AttentionPlan(context, with_v_is_k(std::move(defaults), context.settings)),
       chip_(context.chip),
       shape_(shape_of(work_, context)),
       cache_(work_, chip_, shape_.block_tiles, context.settings.choice("kv_read", {"tile", "block"}) == "block"),
@@ -114,9 +119,11 @@ void FlashPlan::settle_jobs(std::uint32_t readers) {
   }
   cores_ = std::move(busy);
   std::erase_if(jobs_, [](const std::vector<flash::Job>& jobs) { return jobs.empty(); });
-  // A 16-bit Dst also rounds after each tile of the two matmuls.
-  accumulation_steps_ = std::min(most_blocks_, flash::kBlocksPerRun) + most_blocks_ / flash::kBlocksPerRun +
-                        (compute_.fp32_dst ? 0 : shape_.block_tiles + 4 * shape_.dim_tiles);
+  // Each block rounds its own product and then the running sum. The packer adds up a block's weights tile by tile.
+  sum_roundings_ =
+      std::min(most_blocks_, flash::kBlocksPerRun) + 3 * (most_blocks_ / flash::kBlocksPerRun) + shape_.block_tiles + 2;
+  block_keys_ = shape_.block_tiles * kTileSide;
+  has_wide_scores_ = shape_.wide_scores != 0;
 }
 
 void FlashPlan::add_scratch(flash::Cb index, std::string name, std::uint64_t pages) {

@@ -22,7 +22,7 @@ class FlashPlan : public AttentionPlan {
     std::shared_ptr<const Content> content;
   };
 
-  explicit FlashPlan(const PlanContext& context);
+  FlashPlan(const PlanContext& context, WorkloadDefaults defaults);
 
   /// A job of all the keys that `queries` consecutive queries see.
   flash::Job job_for(std::uint32_t sequence, std::uint32_t kv_head, std::uint32_t first_query,

@@ -2,24 +2,14 @@
 
 #include <fmt/core.h>
 
-#include <Eigen/Core>
+#include <algorithm>
 
-#include "kernels/attention/reference.h"
 #include "models/common/error.h"
-#include "models/common/numbers/bfloat.h"
 #include "models/common/random.h"
 #include "models/common/text.h"
 
 namespace attnsim {
 namespace {
-
-/// A column for each position, rounded to bf16.
-Eigen::MatrixXf head_columns(const Tensor& tensor, std::uint32_t sequence, std::uint32_t head, std::uint32_t length) {
-  Eigen::MatrixXf matrix(tensor.width(), length);
-  for (std::uint32_t position = 0; position < length; ++position)
-    tensor.read(sequence, head, position, 0, {&matrix(0, position), tensor.width()});
-  return matrix.unaryExpr([](float value) { return from_bf16(bf16_nearest_even(value)); });
-}
 
 bool is_random(const std::string& mask) { return lowercase(mask) == "random" || parse_flag(mask) == true; }
 
@@ -59,33 +49,6 @@ std::optional<Mask> Mask::from(const Settings& settings, Inputs& inputs, const W
 
 bool Mask::keeps(std::uint64_t index) const {
   return array_ ? array_->values[index] != 0 : (mix(stream_ + index / 32) >> (index % 32 * 2) & 3U) != 0;
-}
-
-Array reference_masked_attention(const Workload& work, const Mask& mask) {
-  Array output = empty_output(work);
-  const std::uint32_t queries = work.longest_q();
-  const std::uint32_t length = work.longest_kv();
-  for (std::size_t unit = 0; unit < std::size_t{work.batch} * work.heads; ++unit) {
-    const std::size_t sequence = unit / work.heads;
-    const std::uint32_t head = unit % work.heads;
-    const Eigen::MatrixXf q =
-        head_columns(work.query, sequence, head, queries) / std::sqrt(static_cast<float>(work.head_dim));
-    const Eigen::MatrixXf k = head_columns(work.key, sequence, head / work.group(), length);
-    const Eigen::MatrixXf v = head_columns(work.value, sequence, head / work.group(), length);
-    for (std::uint32_t query = 0; query < queries; ++query) {
-      Eigen::ArrayXf scores = k.transpose() * q.col(query);
-      const auto visible = work.visible_keys(sequence, query);
-      for (std::uint32_t key = 0; key < length; ++key) {
-        if (key < visible.first || key >= visible.second || !mask.keeps((sequence * queries + query) * length + key))
-          scores[key] = -INFINITY;
-      }
-      if (scores.maxCoeff() == -INFINITY) continue;
-      const Eigen::VectorXf weights = (scores - scores.maxCoeff()).exp();
-      Eigen::Map<Eigen::VectorXf>(&output.values[(unit * queries + query) * work.v_head_dim], work.v_head_dim) =
-          v * weights / weights.sum();
-    }
-  }
-  return output;
 }
 
 }  // namespace attnsim

@@ -22,7 +22,4 @@ class Mask {
   std::shared_ptr<const Array> array_;  ///< Without one, three keys in four are kept at random.
 };
 
-/// As reference_attention, for equal lengths. A query that sees no key gives zeros.
-Array reference_masked_attention(const Workload& work, const Mask& mask);
-
 }  // namespace attnsim

@@ -1,8 +1,9 @@
 #include "kernels/attention/reference.h"
 
-#include <Eigen/Core>
+#include <algorithm>
+#include <cmath>
 
-#include "kernels/attention/few_row_products.h"
+#include "kernels/attention/rounding.h"
 #include "kernels/plan/parallel.h"
 #include "models/common/arithmetic.h"
 #include "models/common/numbers/codec.h"
@@ -10,12 +11,13 @@
 namespace attnsim {
 namespace {
 
-using Matrix = Eigen::Matrix<float, Eigen::Dynamic, Eigen::Dynamic, Eigen::RowMajor>;
+constexpr std::uint32_t kRowsAtOnce = 64;
+constexpr std::uint32_t kKeysAtOnce = 128;
+constexpr std::uint32_t kSampledKeys = 64;
 
-constexpr std::uint32_t kQueriesAtOnce = 64;
-/// With up to this many queries, each goes through a piece of the cache that fits the host's own.
-constexpr std::uint32_t kFewQueries = 8;
-constexpr std::uint32_t kKeysInAPiece = 32;
+void round_to_bf16(RowMatrix& matrix, float factor) {
+  if (factor != 0) matrix = (matrix * factor).cast<Eigen::bfloat16>().cast<float>() / factor;
+}
 
 /// One head of a tensor, with the values that its format keeps.
 struct StoredHead {
@@ -24,7 +26,7 @@ struct StoredHead {
   std::uint32_t sequence;
   std::uint32_t head;
 
-  void read(std::uint32_t first, std::uint32_t rows, Matrix& matrix) const {
+  void read(std::uint32_t first, std::uint32_t rows, RowMatrix& matrix) const {
     matrix.resize(rows, tensor.width());
     tensor.read_rows(sequence, head, first, {matrix.data(), static_cast<std::size_t>(matrix.size())});
     if (format == DataFormat::kBf16 && tensor.is_random(sequence, first, rows)) return;
@@ -38,115 +40,135 @@ struct StoredHead {
     }
   }
 
-  Matrix rows(std::uint32_t count) const {
-    Matrix matrix;
-    read(0, count, matrix);
-    return matrix;
+  /// Rows that are spread evenly from `begin` to `end`.
+  RowMatrix sample(std::uint32_t begin, std::uint32_t end) const {
+    RowMatrix rows(std::min(kSampledKeys, end - begin), tensor.width());
+    RowMatrix one;
+    for (Eigen::Index index = 0; index < rows.rows(); ++index) {
+      read(begin + index * (end - begin) / rows.rows(), 1, one);
+      rows.row(index) = one;
+    }
+    return rows;
   }
 };
 
-using Part = Eigen::Block<Matrix>;
-
-template <typename Rows>
-auto rows_of(Rows& matrix) {
-  return RowsOf<std::remove_pointer_t<decltype(matrix.data())>>{matrix.data(), static_cast<std::size_t>(matrix.rows()),
-                                                                static_cast<std::size_t>(matrix.cols()),
-                                                                static_cast<std::size_t>(matrix.outerStride())};
-}
-
-bool has_whole_steps(const Matrix& piece) { return piece.rows() % kFewRowStep == 0 && piece.cols() % kFewRowStep == 0; }
-
-void score(const Matrix& queries, const Matrix& keys, Part scores) {
-  if (has_whole_steps(keys)) return multiply_by_transpose(rows_of(queries), rows_of(keys), rows_of(scores));
-  for (Eigen::Index row = 0; row < queries.rows(); ++row)
-    scores.row(row).noalias() = queries.row(row) * keys.transpose();
-}
-
-void add_weighted(const Part& weights, const Matrix& values, Matrix& results) {
-  if (has_whole_steps(values)) return multiply_and_add(rows_of(weights), rows_of(values), rows_of(results));
-  for (Eigen::Index row = 0; row < weights.rows(); ++row) results.row(row).noalias() += weights.row(row) * values;
-}
-
-/// The queries that share one KV head.
-class HeadGroup {
+/// One head's keys or values, a piece at a time. They are kept whole only if they are wanted more than once.
+class CachePieces {
  public:
-  HeadGroup(const Workload& work, std::uint32_t sequence, std::uint32_t kv_head, Array& output)
-      : work_(work),
-        sequence_(sequence),
-        first_head_(kv_head * work.group()),
-        q_len_(work.q_len[sequence]),
-        keys_{work.key, work.kv_format, sequence, kv_head},
-        values_{work.value, work.kv_format, sequence, kv_head},
-        output_(output) {}
-
-  void attend() { work_.group() * q_len_ <= kFewQueries ? attend_piece_by_piece() : attend_head_by_head(); }
-
- private:
-  Matrix queries_of(std::uint32_t member) const {
-    return StoredHead{work_.query, work_.q_format, sequence_, first_head_ + member}.rows(q_len_) /
-           std::sqrt(static_cast<float>(work_.head_dim));
+  CachePieces(const StoredHead& head, std::uint32_t length, bool is_kept) : head_(head), is_kept_(is_kept) {
+    if (is_kept) head_.read(0, length, rows_);
   }
 
-  Eigen::Map<Matrix> result_of(std::uint32_t member) {
-    const std::size_t head = std::size_t{sequence_} * work_.heads + first_head_ + member;
-    return {&output_.values[head * output_.shape[2] * work_.v_head_dim], q_len_, work_.v_head_dim};
-  }
-
-  /// Turns a query's scores for the keys from `begin` on into weights.
-  void weigh(std::uint32_t query, std::uint32_t begin, Eigen::Ref<Eigen::RowVectorXf> scores) const {
-    const auto visible = work_.visible_keys(sequence_, query);
-    auto seen = scores.segment(visible.first - begin, visible.second - visible.first).array();
-    seen = (seen - seen.maxCoeff()).exp();
-    seen /= static_cast<float>(seen.cast<double>().sum());
-    scores.head(visible.first - begin).setZero();
-    scores.tail(begin + scores.size() - visible.second).setZero();
-  }
-
-  void attend_head_by_head() {
-    const Matrix keys = keys_.rows(work_.kv_len[sequence_]);
-    const Matrix values = values_.rows(work_.kv_len[sequence_]);
-    for (std::uint32_t member = 0; member < work_.group(); ++member) {
-      const Matrix queries = queries_of(member);
-      for (std::uint32_t first = 0; first < q_len_; first += kQueriesAtOnce) {
-        const std::uint32_t count = std::min(kQueriesAtOnce, q_len_ - first);
-        const std::uint32_t begin = work_.visible_keys(sequence_, first).first;
-        const std::uint32_t end = work_.visible_keys(sequence_, first + count - 1).second;
-        Matrix weights = queries.middleRows(first, count) * keys.middleRows(begin, end - begin).transpose();
-        for (std::uint32_t row = 0; row < count; ++row) weigh(first + row, begin, weights.row(row));
-        result_of(member).middleRows(first, count).noalias() = weights * values.middleRows(begin, end - begin);
-      }
+  /// Calls `action(offset from begin, piece)`.
+  template <typename Action>
+  void for_each(std::uint32_t begin, std::uint32_t end, Action action) {
+    if (is_kept_) return action(0, rows_.middleRows(begin, end - begin));
+    for (std::uint32_t first = begin; first < end; first += kKeysAtOnce) {
+      head_.read(first, std::min(kKeysAtOnce, end - first), rows_);
+      action(first - begin, rows_.middleRows(0, rows_.rows()));
     }
   }
 
-  void attend_piece_by_piece() {
-    if (q_len_ == 0) return;
-    Matrix queries(work_.group() * q_len_, work_.head_dim);
-    for (std::uint32_t member = 0; member < work_.group(); ++member)
-      queries.middleRows(member * q_len_, q_len_) = queries_of(member);
-    const std::uint32_t begin = work_.visible_keys(sequence_, 0).first;
-    Matrix weights(queries.rows(), work_.visible_keys(sequence_, q_len_ - 1).second - begin);
-    Matrix results = Matrix::Zero(queries.rows(), work_.v_head_dim);
-    const auto for_each_piece = [&](const StoredHead& cache, auto action) {
-      Matrix piece;
-      for (std::uint32_t key = 0; key < weights.cols(); key += kKeysInAPiece) {
-        cache.read(begin + key, std::min<std::uint32_t>(kKeysInAPiece, weights.cols() - key), piece);
-        action(piece, weights.middleCols(key, piece.rows()));
+ private:
+  StoredHead head_;
+  bool is_kept_;
+  RowMatrix rows_;
+};
+
+/// The queries that share one KV head. Its rows count the heads of the first query, then those of the next.
+class HeadGroup {
+ public:
+  HeadGroup(const Workload& work, const Mask* mask, const ExtraRounding& extra, std::uint32_t sequence,
+            std::uint32_t kv_head, AttentionReference& reference)
+      : work_(work), mask_(mask), extra_(extra), sequence_(sequence), kv_head_(kv_head), reference_(reference) {}
+
+  void attend(const Precision& precision) {
+    const std::uint64_t rows = std::uint64_t{work_.group()} * work_.q_len[sequence_];
+    const std::uint32_t begin = visible_keys(0).first;
+    const std::uint32_t end = work_.kv_len[sequence_];
+    const StoredHead stored_keys = {work_.key, work_.kv_format, sequence_, kv_head_};
+    const StoredHead stored_values = {work_.value, work_.kv_format, sequence_, kv_head_};
+    const RoundingModel model(precision, stored_keys.sample(begin, end), stored_values.sample(begin, end));
+    CachePieces keys(stored_keys, end, rows > kRowsAtOnce);
+    CachePieces values(stored_values, end, rows > kRowsAtOnce);
+    for (std::uint64_t first = 0; first < rows; first += kRowsAtOnce)
+      attend_rows(first, std::min<std::uint64_t>(kRowsAtOnce, rows - first), keys, values, model);
+  }
+
+ private:
+  std::uint32_t head_of(std::uint64_t row) const { return kv_head_ * work_.group() + row % work_.group(); }
+  std::uint32_t query_of(std::uint64_t row) const { return row / work_.group(); }
+  std::pair<std::uint32_t, std::uint32_t> visible_keys(std::uint64_t row) const {
+    return work_.visible_keys(sequence_, query_of(row));
+  }
+
+  RowMatrix scaled_queries(std::uint64_t first, std::uint32_t count) const {
+    RowMatrix queries(count, work_.head_dim);
+    RowMatrix one;
+    for (std::uint32_t i = 0; i < count; ++i) {
+      StoredHead{work_.query, work_.q_format, sequence_, head_of(first + i)}.read(query_of(first + i), 1, one);
+      queries.row(i) = one / std::sqrt(static_cast<float>(work_.head_dim));
+    }
+    round_to_bf16(queries, extra_.query_factor);
+    return queries;
+  }
+
+  /// The softmax of a row's scores for the keys that it sees.
+  RowArray weights_of(std::uint64_t row, RowArray scores) const {
+    if (mask_ != nullptr) {
+      const std::uint64_t mask_row = std::uint64_t{sequence_} * work_.longest_q() + query_of(row);
+      const std::uint64_t first = mask_row * work_.longest_kv() + visible_keys(row).first;
+      for (Eigen::Index key = 0; key < scores.size(); ++key) {
+        if (!mask_->keeps(first + key)) scores[key] = -INFINITY;
       }
+      if (scores.maxCoeff() == -INFINITY) return RowArray::Zero(scores.size());
+    }
+    scores = (scores - scores.maxCoeff()).exp();
+    return scores / static_cast<float>(scores.cast<double>().sum());
+  }
+
+  void attend_rows(std::uint64_t first, std::uint32_t count, CachePieces& keys, CachePieces& values,
+                   const RoundingModel& model) {
+    const std::uint32_t begin = visible_keys(first).first;
+    const std::uint32_t end = visible_keys(first + count - 1).second;
+    const auto seen_by = [&](std::uint32_t i, auto&& all) {
+      const auto visible = visible_keys(first + i);
+      return all.segment(visible.first - begin, visible.second - visible.first);
     };
-    for_each_piece(keys_, [&](const Matrix& keys, const Part& scores) { score(queries, keys, scores); });
-    for (std::uint32_t row = 0; row < weights.rows(); ++row) weigh(row % q_len_, begin, weights.row(row));
-    for_each_piece(values_, [&](const Matrix& values, const Part& part) { add_weighted(part, values, results); });
-    for (std::uint32_t member = 0; member < work_.group(); ++member)
-      result_of(member) = results.middleRows(member * q_len_, q_len_);
+
+    const RowMatrix queries = scaled_queries(first, count);
+    RowMatrix scores(count, end - begin);
+    keys.for_each(begin, end, [&](std::uint32_t offset, const auto& piece) {
+      scores.middleCols(offset, piece.rows()).noalias() = queries * piece.transpose();
+    });
+    if (extra_.of_products) round_to_bf16(scores, std::sqrt(static_cast<float>(work_.head_dim)));
+    round_to_bf16(scores, extra_.score_factor);
+    RowMatrix weights = RowMatrix::Zero(count, end - begin);
+    for (std::uint32_t i = 0; i < count; ++i)
+      seen_by(i, weights.row(i)) = weights_of(first + i, seen_by(i, scores.row(i)));
+    RowMatrix results = RowMatrix::Zero(count, work_.v_head_dim);
+    RowArray value_squares(end - begin);
+    values.for_each(begin, end, [&](std::uint32_t offset, const auto& piece) {
+      results.noalias() += weights.middleCols(offset, piece.rows()) * piece;
+      value_squares.segment(offset, piece.rows()) = model.squares_of(piece);
+    });
+
+    for (std::uint32_t i = 0; i < count; ++i) {
+      const std::size_t head = std::size_t{sequence_} * work_.heads + head_of(first + i);
+      const std::size_t place = head * reference_.output.shape[2] + query_of(first + i);
+      std::copy_n(&results(i, 0), work_.v_head_dim, &reference_.output.values[place * work_.v_head_dim]);
+      reference_.rounding[place] =
+          model.of({queries.row(i).array(), seen_by(i, scores.row(i)).array(), seen_by(i, weights.row(i)).array(),
+                    seen_by(i, value_squares), results.row(i).array()});
+    }
   }
 
   const Workload& work_;
+  const Mask* mask_;
+  ExtraRounding extra_;
   std::uint32_t sequence_;
-  std::uint32_t first_head_;
-  std::uint32_t q_len_;
-  StoredHead keys_;
-  StoredHead values_;
-  Array& output_;
+  std::uint32_t kv_head_;
+  AttentionReference& reference_;
 };
 
 }  // namespace
@@ -156,12 +178,14 @@ Array empty_output(const Workload& work) {
           std::vector<float>(std::size_t{work.batch} * work.heads * work.longest_q() * work.v_head_dim)};
 }
 
-Array reference_attention(const Workload& work) {
-  Array output = empty_output(work);
+AttentionReference reference_attention(const Workload& work, const Precision& precision, const Mask* mask,
+                                       const ExtraRounding& extra) {
+  AttentionReference reference = {.output = empty_output(work), .is_masked = mask != nullptr};
+  reference.rounding.resize(reference.output.values.size() / work.v_head_dim);
   for_each_in_parallel(std::size_t{work.batch} * work.kv_heads, [&](std::size_t job) {
-    HeadGroup(work, job / work.kv_heads, job % work.kv_heads, output).attend();
+    HeadGroup(work, mask, extra, job / work.kv_heads, job % work.kv_heads, reference).attend(precision);
   });
-  return output;
+  return reference;
 }
 
 }  // namespace attnsim

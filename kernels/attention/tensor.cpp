@@ -11,6 +11,13 @@ namespace attnsim {
 Tensor::Tensor(std::uint64_t stream, std::uint32_t width, std::shared_ptr<const Array> array)
     : stream_(mix(stream)), width_(width), stride_(width), array_(std::move(array)) {}
 
+Tensor Tensor::with_probes(std::shared_ptr<const Probes> probes, TensorRole role) const {
+  Tensor view = *this;
+  view.probes_ = std::move(probes);
+  view.role_ = role;
+  return view;
+}
+
 Tensor Tensor::narrowed(std::uint32_t width) const {
   Tensor view = *this;
   view.width_ = width;
@@ -36,7 +43,24 @@ void Tensor::read(std::uint32_t batch, std::uint32_t head, std::uint64_t positio
     const std::size_t row = (std::size_t{batch} * array_->shape[1] + head) * array_->shape[2] + position;
     std::copy_n(&array_->values[row * stride_ + first_column], live.size(), live.begin());
   } else {
-    fill_normal(stream_of(batch, head), position * stride_ + first_column, live);
+    fill_random(batch, head, position, first_column, live.size(), live);
+  }
+}
+
+void Tensor::fill_random(std::uint32_t batch, std::uint32_t head, std::uint64_t first_position,
+                         std::uint32_t first_column, std::size_t columns, std::span<float> rows) const {
+  const std::uint64_t stream = stream_of(batch, head);
+  std::uint64_t previous_source = 0;
+  for (std::size_t index = 0; index * columns < rows.size(); ++index) {
+    const std::span<float> row = rows.subspan(index * columns, columns);
+    const std::uint64_t source = source_row(batch, first_position + index);
+    if (index != 0 && source == previous_source) {
+      std::copy_n(row.data() - columns, columns, row.data());
+    } else {
+      fill_normal(stream, source * stride_ + first_column, row);
+    }
+    previous_source = source;
+    if (probes_) probes_->apply(role_, stream, batch, head, first_position + index, first_column, row);
   }
 }
 
@@ -48,14 +72,15 @@ bool Tensor::is_random(std::uint32_t batch, std::uint64_t first_position, std::u
 void Tensor::read_rows(std::uint32_t batch, std::uint32_t head, std::uint64_t first_position,
                        std::span<float> values) const {
   const std::size_t rows = values.size() / width_;
-  if (width_ == stride_ && is_random(batch, first_position, rows))
-    return fill_normal(stream_of(batch, head), first_position * stride_, values);
+  if (is_random(batch, first_position, rows)) return fill_random(batch, head, first_position, 0, width_, values);
   for (std::size_t row = 0; row < rows; ++row)
     read(batch, head, first_position + row, 0, values.subspan(row * width_, width_));
 }
 
 void Tensor::read_tile(std::uint32_t batch, std::uint32_t head, std::uint64_t first_position, std::uint32_t column_tile,
                        Tile& tile) const {
+  if ((column_tile + 1) * kTileSide <= width_ && is_random(batch, first_position, kTileSide))
+    return fill_random(batch, head, first_position, column_tile * kTileSide, kTileSide, tile.values);
   for (std::uint32_t row = 0; row < kTileSide; ++row)
     read(batch, head, first_position + row, column_tile * kTileSide, {&tile.at(row, 0), kTileSide});
 }
@@ -66,7 +91,9 @@ void Tensor::store_tile(std::uint32_t batch, std::uint32_t head, std::uint64_t f
   const auto store_bf16 = [&](std::uint8_t* codes) {
     store_normal_tile(stream_of(batch, head), first_position * stride_ + column, stride_, codes);
   };
-  if (column + kTileSide > width_ || stride_ % kDrawsPerCounter != 0 || !is_random(batch, first_position, kTileSide)) {
+  const bool is_plain =
+      is_random(batch, first_position, kTileSide) && (!probes_ || probes_->leaves_alone(role_, column));
+  if (!is_plain || column + kTileSide > width_ || stride_ % kDrawsPerCounter != 0) {
     Tile tile;
     read_tile(batch, head, first_position, column_tile, tile);
     encode_tile({format}, Rounding::kHost, tile, bytes);

@@ -4,6 +4,7 @@
 #include <memory>
 #include <span>
 
+#include "kernels/attention/probes.h"
 #include "kernels/plan/npy.h"
 #include "models/common/numbers/tile.h"
 
@@ -15,6 +16,8 @@ class Tensor {
   /// Without `array`, every value is random.
   Tensor(std::uint64_t stream, std::uint32_t width, std::shared_ptr<const Array> array = nullptr);
 
+  /// The same random values, with the patterns that `probes` has for that role.
+  Tensor with_probes(std::shared_ptr<const Probes> probes, TensorRole role) const;
   /// The same values, cut to the first `width` of each row.
   Tensor narrowed(std::uint32_t width) const;
   /// The same, but row `lengths[b] - 1` of each sequence b comes from `rows`, which is [batch, heads, 1, width].
@@ -40,6 +43,12 @@ class Tensor {
   std::uint64_t stream_of(std::uint32_t batch, std::uint32_t head) const {
     return stream_ + (std::uint64_t{batch} << 32 | head);
   }
+  std::uint64_t source_row(std::uint32_t batch, std::uint64_t position) const {
+    return probes_ ? probes_->source_row(role_, batch, position) : position;
+  }
+  /// Fills `rows` with `columns` values from each position. All the rows must be random.
+  void fill_random(std::uint32_t batch, std::uint32_t head, std::uint64_t first_position, std::uint32_t first_column,
+                   std::size_t columns, std::span<float> rows) const;
 
   std::uint64_t stream_ = 0;
   std::uint32_t width_ = 0;
@@ -47,6 +56,8 @@ class Tensor {
   std::shared_ptr<const Array> array_;
   std::shared_ptr<const Array> last_rows_;
   std::vector<std::uint32_t> lengths_;
+  std::shared_ptr<const Probes> probes_;
+  TensorRole role_ = TensorRole::kQuery;
 };
 
 }  // namespace attnsim

@@ -104,6 +104,21 @@ void check(const Workload& work) {
   }
 }
 
+bool wants_probes(const Settings& settings, const Inputs& inputs) {
+  if (!settings.is_given("tensors") && inputs.has_mark(kNormalTensorsMark)) return false;
+  return settings.choice("tensors", {"probing", "normal"}) == "probing";
+}
+
+void add_probes(Workload& work, const Probes::Options& options) {
+  std::vector<Probes::KeyRange> seen;
+  for (std::uint32_t sequence = 0; sequence < work.batch; ++sequence)
+    seen.emplace_back(work.visible_keys(sequence, 0).first, work.kv_len[sequence]);
+  work.probes = std::make_shared<const Probes>(work.head_dim, work.v_head_dim, std::move(seen), options);
+  work.query = work.query.with_probes(work.probes, TensorRole::kQuery);
+  work.key = work.key.with_probes(work.probes, TensorRole::kKey);
+  work.value = work.value.with_probes(work.probes, TensorRole::kValue);
+}
+
 std::string lengths_text(const std::vector<std::uint32_t>& lengths) {
   const auto [shortest, longest] = std::ranges::minmax(lengths);
   return shortest == longest ? std::to_string(longest) : fmt::format("{} to {}", shortest, longest);
@@ -126,6 +141,7 @@ std::vector<Key> attention_keys() {
           {"kv_format", "bf16", "bf16, bfp8_b or bfp4_b"},
           {"page_size", "0", "Tokens in a page of the cache, on Tensix a multiple of 32; 0 is contiguous"},
           {"seed", "0", "For the random tensors and the page table"},
+          {"tensors", "probing", "Random tensors: probing, in which one wrong key shows, or plain normal"},
           {"query", "", "A .npy file, [batch, heads, q_len, head_dim]"},
           {"key", "", "A .npy file, [batch, kv_heads, kv_len, head_dim]"},
           {"value", "", "A .npy file, [batch, kv_heads, kv_len, v_head_dim]"},
@@ -151,6 +167,7 @@ Workload Workload::from(const Settings& settings, Inputs& inputs, const Workload
   work.batch = extents.get("batch", listed, kMaxBatch, 0, {{q, "query"}, {k, "key"}, {v, "value"}});
   spread_over_batch(work.q_len, work.batch, "q_len");
   spread_over_batch(work.kv_len, work.batch, "kv_len");
+  if (defaults.queries_fill_cache && !settings.is_given("q_len") && !q) work.q_len = work.kv_len;
   work.heads = extents.get("heads", model.heads, kMaxHeads, 1, {{q, "query"}});
   work.kv_heads =
       extents.get("kv_heads", std::min(model.kv_heads, work.heads), kMaxHeads, 1, {{k, "key"}, {v, "value"}});
@@ -180,6 +197,9 @@ Workload Workload::from(const Settings& settings, Inputs& inputs, const Workload
   work.key = Tensor(3 * work.seed + 1, work.head_dim, k);
   work.value = Tensor(3 * work.seed + 2, work.v_head_dim, v);
   check(work);
+  const bool has_room = work.head_dim >= Probes::kLeastHeadDim;
+  if (wants_probes(settings, inputs) && defaults.probes && has_room && !q && !k && !v)
+    add_probes(work, *defaults.probes);
   return work;
 }
 

@@ -1,6 +1,8 @@
 // One attention problem: its shape and its tensors. The queries are the last positions of each sequence.
 #pragma once
 
+#include <optional>
+
 #include "kernels/attention/tensor.h"
 #include "kernels/plan/inputs.h"
 #include "kernels/plan/settings.h"
@@ -11,7 +13,13 @@ namespace attnsim {
 struct WorkloadDefaults {
   bool repeats_kv = false;              ///< Each head has keys and values of its own, whatever the model says.
   std::vector<std::size_t> mask_shape;  ///< [batch, 1, q_len, kv_len], or empty.
+  bool queries_fill_cache = false;      ///< `q_len` is `kv_len`.
+  /// How the kernel uses its inputs. Nothing if it changes them in a way that would spoil the patterns.
+  std::optional<Probes::Options> probes = Probes::Options{};
 };
+
+/// A trace with an attachment of this name was recorded with `tensors=normal` as the default.
+inline constexpr const char* kNormalTensorsMark = "normal-tensors";
 
 struct Workload {
   std::string model;  ///< Empty if the keys or tensors have changed its shape.
@@ -32,6 +40,7 @@ struct Workload {
   Tensor query;
   Tensor key;
   Tensor value;
+  std::shared_ptr<const Probes> probes;  ///< The patterns in the three tensors; null if they have none.
 
   /// Throws InputError.
   static Workload from(const Settings& settings, Inputs& inputs, const WorkloadDefaults& defaults = {});

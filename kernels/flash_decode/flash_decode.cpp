@@ -16,7 +16,8 @@ constexpr std::uint32_t kMaxUnits = 1U << 20;
 
 }  // namespace
 
-FlashDecode::FlashDecode(const PlanContext& context) : FlashPlan(context), heads_{work_.group(), work_.kv_heads} {
+FlashDecode::FlashDecode(const PlanContext& context, const WorkloadDefaults& defaults)
+    : FlashPlan(context, defaults), heads_{work_.group(), work_.kv_heads} {
   if (work_.longest_q() > 1) {
     throw InputError(
         fmt::format("flash_decode takes a q_len of 1, not {}; kernel=flash_prefill takes more", work_.longest_q()));
@@ -96,7 +97,7 @@ void FlashDecode::add_tree() {
                              .cores = cores_,
                              .pages = rounds,
                              .page_bytes = pages * query_format_.bytes()});
-  accumulation_steps_ += 2 * rounds;
+  sum_roundings_ += 3 * rounds;
 }
 
 std::shared_ptr<const Content> FlashDecode::queries() const {

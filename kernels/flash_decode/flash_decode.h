@@ -8,7 +8,7 @@ namespace attnsim {
 
 class FlashDecode final : public FlashPlan {
  public:
-  explicit FlashDecode(const PlanContext& context);
+  explicit FlashDecode(const PlanContext& context, const WorkloadDefaults& defaults = {});
 
   const flash::HeadLayout& head_layout() const { return heads_; }
 

@@ -16,9 +16,8 @@ constexpr std::uint64_t kMaxChunks = 1U << 21;
 
 class FlashPrefill final : public FlashPlan {
  public:
-  explicit FlashPrefill(const PlanContext& context) : FlashPlan(context) {
+  explicit FlashPrefill(const PlanContext& context) : FlashPlan(context, {.queries_fill_cache = true}) {
     const Settings& settings = context.settings;
-    if (!settings.is_given("q_len") && !settings.has("query")) work_.q_len = work_.kv_len;
     work_.q_format = format_named(settings.choice("q_format", {"bf16", "bfp8_b"}), "q_format");
     query_format_.data = work_.q_format;
     choose_chunk(settings);

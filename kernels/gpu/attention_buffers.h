@@ -1,4 +1,4 @@
-// Lays a workload out in global memory as api/attention.h describes, and checks the output.
+// Lays a workload out in global memory as api/attention.h describes, and reads the output back.
 #pragma once
 
 #include "kernels/attention/workload.h"
@@ -6,9 +6,6 @@
 #include "kernels/gpu/plan.h"
 
 namespace attnsim {
-
-/// bf16 weights and outputs give about 0.0023.
-inline constexpr double kGpuAttentionTolerance = 0.01;
 
 /// The attention keys, with `stale`.
 std::vector<Key> gpu_attention_keys();

@@ -5,7 +5,7 @@
 #include <cmath>
 #include <numeric>
 
-#include "kernels/attention/reference.h"
+#include "kernels/attention/comparison.h"
 
 namespace attnsim {
 namespace {
@@ -42,18 +42,36 @@ Array combined(Array first, const Array& second, Combine combine) {
   return first;
 }
 
-std::shared_ptr<const Array> split_heads(Array rows, std::size_t heads) {
+Array split_heads(Array rows, std::size_t heads) {
   rows.shape = {rows.shape[0], heads, 1, rows.shape[1] / heads};
-  return std::make_shared<const Array>(std::move(rows));
+  return rows;
 }
 
-Array attend_with(Workload work, const Array& queries, const LayerValues& run) {
-  work.query = Tensor(0, work.head_dim, split_heads(queries, work.heads));
-  work.key = work.key.with_last_rows(split_heads(run.keys, work.kv_heads), work.kv_len);
-  work.value = work.value.with_last_rows(split_heads(run.values, work.kv_heads), work.kv_len);
-  Array attended = reference_attention(work);
-  attended.shape = {work.batch, std::size_t{work.heads} * work.v_head_dim};
-  return attended;
+/// The attention that the run had to do, given what its earlier stages left.
+Workload attention_of(Workload work, const LayerValues& run) {
+  const auto shared = [](const Array& rows, std::size_t heads) {
+    return std::make_shared<const Array>(split_heads(rows, heads));
+  };
+  work.query = Tensor(0, work.head_dim, shared(run.queries, work.heads));
+  work.key = work.key.with_last_rows(shared(run.keys, work.kv_heads), work.kv_len);
+  work.value = work.value.with_last_rows(shared(run.values, work.kv_heads), work.kv_len);
+  return work;
+}
+
+float silu(float value) { return value / (1 + std::exp(-value)); }
+
+double length_of(const Array& array) {
+  return std::sqrt(std::inner_product(array.values.begin(), array.values.end(), array.values.begin(), 0.0));
+}
+
+/// How many times the relative error of the gate and up projections grows in their gated product. Both are about 1 in
+/// size. It is 1.5 or so for a wide MLP, but the few values of a narrow one may all be near zero.
+double gating_gain(const Array& gate, const Array& up, const Array& gated) {
+  const Array slopes = combined(gate, up, [](float g, float u) {
+    const float sigmoid = 1 / (1 + std::exp(-g));
+    return std::hypot(u * sigmoid * (1 + g * (1 - sigmoid)), silu(g));
+  });
+  return length_of(slopes) / length_of(gated);
 }
 
 }  // namespace
@@ -61,14 +79,16 @@ Array attend_with(Workload work, const Array& queries, const LayerValues& run) {
 Check check_layer(const LayerWorkload& layer, const LayerWeights& stored, const LayerValues& run,
                   const LayerTolerances& tolerances) {
   std::string first_failure;
-  const auto compare = [&](std::string_view stage, std::string_view what, const Array& output, const Array& reference,
-                           double tolerance) {
-    Check check = compare_matrices(output, reference, tolerance);
+  const auto note = [&](std::string_view stage, std::string_view what, Check check) {
     if (!check.passed && first_failure.empty()) {
       first_failure = fmt::format("first wrong after {}, whose {} are {:.3g}% off; {}", stage, what,
                                   100 * check.rel_error, check.detail);
     }
     return check;
+  };
+  const auto compare = [&](std::string_view stage, std::string_view what, const Array& output, const Array& reference,
+                           double tolerance) {
+    return note(stage, what, compare_matrices(output, reference, tolerance));
   };
   using namespace layer_stage;
   const double step = tolerances.projection;
@@ -80,18 +100,20 @@ Check check_layer(const LayerWorkload& layer, const LayerWeights& stored, const 
   compare(kAppend, "keys", run.keys, rotated(layer, reference_product(normed, stored.key)), step + tolerances.cache);
   compare(kAppend, "values", run.values, reference_product(normed, stored.value), step + tolerances.cache);
 
-  const Array attended = attend_with(layer.attention, queries, run);
-  compare(kAttention, "results", run.attended, attended, step + tolerances.attention);
-  const Array projected = reference_product(attended, stored.output);
-  compare(kOutput, "results", run.projected, projected, 1.5 * step + tolerances.attention);
+  const Workload work = attention_of(layer.attention, run);
+  const AttentionReference attended = reference_attention(work, tolerances.attention);
+  note(kAttention, "results", compare_attention(work, split_heads(run.attended, work.heads), attended));
+  const Array projected = reference_product(run.attended, stored.output);
+  compare(kOutput, "results", run.projected, projected, step);
   hidden = combined(std::move(hidden), projected, std::plus<>());
 
   if (layer.has_mlp) {
     const Array mlp_input = rms_normed(hidden, layer.mlp_gains, layer.model.norm_epsilon);
-    const Array gated = combined(reference_product(mlp_input, stored.gate), reference_product(mlp_input, stored.up),
-                                 [](float gate, float up) { return gate / (1 + std::exp(-gate)) * up; });
+    const Array gate = reference_product(mlp_input, stored.gate);
+    const Array up = reference_product(mlp_input, stored.up);
+    const Array gated = combined(gate, up, [](float g, float u) { return silu(g) * u; });
     const Array down = reference_product(gated, stored.down);
-    compare(kDown, "results", run.down, down, 2.5 * step);
+    compare(kDown, "results", run.down, down, std::max(2.5, 1 + gating_gain(gate, up, gated)) * step);
     hidden = combined(std::move(hidden), down, std::plus<>());
   }
   Check check = compare(layer.has_mlp ? kMlpResidual : kAttentionResidual, "results", run.output, hidden, 1.5 * step);

@@ -1,6 +1,7 @@
 // The layer as the textbook has it, and the check of a chip's run against that.
 #pragma once
 
+#include "kernels/attention/precision.h"
 #include "kernels/layer/layer_workload.h"
 
 namespace attnsim {
@@ -19,11 +20,12 @@ struct LayerValues {
 struct LayerTolerances {
   double projection = 0;  ///< Of a norm and one product.
   double cache = 0;       ///< What rounding to the cache's format adds to that.
-  double attention = 0;   ///< Of the attention kernel alone.
+  Precision attention;    ///< Of the attention kernel, whose tolerance is worked out from it.
 };
 
 /// Computes the layer from its input with Eigen, and compares each of `run`'s values. `stored` are the weights as
-/// memory holds them. Attention is computed on the appended rows as they were stored, once those have been checked.
+/// memory holds them. Attention is judged on the run's own queries and appended rows, and what follows on the run's own
+/// attention, each once it has been checked.
 /// The error is that of the output; a failure names the first stage that is wrong.
 Check check_layer(const LayerWorkload& layer, const LayerWeights& stored, const LayerValues& run,
                   const LayerTolerances& tolerances);

@@ -62,7 +62,7 @@ LayerWeights LayerWeights::mapped(const std::function<Matrix(const Matrix&)>& ch
 
 LayerWorkload LayerWorkload::from(const Settings& settings, Inputs& inputs) {
   LayerWorkload layer = {.model = model_of_layer(settings, inputs),
-                         .attention = Workload::from(settings, inputs),
+                         .attention = Workload::from(settings, inputs, attention_defaults()),
                          .has_mlp = settings.flag("mlp"),
                          .storage = WeightStorage::from(settings)};
   const Workload& work = layer.attention;

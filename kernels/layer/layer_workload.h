@@ -48,6 +48,8 @@ struct LayerWorkload {
   Matrix mlp_gains;
   LayerWeights weights;
 
+  /// For the workload of its attention, whose queries come from the projection.
+  static WorkloadDefaults attention_defaults() { return {.probes = Probes::Options{.is_key_only = true}}; }
   /// Throws InputError.
   static LayerWorkload from(const Settings& settings, Inputs& inputs);
 

@@ -15,8 +15,8 @@ double relative(double error_squares, double reference_squares) {
 
 }  // namespace
 
-void ErrorTally::add(std::span<const float> output, std::span<const float> reference) {
-  Part part = {.values = static_cast<std::uint32_t>(output.size())};
+Difference Difference::of(std::span<const float> output, std::span<const float> reference) {
+  Difference part;
   for (std::size_t i = 0; i < output.size(); ++i) {
     const double expected = reference[i];
     if (std::isfinite(expected)) part.reference_squares += expected * expected;
@@ -26,6 +26,11 @@ void ErrorTally::add(std::span<const float> output, std::span<const float> refer
     const double error = output[i] - expected;
     part.error_squares += std::isfinite(error) ? error * error : INFINITY;
   }
+  return part;
+}
+
+void ErrorTally::add(std::span<const float> output, std::span<const float> reference) {
+  const Part part = {Difference::of(output, reference), static_cast<std::uint32_t>(output.size())};
   error_squares_ += part.error_squares;
   reference_squares_ += part.reference_squares;
   group_.push_back(part);
@@ -45,7 +50,7 @@ double ErrorTally::Part::error_against(double mean_square) const {
   return relative(error_squares, std::max(reference_squares, mean_square * values));
 }
 
-void ErrorTally::end_group(const Namer& name, double least_typical) {
+void ErrorTally::end_group(const Namer& name) {
   double squares = 0;
   double values = 0;
   for (const Part& part : group_) {
@@ -54,7 +59,7 @@ void ErrorTally::end_group(const Namer& name, double least_typical) {
   }
   values_ += values;
   const bool has_scale = values >= kFewValues && squares > 0;
-  const double mean_square = has_scale ? std::max(squares / values, least_typical * least_typical) : 0;
+  const double mean_square = has_scale ? squares / values : 0;
   const auto badness = [&](const Part& part) {
     return has_scale ? part.error_against(mean_square) : part.error_squares;
   };

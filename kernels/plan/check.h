@@ -15,7 +15,18 @@ struct Check {
   bool passed = false;
   double rel_error = 0;
   double tolerance = 0;
+  std::optional<double>
+      rounding;        ///< The `rel_error` that rounding alone is expected to give, where that is worked out.
   std::string detail;  ///< Where it is worst, if it failed.
+};
+
+/// Of some values of an output from their reference.
+struct Difference {
+  double error_squares = 0;
+  double reference_squares = 0;
+  bool has_non_finite = false;  ///< Where the reference is finite.
+
+  static Difference of(std::span<const float> output, std::span<const float> reference);
 };
 
 /// Fewer values than this may all be near zero, or far off, by chance.
@@ -33,19 +44,16 @@ class ErrorTally {
   /// For values that have no parts of their own.
   void add_in_runs(std::span<const float> output, std::span<const float> reference);
   /// Judges the parts since the last call, which should be of like size: one whose own values are small is judged
-  /// against their typical value, or `least_typical`. A group of few values, or of zeros, takes the whole output's.
-  void end_group(const Namer& name, double least_typical = 0);
+  /// against their typical value. A group of few values, or of zeros, takes the whole output's.
+  void end_group(const Namer& name);
 
   Check result() const;
   /// The first part that is not finite where its reference is.
   const std::optional<std::string>& first_non_finite() const { return first_non_finite_; }
 
  private:
-  struct Part {
-    double error_squares = 0;
-    double reference_squares = 0;
+  struct Part : Difference {
     std::uint32_t values = 0;
-    bool has_non_finite = false;
 
     double error_against(double mean_square) const;
   };

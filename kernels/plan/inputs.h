@@ -27,6 +27,8 @@ class Inputs {
   const std::string& keep_source(const std::filesystem::path& path, const std::string& text,
                                  const std::filesystem::path& main);
   bool from_disk(const std::string& path) const { return archive_ == nullptr || named_by_user_.contains(path); }
+  /// Whether the trace has an attachment of that name, which a migration leaves to ask for an earlier default.
+  bool has_mark(const std::string& name) const { return archive_ != nullptr && archive_->contains(name); }
   std::vector<Binary> build(const std::vector<BuildRequest>& requests);
 
   static std::string name_of_file(const std::string& path) { return "file/" + path; }

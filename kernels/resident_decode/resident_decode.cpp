@@ -41,10 +41,9 @@ class ResidentDecode final : public AttentionPlan {
     by_tile_ = settings.choice("kv_read", {"block", "tile"}) == "tile";
     const std::uint32_t blocks = blocks_for(work_.longest_kv());
     const std::uint32_t run = attention::blocks_per_run(blocks);
-    // A row has one sum, whose like terms tend to round the same way, so those count double. A 16-bit Dst also rounds
-    // after each tile of the two matmuls.
-    accumulation_steps_ =
-        2 * (std::min(blocks, run) + blocks / run) + (compute_.fp32_dst ? 0 : 4 * (block_tiles_ + dim_tiles_));
+    // A row has one sum, whose like terms tend to round the same way, so those count double.
+    sum_roundings_ = 2 * (std::min(blocks, run) + blocks / run + (compute_.fp32_dst ? 0 : block_tiles_)) + 2;
+    block_keys_ = block_tiles_ * kTileSide;
 
     add_circular_buffers(blocks > run);
     add_queue_and_operands();

@@ -30,7 +30,7 @@ class TensixLayer final : public Plan {
  public:
   explicit TensixLayer(const PlanContext& context)
       : layer_(checked_layer(context)),
-        flash_(context),
+        flash_(context, LayerWorkload::attention_defaults()),
         attention_(layer_, flash_),
         options_{.storage = layer_.storage, .compute = compute_config(context.settings)} {
     StageList stages(context, program, flash_.program, layer_.attention.batch);
@@ -112,7 +112,7 @@ class TensixLayer final : public Plan {
     const double blocks = cache == DataFormat::kBfp4 ? 0.35 : 0.01;
     return {.projection = product_tolerance(options_.compute.fidelity, roundings_),
             .cache = is_block_format(cache) ? blocks : 0,
-            .attention = flash_.tolerance()};
+            .attention = flash_.precision()};
   }
 
   LayerWorkload layer_;

@@ -1,5 +1,6 @@
 #include "sim/replay/migration.h"
 
+#include "kernels/attention/workload.h"
 #include "models/common/saved_text.h"
 #include "models/common/text.h"
 #include "models/gpu/spec.h"
@@ -38,6 +39,7 @@ std::optional<Inputs::Archive> migrated_inputs(const trace::TraceReader& trace) 
       file.second = as_read_under(rules, file.second);
   }
   migrate_descriptions(archive);
+  archive.try_emplace(kNormalTensorsMark);
   return archive;
 }
 

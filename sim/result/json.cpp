@@ -78,6 +78,7 @@ Json to_json(const Result& result) {
     json["check"] = {{"passed", result.check->passed},
                      {"rel_error", result.check->rel_error},
                      {"tolerance", result.check->tolerance},
+                     {"rounding", result.check->rounding ? Json(*result.check->rounding) : Json()},
                      {"detail", result.check->detail}};
   }
   json["bound"] = result.bound.name;

@@ -18,8 +18,11 @@ std::string output_text(const Result& result) {
   if (!result.check) return "not checked: no buffer has an `expect`";
   const Check& check = *result.check;
   if (check.passed && check.rel_error == 0) return "right: equal to the reference";
-  return fmt::format("{}: {:.3g}% from the reference, tolerance {:.3g}%{}", check.passed ? "right" : "WRONG",
-                     100 * check.rel_error, 100 * check.tolerance, check.detail.empty() ? "" : "; " + check.detail);
+  const std::string rounding =
+      check.rounding ? fmt::format(" (rounding can explain {:.3g}%)", 100 * *check.rounding) : "";
+  return fmt::format("{}: {:.3g}% from the reference{}, tolerance {:.3g}%{}", check.passed ? "right" : "WRONG",
+                     100 * check.rel_error, rounding, 100 * check.tolerance,
+                     check.detail.empty() ? "" : "; " + check.detail);
 }
 
 std::string dram_text(const Result& result) {

@@ -1,7 +1,7 @@
 // Whatever its share of the whole, a wrong part fails the check.
-#include <gmock/gmock.h>
+#include "kernels/plan/check.h"
 
-#include "kernels/attention/comparison.h"
+#include <gmock/gmock.h>
 
 namespace attnsim {
 namespace {
@@ -49,28 +49,6 @@ TEST(CheckTest, AGroupOfZerosIsJudgedAgainstTheWholeOutput) {
   };
   EXPECT_TRUE(passes(1e-6));
   EXPECT_FALSE(passes(0.1));
-}
-
-/// Of a sequence of one key and one of 40,000, whose output is 0.005 by chance.
-Check check_of_long_sequence(float output, float reference) {
-  Workload work;
-  work.batch = 2;
-  work.heads = work.kv_heads = 1;
-  work.v_head_dim = 32;
-  work.kv_len = {1, 40'000};
-  work.value = Tensor(0, 32, nullptr);
-  return compare_attention(work, {{2, 1, 1, 32}, runs_of({1, output}, 32)},
-                           {{2, 1, 1, 32}, runs_of({1, reference}, 32)}, 0.01)
-      .result();
-}
-
-TEST(CheckTest, ALongSequenceIsJudgedApartFromAShortOne) {
-  EXPECT_TRUE(check_of_long_sequence(0.0081, 0.008).passed);
-  EXPECT_THAT(check_of_long_sequence(0, 0.008).detail, HasSubstr("sequence 1, head 0, query 0, which is 100% off"));
-}
-
-TEST(CheckTest, ValuesThatCancelAreJudgedAgainstWhatTheyWouldGiveByChance) {
-  EXPECT_TRUE(check_of_long_sequence(0.00013, 0.0001).passed);
 }
 
 }  // namespace

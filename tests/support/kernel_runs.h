@@ -15,6 +15,7 @@ inline nlohmann::json run_keys(const std::string& keys) { return attempt_keys(ke
 inline void expect_clean_run(const std::string& keys) {
   const nlohmann::json result = run_keys(keys);
   EXPECT_EQ(result["status"], "ok") << keys << "\n" << result["check"];
+  EXPECT_TRUE(result["check"].is_object()) << keys << " made no check of its values";
   EXPECT_TRUE(result["findings"].empty()) << keys << "\n" << result["findings"];
 }
 

@@ -11,6 +11,7 @@ function verdictTiles({result, clock_mhz: clock, hardware}) {
   if (check && result.status !== 'deadlock') {
     const distance = check.rel_error === null ? 'far' : `${d3.format('.3~r')(100 * check.rel_error)}%`;
     note = `the output is ${check.passed ? 'right' : 'wrong'}: ${distance} from the reference`;
+    if (check.rounding) note += `; rounding can explain ${d3.format('.3~r')(100 * check.rounding)}%`;
   }
   const tone = result.status === 'ok' ? 'good' : result.status === 'stopped' ? undefined : 'bad';
   const finished = result.status !== 'deadlock' && result.status !== 'stopped';

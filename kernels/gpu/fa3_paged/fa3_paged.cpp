@@ -1,10 +1,9 @@
 // FlashAttention-3's forward pass on a paged or contiguous cache.
 #include <fmt/core.h>
 
-#include "kernels/attention/comparison.h"
 #include "kernels/attention/mask.h"
-#include "kernels/attention/reference.h"
 #include "kernels/gpu/attention_buffers.h"
+#include "kernels/gpu/attention_check.h"
 #include "kernels/gpu/buffers.h"
 #include "kernels/gpu/fa3_paged/fa3_work.h"
 #include "models/common/error.h"
@@ -37,7 +36,7 @@ class Fa3Paged final : public GpuPlan {
 
   std::optional<Check> check(gpu::World& world) const override {
     const Array result = read_attention(world, work_, output_place(attention_), true);
-    return compare_attention(work_, result, reference_attention(work_), kGpuAttentionTolerance).result();
+    return check_attention(work_, result);
   }
 
   double flops() const override { return work_.flops(); }

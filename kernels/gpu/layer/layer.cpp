@@ -55,7 +55,7 @@ class GpuLayer final : public GpuPlan {
                              .projected = read_matrix(world, projected_, true),
                              .down = read_matrix(world, down_, true),
                              .output = read_matrix(world, hidden_, true)};
-    return check_layer(layer_, stored_, run, {.projection = format_.tolerance(), .attention = kGpuAttentionTolerance});
+    return check_layer(layer_, stored_, run, {.projection = format_.tolerance()});
   }
 
   double flops() const override { return layer_.flops(); }

@@ -3,10 +3,9 @@
 
 #include <filesystem>
 
-#include "kernels/attention/comparison.h"
 #include "kernels/attention/mask.h"
-#include "kernels/attention/reference.h"
 #include "kernels/gpu/attention_buffers.h"
+#include "kernels/gpu/attention_check.h"
 #include "kernels/gpu/buffers.h"
 #include "kernels/gpu/own_kernel/host_compiler.h"
 #include "models/common/error.h"
@@ -46,12 +45,11 @@ class OwnKernel final : public GpuPlan, private gpu::Host {
   }
 
   std::optional<Check> check(gpu::World& world) const override {
-    if (!work_ && expected_.empty()) return std::nullopt;
-    ErrorTally tally(kGpuAttentionTolerance);
-    if (work_) {
-      tally = compare_attention(*work_, read_attention(world, *work_, output_place(attention_), true),
-                                reference_attention(*work_), kGpuAttentionTolerance);
-    }
+    std::optional<Check> attention;
+    if (work_) attention = check_attention(*work_, read_attention(world, *work_, output_place(attention_), true));
+    if (expected_.empty()) return attention;
+    constexpr double kBufferTolerance = 0.01;
+    ErrorTally tally(kBufferTolerance);
     for (const Expected& expected : expected_) {
       tally.add_in_runs(expected.actual(world, true), expected.values);
       tally.end_group([&](std::uint64_t first, std::uint64_t count) {
@@ -59,7 +57,8 @@ class OwnKernel final : public GpuPlan, private gpu::Host {
                            first + count - 1);
       });
     }
-    return tally.result();
+    const Check buffers = tally.result();
+    return attention && (buffers.passed || !attention->passed) ? *attention : buffers;
   }
 
   double flops() const override { return work_ ? work_->flops() : 0; }

@@ -5,7 +5,6 @@
 #include "kernels/attention/comparison.h"
 #include "kernels/attention/mask.h"
 #include "kernels/attention/models.h"
-#include "kernels/attention/reference.h"
 #include "kernels/gpu/attention_buffers.h"
 #include "kernels/gpu/buffers.h"
 #include "kernels/gpu/ragged_prefill/prefill_kernel.h"
@@ -57,9 +56,16 @@ Tensor with_rotary(const Workload& work, const Tensor& tensor, std::uint32_t hea
   return Tensor(0, dim, std::make_shared<const Array>(std::move(all)));
 }
 
+/// Rotation gives the keys of a run different scores, so it takes plain tensors.
+Workload ragged_workload(const GpuPlanContext& context) {
+  WorkloadDefaults defaults;
+  if (context.settings.flag("rotary")) defaults.probes.reset();
+  return gpu_workload(context, defaults);
+}
+
 class RaggedPrefill final : public GpuPlan {
  public:
-  explicit RaggedPrefill(const GpuPlanContext& context) : work_(gpu_workload(context)) {
+  explicit RaggedPrefill(const GpuPlanContext& context) : work_(ragged_workload(context)) {
     if (Mask::is_wanted(context.settings) || work_.window != 0 || work_.left_pad != 0 || work_.page_size != 0)
       throw InputError("ragged_prefill has no mask, window, left_pad or page_size; fa3_paged has the last three");
     if (work_.v_head_dim != work_.head_dim) throw InputError("ragged_prefill needs v_head_dim to equal head_dim");
@@ -89,8 +95,8 @@ class RaggedPrefill final : public GpuPlan {
       turned.query = with_rotary(work_, work_.query, work_.heads, work_.q_len, problem_.rope_theta);
       turned.key = with_rotary(work_, work_.key, work_.kv_heads, work_.kv_len, problem_.rope_theta);
     }
-    return compare_attention(work_, read_output(world, true), reference_attention(turned), kGpuAttentionTolerance)
-        .result();
+    const Precision precision = {.rounds_operands = problem_.schedule.rotary};
+    return compare_attention(work_, read_output(world, true), reference_attention(turned, precision));
   }
 
   double flops() const override { return work_.flops(); }

@@ -1,10 +1,9 @@
 // ExecuTorch's Triton scaled dot-product attention.
 #include <fmt/core.h>
 
-#include "kernels/attention/comparison.h"
 #include "kernels/attention/mask.h"
-#include "kernels/attention/reference.h"
 #include "kernels/gpu/attention_buffers.h"
+#include "kernels/gpu/attention_check.h"
 #include "kernels/gpu/buffers.h"
 #include "kernels/gpu/triton_sdpa/sdpa_kernel.h"
 #include "models/common/error.h"
@@ -78,8 +77,7 @@ class TritonSdpa final : public GpuPlan {
   }
 
   std::optional<Check> check(gpu::World& world) const override {
-    const Array reference = mask_ ? reference_masked_attention(work_, *mask_) : reference_attention(work_);
-    Check result = compare_attention(work_, read(world, true), reference, kGpuAttentionTolerance).result();
+    Check result = check_attention(work_, read(world, true), mask_ ? &*mask_ : nullptr);
     if (!result.passed && problem_.phantom_keys() != 0) result.detail = fault_text();
     return result;
   }

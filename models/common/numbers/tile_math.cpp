@@ -48,19 +48,9 @@ float top_bits(float value, std::uint32_t mantissa_bits) {
   return std::bit_cast<float>(std::bit_cast<std::uint32_t>(value) & top_mask(mantissa_bits));
 }
 
-/// The mantissa bits of each operand that a fidelity multiplies in full. HiFi3 adds one partial product to HiFi2.
-struct Precision {
-  std::uint32_t src_a;
-  std::uint32_t src_b;
-};
-constexpr Precision kHighParts = {4, 6};
-constexpr Precision precision_of(Fidelity fidelity) {
-  return {fidelity == Fidelity::kLoFi ? kHighParts.src_a : 9, fidelity == Fidelity::kHiFi4 ? 10 : kHighParts.src_b};
-}
-
 float low_part_of_src_b(float value) {
   const bool finite = (std::bit_cast<std::uint32_t>(value) & kInfinityBits) != kInfinityBits;
-  return finite ? top_bits(value, 10) - top_bits(value, kHighParts.src_b) : 0;
+  return finite ? top_bits(value, 10) - top_bits(value, kLoFiBits.src_b) : 0;
 }
 
 void keep_top_bits(const Values& values, std::uint32_t bits, std::size_t rows, Values& __restrict kept) {
@@ -70,13 +60,13 @@ void keep_top_bits(const Values& values, std::uint32_t bits, std::size_t rows, V
 template <BinaryOp op>
 void combine(const Values& a, const Values& b, Fidelity fidelity, bool accumulate, std::size_t rows,
              Values& __restrict result) {
-  const Precision precision = precision_of(fidelity);
+  const MultipliedBits precision = multiplied_bits(fidelity);
   const bool third_phase = fidelity == Fidelity::kHiFi3;
   for (std::size_t i = 0; i < rows * kTileSide; ++i) {
     float value = op == BinaryOp::kAdd ? a[i] + b[i] : a[i] - b[i];
     if constexpr (op == BinaryOp::kMultiply) {
       value = top_bits(a[i], precision.src_a) * top_bits(b[i], precision.src_b);
-      if (third_phase) value += top_bits(a[i], kHighParts.src_a) * low_part_of_src_b(b[i]);
+      if (third_phase) value += top_bits(a[i], kLoFiBits.src_a) * low_part_of_src_b(b[i]);
     }
     result[i] = accumulate ? result[i] + value : value;
   }
@@ -173,13 +163,13 @@ void matmul_accumulate(const Tile& left, const Tile& right, Fidelity fidelity, T
   const std::uint32_t distinct_rows = round_up(rows_before_repeats(left, sum, useful_rows), kProductRows);
   if (distinct_rows == 0) return;
 
-  const Precision precision = precision_of(fidelity);
+  const MultipliedBits precision = multiplied_bits(fidelity);
   alignas(64) Values src_b;
   keep_top_bits(left.values, precision.src_b, distinct_rows, src_b);
   add_exact_product(src_b, right.values, top_mask(precision.src_a), distinct_rows, sum.values);
   if (fidelity == Fidelity::kHiFi3) {
     for (std::uint32_t i = 0; i < kTileValues; ++i) src_b[i] = low_part_of_src_b(left.values[i]);
-    add_exact_product(src_b, right.values, top_mask(kHighParts.src_a), distinct_rows, sum.values);
+    add_exact_product(src_b, right.values, top_mask(kLoFiBits.src_a), distinct_rows, sum.values);
   }
   for (std::uint32_t row = distinct_rows; row < useful_rows; ++row)
     std::memcpy(&sum.at(row, 0), &sum.at(distinct_rows - 1, 0), kTileSide * sizeof(float));

@@ -12,6 +12,16 @@ std::string_view name_of(Fidelity fidelity);
 /// Throws an InputError that names `what`.
 Fidelity fidelity_named(std::string_view name, std::string_view what);
 
+/// The mantissa bits of each operand that a fidelity multiplies in full. HiFi3 adds one partial product to HiFi2.
+struct MultipliedBits {
+  std::uint32_t src_a;
+  std::uint32_t src_b;
+};
+inline constexpr MultipliedBits kLoFiBits = {4, 6};
+constexpr MultipliedBits multiplied_bits(Fidelity fidelity) {
+  return {fidelity == Fidelity::kLoFi ? kLoFiBits.src_a : 9, fidelity == Fidelity::kHiFi4 ? 10 : kLoFiBits.src_b};
+}
+
 enum class BinaryOp : std::uint8_t { kAdd, kSubtract, kMultiply };
 enum class Broadcast : std::uint8_t { kNone, kColumn, kRow, kScalar };
 enum class Pool : std::uint8_t { kSum, kMax };

@@ -1,5 +1,6 @@
 #include "models/tensix/compute/tile_io.h"
 
+#include "models/common/numbers/bfloat.h"
 #include "models/common/numbers/codec.h"
 
 namespace attnsim::tensix {
@@ -63,7 +64,15 @@ void pack_tile(Memory& l1, std::uint64_t l1_bytes, const Pack& step, const Tile&
   if (step.accumulate) {
     Tile held;
     unpack_tile(l1, l1_bytes, step.target, held);
+    // The packer converts its value, ties away from zero, and then L1 adds it, ties to even (as in tenstorrent/ttsim).
+    const bool is_bf16 = step.target.format().data == DataFormat::kBf16;
+    if (is_bf16) {
+      for (float& value : packed.values) value = from_bf16(bf16_as_packed(value));
+    }
     apply({.function = VectorFunction::kAdd}, packed, held, packed);
+    if (is_bf16) {
+      for (float& value : packed.values) value = from_bf16(bf16_nearest_even(value));
+    }
   }
   write_tile(l1, l1_bytes, step.target, packed);
 }

@@ -1,0 +1,67 @@
+// Patterns in the default inputs that make one wrong key show at any length. docs/check.md explains them.
+#pragma once
+
+#include <cstdint>
+#include <span>
+#include <utility>
+#include <vector>
+
+namespace attnsim {
+
+enum class TensorRole : std::uint8_t { kQuery, kKey, kValue };
+
+/// Some adjacent columns of V, and so of the output.
+struct Columns {
+  std::uint32_t first = 0;
+  std::uint32_t count = 0;
+};
+
+/// Among normal values, one key in thousands moves the output by less than rounding does. So keys come in runs of four
+/// that a probing query scores alike, and the first columns of V are a tally: +1 and -1, which cancel within each run.
+/// Equal scores round equally, so in those columns a key that is lost, doubled or let in stands alone.
+class Probes {
+ public:
+  struct Options {
+    bool values_are_keys = false;  ///< V is the first columns of K, so K carries the tally.
+    bool is_key_only = false;      ///< The kernel makes its own queries, so every query must score a run alike.
+  };
+  /// The first key that any query of a sequence sees, and one past the last.
+  using KeyRange = std::pair<std::uint32_t, std::uint32_t>;
+
+  /// Narrower heads have no room for the patterns.
+  static constexpr std::uint32_t kLeastHeadDim = 4;
+
+  Probes(std::uint32_t head_dim, std::uint32_t v_head_dim, std::vector<KeyRange> seen, Options options);
+
+  /// Which row of random values a position starts from. The keys of a run share one.
+  std::uint64_t source_row(TensorRole role, std::uint32_t sequence, std::uint64_t position) const;
+  /// Whether the columns from `first_column` on are plain random values in every row.
+  bool leaves_alone(TensorRole role, std::uint32_t first_column) const;
+  /// Writes the patterns over part of a row of random values. `stream` seeds the signs of this head.
+  void apply(TensorRole role, std::uint64_t stream, std::uint32_t sequence, std::uint32_t head, std::uint64_t position,
+             std::uint32_t first_column, std::span<float> values) const;
+
+  /// Whether the tally cancels in this query's output.
+  bool cancels(std::uint32_t sequence, std::uint32_t head, std::uint32_t query) const;
+  /// One column is 1 for the first key alone, and one for the last.
+  static Columns end_columns() { return {0, 2}; }
+  /// These cancel within keys 2i and 2i + 1, which no tile parts. They show a single key.
+  Columns pair_columns() const { return {2, tally_width_ / 2 - 1}; }
+  /// These cancel within a run, which straddles a multiple of 4. They show a whole tile, block or page.
+  Columns run_columns() const { return {tally_width_ / 2 + 1, tally_width_ / 2 - 1}; }
+
+ private:
+  class RowPart;
+
+  bool is_seen(std::uint32_t sequence, std::uint64_t position) const;
+  bool has_tally(std::uint32_t sequence) const;
+  void shape_query(std::uint32_t sequence, std::uint64_t rank, const RowPart& row) const;
+  void write_tally(std::uint64_t stream, std::uint32_t sequence, std::uint64_t position, const RowPart& row) const;
+
+  std::uint32_t head_dim_;
+  std::uint32_t tally_width_;
+  std::vector<KeyRange> seen_;
+  Options options_;
+};
+
+}  // namespace attnsim
