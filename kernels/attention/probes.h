@@ -30,16 +30,20 @@ class Probes {
 
   /// Narrower heads have no room for the patterns.
   static constexpr std::uint32_t kLeastHeadDim = 4;
+  static constexpr std::uint32_t kMostHeadDim = 16384;
 
   Probes(std::uint32_t head_dim, std::uint32_t v_head_dim, std::vector<KeyRange> seen, Options options);
 
-  /// Which row of random values a position starts from. The keys of a run share one.
-  std::uint64_t source_row(TensorRole role, std::uint32_t sequence, std::uint64_t position) const;
-  /// Whether the columns from `first_column` on are plain random values in every row.
-  bool leaves_alone(TensorRole role, std::uint32_t first_column) const;
-  /// Writes the patterns over part of a row of random values. `stream` seeds the signs of this head.
-  void apply(TensorRole role, std::uint64_t stream, std::uint32_t sequence, std::uint32_t head, std::uint64_t position,
-             std::uint32_t first_column, std::span<float> values) const;
+  /// One head of one of the three tensors.
+  struct Head {
+    TensorRole role;
+    std::uint64_t stream;  ///< Seeds its values.
+    std::uint32_t sequence;
+    std::uint32_t index;
+  };
+  /// Fills `rows` with `columns` values, from `first_column` on, of each position from `first_position` on.
+  void fill(const Head& head, std::uint64_t first_position, std::uint32_t first_column, std::size_t columns,
+            std::span<float> rows) const;
 
   /// Whether the tally cancels in this query's output.
   bool cancels(std::uint32_t sequence, std::uint32_t head, std::uint32_t query) const;
@@ -55,8 +59,9 @@ class Probes {
 
   bool is_seen(std::uint32_t sequence, std::uint64_t position) const;
   bool has_tally(std::uint32_t sequence) const;
-  void shape_query(std::uint32_t sequence, std::uint64_t rank, const RowPart& row) const;
-  void write_tally(std::uint64_t stream, std::uint32_t sequence, std::uint64_t position, const RowPart& row) const;
+  void shape_query(const Head& head, std::uint64_t position, const RowPart& row) const;
+  void mark_key(const Head& head, std::uint64_t position, const RowPart& row) const;
+  void write_tally(const Head& head, std::uint64_t position, const RowPart& row) const;
 
   std::uint32_t head_dim_;
   std::uint32_t tally_width_;

@@ -12,11 +12,21 @@ namespace attnsim {
 namespace {
 
 constexpr std::uint32_t kRowsAtOnce = 64;
-constexpr std::uint32_t kKeysAtOnce = 128;
+constexpr std::uint32_t kKeysAtOnce = 32;
 constexpr std::uint32_t kSampledKeys = 64;
 
 void round_to_bf16(RowMatrix& matrix, float factor) {
   if (factor != 0) matrix = (matrix * factor).cast<Eigen::bfloat16>().cast<float>() / factor;
+}
+
+/// Eigen first repacks both sides of a matrix product, which does not pay for the few rows of a decode step.
+void add_product(const auto& left, const auto& right, auto&& sum) {
+  constexpr Eigen::Index kFewRows = 8;
+  if (left.rows() > kFewRows) {
+    sum.noalias() += left * right;
+  } else {
+    for (Eigen::Index row = 0; row < left.rows(); ++row) sum.row(row).noalias() += left.row(row) * right;
+  }
 }
 
 /// One head of a tensor, with the values that its format keeps.
@@ -137,9 +147,9 @@ class HeadGroup {
     };
 
     const RowMatrix queries = scaled_queries(first, count);
-    RowMatrix scores(count, end - begin);
+    RowMatrix scores = RowMatrix::Zero(count, end - begin);
     keys.for_each(begin, end, [&](std::uint32_t offset, const auto& piece) {
-      scores.middleCols(offset, piece.rows()).noalias() = queries * piece.transpose();
+      add_product(queries, piece.transpose(), scores.middleCols(offset, piece.rows()));
     });
     if (extra_.of_products) round_to_bf16(scores, std::sqrt(static_cast<float>(work_.head_dim)));
     round_to_bf16(scores, extra_.score_factor);
@@ -149,7 +159,7 @@ class HeadGroup {
     RowMatrix results = RowMatrix::Zero(count, work_.v_head_dim);
     RowArray value_squares(end - begin);
     values.for_each(begin, end, [&](std::uint32_t offset, const auto& piece) {
-      results.noalias() += weights.middleCols(offset, piece.rows()) * piece;
+      add_product(weights.middleCols(offset, piece.rows()), piece, results);
       value_squares.segment(offset, piece.rows()) = model.squares_of(piece);
     });
 

@@ -50,18 +50,9 @@ void Tensor::read(std::uint32_t batch, std::uint32_t head, std::uint64_t positio
 void Tensor::fill_random(std::uint32_t batch, std::uint32_t head, std::uint64_t first_position,
                          std::uint32_t first_column, std::size_t columns, std::span<float> rows) const {
   const std::uint64_t stream = stream_of(batch, head);
-  std::uint64_t previous_source = 0;
-  for (std::size_t index = 0; index * columns < rows.size(); ++index) {
-    const std::span<float> row = rows.subspan(index * columns, columns);
-    const std::uint64_t source = source_row(batch, first_position + index);
-    if (index != 0 && source == previous_source) {
-      std::copy_n(row.data() - columns, columns, row.data());
-    } else {
-      fill_normal(stream, source * stride_ + first_column, row);
-    }
-    previous_source = source;
-    if (probes_) probes_->apply(role_, stream, batch, head, first_position + index, first_column, row);
-  }
+  if (probes_) return probes_->fill({role_, stream, batch, head}, first_position, first_column, columns, rows);
+  for (std::size_t row = 0; row * columns < rows.size(); ++row)
+    fill_normal(stream, (first_position + row) * stride_ + first_column, rows.subspan(row * columns, columns));
 }
 
 bool Tensor::is_random(std::uint32_t batch, std::uint64_t first_position, std::uint64_t rows) const {
@@ -87,25 +78,9 @@ void Tensor::read_tile(std::uint32_t batch, std::uint32_t head, std::uint64_t fi
 
 void Tensor::store_tile(std::uint32_t batch, std::uint32_t head, std::uint64_t first_position,
                         std::uint32_t column_tile, DataFormat format, std::uint8_t* bytes) const {
-  const std::uint32_t column = column_tile * kTileSide;
-  const auto store_bf16 = [&](std::uint8_t* codes) {
-    store_normal_tile(stream_of(batch, head), first_position * stride_ + column, stride_, codes);
-  };
-  const bool is_plain =
-      is_random(batch, first_position, kTileSide) && (!probes_ || probes_->leaves_alone(role_, column));
-  if (!is_plain || column + kTileSide > width_ || stride_ % kDrawsPerCounter != 0) {
-    Tile tile;
-    read_tile(batch, head, first_position, column_tile, tile);
-    encode_tile({format}, Rounding::kHost, tile, bytes);
-  } else if (format == DataFormat::kBf16) {
-    store_bf16(bytes);
-  } else {
-    std::array<std::uint8_t, TileFormat{}.bytes()> codes;
-    std::array<float, kTileValues> values;
-    store_bf16(codes.data());
-    decode_values(DataFormat::kBf16, codes.data(), values);
-    encode_values(format, Rounding::kHost, values, bytes);
-  }
+  Tile tile;
+  read_tile(batch, head, first_position, column_tile, tile);
+  encode_tile({format}, Rounding::kHost, tile, bytes);
 }
 
 }  // namespace attnsim

@@ -16,7 +16,7 @@ class Tensor {
   /// Without `array`, every value is random.
   Tensor(std::uint64_t stream, std::uint32_t width, std::shared_ptr<const Array> array = nullptr);
 
-  /// The same random values, with the patterns that `probes` has for that role.
+  /// Random values with the patterns that `probes` has for that role.
   Tensor with_probes(std::shared_ptr<const Probes> probes, TensorRole role) const;
   /// The same values, cut to the first `width` of each row.
   Tensor narrowed(std::uint32_t width) const;
@@ -42,9 +42,6 @@ class Tensor {
  private:
   std::uint64_t stream_of(std::uint32_t batch, std::uint32_t head) const {
     return stream_ + (std::uint64_t{batch} << 32 | head);
-  }
-  std::uint64_t source_row(std::uint32_t batch, std::uint64_t position) const {
-    return probes_ ? probes_->source_row(role_, batch, position) : position;
   }
   /// Fills `rows` with `columns` values from each position. All the rows must be random.
   void fill_random(std::uint32_t batch, std::uint32_t head, std::uint64_t first_position, std::uint32_t first_column,

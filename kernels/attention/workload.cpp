@@ -15,7 +15,7 @@ namespace {
 
 constexpr std::uint32_t kMaxBatch = 4096;
 constexpr std::uint32_t kMaxHeads = 1024;
-constexpr std::uint32_t kMaxHeadDim = 16384;
+constexpr std::uint32_t kMaxHeadDim = Probes::kMostHeadDim;
 constexpr std::uint32_t kMaxLength = 1U << 24;
 
 using ArrayRef = std::shared_ptr<const Array>;

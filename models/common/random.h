@@ -7,16 +7,13 @@
 
 namespace attnsim {
 
-// The two halves of `mix`, for loops that can add up the first instead of multiplying.
-inline constexpr std::uint64_t kCounterStep = 0x9E3779B97F4A7C15ULL;
-constexpr std::uint64_t scramble(std::uint64_t bits) {
+/// SplitMix64's output function (Steele, Lea and Flood): 64 well-mixed bits for each counter value.
+constexpr std::uint64_t mix(std::uint64_t counter) {
+  std::uint64_t bits = (counter + 1) * 0x9E3779B97F4A7C15ULL;
   bits = (bits ^ (bits >> 30)) * 0xBF58476D1CE4E5B9ULL;
   bits = (bits ^ (bits >> 27)) * 0x94D049BB133111EBULL;
   return bits ^ (bits >> 31);
 }
-
-/// SplitMix64's output function (Steele, Lea and Flood): 64 well-mixed bits for each counter value.
-constexpr std::uint64_t mix(std::uint64_t counter) { return scramble((counter + 1) * kCounterStep); }
 
 class Random {
  public:

@@ -43,8 +43,8 @@ void tile_round_trip(benchmark::State& state, DataFormat format) {
 }
 
 void tile_random(benchmark::State& state) {
-  std::array<std::uint8_t, kMaxTileBytes> bytes{};
-  for (std::uint64_t stream = 0; state.KeepRunning(); ++stream) store_normal_tile(stream, 0, kTileSide, bytes.data());
+  Tile tile;
+  for (std::uint64_t stream = 0; state.KeepRunning(); ++stream) fill_normal(stream, 0, tile.values);
 }
 
 BENCHMARK(tile_random);

@@ -1,61 +1,55 @@
 #include "models/common/numbers/normal.h"
 
 #include <algorithm>
+#include <array>
+#include <cmath>
 #include <cstring>
+#include <numbers>
+#include <vector>
 
 #include "models/common/arithmetic.h"
 #include "models/common/numbers/bfloat.h"
-#include "models/common/numbers/quantiles.h"
 #include "models/common/numbers/vectorised.h"
 #include "models/common/random.h"
 
 namespace attnsim {
 namespace {
 
-constexpr std::size_t kCountersAtOnce = kDrawsAtOnce / kDrawsPerCounter;
-constexpr std::size_t kCountersPerFaceRow = kFaceSide / kDrawsPerCounter;
+/// A draw is 16 random bits: a sign, and one of this many evenly spaced quantiles of the magnitude.
+constexpr std::size_t kQuantiles = 1U << 15;
+constexpr std::size_t kDrawsPerCounter = 4;
+constexpr std::size_t kDrawsAtOnce = 256;
 
-/// Makes `count` draws, from counters that come in runs of a face's row, `run_stride` apart.
-void draw(std::uint64_t counter, std::uint64_t run_stride, std::size_t count, std::uint16_t* draws) {
-  std::array<std::uint64_t, kCountersAtOnce> first;
-  for (std::size_t i = 0; i < kCountersAtOnce; ++i)
-    first[i] = (counter + 1 + i / kCountersPerFaceRow * run_stride + i % kCountersPerFaceRow) * kCounterStep;
-  std::uint64_t onward = 0;
-  for (std::size_t done = 0; done < count; done += kDrawsAtOnce) {
-#pragma GCC unroll 1
-    for (std::size_t i = 0; i < kCountersAtOnce; ++i) {
-      const std::uint64_t bits = scramble(first[i] + onward);
-      std::memcpy(draws + done + kDrawsPerCounter * i, &bits, sizeof bits);
-    }
-    onward += kCountersAtOnce / kCountersPerFaceRow * run_stride * kCounterStep;
+/// The bf16 code nearest to each quantile of a standard normal value's magnitude.
+std::vector<std::uint16_t> tabulate_quantiles() {
+  std::vector<std::uint16_t> table;
+  for (std::uint16_t code = bf16_nearest_even(1e-5F); table.size() < kQuantiles; ++code) {
+    const double upper_edge = (double{from_bf16(code)} + from_bf16(code + 1)) / 2;
+    const double rank = std::erf(upper_edge / std::numbers::sqrt2) * kQuantiles;
+    while (static_cast<double>(table.size()) + 0.5 <= rank) table.push_back(code);
   }
+  return table;
 }
 
 }  // namespace
 
 ATTNSIM_VECTORISED
 void fill_normal(std::uint64_t stream, std::uint64_t first, std::span<float> values, float scale) {
-  alignas(64) std::array<std::uint16_t, kTileValues + kDrawsAtOnce> codes;
+  static const std::vector<std::uint16_t> quantiles = tabulate_quantiles();
   const std::size_t skipped = first % kDrawsPerCounter;
-  for (std::size_t done = 0; done < values.size(); done += kTileValues) {
-    const auto part = values.subspan(done, std::min<std::size_t>(kTileValues, values.size() - done));
-    const std::size_t draws = round_up(skipped + part.size(), kDrawsAtOnce);
-    draw(mix(stream) + (first + done) / kDrawsPerCounter, kCountersPerFaceRow, draws, codes.data());
-    shape_draws({codes.data(), draws}, reinterpret_cast<std::uint8_t*>(codes.data()));
-    for (std::size_t i = 0; i < part.size(); ++i) part[i] = scale * from_bf16(codes[skipped + i]);
-  }
-}
-
-ATTNSIM_VECTORISED
-void store_normal_tile(std::uint64_t stream, std::uint64_t first, std::uint64_t row_stride, std::uint8_t* bytes) {
-  alignas(64) std::array<std::uint16_t, kTileValues> draws;
-  for (const std::uint32_t row : {0U, kFaceSide}) {
-    for (const std::uint32_t column : {0U, kFaceSide}) {
-      draw(mix(stream) + (first + row * row_stride + column) / kDrawsPerCounter, row_stride / kDrawsPerCounter,
-           kFaceSide * kFaceSide, &draws[stored_index(row, column)]);
+  // Drawing, looking up and widening each have a loop of their own, so that the first and the last vectorise.
+  std::array<std::uint16_t, kDrawsAtOnce + kDrawsPerCounter> draws;
+  for (std::size_t done = 0; done < values.size(); done += kDrawsAtOnce) {
+    const auto part = values.subspan(done, std::min(kDrawsAtOnce, values.size() - done));
+    const std::uint64_t counter = mix(stream) + (first + done) / kDrawsPerCounter;
+    for (std::size_t i = 0; i < ceil_div(skipped + part.size(), kDrawsPerCounter); ++i) {
+      const std::uint64_t bits = mix(counter + i);
+      std::memcpy(&draws[kDrawsPerCounter * i], &bits, sizeof bits);
     }
+    const auto codes = std::span(draws).subspan(skipped, part.size());
+    for (std::uint16_t& code : codes) code = (code & kQuantiles) | quantiles[code % kQuantiles];
+    for (std::size_t i = 0; i < part.size(); ++i) part[i] = scale * from_bf16(codes[i]);
   }
-  shape_draws(draws, bytes);
 }
 
 }  // namespace attnsim

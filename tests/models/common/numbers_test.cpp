@@ -1,16 +1,15 @@
 #include <gtest/gtest.h>
 #include <rapidcheck/gtest.h>
 
+#include <bit>
 #include <cmath>
 #include <numeric>
 
 #include "models/common/numbers/bfloat.h"
 #include "models/common/numbers/codec.h"
 #include "models/common/numbers/normal.h"
-#include "models/common/numbers/quantiles.h"
 #include "models/common/numbers/tile_math.h"
 #include "models/common/numbers/vector_math.h"
-#include "models/common/numbers/vectorised.h"
 
 namespace attnsim {
 namespace {
@@ -214,18 +213,12 @@ TEST(VectorTest, SwappingFacesLeavesEachAsItIs) {
   EXPECT_EQ(tile.undefined[17], 1U << 3);
 }
 
-TEST(RandomTest, EveryDrawGivesTheSameValueOnEveryHost) {
-  // An odd count of vectors, to reach the loop for the last one.
-  std::vector<std::uint16_t> draws(65536 + kDrawsAtOnce);
-  std::iota(draws.begin(), draws.end(), 0);
-  std::vector<std::uint16_t> by_table(draws.size());
-  shape_draws_by_table(draws, reinterpret_cast<std::uint8_t*>(by_table.data()));
-  shape_draws(draws, reinterpret_cast<std::uint8_t*>(draws.data()));
-  EXPECT_EQ(draws, by_table);
-  EXPECT_EQ(shapes_draws_by_polynomial(), has_wide_vectors());
-  // The quartile of the normal distribution.
-  EXPECT_EQ(by_table[1 << 14], bf16_nearest_even(0.6745F));
-  EXPECT_EQ(by_table[3 << 14], bf16_nearest_even(-0.6745F));
+TEST(RandomTest, AStreamHasTheValuesThatStoredTracesWereRecordedWith) {
+  std::vector<float> values(1U << 16);
+  fill_normal(5, 0, values);
+  std::uint64_t digest = 0;
+  for (const float value : values) digest = digest * 31 + std::bit_cast<std::uint32_t>(value);
+  EXPECT_EQ(digest, 0x799DCF1E8F540000U);
 }
 
 TEST(RandomTest, ValuesAreStandardNormalAndDoNotDependOnHowTheyAreFetched) {
@@ -237,12 +230,6 @@ TEST(RandomTest, ValuesAreStandardNormalAndDoNotDependOnHowTheyAreFetched) {
   std::vector<float> part(9);
   fill_normal(5, 1001, part);
   EXPECT_EQ(part, std::vector(values.begin() + 1001, values.begin() + 1010));
-
-  std::vector<std::uint8_t> stored(TileFormat{}.bytes());
-  store_normal_tile(5, 64, 100, stored.data());
-  Tile tile;
-  decode_tile({}, stored.data(), tile);
-  for (std::uint32_t i = 0; i < kTileValues; ++i) ASSERT_EQ(tile.values[i], values[64 + i / 32 * 100 + i % 32]);
 }
 
 }  // namespace
