@@ -120,7 +120,8 @@ Check compare_attention(const Workload& work, const Array& result, const Attenti
   Check check = {.rel_error = ratio(whole.error(), length),
                  .tolerance = ratio(allowed, length),
                  .rounding = ratio(whole.expected(), length)};
-  if (std::max({whole.excess(), worst_sequence, worst_row.excess}) > 1) {
+  // The test that fails by the most is the likeliest to name the cause.
+  if (std::max({whole.excess(), worst_sequence, worst_row.excess}) > std::max(1.0, worst_tally.excess)) {
     check.detail =
         fmt::format("worst at {}, which is {:.3g}% off", name_of_row(result, worst_row.row), 100 * worst_row.amount);
   } else if (worst_tally.excess > 1) {
