@@ -17,8 +17,9 @@ Check check_attention(const Workload& work, const Array& result, const Mask* mas
   Check lenient = check_as({.score_bits = kBf16MantissaBits, .rounds_operands = true}, {});
   if (!lenient.passed) return strict;
 
-  // A reference that rounds as the kernel does leaves little of the error: only a few near-ties may fall the other way.
-  constexpr double kUnexplainedShare = 0.25;
+  // A reference that rounds as the kernel does is nearer to it, and within the strict tolerance. Single rows are not
+  // judged against it, since a near-tie may fall the other way.
+  constexpr double kClearlyNearer = 0.8;
   constexpr float kLog2e = std::numbers::log2e_v<float>;
   const std::array<ExtraRounding, 8> usual = {{{.of_products = true},
                                                {.query_factor = 1},
@@ -30,7 +31,7 @@ Check check_attention(const Workload& work, const Array& result, const Mask* mas
                                                {.query_factor = kLog2e, .score_factor = kLog2e}}};
   const bool is_explained = std::ranges::any_of(usual, [&](const ExtraRounding& extra) {
     const Check check = check_as({}, extra);
-    return check.passed || check.rel_error < kUnexplainedShare * strict.rel_error;
+    return check.rel_error <= check.tolerance && check.rel_error < kClearlyNearer * strict.rel_error;
   });
   return is_explained ? lenient : strict;
 }
