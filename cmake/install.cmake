@@ -14,7 +14,12 @@ install(FILES sim/cli/completion.bash DESTINATION ${CMAKE_INSTALL_DATADIR}/bash-
 install(DIRECTORY docs examples DESTINATION ${CMAKE_INSTALL_DOCDIR})
 install(DIRECTORY tests/measured DESTINATION ${CMAKE_INSTALL_DOCDIR}/tests)
 install(FILES README.md DESTINATION ${CMAKE_INSTALL_DOCDIR} OPTIONAL)
-install(FILES /usr/share/doc/node-d3/copyright DESTINATION ${CMAKE_INSTALL_DOCDIR} RENAME copyright.d3 OPTIONAL)
+install(FILES NOTICE DESTINATION ${CMAKE_INSTALL_DOCDIR})
+foreach(package node-d3 libcli11-dev libeigen3-dev nlohmann-json3-dev libprotozero-dev
+    gcc-riscv64-unknown-elf)
+  file(REAL_PATH /usr/share/doc/${package}/copyright notice)
+  install(FILES ${notice} DESTINATION ${CMAKE_INSTALL_DOCDIR}/third-party RENAME ${package} OPTIONAL)
+endforeach()
 
 set(CPACK_GENERATOR DEB)
 set(CPACK_PACKAGE_CONTACT "attnsim maintainers")

@@ -6,11 +6,11 @@
 #include "models/common/error.h"
 #include "models/common/text.h"
 #include "sim/keys.h"
-#include "sim/validate/attention_tables.h"
-#include "sim/validate/data_movement_tables.h"
-#include "sim/validate/gpu_attention_tables.h"
-#include "sim/validate/gpu_layer_tables.h"
-#include "sim/validate/matmul_tables.h"
+#include "sim/validate/published/attention_tables.h"
+#include "sim/validate/published/data_movement_tables.h"
+#include "sim/validate/published/gpu_attention_tables.h"
+#include "sim/validate/published/gpu_layer_tables.h"
+#include "sim/validate/published/matmul_tables.h"
 #include "sim/validate/scenario_table.h"
 
 namespace attnsim {

@@ -14,6 +14,7 @@ export PATH=$work/root/usr/bin:$PATH ATTNSIM_CACHE=$work/cache
 
 [[ $(attnsim run kv_len=256 --report run.html) == *"status    ok"* ]]
 grep -q d3js.org run.html
+grep -q CC-BY-4.0 root/usr/share/doc/attnsim/NOTICE
 attnsim init kernel mine
 [[ $(attnsim run mine) == *"right: equal to the reference"* ]]
 [[ $(attnsim run root/usr/share/doc/attnsim/examples/gpu_kernel) == *"status    ok"* ]]

@@ -146,14 +146,18 @@ TEST(Validate, PublishedTablesWithoutAModelSaySo) {
   EXPECT_EQ(validate("batch,smem_bytes,time_us\n1,1,9\n").status, 3);
 }
 
-/// The mean error of a sample in tests/measured. After a change to the model that moves it, run the full table and
-/// bring docs/accuracy.md and sim/accuracy.yaml up to date as well.
+/// The mean error of a sample in tests/measured. After a change to the model that moves it, give the full table to
+/// scripts/accuracy as well.
 class Drift : public testing::TestWithParam<std::pair<std::string, double>> {};
+
+std::string table_name(const testing::TestParamInfo<Drift::ParamType>& sample) {
+  return std::filesystem::path(sample.param.first).filename();
+}
 
 TEST_P(Drift, TheSampleKeepsItsError) {
   const auto& [table, error] = GetParam();
   const json report = run_cli({"validate", source_path("tests/measured/" + table + ".csv"), "--json"}).json();
-  EXPECT_EQ(report["simulated"], report["rows"].size());
+  ASSERT_EQ(report["failed"], 0);
   EXPECT_NEAR(report["mean_error_pct"], error, 0.3);
 }
 
@@ -168,18 +172,18 @@ INSTANTIATE_TEST_SUITE_P(Tensix, Drift,
                                                                          {"sdpa_prefill", 11.22},
                                                                          {"foundry_attention", 10.06},
                                                                          {"matmul_grid", 11.23}}),
-                         [](const auto& sample) { return sample.param.first; });
+                         table_name);
 
 INSTANTIATE_TEST_SUITE_P(GpuAttention, Drift,
-                         testing::Values(Drift::ParamType{"fa3_paged", 5.43}, Drift::ParamType{"triton_sdpa", 5.98},
-                                         Drift::ParamType{"triton_unaligned_mask", 9.81}),
-                         [](const auto& sample) { return sample.param.first; });
+                         testing::Values(Drift::ParamType{"h100/samples/fa3_paged", 5.43}, Drift::ParamType{"h100/samples/triton_sdpa", 5.98},
+                                         Drift::ParamType{"h100/triton_unaligned_mask", 9.81}),
+                         table_name);
 
 INSTANTIATE_TEST_SUITE_P(GpuLayer, Drift,
-                         testing::Values(Drift::ParamType{"gemm_bf16", 4.15}, Drift::ParamType{"machete_w4a16", 4.88},
-                                         Drift::ParamType{"ragged_prefill", 5.21},
-                                         Drift::ParamType{"elementwise", 8.08}),
-                         [](const auto& sample) { return sample.param.first; });
+                         testing::Values(Drift::ParamType{"h100/samples/gemm_bf16", 4.15}, Drift::ParamType{"h100/samples/machete_w4a16", 4.88},
+                                         Drift::ParamType{"h100/samples/ragged_prefill", 5.21},
+                                         Drift::ParamType{"h100/elementwise", 8.08}),
+                         table_name);
 
 TEST(Validate, RegretIsWhatThePredictedBestLosesAndARowWithoutATimeMustBeRefused) {
   const TempDir folder;

@@ -67,10 +67,10 @@ TEST(GpuElementwise, IsRightAtAnyWidth) {
 }
 
 TEST(GpuElementwise, EveryMeasuredRowIsWithinAMicrosecondOr15Percent) {
-  const nlohmann::json rows =
-      run_cli({"validate", source_path("tests/measured/elementwise.csv"), "--json"}).json()["rows"];
-  EXPECT_EQ(rows.size(), 49);
-  for (const nlohmann::json& row : rows) {
+  const nlohmann::json report = run_cli({"validate", source_path("tests/measured/h100/elementwise.csv"), "--json"}).json();
+  EXPECT_EQ(report["simulated"], 49);
+  for (const nlohmann::json& row : report["rows"]) {
+    if (row["predicted"].is_null()) continue;
     const double measured = row["measured"];
     EXPECT_NEAR(row["predicted"], measured, std::max(1.0, 0.15 * measured)) << row["args"];
   }

@@ -1,4 +1,4 @@
-#include "sim/validate/gpu_layer_tables.h"
+#include "sim/validate/published/gpu_layer_tables.h"
 
 #include <fmt/format.h>
 

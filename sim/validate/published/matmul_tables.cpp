@@ -1,4 +1,4 @@
-#include "sim/validate/matmul_tables.h"
+#include "sim/validate/published/matmul_tables.h"
 
 #include <fmt/core.h>
 

@@ -1,4 +1,4 @@
-#include "sim/validate/gpu_attention_tables.h"
+#include "sim/validate/published/gpu_attention_tables.h"
 
 namespace attnsim {
 namespace {

@@ -1,4 +1,4 @@
-#include "sim/validate/attention_tables.h"
+#include "sim/validate/published/attention_tables.h"
 
 #include <fmt/core.h>
 

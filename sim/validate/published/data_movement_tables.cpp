@@ -1,4 +1,4 @@
-#include "sim/validate/data_movement_tables.h"
+#include "sim/validate/published/data_movement_tables.h"
 
 #include <fmt/core.h>
 
