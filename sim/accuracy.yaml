@@ -100,8 +100,8 @@ foundry_attention:
   all_fitted: true
   rows: 2
   in_readme: true
-  mean_error_pct: 10.1
-  median_pct: 10.1
+  mean_error_pct: 10.0
+  median_pct: 10.0
   worst_pct: 13.0
 matmul_grid:
   timed: The math thread of tt-metal's block matmul
@@ -119,7 +119,7 @@ fa3_paged:
   chips: [h100]
   rows: 372
   in_readme: true
-  mean_error_pct: 3.6
+  mean_error_pct: 3.5
   fitted_pct: 3.5
   held_out_pct: 3.7
   median_pct: 3.0
@@ -142,6 +142,9 @@ triton_unaligned_mask:
   all_fitted: true
   rows: 73
   mean_error_pct: 9.9
+  median_pct: 6.5
+  worst_pct: 55.0
+  regret_pct: 11.7
 gemm_bf16:
   timed: cuBLAS; the model chooses its own tiles
   chips: [h100]
@@ -172,6 +175,7 @@ ragged_prefill:
   held_out_pct: 4.8
   median_pct: 4.4
   worst_pct: 16.0
+  regret_pct: 0.0
 elementwise:
   timed: RMSNorm, RoPE and the SiLU gate
   chips: [h100]
