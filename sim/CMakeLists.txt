@@ -1,5 +1,5 @@
 attnsim_library(sim)
-target_link_libraries(attnsim_sim PUBLIC attnsim_kernels attnsim_viz PRIVATE nlohmann_json::nlohmann_json yaml-cpp)
+target_link_libraries(attnsim_sim PUBLIC attnsim_kernels attnsim_viz PRIVATE nlohmann_json::nlohmann_json yaml-cpp ${CSV_LIBRARY} ICU::uc)
 target_compile_definitions(attnsim_sim PUBLIC ATTNSIM_VERSION="${PROJECT_VERSION}")
 attnsim_embed(attnsim_sim embedded_accuracy ${CMAKE_CURRENT_SOURCE_DIR} ${CMAKE_CURRENT_SOURCE_DIR}/accuracy.yaml)
 attnsim_embed(attnsim_sim embedded_completion ${CMAKE_CURRENT_SOURCE_DIR} ${CMAKE_CURRENT_SOURCE_DIR}/cli/completion.bash)

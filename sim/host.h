@@ -5,10 +5,10 @@
 
 namespace attnsim {
 
-/// Those that this process may run on, which under a batch system are not all.
+/// The cores that this process may run on. Under a batch system they are fewer than the machine has.
 unsigned usable_cores();
 
-/// What is free now, within any limit of the container.
+/// The memory that is free now, within any limit of the container.
 std::uint64_t available_memory_bytes();
 
 }  // namespace attnsim

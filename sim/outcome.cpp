@@ -3,7 +3,6 @@
 #include "models/common/error.h"
 #include "models/common/heartbeat.h"
 #include "traces/noc_import.h"
-#include "traces/trace_error.h"
 
 namespace attnsim {
 
@@ -13,8 +12,6 @@ JobOutcome guarded(const std::function<std::string()>& action) {
   } catch (const Interrupted&) {
     throw;
   } catch (const InputError& error) {
-    return {kExitBadInput, error.what()};
-  } catch (const trace::TraceError& error) {
     return {kExitBadInput, error.what()};
   } catch (const NotModelled& error) {
     return {kExitNotModelled, error.what()};

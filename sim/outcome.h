@@ -10,12 +10,12 @@ namespace attnsim {
 enum ExitStatus : int { kExitOk, kExitProgramFault, kExitBadInput, kExitNotModelled, kExitInternal };
 
 struct JobOutcome {
-  ExitStatus status = kExitOk;  ///< By the class of what the job threw; kExitInternal if it crashed.
+  ExitStatus status = kExitOk;  ///< Follows from the type of exception; kExitInternal after a crash.
   std::string text;             ///< What it returned, or the error's message.
   bool timed_out = false;       ///< Whether it was stopped at its time limit.
 };
 
-/// Runs `action`, and turns what it throws into an outcome. Only Interrupted passes.
+/// Runs `action`, and turns any exception but Interrupted into an outcome.
 JobOutcome guarded(const std::function<std::string()>& action);
 
 }  // namespace attnsim

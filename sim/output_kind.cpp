@@ -37,6 +37,20 @@ bool is_of_kind(std::string_view start, OutputKind kind) {
 
 }  // namespace
 
+void check_outputs(const std::vector<std::string>& outputs, const std::set<std::string>& inputs) {
+  std::error_code error;
+  const auto identity = [&](const std::string& path) {
+    return std::filesystem::weakly_canonical(std::filesystem::absolute(behind_links(path), error), error);
+  };
+  std::set<std::filesystem::path> taken;
+  for (const std::string& input : inputs) taken.insert(identity(input));
+  for (const std::string& output : outputs) {
+    if (output.empty() || std::filesystem::is_other(output, error) || taken.insert(identity(output)).second) continue;
+    throw InputError(
+        fmt::format("cannot write '{}': the command also reads it, or writes something else to it", output));
+  }
+}
+
 void check_holds_only(const std::string& path, OutputKind kind) {
   constexpr std::array<std::string_view, 7> kNames = {"a trace",
                                                       "a report of attnsim's",
@@ -49,7 +63,7 @@ void check_holds_only(const std::string& path, OutputKind kind) {
   if (!std::filesystem::is_regular_file(path, error) || std::filesystem::is_empty(path, error)) return;
   std::string start(1U << 16U, '\0');
   start.resize(std::ifstream(path, std::ios::binary).read(start.data(), std::ssize(start)).gcount());
-  if (trace::is_open_log(path) || is_of_kind(start, kind)) return;
+  if (is_open_log(path) || is_of_kind(start, kind)) return;
   throw InputError(fmt::format("cannot write '{}': it exists and is not {}. Choose another name, or remove it", path,
                                kNames.at(static_cast<std::size_t>(kind))));
 }

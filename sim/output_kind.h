@@ -2,7 +2,9 @@
 #pragma once
 
 #include <cstdint>
+#include <set>
 #include <string>
+#include <vector>
 
 namespace attnsim {
 
@@ -14,5 +16,8 @@ void check_may_replace(const std::string& path, OutputKind kind);
 
 /// The same without the test that it can be written, for a file that is written in place.
 void check_holds_only(const std::string& path, OutputKind kind);
+
+/// Throws InputError if two outputs are the same file, or if one is an input. Empty paths are passed over.
+void check_outputs(const std::vector<std::string>& outputs, const std::set<std::string>& inputs);
 
 }  // namespace attnsim

@@ -13,7 +13,7 @@ namespace {
 std::atomic<bool> status_is_shown = false;
 std::atomic<const char*> unfinished_file = nullptr;
 
-/// Not through stdio, whose lock a fork could copy while another thread holds it.
+/// Avoids stdio, whose lock a fork could copy while another thread holds it.
 void write_status(const std::string& text) {
   const std::string line = "\r\033[K" + text;
   status_is_shown = write(STDERR_FILENO, line.data(), line.size()) > 0 && !text.empty();
@@ -33,7 +33,7 @@ void watch(const std::stop_token& stop) {
   std::condition_variable_any never;
   int unanswered = 0;
   for (Cycle last = 0; !never.wait_for(lock, stop, kPeriod, [&] { return stop.stop_requested(); });) {
-    // Only the event queue looks for the signal; the reference, for one, does not.
+    // Only the event queue polls for an interrupt, so other work, such as computing the reference, is ended from here.
     if (Heartbeat::signal != 0 && ++unanswered == kPatience) exit_as_interrupted();
     const Cycle cycle = Heartbeat::cycle;
     const char* doing = cycle == last ? "simulated; checking the output" : "simulated";

@@ -19,7 +19,7 @@ class StatusLine {
 
   double seconds() const { return std::chrono::duration<double>(Clock::now() - start_).count(); }
   void show(const std::string& text);
-  /// Before anything else is written to the terminal.
+  /// Erases the line. Call it before writing anything else to the terminal.
   static void clear();
 
  private:
@@ -43,8 +43,8 @@ class ProgressBar {
   std::size_t done_before_;
 };
 
-/// For work that does not look for a signal. While it lives, SIGINT and SIGTERM remove the file, and then kill.
-/// So does one that an InterruptGuard has noted while the file was being made.
+/// For work that never polls for an interrupt. While this object lives, SIGINT or SIGTERM removes the file and then ends
+/// the process. A signal that an InterruptGuard has already noted does the same at once.
 class RemovedOnInterrupt {
  public:
   explicit RemovedOnInterrupt(std::string path);

@@ -54,7 +54,7 @@ class Worker {
   int descriptor() const { return pipe_; }
   std::uint64_t peak_bytes() const { return peak_bytes_; }
 
-  /// False at the end of its output.
+  /// Reads what the worker has written. Returns false at the end of its output.
   bool receive() {
     std::array<char, 65536> block{};
     const ssize_t size = read(pipe_, block.data(), block.size());
@@ -78,7 +78,7 @@ class Worker {
   [[noreturn]] void work(pid_t parent, int output, const std::function<std::string(std::size_t)>& job) const {
     prctl(PR_SET_PDEATHSIG, SIGKILL);
     if (getppid() != parent) _exit(kExitInternal);
-    // These go to the whole group, and the parent must not take a worker that they ended for one that crashed.
+    // A terminal sends these signals to the whole group. A worker that died of one would count as crashed.
     std::signal(SIGINT, SIG_IGN);
     std::signal(SIGTERM, SIG_IGN);
     Heartbeat::signal = 0;

@@ -1,30 +1,12 @@
 #include "traces/text.h"
 
 #include <fmt/core.h>
+#include <utf8/unchecked.h>
 
-#include <array>
 #include <initializer_list>
 
 namespace attnsim::trace {
 namespace {
-
-/// The length of the printable character that `text` starts with, or 0.
-std::size_t character_length(std::string_view text) {
-  const auto lead = static_cast<unsigned char>(text.front());
-  if (lead < 0x80) return lead >= 0x20 && lead != 0x7f ? 1 : 0;
-  if (lead < 0xc0 || lead > 0xf4) return 0;
-  const std::size_t length = 2 + (lead >= 0xe0) + (lead >= 0xf0);
-  if (text.size() < length) return 0;
-  std::uint32_t code = lead & (0x7fU >> length);
-  for (const char byte : text.substr(1, length - 1)) {
-    if ((byte & 0xc0) != 0x80) return 0;
-    code = code << 6U | (byte & 0x3f);
-  }
-  // Anything lower is an overlong form or, with two bytes, a C1 control code.
-  constexpr std::array<std::uint32_t, 5> kLowestCode = {0, 0, 0xa0, 0x800, 0x10000};
-  const bool surrogate = code >= 0xd800 && code < 0xe000;
-  return code >= kLowestCode[length] && code <= 0x10ffff && !surrogate ? length : 0;
-}
 
 template <typename Enum>
 std::string_view pick(Enum value, std::initializer_list<std::string_view> names) {
@@ -35,15 +17,14 @@ std::string_view pick(Enum value, std::initializer_list<std::string_view> names)
 }  // namespace
 
 std::string printable(std::string_view text) {
+  std::string valid;
+  utf8::unchecked::replace_invalid(text.begin(), text.end(), std::back_inserter(valid));
   std::string result;
-  while (!text.empty()) {
-    const std::size_t length = character_length(text);
-    if (length > 0) {
-      result += text.substr(0, length);
-    } else {
-      result += text.front() == '\t' || text.front() == '\n' || text.front() == '\r' ? " " : "\xef\xbf\xbd";
-    }
-    text.remove_prefix(length > 0 ? length : 1);
+  for (auto next = valid.begin(); next != valid.end();) {
+    std::uint32_t code = utf8::unchecked::next(next);
+    if (code == '\t' || code == '\n' || code == '\r') code = ' ';
+    const bool is_control = code < 0x20 || (code >= 0x7f && code < 0xa0);
+    utf8::unchecked::append(is_control ? 0xfffd : code, std::back_inserter(result));
   }
   return result;
 }

@@ -1,13 +1,13 @@
 #pragma once
 
-#include <stdexcept>
+#include "models/common/error.h"
 
 namespace attnsim::trace {
 
-/// A trace cannot be read or written. The message names the file and says why.
-class TraceError : public std::runtime_error {
+/// A trace is not as its format requires. The message names the file and says why.
+class TraceError : public InputError {
  public:
-  using std::runtime_error::runtime_error;
+  using InputError::InputError;
 };
 
 }  // namespace attnsim::trace

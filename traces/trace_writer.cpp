@@ -6,10 +6,10 @@
 #include <vector>
 
 #include "traces/file/blocks.h"
-#include "traces/file/draft_file.h"
 #include "traces/file/event_codec.h"
 #include "traces/file/fields.h"
 #include "traces/file/names.h"
+#include "kernels/plan/output_file.h"
 
 namespace attnsim::trace {
 namespace {
@@ -21,7 +21,8 @@ constexpr std::size_t kPieceBytes = 1 << 20;
 }  // namespace
 
 struct TraceWriter::State {
-  State(const std::filesystem::path& path, const Catalog& catalog) : file(path), names(catalog) {}
+  // Were /dev/stdout rewritten in place, the summary that follows would land inside the trace.
+  State(const std::filesystem::path& path, const Catalog& catalog) : file(path, OutputFile::Descriptor::kReplaceFile), names(catalog) {}
 
   void write_block(BlockType type, std::string_view content) { file.write(blocks.encode(type, content)); }
 
@@ -39,7 +40,7 @@ struct TraceWriter::State {
     if (finished) throw std::logic_error("the trace is already finished");
   }
 
-  DraftFile file;
+  OutputFile file;
   BlockEncoder blocks;
   NameEncoder names;
   EventHash hash;
@@ -104,8 +105,7 @@ void TraceWriter::finish() {
   append_number(totals, state.event_count);
   append_number(totals, state.hash.value());
   state.write_block(BlockType::kEnd, totals);
-  state.file.publish();
-  state.file.close();
+  state.file.commit();
   state.finished = true;
 }
 

@@ -12,7 +12,7 @@
 
 namespace attnsim::trace {
 
-/// Holds one block of events at a time. Every call throws TraceError if the file cannot be written.
+/// Holds one block of events at a time. Every call throws InputError if the file cannot be written.
 class TraceWriter final : public EventSink {
  public:
   /// A file already at `path` stays until the first event or `finish`. `catalog` is asked about each id once, from

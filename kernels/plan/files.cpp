@@ -16,22 +16,23 @@ std::string read_file(const std::string& path, std::size_t most_mib) {
     throw InputError(fmt::format("cannot read '{}': it is a folder", path));
   std::ifstream file(path, std::ios::binary);
   if (!file) throw InputError(fmt::format("cannot read '{}': {}", path, std::strerror(errno)));
-  const std::uintmax_t size = std::filesystem::file_size(path, error);
-  const auto check_size = [&](std::uintmax_t bytes) {
-    if (bytes > most_mib << 20U)
-      throw InputError(fmt::format("'{}' is larger than the limit of {} MiB", path, most_mib));
-  };
+  const std::uintmax_t size = std::filesystem::is_regular_file(path, error) ? std::filesystem::file_size(path) : 0;
+  const std::size_t most_bytes = most_mib << 20U;
   std::string bytes;
-  if (!error) {
-    check_size(size);
-    bytes.reserve(size);
-  }
+  if (size <= most_bytes) bytes.reserve(size);
   std::string block(1U << 16, '\0');
-  while (file.read(block.data(), static_cast<std::streamsize>(block.size())) || file.gcount() > 0) {
-    bytes.append(block, 0, file.gcount());
-    check_size(bytes.size());
+  while (file.read(block.data(), std::ssize(block)).gcount() > 0) {
+    if (std::max(size, bytes.append(block, 0, file.gcount()).size()) > most_bytes)
+      throw InputError(fmt::format("'{}' is larger than the limit of {} MiB", path, most_mib));
   }
   return bytes;
+}
+
+std::optional<std::string> contents_of(const std::string& path) try {
+  std::error_code error;
+  return std::filesystem::is_regular_file(path, error) ? std::optional(read_file(path)) : std::nullopt;
+} catch (const InputError&) {
+  return std::nullopt;
 }
 
 std::string path_from(const std::string& folder, const std::string& path) {

@@ -2,10 +2,10 @@
 
 #include <fmt/format.h>
 
+#include <Eigen/Core>
 #include <algorithm>
 #include <array>
 #include <bit>
-#include <cmath>
 #include <cstring>
 
 #include "models/common/arithmetic.h"
@@ -21,14 +21,6 @@ constexpr std::string_view kMagic = "\x93NUMPY";
 std::string_view entry(std::string_view header, std::string_view key) {
   const std::size_t colon = header.find(':', header.find(key));
   return colon == std::string_view::npos ? "" : trimmed(header.substr(colon + 1));
-}
-
-double from_half(std::uint32_t code) {
-  const int exponent = static_cast<int>((code >> 10) & 31U);
-  const std::uint32_t fraction = code & 1023U;
-  double magnitude = exponent == 0 ? std::ldexp(fraction, -24) : std::ldexp(1024 + fraction, exponent - 25);
-  if (exponent == 31) magnitude = fraction == 0 ? INFINITY : NAN;
-  return (code & 0x8000U) != 0 ? -magnitude : magnitude;
 }
 
 }  // namespace
@@ -93,7 +85,7 @@ double NpyView::operator[](std::size_t index) const {
   const std::size_t unused = 64 - 8 * item_bytes_;
   if (kind_ == 'i') return static_cast<double>(static_cast<std::int64_t>(bits << unused) >> unused);
   if (kind_ != 'f') return static_cast<double>(bits);
-  if (item_bytes_ == 2) return from_half(bits);
+  if (item_bytes_ == 2) return static_cast<float>(Eigen::numext::bit_cast<Eigen::half>(static_cast<std::uint16_t>(bits)));
   return item_bytes_ == 4 ? std::bit_cast<float>(static_cast<std::uint32_t>(bits)) : std::bit_cast<double>(bits);
 }
 

@@ -36,7 +36,7 @@ class NpyView {
   bool fortran_order_ = false;
 };
 
-/// "(2, 3)"
+/// A shape as Python prints it, such as "(2, 3)".
 std::string shape_text(const std::vector<std::size_t>& shape);
 std::string to_npy(const Array& array);
 

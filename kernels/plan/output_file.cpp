@@ -1,64 +1,101 @@
 #include "kernels/plan/output_file.h"
 
+#include <fcntl.h>
 #include <fmt/core.h>
+#include <unistd.h>
+
+#include <cstring>
+#include <optional>
+#include <utility>
 
 #include "models/common/error.h"
-#include "traces/trace_error.h"
 
 namespace attnsim {
 namespace {
 
-constexpr std::size_t kPendingBytes = 1 << 16;
+namespace fs = std::filesystem;
 
-/// Replacing what /dev/stdout leads to would cut it off from the shell that has it open.
-trace::DraftFile::Way way_to_write(const std::string& path) {
+constexpr int kMostLinks = 40;  // As in Linux, so that a loop ends.
+
+/// The number of this process's descriptor that the path leads to, if it leads to one.
+std::optional<int> descriptor_behind(fs::path path) {
   std::error_code error;
-  const bool is_open = (path.starts_with("/dev/") || path.starts_with("/proc/")) &&
-                       std::filesystem::is_symlink(path, error) && std::filesystem::exists(path, error);
-  return is_open ? trace::DraftFile::Way::kInPlace : trace::DraftFile::Way::kReplace;
-}
-
-template <typename Action>
-auto as_input_error(Action action) {
-  try {
-    return action();
-  } catch (const trace::TraceError& error) {
-    throw InputError(error.what());
+  for (int link = 0; link < kMostLinks && fs::is_symlink(path, error); ++link) {
+    if (fs::equivalent(path.parent_path(), "/proc/self/fd", error)) return std::stoi(path.filename());
+    path = path.parent_path() / fs::read_symlink(path, error);
   }
+  return std::nullopt;
 }
 
 }  // namespace
 
-void check_writable(const std::string& path) {
+fs::path behind_links(fs::path path) {
   std::error_code error;
-  if (std::filesystem::is_directory(path, error))
-    throw InputError(fmt::format("cannot write '{}': it is a folder", path));
-  // Opening anything else would empty it, or wait for a reader.
-  if (way_to_write(path) == trace::DraftFile::Way::kReplace && !std::filesystem::is_other(path, error))
-    const OutputFile trial(path);
+  for (int link = 0; link < kMostLinks && fs::is_symlink(path, error); ++link)
+    path = path.parent_path() / fs::read_symlink(path, error);
+  return path;
 }
 
-void check_outputs(const std::vector<std::string>& outputs, const std::set<std::string>& inputs) {
-  const auto identity = [](const std::string& path) {
-    std::error_code error;
-    return std::filesystem::weakly_canonical(std::filesystem::absolute(trace::behind_links(path), error), error);
-  };
-  std::set<std::filesystem::path> taken;
-  for (const std::string& input : inputs) taken.insert(identity(input));
-  for (const std::string& output : outputs) {
-    std::error_code error;
-    if (output.empty() || std::filesystem::is_other(output, error) || taken.insert(identity(output)).second) continue;
-    throw InputError(
-        fmt::format("cannot write '{}': the command also reads it, or writes something else to it", output));
+bool is_open_log(const fs::path& path) {
+  const std::optional<int> descriptor = descriptor_behind(path);
+  return descriptor && (::fcntl(*descriptor, F_GETFL) & O_APPEND) != 0;
+}
+
+OutputFile::OutputFile(const fs::path& path, Descriptor descriptor) : path_(path) {
+  setp(buffer_.begin(), buffer_.end());
+  stream_.exceptions(std::ios::badbit);
+  std::error_code error;
+  const fs::file_status status = fs::status(path, error);
+  if (!fs::status_known(status)) fail(error.value());
+  const bool appends = is_open_log(path);
+  const bool rewrites = descriptor == Descriptor::kRewrite && descriptor_behind(path);
+  if (appends || rewrites || !path.has_filename() || (fs::exists(status) && !fs::is_regular_file(status))) {
+    descriptor_ = ::open(path.c_str(), O_WRONLY | (appends ? O_APPEND : O_TRUNC) | O_CLOEXEC);
+    if (descriptor_ < 0) fail(errno);
+    return;
+  }
+  // A rename would replace a read-only file.
+  if (fs::exists(status) && ::faccessat(AT_FDCWD, path.c_str(), W_OK, AT_EACCESS) != 0) fail(errno);
+  target_ = behind_links(path);
+  for (int attempt = 0; descriptor_ < 0; ++attempt) {
+    draft_ = target_.parent_path() / fmt::format(".attnsim-{}-{}.partial", ::getpid(), attempt);
+    descriptor_ = ::open(draft_.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
+    if (descriptor_ < 0 && errno != EEXIST) fail(errno);
+  }
+  // So that replacing a private file does not publish it.
+  if (fs::exists(status)) fs::permissions(draft_, status.permissions() & fs::perms::all, error);
+}
+
+OutputFile::~OutputFile() {
+  if (descriptor_ >= 0) ::close(descriptor_);
+  if (!draft_.empty()) ::unlink(draft_.c_str());
+  if (earlier_.empty()) return;
+  if (error_ != 0) ::rename(earlier_.c_str(), target_.c_str());
+  ::unlink(earlier_.c_str());
+}
+
+void OutputFile::write(std::string_view bytes) {
+  if (error_ != 0) fail(error_);
+  while (!bytes.empty()) {
+    const ssize_t written = ::write(descriptor_, bytes.data(), bytes.size());
+    if (written < 0 && errno != EINTR) fail(errno);
+    if (written > 0) bytes.remove_prefix(written);
   }
 }
 
-OutputFile::OutputFile(const std::string& path)
-    : file_(as_input_error([&] { return trace::DraftFile(path, way_to_write(path)); })),
-      pending_(kPendingBytes),
-      stream_(this) {
-  setp(pending_.data(), pending_.data() + pending_.size());
-  stream_.exceptions(std::ios::badbit);
+void OutputFile::publish() {
+  if (error_ != 0) fail(error_);
+  if (draft_.empty()) return;
+  const fs::path spare = fs::path(draft_).replace_extension(".earlier");
+  if (descriptor_ >= 0 && ::link(target_.c_str(), spare.c_str()) == 0) earlier_ = spare;
+  if (::rename(draft_.c_str(), target_.c_str()) != 0) fail(errno);
+  draft_.clear();
+}
+
+void OutputFile::commit() {
+  sync();
+  if (::close(std::exchange(descriptor_, -1)) != 0) fail(errno);
+  publish();
 }
 
 OutputFile::int_type OutputFile::overflow(int_type letter) {
@@ -67,17 +104,29 @@ OutputFile::int_type OutputFile::overflow(int_type letter) {
 }
 
 int OutputFile::sync() {
-  as_input_error([this] { file_.write({pbase(), pptr()}); });
+  write({pbase(), pptr()});
   setp(pbase(), epptr());
   return 0;
 }
 
-void OutputFile::commit() {
-  sync();
-  as_input_error([this] {
-    file_.close();
-    file_.publish();
-  });
+void OutputFile::fail(int error) {
+  error_ = error;
+  throw InputError(fmt::format("cannot write '{}': {}", path_.string(), std::strerror(error)));
+}
+
+void write_file(const fs::path& path, std::string_view bytes) {
+  std::error_code error;
+  fs::create_directories(path.parent_path(), error);
+  OutputFile file(path);
+  file.write(bytes);
+  file.commit();
+}
+
+void check_writable(const std::string& path) {
+  std::error_code error;
+  if (fs::is_directory(path, error)) throw InputError(fmt::format("cannot write '{}': it is a folder", path));
+  // Opening anything else would empty it, or wait for a reader.
+  if (!descriptor_behind(path) && !fs::is_other(path, error)) const OutputFile trial(path);
 }
 
 }  // namespace attnsim

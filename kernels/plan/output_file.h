@@ -1,38 +1,64 @@
 // Writing a file whole or not at all. Failures are InputErrors that name the file and the cause.
 #pragma once
 
+#include <array>
+#include <filesystem>
 #include <ostream>
-#include <set>
 #include <string>
-#include <vector>
-
-#include "traces/file/draft_file.h"
+#include <string_view>
 
 namespace attnsim {
 
-/// Throws now what OutputFile would throw after a long run.
-void check_writable(const std::string& path);
-/// Throws if two outputs are the same file, or if one is an input. Empty paths are passed over.
-void check_outputs(const std::vector<std::string>& outputs, const std::set<std::string>& inputs);
-
-/// Replaces the file at `commit`; until then an earlier one stays as it is.
+/// Written as a draft beside its path, so that an earlier file stays as it is until `publish` or `commit`. A link stays
+/// a link, and a read-only file is refused. A device or a pipe is written in place, and a log that the shell has opened
+/// with `>>` is added to.
 class OutputFile : private std::streambuf {
  public:
-  explicit OutputFile(const std::string& path);
+  /// What to do if the path is a descriptor with a file behind it, as /dev/stdout is after `>`.
+  enum class Descriptor : bool { kRewrite, kReplaceFile };
 
-  /// Throws as soon as a write fails.
+  explicit OutputFile(const std::filesystem::path& path, Descriptor descriptor = Descriptor::kRewrite);
+  OutputFile(const OutputFile&) = delete;
+  OutputFile& operator=(const OutputFile&) = delete;
+  /// Removes the draft if it was never published.
+  ~OutputFile() override;
+
+  /// Empty once published, or if the bytes go straight to their place.
+  const std::filesystem::path& draft() const { return draft_; }
+  /// Buffered until `commit`. It throws as soon as a write fails.
   std::ostream& stream() { return stream_; }
-  /// Where the bytes lie until then; empty if they go straight to a device or pipe.
-  std::string temporary() const { return file_.draft(); }
+  /// Not buffered. After one failure every write fails, so that the file never has a gap.
+  void write(std::string_view bytes);
+  /// Moves the draft to its path. Writing may go on, and if it fails, the earlier file is put back.
+  void publish();
+  /// Closes the file and publishes it.
   void commit();
 
  private:
   int_type overflow(int_type letter) override;
   int sync() override;
+  [[noreturn]] void fail(int error);
 
-  trace::DraftFile file_;
-  std::vector<char> pending_;
-  std::ostream stream_;
+  std::filesystem::path path_;
+  std::filesystem::path target_;  ///< Where the path leads.
+  std::filesystem::path draft_;
+  std::filesystem::path earlier_;  ///< A second name for the file that was replaced.
+  int descriptor_ = -1;
+  int error_ = 0;
+  std::array<char, 1 << 14> buffer_{};
+  std::ostream stream_{this};
 };
+
+/// Makes the folders above it too. Other processes see the old file or the new one, never a part.
+void write_file(const std::filesystem::path& path, std::string_view bytes);
+
+/// Throws now what OutputFile would throw after a long run.
+void check_writable(const std::string& path);
+
+/// Where a chain of symbolic links ends, even if no file is there yet.
+std::filesystem::path behind_links(std::filesystem::path path);
+
+/// Whether the path is a descriptor that appends, as /dev/stdout is after `>>`.
+bool is_open_log(const std::filesystem::path& path);
 
 }  // namespace attnsim

@@ -15,10 +15,10 @@ class SourceLayout {
   /// include names a folder: then they keep their folders.
   explicit SourceLayout(const std::map<std::string, std::string>& recorded);
 
-  /// Relative, and made of plain names only, since the trace's sender chose them. No two are the same.
+  /// Where a source is extracted to: a relative path of its own, cleaned since the trace's sender chose the names.
   const std::filesystem::path& place_of(const std::string& recorded) const { return places_.at(recorded); }
 
-  /// Where the headers that were extracted with `source` are; nothing if no file is extracted to such a path.
+  /// The folders of the headers that were extracted together with `source`. Empty if it is no extracted file.
   std::vector<std::filesystem::path> include_dirs_of(const std::filesystem::path& source) const;
 
  private:

@@ -9,6 +9,8 @@
 #include "kernels/toolchain/digest.h"
 #include "kernels/toolchain/embedded.h"
 #include "models/common/error.h"
+#include "kernels/plan/files.h"
+#include "kernels/plan/output_file.h"
 
 // An entry is a series of lines: the digest of all that follows, then the path and the digest of each input, then an
 // empty line. The ELF file comes last.
@@ -87,7 +89,7 @@ std::optional<Product> BuildCache::find(const std::string& key) const {
 
   Product product;
   for (std::string_view path = take_line(rest); !path.empty(); path = take_line(rest)) {
-    std::optional<std::string> text = contents_of(path);
+    std::optional<std::string> text = contents_of(std::string(path));
     if (take_line(rest) != (text ? digest_of(*text) : kAbsent)) return std::nullopt;
     if (text) product.inputs.emplace(path, std::move(*text));
   }
@@ -96,7 +98,7 @@ std::optional<Product> BuildCache::find(const std::string& key) const {
 }
 
 void BuildCache::store(const std::string& key, const Product& product, fs::file_time_type began,
-                       const std::vector<fs::path>& include_dirs) const {
+                       const std::vector<fs::path>& include_dirs) const try {
   std::string body;
   for (const auto& [path, text] : product.inputs) {
     std::error_code error;
@@ -108,17 +110,19 @@ void BuildCache::store(const std::string& key, const Product& product, fs::file_
     if (!fs::exists(path, error)) body += fmt::format("{}\n{}\n", path.string(), kAbsent);
   }
   body += '\n' + product.elf;
-  // A full disk only costs the next run a compile.
-  replace_atomically(folder_ / key, digest_of(body) + '\n' + body);
+  write_file(folder_ / key, digest_of(body) + '\n' + body);
+} catch (const InputError&) {
+  return;  // A full disk only costs the next run a compile.
 }
 
-fs::path BuildCache::unpack_kit() const {
+fs::path BuildCache::unpack_kit() const try {
   fs::path kit = folder_ / "kit";
   for (const EmbeddedFile& file : kit_files()) {
-    if (contents_of(kit / file.name) == file.bytes || replace_atomically(kit / file.name, file.bytes)) continue;
-    throw InputError(fmt::format("cannot write to {}; set ATTNSIM_CACHE to a folder with room", kit.string()));
+    if (contents_of(kit / file.name) != file.bytes) write_file(kit / file.name, file.bytes);
   }
   return kit;
+} catch (const InputError& error) {
+  throw InputError(fmt::format("{}; set ATTNSIM_CACHE to a folder with room", error.what()));
 }
 
 }  // namespace attnsim

@@ -3,6 +3,8 @@
 
 #include <map>
 #include <vector>
+#include <optional>
+#include <string>
 
 #include "kernels/toolchain/disk.h"
 

@@ -1,7 +1,5 @@
 #include "kernels/toolchain/compiler.h"
 
-#include <unistd.h>
-
 #include <algorithm>
 #include <cstdlib>
 
@@ -11,6 +9,8 @@
 #include "kernels/toolchain/process.h"
 #include "models/common/error.h"
 #include "models/common/text.h"
+#include "kernels/plan/files.h"
+#include "kernels/plan/output_file.h"
 
 namespace attnsim {
 namespace {
@@ -24,8 +24,6 @@ std::string variable_or(const char* name, const std::string& otherwise) {
   const char* value = std::getenv(name);
   return value != nullptr && *value != '\0' ? value : otherwise;
 }
-
-std::string search_path() { return variable_or("PATH", "/usr/bin:/bin"); }
 
 std::chrono::seconds time_limit() {
   constexpr const char* kName = "ATTNSIM_COMPILE_SECONDS";
@@ -86,33 +84,26 @@ std::vector<std::string> prerequisites(std::string_view rule) {
   return files;
 }
 
-std::string required_contents(const fs::path& path) {
-  std::optional<std::string> bytes = contents_of(path);
-  if (!bytes) throw InputError(fmt::format("cannot read {} after compiling", path.string()));
-  return std::move(*bytes);
-}
-
 }  // namespace
 
 fs::path find_compiler(const char* variable, const std::string& usual_name, std::string_view packages) {
   const fs::path name = variable_or(variable, usual_name);
-  for (const std::string& folder : name.has_parent_path() ? std::vector<std::string>{"."} : split(search_path(), ":")) {
-    std::error_code error;
-    const fs::path candidate = folder / name;
-    if (fs::is_regular_file(candidate, error) && access(candidate.c_str(), X_OK) == 0) return fs::absolute(candidate);
-  }
+  if (const std::optional<fs::path> program = find_program(name)) return *program;
   throw InputError(fmt::format("cannot find {}, which compiles your own kernels; install {}, or set {}", name.string(),
                                packages, variable));
 }
 
-Command compiler_command(const std::vector<std::string>& words, const fs::path& scratch) {
+Command compiler_command(std::vector<std::string> words, const fs::path& scratch) {
+  // The shell only sets limits, on memory, output and processor time, which hold even if attnsim dies first.
+  const std::string limits = fmt::format("ulimit -v 4194304; ulimit -f 1048576; ulimit -t {}", time_limit().count() + 1);
+  words.insert(words.begin(), {"/bin/sh", "-c", fmt::format(R"({{ {}; }} 2>/dev/null; exec "$0" "$@")", limits)});
   return {words, {"PATH=" + search_path(), "TMPDIR=" + scratch.string(), "LC_ALL=C"}, scratch, time_limit()};
 }
 
 Product product_in(const fs::path& scratch, const fs::path& kit) {
-  Product product = {required_contents(scratch / "kernel.elf")};
-  for (const std::string& file : prerequisites(required_contents(scratch / "kernel.d"))) {
-    if (!file.starts_with((kit / "").string())) product.inputs[file] = required_contents(file);
+  Product product = {read_file(scratch / "kernel.elf")};
+  for (const std::string& file : prerequisites(read_file(scratch / "kernel.d"))) {
+    if (!file.starts_with((kit / "").string())) product.inputs[file] = read_file(file);
   }
   return product;
 }
@@ -139,7 +130,7 @@ Compilation Compiler::compile(const BuildRequest& request, const fs::path& kit) 
     const std::vector<Gap> gaps = gaps_in(outcome.output);
     failure.gaps.insert(failure.gaps.end(), gaps.begin(), gaps.end());
     if (gaps.empty() || !gaps.back().is_header) break;
-    replace_atomically(scratch.path() / "stand-ins" / gaps.back().name, "");
+    write_file(scratch.path() / "stand-ins" / gaps.back().name, "");
     outcome = run_command(command);
   }
   return failure;

@@ -20,7 +20,7 @@ struct Compilation {
 /// `packages`.
 std::filesystem::path find_compiler(const char* variable, const std::string& usual_name, std::string_view packages);
 /// In a clean environment, and with the time limit.
-Command compiler_command(const std::vector<std::string>& words, const std::filesystem::path& scratch);
+Command compiler_command(std::vector<std::string> words, const std::filesystem::path& scratch);
 /// From kernel.elf and kernel.d in `scratch`. Files of the kit are not inputs.
 Product product_in(const std::filesystem::path& scratch, const std::filesystem::path& kit);
 

@@ -3,10 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <atomic>
-#include <future>
 #include <set>
-#include <thread>
 
 #include "kernels/toolchain/cache.h"
 #include "kernels/toolchain/compiler.h"
@@ -15,6 +12,7 @@
 #include "kernels/toolchain/spelling.h"
 #include "models/common/error.h"
 #include "models/common/heartbeat.h"
+#include "kernels/plan/parallel.h"
 
 namespace attnsim {
 namespace {
@@ -47,19 +45,13 @@ std::string cache_key(const BuildRequest& request, const Compiler& compiler) {
 
 void compile_all(const Compiler& compiler, const BuildCache& cache, std::vector<Job>& jobs) {
   const std::filesystem::path kit = cache.unpack_kit();
-  std::atomic<std::size_t> next = 0;
-  const auto work = [&] {
-    for (std::size_t index = next++; index < jobs.size(); index = next++) {
-      Job& job = jobs[index];
-      const auto began = std::filesystem::file_time_type::clock::now();
-      job.result = compile_in_its_spelling(compiler, *job.request, kit);
-      if (job.result.succeeded()) cache.store(job.key, job.result.product, began, job.request->include_dirs);
-    }
+  const auto compile = [&](std::size_t index) {
+    Job& job = jobs[index];
+    const auto began = std::filesystem::file_time_type::clock::now();
+    job.result = compile_in_its_spelling(compiler, *job.request, kit);
+    if (job.result.succeeded()) cache.store(job.key, job.result.product, began, job.request->include_dirs);
   };
-  std::vector<std::future<void>> workers(
-      std::min<std::size_t>(jobs.size(), std::clamp(std::thread::hardware_concurrency(), 1U, kMostCompilers)));
-  for (auto& worker : workers) worker = std::async(std::launch::async, work);
-  for (auto& worker : workers) worker.get();
+  for_each_in_parallel(jobs.size(), compile, kMostCompilers);
 }
 
 /// The compiler passes over them in silence, and then misses a header.

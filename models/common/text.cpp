@@ -3,7 +3,9 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <cctype>
+#include <boost/algorithm/string/case_conv.hpp>
+#include <boost/algorithm/string/split.hpp>
+#include <boost/algorithm/string/trim.hpp>
 #include <charconv>
 #include <cmath>
 #include <limits>
@@ -13,6 +15,8 @@
 
 namespace attnsim {
 namespace {
+
+bool is_blank(char letter) { return letter == ' ' || letter == '\t' || letter == '\r' || letter == '\n'; }
 
 std::size_t edit_distance(std::string_view from, std::string_view to) {
   std::vector<std::size_t> row(to.size() + 1);
@@ -30,18 +34,9 @@ std::size_t edit_distance(std::string_view from, std::string_view to) {
 
 }  // namespace
 
-std::string_view trimmed(std::string_view text) {
-  constexpr std::string_view kSpace = " \t\r\n";
-  const std::size_t first = text.find_first_not_of(kSpace);
-  if (first == std::string_view::npos) return {};
-  return text.substr(first, text.find_last_not_of(kSpace) - first + 1);
-}
+std::string_view trimmed(std::string_view text) { return boost::trim_copy_if(text, is_blank); }
 
-std::string lowercase(std::string_view text) {
-  std::string lower(text);
-  for (char& letter : lower) letter = static_cast<char>(std::tolower(static_cast<unsigned char>(letter)));
-  return lower;
-}
+std::string lowercase(std::string_view text) { return boost::to_lower_copy(std::string(text), std::locale::classic()); }
 
 std::string_view without_bom(std::string_view text) { return text.starts_with("\xEF\xBB\xBF") ? text.substr(3) : text; }
 
@@ -51,12 +46,9 @@ bool is_yaml_path(std::string_view path) { return has_extension(path, ".yaml") |
 
 std::vector<std::string> split(std::string_view text, std::string_view separators) {
   std::vector<std::string> pieces;
-  for (std::size_t begin = 0; begin < text.size();) {
-    const std::size_t end = std::min(text.find_first_of(separators, begin), text.size());
-    const std::string_view piece = trimmed(text.substr(begin, end - begin));
-    if (!piece.empty()) pieces.emplace_back(piece);
-    begin = end + 1;
-  }
+  boost::split(pieces, text, [&](char letter) { return separators.find(letter) != std::string_view::npos; });
+  for (std::string& piece : pieces) boost::trim_if(piece, is_blank);
+  std::erase(pieces, "");
   return pieces;
 }
 

@@ -1,41 +1,13 @@
 #include "sim/api/attnsim.h"
 
-#include <spawn.h>
-#include <sys/mman.h>
-#include <sys/wait.h>
-#include <unistd.h>
-
 #include <nlohmann/json.hpp>
 #include <system_error>
+
+#include "kernels/toolchain/child_process.h"
 
 namespace attnsim {
 inline namespace v1 {
 namespace {
-
-[[noreturn]] void fail(const std::string& what, int error) {
-  throw Error(Error::Kind::kInternal, what + ": " + std::generic_category().message(error));
-}
-
-/// Takes one of the child's streams. Unlike a pipe, it never fills.
-class Capture {
- public:
-  Capture() : descriptor_(memfd_create("attnsim", MFD_CLOEXEC)) {
-    if (descriptor_ < 0) fail("memfd_create", errno);
-  }
-  Capture(const Capture&) = delete;
-  Capture& operator=(const Capture&) = delete;
-  ~Capture() { close(descriptor_); }
-
-  int descriptor() const { return descriptor_; }
-  std::string text() const {
-    std::string text(lseek(descriptor_, 0, SEEK_END), '\0');
-    if (pread(descriptor_, text.data(), text.size(), 0) < 0) fail("pread", errno);
-    return text;
-  }
-
- private:
-  int descriptor_;
-};
 
 std::vector<std::string> arguments_of(const Request& request) {
   std::vector<std::string> words = {request.program, "run", "--json"};
@@ -47,25 +19,6 @@ std::vector<std::string> arguments_of(const Request& request) {
   if (!request.scenario.empty()) words.push_back(request.scenario);
   for (const auto& key : request.keys) words.push_back(key.first + "=" + key.second);
   return words;
-}
-
-/// Returns the status as waitpid gives it.
-int run_program(std::vector<std::string> words, const Capture& out, const Capture& err) {
-  std::vector<char*> argv(words.size() + 1);
-  for (std::size_t i = 0; i < words.size(); ++i) argv[i] = words[i].data();
-  posix_spawn_file_actions_t actions;
-  posix_spawn_file_actions_init(&actions);
-  posix_spawn_file_actions_adddup2(&actions, out.descriptor(), STDOUT_FILENO);
-  posix_spawn_file_actions_adddup2(&actions, err.descriptor(), STDERR_FILENO);
-  pid_t child = 0;
-  const int error = posix_spawnp(&child, words[0].c_str(), &actions, nullptr, argv.data(), environ);
-  posix_spawn_file_actions_destroy(&actions);
-  if (error != 0) fail("cannot start " + words[0], error);
-  int status = 0;
-  while (waitpid(child, &status, 0) < 0) {
-    if (errno != EINTR) fail("waitpid", errno);
-  }
-  return status;
 }
 
 void read_fields(Outcome& outcome) {
@@ -86,15 +39,19 @@ void read_fields(Outcome& outcome) {
 }  // namespace
 
 Outcome simulate(const Request& request) {
-  const Capture out;
-  const Capture err;
-  const int status = run_program(arguments_of(request), out, err);
-  Outcome outcome = {.json = out.text(), .messages = err.text()};
-  if (!WIFEXITED(status))
-    throw Error(Error::Kind::kInternal, "attnsim died of signal " + std::to_string(WTERMSIG(status)));
-  if (WEXITSTATUS(status) == 2) throw Error(Error::Kind::kBadInput, outcome.messages);
-  if (WEXITSTATUS(status) == 3) throw Error(Error::Kind::kNotModelled, outcome.messages);
-  if (WEXITSTATUS(status) > 3) throw Error(Error::Kind::kInternal, outcome.messages);
+  Outcome outcome;
+  int status = 0;
+  try {
+    const ChildProcess program({arguments_of(request)});
+    status = program.wait();
+    outcome = {.json = program.out(), .messages = program.err()};
+  } catch (const std::system_error& error) {
+    throw Error(Error::Kind::kInternal, error.what());
+  }
+  if (status > 128) throw Error(Error::Kind::kInternal, "attnsim died of signal " + std::to_string(status - 128));
+  if (status == 2) throw Error(Error::Kind::kBadInput, outcome.messages);
+  if (status == 3) throw Error(Error::Kind::kNotModelled, outcome.messages);
+  if (status > 3) throw Error(Error::Kind::kInternal, outcome.messages);
   try {
     read_fields(outcome);
   } catch (const nlohmann::json::exception& error) {

@@ -48,7 +48,7 @@ struct Outcome {
   std::string messages;  ///< Warnings, and what the kernels print.
 };
 
-/// A fault of the simulated program is no error, but an outcome.
+/// Thrown when a run cannot be made. A fault of the simulated program is reported in the Outcome.
 class Error : public std::runtime_error {
  public:
   enum class Kind { kBadInput, kNotModelled, kInternal };

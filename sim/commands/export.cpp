@@ -28,10 +28,7 @@ void extract_sources(const trace::TraceReader& trace, const fs::path& folder) {
   const SourceLayout layout(sources);
   for (const auto& source : sources) {
     const fs::path path = folder / layout.place_of(source.first);
-    fs::create_directories(path.parent_path(), error);
-    OutputFile file(path);
-    file.stream() << source.second;
-    file.commit();
+    write_file(path, source.second);
     print_result(path.string() + "\n");
     if (!source.first.ends_with(layout.place_of(source.first).string()) && !path.string().ends_with(source.first)) {
       print_aside(warning_line(
@@ -59,7 +56,7 @@ ExitStatus ExportCommand::operator()() const {
     if (path.empty()) return;
     const InterruptGuard guard;
     OutputFile file(path);
-    const RemovedOnInterrupt unfinished(file.temporary());
+    const RemovedOnInterrupt unfinished(file.draft());
     exporter(file.stream());
     file.commit();
   };

@@ -32,7 +32,7 @@ std::string scenario_text(const Scenario& scenario) {
   return text;
 }
 
-/// examples/gpu_kernel; or examples/starter, with the files that it borrows from another example beside it.
+/// The files of a new kernel: a copy of examples/gpu_kernel, or of examples/starter and the sources that it borrows.
 NewFiles kernel_files(const std::filesystem::path& folder, const Scenario& scenario) {
   constexpr std::string_view kBorrowed = "../first_kernel/";
   constexpr std::string_view kChip = "\nchip: ";
@@ -56,10 +56,7 @@ void create(const NewFiles& files) {
       throw InputError(fmt::format("'{}' exists, and init replaces nothing", file.first.string()));
   }
   for (const auto& file : files) {
-    std::filesystem::create_directories(file.first.parent_path(), error);
-    OutputFile output(file.first);
-    output.stream() << file.second;
-    output.commit();
+    write_file(file.first, file.second);
     print_result(file.first.string() + "\n");
   }
 }

@@ -2,7 +2,6 @@
 
 #include <nlohmann/json.hpp>
 
-#include "kernels/plan/output_file.h"
 #include "models/common/error.h"
 #include "models/common/text.h"
 #include "sim/commands/commands.h"
@@ -82,10 +81,7 @@ class Replay {
     if (request_.print) warn_of_emptied_chip_fields(recorded, scenario.values());
     migrated_ = migrated_inputs(trace_);
     Inputs& inputs = inputs_.emplace(migrated_ ? *migrated_ : trace_.attachments(), scenario.overriding_paths());
-    const Simulation& simulation = simulation_.emplace(scenario, inputs, request_);
-    check_outputs({command_.report}, scenario.overriding_paths());
-    check_outputs({command_.report}, inputs.disk_paths());
-    return simulation;
+    return simulation_.emplace(scenario, inputs, request_);
   }
 
   Cycle stop_cycle() {
@@ -159,7 +155,6 @@ class Replay {
 }  // namespace
 
 ExitStatus ReplayCommand::operator()() const {
-  check_outputs({report}, {trace});
   return is_noc_trace(trace) ? replay_noc_trace(*this) : Replay(*this).run();
 }
 

@@ -33,7 +33,7 @@ struct Search {
   }
 };
 
-/// Seeds count up from the scenario's own.
+/// Runs the scenario with `count` jitter seeds, counting up from its own, until one fails.
 Search search_schedules(const Scenario& scenario, unsigned count, bool timing_only) {
   Search search = {Settings(scenario.values(), general_keys()).wide_integer("jitter", 0, INT64_MAX - count)};
   const auto try_seed = [&](std::size_t index) {
@@ -95,9 +95,7 @@ ExitStatus RunCommand::operator()() const {
   } else if (!output.empty()) {
     const std::optional<Array> array = simulation.machine().output();
     if (!array) throw InputError("--output needs a kernel with an output that is checked, as by `expect`");
-    OutputFile file(output);
-    file.stream() << to_npy(*array);
-    file.commit();
+    write_file(output, to_npy(*array));
   }
   return is_failure(result.status) ? kExitProgramFault : kExitOk;
 }

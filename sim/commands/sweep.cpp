@@ -2,7 +2,6 @@
 
 #include <nlohmann/json.hpp>
 
-#include "kernels/plan/output_file.h"
 #include "models/common/heartbeat.h"
 #include "sim/commands/commands.h"
 #include "sim/output_kind.h"
@@ -11,7 +10,7 @@
 #include "sim/result/result.h"
 #include "sim/sweep/slurm.h"
 #include "sim/sweep/winners.h"
-#include "sim/warning.h"
+#include "sim/output_kind.h"
 
 namespace attnsim {
 namespace {
@@ -52,9 +51,7 @@ ExitStatus SweepCommand::operator()() const {
     run_slurm_task(runner, out, slurm_task);
     return kExitOk;
   }
-  check_outputs({out, report}, sweep.files().paths());
-  if (!points.empty()) check_outputs({out, report}, {points});
-  for (const std::string& warning : sweep.warnings()) print_aside(warning_line(points + ": " + warning));
+  check_outputs({out, report}, {points});
   if (slurm && !resume) check_slurm_is_installed();
   if (!resume) check_holds_only(out, OutputKind::kSweepTable);
   const ReportFile page(report);

@@ -1,6 +1,5 @@
 #include <nlohmann/json.hpp>
 
-#include "kernels/plan/output_file.h"
 #include "sim/commands/commands.h"
 #include "sim/progress.h"
 #include "sim/report/report_file.h"
@@ -25,14 +24,10 @@ ExitStatus status_of(const std::vector<Validation>& validations) {
 }  // namespace
 
 ExitStatus ValidateCommand::operator()() const {
-  check_outputs({report}, {tables.begin(), tables.end()});
   const ReportFile page(report);
   std::vector<Table> loaded(tables.size());
   std::ranges::transform(tables, loaded.begin(), load_table);
   for (const Table& table : loaded) check_host_code_of_rows(table, allowed_kernels);
-  if (page.is_wanted()) {
-    for (const Table& table : loaded) check_outputs({report}, input_files_of(table));
-  }
   std::vector<Validation> validations;
   for (Table& table : loaded) {
     if (!part.empty())

@@ -1,5 +1,6 @@
 #include "sim/csv/csv.h"
 
+#include <csv.h>
 #include <fmt/core.h>
 
 #include <algorithm>
@@ -10,77 +11,52 @@
 namespace attnsim {
 namespace {
 
-class CsvParser {
- public:
-  CsvParser(std::string_view text, char separator) : rest_(without_bom(text)), separator_(separator) {}
+/// What libcsv's callbacks build. The last record is the one being read.
+struct CsvReading {
+  std::vector<CsvRecord> records;
+  std::size_t line = 1;
 
-  bool at_end() const { return rest_.empty(); }
-
-  CsvRecord record() {
-    CsvRecord record = {line_, {cell()}};
-    while (take(separator_)) record.cells.push_back(cell());
-    take('\r');
-    take('\n');
-    ++line_;
-    return record;
+  static void end_cell(void* text, std::size_t size, void* self) {
+    static_cast<CsvReading*>(self)->records.back().cells.emplace_back(trimmed({static_cast<char*>(text), size}));
   }
-
- private:
-  bool take(char letter) {
-    if (!rest_.starts_with(letter)) return false;
-    rest_.remove_prefix(1);
-    return true;
+  static void end_record(int /*line_end*/, void* self) {
+    CsvReading& reading = *static_cast<CsvReading*>(self);
+    if (std::ranges::all_of(reading.records.back().cells, &std::string::empty)) reading.records.pop_back();
+    reading.records.push_back({reading.line, {}});
   }
-
-  std::string_view take_until(std::string_view stops) {
-    const std::string_view taken = rest_.substr(0, rest_.find_first_of(stops));
-    rest_.remove_prefix(taken.size());
-    return taken;
-  }
-
-  std::string cell() {
-    while (take(' ')) continue;
-    std::string text = take('"') ? quoted() : "";
-    text += take_until(std::string{separator_, '\r', '\n'});
-    return std::string(trimmed(text));
-  }
-
-  std::string quoted() {
-    std::string text;
-    do {
-      text += take_until("\"");
-      if (!take('"')) throw InputError(fmt::format("line {}: a quote is never closed", line_));
-      text += '"';
-    } while (take('"'));
-    text.pop_back();
-    line_ += std::ranges::count(text, '\n');
-    return text;
-  }
-
-  std::string_view rest_;
-  char separator_;
-  std::size_t line_ = 1;
 };
 
 std::string written(std::string_view cell) {
   std::string text = printable(trimmed(cell));
   if (text.find_first_of("=+-@") == 0 && !parse_number(text)) text.insert(0, "'");
-  // With a semicolon too, since some spreadsheets split there.
+  // A semicolon is quoted too, since some spreadsheets split there.
   if (text.find_first_of(",;\"") == std::string::npos) return text;
-  std::string quoted = "\"";
-  for (const char letter : text) quoted.append(letter == '"' ? 2 : 1, letter);
-  return quoted + '"';
+  std::string quoted(2 * text.size() + 2, '\0');
+  quoted.resize(csv_write(quoted.data(), quoted.size(), text.data(), text.size()));
+  return quoted;
 }
 
 }  // namespace
 
-std::vector<CsvRecord> parse_csv(std::string_view text, char separator) {
-  std::vector<CsvRecord> records;
-  for (CsvParser parser(text, separator); !parser.at_end();) {
-    CsvRecord record = parser.record();
-    if (!std::ranges::all_of(record.cells, &std::string::empty)) records.push_back(std::move(record));
+std::vector<CsvRecord> parse_csv(std::string_view text, char separator, std::size_t first_line) {
+  CsvReading reading = {{{first_line, {}}}, first_line};
+  csv_parser parser{};
+  csv_init(&parser, 0);
+  csv_set_delim(&parser, separator);
+  const bool is_read = std::ranges::all_of(text, [&](char letter) {
+    // A quote inside a plain cell is text. After a quoted cell, text would swallow the cells that follow.
+    csv_set_opts(&parser, CSV_REPALL_NL | CSV_STRICT_FINI | (parser.quoted != 0 ? CSV_STRICT : 0));
+    reading.line += letter == '\n' ? 1 : 0;
+    return csv_parse(&parser, &letter, 1, CsvReading::end_cell, CsvReading::end_record, &reading) == 1;
+  });
+  const bool is_closed = is_read && csv_fini(&parser, CsvReading::end_cell, CsvReading::end_record, &reading) == 0;
+  csv_free(&parser);
+  if (!is_closed) {
+    throw InputError(fmt::format("line {}: {}", reading.records.back().line,
+                                 is_read ? "a quote is never closed" : "text follows a closing quote"));
   }
-  return records;
+  reading.records.pop_back();
+  return std::move(reading.records);
 }
 
 std::string csv_line(const std::vector<std::string>& cells) {

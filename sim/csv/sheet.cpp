@@ -5,6 +5,8 @@
 #include <algorithm>
 #include <array>
 #include <set>
+#include <sstream>
+#include <tuple>
 
 #include "kernels/plan/files.h"
 #include "models/common/error.h"
@@ -14,102 +16,55 @@
 namespace attnsim {
 namespace {
 
-std::vector<std::string> headings_of(const CsvRecord& record) {
-  std::vector<std::string> columns(record.cells.size());
-  std::ranges::transform(record.cells, columns.begin(), [](const std::string& cell) {
-    std::string heading = lowercase(cell);
-    std::ranges::replace(heading, ' ', '_');
-    return heading;
-  });
-  return columns;
+constexpr std::string_view kSeparators = ",;\t|";
+
+/// A sheet with no records, whose header is the first record of `text`. It has no columns if that cannot be read.
+Sheet headed_by(std::string_view text, char separator) try {
+  const std::vector<CsvRecord> records = parse_csv(text, separator);
+  if (records.empty()) return {};
+  Sheet sheet = {.separator = separator, .spellings = records.front().cells};
+  for (const std::string& cell : sheet.spellings) std::ranges::replace(sheet.columns.emplace_back(lowercase(cell)), ' ', '_');
+  return sheet;
+} catch (const InputError&) {
+  return {};
 }
 
-using IsHeading = std::function<bool(std::string_view)>;
-
-/// How many headings the record has; none if it has anything else but remarks.
-std::ptrdiff_t pure_headings(const CsvRecord& record, const IsHeading& is_heading) {
-  const std::vector<std::string> cells = headings_of(record);
-  const auto is_column = [&](const std::string& cell) { return is_heading(cell) || is_remark(cell); };
-  return std::ranges::all_of(cells, is_column) ? std::ranges::count_if(cells, is_heading) : 0;
-}
-
-/// A title may hold a heading by chance, as "Model,Llama 3" does.
-auto header_among(std::vector<CsvRecord>& records, const IsHeading& is_heading) {
-  constexpr std::ptrdiff_t kMostTitleRows = 8;
-  const auto first = std::ranges::find_if(
-      records, [&](const CsvRecord& record) { return std::ranges::any_of(headings_of(record), is_heading); });
-  return std::ranges::max_element(first, std::ranges::next(first, kMostTitleRows, records.end()), {},
-                                  [&](const CsvRecord& record) { return pure_headings(record, is_heading); });
-}
-
-/// The separator is the one that gives the header the most headings, or else splits it most.
-std::optional<Sheet> best_sheet(const std::string& text, const IsHeading& is_heading) {
-  std::optional<Sheet> best;
-  std::pair<std::ptrdiff_t, std::size_t> best_score;
-  std::exception_ptr failure;
-  for (const char separator : {',', ';', '\t', '|'}) {
-    std::vector<CsvRecord> records;
-    try {
-      records = parse_csv(text, separator);
-    } catch (const InputError&) {
-      // With the wrong separator, a closing quote can look like an opening one.
-      if (!failure) failure = std::current_exception();
-    }
-    const auto header = header_among(records, is_heading);
-    if (header == records.end()) continue;
-    const std::pair score(pure_headings(*header, is_heading), header->cells.size());
-    if (score <= best_score) continue;
-    best_score = score;
-    best = {separator,
-            headings_of(*header),
-            header->cells,
-            {std::move_iterator(header + 1), std::move_iterator(records.end())}};
-  }
-  if (!best && failure) std::rethrow_exception(failure);
-  return best;
+bool is_digits(std::string_view text) {
+  return !text.empty() && text.find_first_not_of("0123456789") == std::string_view::npos;
 }
 
 /// "1.250" and "1,250" may each be a thousand and more, or one and a quarter.
 bool has_doubtful_mark(std::string_view cell) {
   const std::size_t mark = cell.find_first_of(".,");
-  return mark <= 3 && cell.size() == mark + 4 && !cell.starts_with('0');
+  return mark <= 3 && is_digits(cell.substr(0, mark)) && cell.size() == mark + 4 && is_digits(cell.substr(mark + 1)) &&
+         !cell.starts_with('0');
 }
 
-/// "2048,00" is a whole number in a column that is formatted with decimals. No list of lengths holds a zero.
-std::string without_zero_decimals(const std::string& cell) {
-  const std::size_t digits = std::min(cell.find_first_not_of("0123456789"), cell.size());
-  const std::string_view decimals = std::string_view(cell).substr(digits);
-  return digits > 0 && (decimals == ",0" || decimals == ",00" || decimals == ".00") ? cell.substr(0, digits) : cell;
-}
-
-/// Nothing if the numbers use both, or neither shows.
-std::optional<char> decimal_mark_of(const Sheet& sheet) {
+/// Checks the records' widths, drops the rule under a Markdown header, and settles the decimal mark.
+void settle(Sheet& sheet) {
+  for (const std::string& column : sheet.columns) {
+    if (!column.empty() && std::ranges::count(sheet.columns, column) > 1)
+      throw InputError(fmt::format("the header names {} twice", column));
+  }
+  const auto is_dashes = [](const std::string& cell) { return cell.find_first_not_of("-:") == std::string::npos; };
+  if (sheet.separator == '|')
+    std::erase_if(sheet.records, [&](const CsvRecord& record) { return std::ranges::all_of(record.cells, is_dashes); });
   std::set<char> marks;
-  for (const CsvRecord& record : sheet.records) {
+  for (CsvRecord& record : sheet.records) {
+    while (record.cells.back().empty()) record.cells.pop_back();
+    if (record.cells.size() > sheet.columns.size()) {
+      throw InputError(fmt::format("line {}: {} cells under a header of {}; put a cell with '{}' in quotes",
+                                   record.line, record.cells.size(), sheet.columns.size(), sheet.separator));
+    }
+    record.cells.resize(sheet.columns.size());
     for (const std::string& cell : record.cells) {
       const std::size_t last = cell.find_last_of(".,");
       if (last != std::string::npos && !has_doubtful_mark(cell) && sheet.number_in(cell)) marks.insert(cell[last]);
     }
   }
-  return marks.size() == 1 ? std::optional(*marks.begin()) : std::nullopt;
-}
-
-bool is_digits(const std::string& cell) {
-  return !cell.empty() && cell.find_first_not_of("0123456789") == std::string::npos;
-}
-
-void check_shape(Sheet& sheet) {
-  std::set<std::string> seen;
-  for (const std::string& column : sheet.columns) {
-    if (!column.empty() && !seen.insert(column).second)
-      throw InputError(fmt::format("the header names {} twice", column));
-  }
-  for (CsvRecord& record : sheet.records) {
-    while (record.cells.back().empty()) record.cells.pop_back();
-    if (record.cells.size() <= sheet.columns.size()) continue;
-    throw InputError(fmt::format("line {}: {} cells under a header of {}; put a cell with '{}' in quotes", record.line,
-                                 record.cells.size(), sheet.columns.size(), sheet.separator));
-  }
+  if (sheet.separator == ';') sheet.decimal_mark = ',';
+  // Among commas, a quoted "1,0" is more likely a core or a list than a number.
+  if (marks.size() == 1 && sheet.separator != ',') sheet.decimal_mark = *marks.begin();
 }
 
 }  // namespace
@@ -117,65 +72,70 @@ void check_shape(Sheet& sheet) {
 std::optional<double> Sheet::number_in(std::string cell) const {
   const std::size_t last = cell.find_last_of(".,");
   if (last == std::string::npos) return parse_number(cell);
+  if (has_doubtful_mark(cell) && cell[last] != decimal_mark) return std::nullopt;
   // Groups of digits are certain only before a decimal mark.
   const std::string_view grouping = cell[last] == ',' ? ". " : ", ";
-  std::size_t end = last;
-  for (; end > 4 && grouping.find(cell[end - 4]) != std::string_view::npos; end -= 4) cell[end - 4] = '_';
-  const bool is_grouped = end != last;
-  if (!is_grouped && cell[last] == ',' && separator == ',' && has_doubtful_mark(cell)) return std::nullopt;
-  if (!is_grouped && decimal_mark && cell[last] != decimal_mark && has_doubtful_mark(cell)) return std::nullopt;
   cell[last] = '.';
-  std::erase(cell, '_');
+  for (std::size_t end = last; end > 4 && grouping.find(cell[end - 4]) != std::string_view::npos; end -= 4)
+    cell.erase(end - 4, 1);
   return parse_number(cell);
 }
 
-std::string Sheet::key_value(const std::string& column, std::string cell) const {
-  // A core is "1,0", and elsewhere "17,900" is a list.
-  if (column.starts_with("program.")) return cell;
-  if (!column.starts_with("chip.")) return without_zero_decimals(cell);
-  if (const std::optional<double> number = number_in(cell)) return fmt::format("{}", *number);
-  if (!parse_number(cell)) return cell;
-  throw InputError(fmt::format("{} is '{}', which is ambiguous among decimal commas; drop the point", column, cell));
+std::string Sheet::key_value(const std::string& column, const std::string& cell) const {
+  const std::optional<double> number = number_in(cell);
+  if (column.starts_with("chip.") && number) return fmt::format("{}", *number);
+  // "2048,00" is a whole number in a column with decimals. In a program, "1,0" is a core.
+  const std::string whole = cell.substr(0, cell.find_first_of(".,"));
+  const std::string decimals = cell.substr(whole.size());
+  const bool is_whole = is_digits(whole) && (decimals == ",0" || decimals == ",00" || decimals == ".00");
+  return is_whole && !column.starts_with("program.") ? whole : cell;
 }
 
-void Sheet::drop_rules() {
-  const auto is_dashes = [](const std::string& cell) { return cell.find_first_not_of("-:") == std::string::npos; };
-  if (separator != '|') return;
-  std::erase_if(records, [&](const CsvRecord& record) { return std::ranges::all_of(record.cells, is_dashes); });
-}
-
-std::optional<std::string> Sheet::doubt_about(std::size_t column) const {
-  const char unusual_mark = separator == ';' ? '.' : ',';
+void Sheet::refuse_ambiguous_numbers(std::size_t column) const {
   const bool may_be_cut = separator == ',' && column + 1 < columns.size() && columns[column + 1].empty();
   for (const CsvRecord& record : records) {
-    if (column >= record.cells.size()) continue;
     const std::string& cell = record.cells[column];
-    const std::optional<double> number = number_in(cell);
-    if (number && !decimal_mark && has_doubtful_mark(cell) && cell.find(unusual_mark) != std::string::npos) {
-      return fmt::format("line {}: {} is '{}', which is taken as {}; if that mark groups digits, drop it", record.line,
-                         columns[column], cell, *number);
+    if (has_doubtful_mark(cell) && !number_in(cell)) {
+      throw InputError(fmt::format("line {}: {} is '{}', which is ambiguous; use no grouping of digits, and '{}' for decimals",
+                                   record.line, columns[column], cell, decimal_mark));
     }
-    if (may_be_cut && column + 1 < record.cells.size() && is_digits(cell) && is_digits(record.cells[column + 1])) {
-      return fmt::format(
-          "line {0}: {1} is taken as {2}, and the {3} after it has no heading; if {2},{3} is one number, put it in "
-          "quotes",
-          record.line, columns[column], cell, record.cells[column + 1]);
+    if (may_be_cut && is_digits(cell) && is_digits(record.cells[column + 1])) {
+      throw InputError(fmt::format("line {0}: the {2} after {1} has no heading; if {1},{2} is one number, put it in quotes",
+                                   record.line, cell, record.cells[column + 1]));
     }
   }
-  return std::nullopt;
 }
 
 Sheet find_sheet(std::string_view bytes, const std::function<bool(std::string_view)>& is_heading) {
+  // A title may hold a heading by chance, as "Model,Llama 3" does, so a few more lines are tried.
+  constexpr int kMostTitleRows = 8;
   const std::string text = plain_text(bytes);
   if (text.find('\0') != std::string::npos) throw InputError("this is not UTF-8 text; save the table as CSV");
-  if (std::optional<Sheet> sheet = best_sheet(text, is_heading)) {
-    check_shape(*sheet);
-    sheet->decimal_mark = decimal_mark_of(*sheet);
-    return std::move(*sheet);
+  const auto is_one_heading = [&](const std::string& cell) {
+    return cell.find_first_of(kSeparators) == std::string::npos && is_heading(cell);
+  };
+  const auto is_column = [&](const std::string& cell) { return is_one_heading(cell) || is_remark(cell); };
+  Sheet sheet;
+  std::tuple<std::ptrdiff_t, std::ptrdiff_t> best;
+  std::size_t header_end = 0;
+  std::istringstream lines(text);
+  std::string line;
+  for (std::size_t end = 0, tried = 0; tried < kMostTitleRows && std::getline(lines, line);) {
+    end = std::min(end + line.size() + 1, text.size());
+    for (const char separator : kSeparators) {
+      Sheet candidate = headed_by(line, separator);
+      const std::ptrdiff_t headings = std::ranges::count_if(candidate.columns, is_one_heading);
+      const std::tuple score(std::ranges::all_of(candidate.columns, is_column) ? headings : 0, headings);
+      if (score > best) std::tie(best, sheet, header_end) = std::tuple(score, std::move(candidate), end);
+    }
+    if (header_end != 0 && !trimmed(line).empty()) ++tried;
   }
-  const std::vector<CsvRecord> records = parse_csv(text, ',');
-  if (records.empty()) throw InputError("the file is empty");
-  return {',', headings_of(records.front()), records.front().cells, {}};
+  if (header_end == 0 && parse_csv(text, ',').empty()) throw InputError("the file is empty");
+  if (header_end == 0) return headed_by(text, ',');
+  const std::string_view title = std::string_view(text).substr(0, header_end);
+  sheet.records = parse_csv(text.substr(header_end), sheet.separator, 1 + std::ranges::count(title, '\n'));
+  settle(sheet);
+  return sheet;
 }
 
 std::string read_sheet_text(const std::string& path) { return read_file(path, 64); }

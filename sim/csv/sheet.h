@@ -1,4 +1,4 @@
-// The table inside a CSV file: below any title, with whichever separator and encoding it was saved in.
+// The table inside a CSV file: below any title, with whichever separator and decimal mark it was saved with.
 #pragma once
 
 #include <functional>
@@ -12,21 +12,20 @@ struct Sheet {
   char separator = ',';
   std::vector<std::string> columns;    ///< In lower case with `_` for a space, and distinct unless empty.
   std::vector<std::string> spellings;  ///< The columns as they are written.
-  std::vector<CsvRecord> records;      ///< Those below the header. None has more cells than it.
-  std::optional<char> decimal_mark;
+  std::vector<CsvRecord> records;      ///< Those below the header, each with a cell for every column.
+  /// The one mark that the cells show; or else a comma among semicolons, and a point among other separators.
+  char decimal_mark = '.';
 
-  /// With either decimal mark. Nothing for "1,250" or "1.250" where the mark may be one that groups digits.
+  /// With either decimal mark. Nothing for "1,250" or "1.250" unless that is the sheet's `decimal_mark`.
   std::optional<double> number_in(std::string cell) const;
   /// The cell as a value for the scenario key `column`.
-  std::string key_value(const std::string& column, std::string cell) const;
-  /// Such as the line under the header of a Markdown table.
-  void drop_rules();
-  /// For a column of numbers, or of a chip's field: a warning about the first cell that may mean another number.
-  std::optional<std::string> doubt_about(std::size_t column) const;
+  std::string key_value(const std::string& column, const std::string& cell) const;
+  /// Throws an InputError with the line of the first cell of that column that could mean two numbers.
+  void refuse_ambiguous_numbers(std::size_t column) const;
 };
 
-/// The header is the first record with a cell for which `is_heading` holds, unless a fuller one follows closely. If
-/// there is none it is the first record, and the sheet has no others. Throws InputError.
+/// The header is the first line with a cell for which `is_heading` holds, unless one with more of them follows closely.
+/// If there is none it is the first record, and the sheet has no others. Throws InputError.
 Sheet find_sheet(std::string_view bytes, const std::function<bool(std::string_view)>& is_heading);
 
 /// Throws InputError, also for a file far larger than a table is.

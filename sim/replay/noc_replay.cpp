@@ -4,7 +4,6 @@
 
 #include <nlohmann/json.hpp>
 
-#include "kernels/plan/output_file.h"
 #include "models/common/error.h"
 #include "models/common/text.h"
 #include "sim/replay/noc_scenario.h"
@@ -93,7 +92,6 @@ ExitStatus replay_noc_trace(const ReplayCommand& command) {
   Inputs inputs;
   RunPage page(command.report);
   Simulation simulation(Scenario::from_arguments(arguments), inputs, {.timing_only = true, .print = print_aside});
-  check_outputs({command.report}, inputs.disk_paths());
   const Result result = simulation.run(page.sink());
   if (command.json) {
     print_result(json_text(json_of(result, recorded, arguments)));

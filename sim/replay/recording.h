@@ -17,7 +17,7 @@ Result run_recorded(Simulation& simulation, const Scenario& scenario, Inputs& in
 /// What such a trace would give to whoever gets it, in a few words.
 std::string recorded_contents_text(const Scenario& scenario, const Inputs& inputs);
 
-/// A trace's account of itself. Any part may be missing from a file that was cut short.
+/// How and by which release a trace was recorded. Any field may be missing from a file that was cut short.
 struct Manifest {
   std::string version;
   bool timing_only = false;
@@ -27,7 +27,7 @@ struct Manifest {
   static Manifest of(const trace::TraceReader& trace);
 };
 
-/// The recorded scenario. Its chip is the trace's own copy, whatever this release has under that name.
+/// The recorded scenario. Its chip is the copy inside the trace, and not this release's chip of the same name.
 Scenario recorded_scenario(const trace::TraceReader& trace);
 
 /// The recorded `status` and `cycles`, and the rest of the result, or an empty object.

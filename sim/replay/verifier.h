@@ -10,7 +10,7 @@ namespace attnsim {
 
 class Verifier final : public trace::EventSink {
  public:
-  /// `catalog` is the live run's.
+  /// `catalog` names the ids of the new run.
   Verifier(const trace::TraceReader& trace, const trace::Catalog& catalog);
 
   void record(const trace::Event& event) override {
@@ -23,7 +23,7 @@ class Verifier final : public trace::EventSink {
   std::optional<std::string> verdict(bool stopped) const;
 
  private:
-  /// Hashes the first events.
+  /// Counts all events, and hashes the first `limit` of them.
   class Prefix final : public trace::EventSink {
    public:
     /// With `labels`, it leaves out diagnoses, which a later release may word and place better, and source lines, which

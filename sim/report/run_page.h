@@ -8,15 +8,15 @@
 
 namespace attnsim {
 
-/// With an empty path it does nothing.
+/// Collects a run's timeline and writes its page. With an empty path it does nothing.
 class RunPage {
  public:
   explicit RunPage(const std::string& path) : file_(path) {}
 
-  /// For the run's events; null if no report is wanted.
+  /// Takes the run's events for the timeline. Null if no report is wanted.
   trace::EventSink* sink() { return file_.is_wanted() ? &timeline_ : nullptr; }
   void write(const Simulation& simulation, const Result& result, const Inputs& inputs);
-  /// From a trace that cannot be run again, with the result that it tells of.
+  /// Writes the page from the recorded events and result, for a trace that cannot be run again.
   void write_recorded(const trace::TraceReader& trace, const Json& result) const;
 
  private:

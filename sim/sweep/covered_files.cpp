@@ -4,7 +4,7 @@
 
 #include "kernels/toolchain/compiler.h"
 #include "kernels/toolchain/digest.h"
-#include "kernels/toolchain/disk.h"
+#include "kernels/plan/files.h"
 #include "models/common/error.h"
 #include "models/common/text.h"
 #include "sim/input_files.h"
@@ -116,12 +116,6 @@ CoveredFiles::CoveredFiles(const std::vector<Scenario>& scenarios) {
   // A GPU kernel does without this compiler, so its absence is no error.
   const JobOutcome compiler = guarded([] { return digest_of_file(Compiler().program()); });
   if (compiler.status == kExitOk) compiler_digest_ = compiler.text;
-}
-
-std::set<std::string> CoveredFiles::paths() const {
-  std::set<std::string> paths;
-  for (const auto& file : digests_) paths.insert(file.first);
-  return paths;
 }
 
 std::string CoveredFiles::digest() const {

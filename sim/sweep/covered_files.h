@@ -18,8 +18,7 @@ class CoveredFiles {
   CoveredFiles() = default;
   explicit CoveredFiles(const std::vector<Scenario>& scenarios);
 
-  std::set<std::string> paths() const;
-  /// Of their contents, and of the cross compiler if there are sources.
+  /// The digest of the files' contents, and of the cross compiler if there are sources.
   std::string digest() const;
 
   /// The first of the headers, or of the files that a run has `read`, that is no longer as it was. Throws InputError

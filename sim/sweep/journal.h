@@ -1,4 +1,4 @@
-// Rows in any order, each after its point's number. They wait here for their turn in the table.
+// A file of rows in any order, each after its point's number. Rows wait in one until the table reaches them.
 #pragma once
 
 #include <map>

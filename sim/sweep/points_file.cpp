@@ -22,23 +22,16 @@ std::string located(const std::string& path, const std::string& folder, bool is_
   return path_from(folder, path);
 }
 
-bool is_comment(const CsvRecord& record) { return record.cells.front().starts_with('#'); }
-
-/// Such as #N/A or #DIV/0!, in any language.
-bool is_formula_error(std::string_view cell) {
-  return cell.size() > 2 && cell.find_first_not_of("#/0!?ABCDEFGHIJKLMNOPQRSTUVWXYZ") == std::string_view::npos &&
-         cell.find_first_not_of("#0") == 1;
-}
-
-/// In a column of names, "#1" is easily meant as one.
-std::optional<std::string> doubt_about_comments(const Sheet& sheet, const std::vector<std::size_t>& key_columns) {
-  for (const CsvRecord& record : sheet.records) {
-    const auto is_filled = [&](std::size_t i) { return i < record.cells.size() && !record.cells[i].empty(); };
-    const bool may_be_a_point = is_remark(sheet.columns.front()) || is_formula_error(record.cells.front());
-    if (is_comment(record) && may_be_a_point && std::ranges::any_of(key_columns, is_filled))
-      return fmt::format("line {}: rows that begin with # are comments, and are not run", record.line);
-  }
-  return std::nullopt;
+/// A row that begins with # is a comment. Throws if the # may be a formula's error (#N/A) or part of a name (#1).
+bool is_comment(const Sheet& sheet, const CsvRecord& record) {
+  const std::string& cell = record.cells.front();
+  if (!cell.starts_with('#')) return false;
+  const auto second = static_cast<unsigned char>(cell[1]);
+  const bool is_error = std::isupper(second) != 0 && cell.find_first_of("/!?") != std::string::npos &&
+                        cell.find(' ') == std::string::npos;
+  if (!is_error && !(is_remark(sheet.columns.front()) && std::isdigit(second) != 0)) return true;
+  throw InputError(fmt::format("line {}: '{}' may be a value or a comment; mend it, or put a space after the #",
+                               record.line, printable(cell)));
 }
 
 }  // namespace
@@ -51,7 +44,7 @@ void check_is_key(const std::string& name) {
 
 PointsFile PointsFile::parse(std::string_view bytes, const std::string& folder) {
   Sheet sheet = find_sheet(bytes, is_key);
-  sheet.drop_rules();
+  std::erase_if(sheet.records, [&](const CsvRecord& record) { return is_comment(sheet, record); });
   const bool is_a_sweeps_table = sheet.columns.back() == kResultColumns.back();
   PointsFile file;
   std::vector<std::size_t> columns;
@@ -61,23 +54,18 @@ PointsFile PointsFile::parse(std::string_view bytes, const std::string& folder) 
     check_is_key(column);
     file.keys.push_back(column.starts_with("program.") ? sheet.spellings[i] : column);
     columns.push_back(i);
-    if (!column.starts_with("chip.")) continue;
-    if (const auto warning = sheet.doubt_about(i)) file.warnings.push_back(*warning);
+    if (column.starts_with("chip.")) sheet.refuse_ambiguous_numbers(i);
   }
   for (const CsvRecord& record : sheet.records) {
-    if (is_comment(record)) continue;
     file.lines.push_back(record.line);
     std::vector<std::string>& row = file.rows.emplace_back();
     for (const std::size_t i : columns) {
-      std::string value = i < record.cells.size() ? record.cells[i] : "";
-      value = sheet.key_value(sheet.columns[i], value);
+      std::string value = sheet.key_value(sheet.columns[i], record.cells[i]);
       if (!value.empty() && names_a_file(sheet.columns[i], value)) value = located(value, folder, is_a_sweeps_table);
       row.push_back(std::move(value));
     }
   }
-  const std::optional<std::string> doubt = doubt_about_comments(sheet, columns);
-  if (file.rows.empty()) throw InputError(doubt.value_or("there are no points below a header of keys"));
-  if (doubt) file.warnings.push_back(*doubt);
+  if (file.rows.empty()) throw InputError("there are no points below a header of keys");
   return file;
 }
 

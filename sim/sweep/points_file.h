@@ -9,8 +9,7 @@ namespace attnsim {
 struct PointsFile {
   std::vector<std::string> keys;
   std::vector<std::vector<std::string>> rows;  ///< A value for each key; empty where the cell is.
-  std::vector<std::size_t> lines;              ///< On which each row starts.
-  std::vector<std::string> warnings;
+  std::vector<std::size_t> lines;              ///< The line on which each row starts.
 
   /// Remarks and the results of an earlier sweep are passed over. Paths in cells lead from `folder`.
   /// Throws InputError.
@@ -18,7 +17,7 @@ struct PointsFile {
   static PointsFile load(const std::string& path);
 };
 
-/// Throws an InputError, with a suggestion, unless it is one.
+/// Throws an InputError, with a suggestion, unless `name` is a key.
 void check_is_key(const std::string& name);
 
 }  // namespace attnsim

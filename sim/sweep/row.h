@@ -11,7 +11,7 @@ namespace attnsim {
 inline constexpr int kSweepFormatVersion = 1;
 inline constexpr std::size_t kFingerprintDigits = 10;
 
-/// They follow the varied keys.
+/// The columns that follow the varied keys.
 inline constexpr std::array<std::string_view, 14> kResultColumns = {"status",           "cycles",
                                                                     "time_us",          "bound",
                                                                     "reason",           "local_bytes",
@@ -22,9 +22,9 @@ inline constexpr std::array<std::string_view, 14> kResultColumns = {"status",   
 
 class SweepRow {
  public:
-  /// Nothing unless the line is that point's row in this very sweep.
+  /// Reads a line of a table. Gives nothing unless it has that point's values and this sweep's fingerprint.
   static std::optional<SweepRow> parse(const Sweep& sweep, std::size_t point, std::string_view line);
-  /// From the cells under the first result columns; the rest are empty.
+  /// `results` are the cells of the first kResultColumns. The other cells are left empty.
   SweepRow(const Sweep& sweep, std::size_t point, std::vector<std::string> results);
 
   std::size_t point() const { return point_; }

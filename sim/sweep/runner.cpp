@@ -12,7 +12,7 @@
 namespace attnsim {
 namespace {
 
-/// The first line, which says what is wrong; a memory map or a compiler's text may follow it.
+/// The first line of a message, which says what is wrong; a memory map or a compiler's text may follow it.
 std::string brief(const std::string& message) {
   constexpr std::size_t kMostBytes = 500;
   std::string line(trimmed(message.substr(0, std::min(message.find('\n'), kMostBytes))));

@@ -1,4 +1,4 @@
-// Simulates points, each in a process of its own, so that whatever befalls one becomes its row.
+// Simulates points, each in a process of its own, so that a crash or a timeout spoils only that point's row.
 #pragma once
 
 #include "sim/sweep/row.h"

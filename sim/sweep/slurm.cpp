@@ -8,7 +8,7 @@
 
 #include "kernels/plan/output_file.h"
 #include "kernels/toolchain/digest.h"
-#include "kernels/toolchain/disk.h"
+#include "kernels/plan/files.h"
 #include "kernels/toolchain/process.h"
 #include "models/common/arithmetic.h"
 #include "models/common/error.h"
@@ -26,17 +26,7 @@ using namespace std::chrono_literals;
 /// Slurm's default MaxArraySize.
 constexpr std::size_t kMostTasks = 1000;
 
-std::string on_path(const std::string& program) {
-  const char* folders = std::getenv("PATH");
-  for (const std::string& folder : split(folders != nullptr ? folders : "", ":")) {
-    const fs::path path = fs::path(folder) / program;
-    if (access(path.c_str(), X_OK) == 0) return path;
-  }
-  throw InputError(fmt::format("--slurm needs {}, which is not on the PATH", program));
-}
-
 CommandOutcome run_slurm_tool(std::vector<std::string> arguments) {
-  arguments.front() = on_path(arguments.front());
   Command command = {.arguments = std::move(arguments), .folder = ".", .time_limit = 300s};
   for (char** variable = environ; *variable != nullptr; ++variable) {
     // These filter what squeue lists and what scancel stops, and so could hide our own tasks.
@@ -49,7 +39,7 @@ CommandOutcome run_slurm_tool(std::vector<std::string> arguments) {
 fs::path folder_of(const std::string& table_path) { return fs::canonical(table_path) += ".slurm"; }
 fs::path journal_of(const fs::path& folder, std::size_t task) { return folder / fmt::format("{}.rows", task); }
 
-/// "0-5,7"
+/// Sorted numbers in sbatch's form for an array, such as "0-5,7".
 std::string ranges_text(const std::vector<std::size_t>& numbers) {
   std::vector<std::string> ranges;
   for (std::size_t first = 0, last = 0; first < numbers.size(); first = ++last) {
@@ -78,12 +68,6 @@ class Backoff {
  private:
   std::chrono::milliseconds interval_ = 1s;
 };
-
-void write_whole(const fs::path& path, std::string_view text) {
-  OutputFile file(path);
-  file.stream() << text;
-  file.commit();
-}
 
 class JobArray {
  public:
@@ -187,7 +171,7 @@ class JobArray {
       fs::remove(journal);
     }
     table_.old_rows().announce(runner_.warn);
-    write_whole(script_path(), script());
+    write_file(script_path(), script());
     for (auto row = table_.waiting().begin(); row != table_.waiting().end();) {
       const std::size_t task = row->first / task_points_;
       const Journal journal(journal_of(folder_, task));
@@ -263,7 +247,7 @@ class JobArray {
                                "--output=" + logs + "/%a.log", script_path()});
     const CommandOutcome submitted = run_slurm_tool(words);
     if (!submitted.succeeded) throw InputError(fmt::format("sbatch failed: {}", trimmed(submitted.output)));
-    write_whole(job_path(), trimmed(submitted.output));
+    write_file(job_path(), trimmed(submitted.output));
     runner_.warn(fmt::format("attnsim: submitted {} in {} as Slurm job {}",
                              counted(sweep_.size() - finished(), "point"), counted(std::ssize(tasks), "task"),
                              trimmed(submitted.output)));
@@ -281,7 +265,9 @@ class JobArray {
 
 }  // namespace
 
-void check_slurm_is_installed() { on_path("sbatch"); }
+void check_slurm_is_installed() {
+  if (!find_program("sbatch")) throw InputError("--slurm needs sbatch, which is not on the PATH");
+}
 
 void run_on_slurm(const PointRunner& runner, TableFile& table, const SlurmOptions& options) {
   JobArray array(runner, table, options);

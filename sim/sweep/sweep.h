@@ -27,22 +27,21 @@ class Sweep {
   std::size_t size() const { return size_; }
   /// The fingerprint. It differs if anything that decides a row does: a key, a file, or this build of attnsim.
   const std::string& id() const { return id_; }
-  const std::vector<std::string>& warnings() const { return file_.warnings; }
 
   const CoveredFiles& files() const { return files_; }
 
-  /// One for each key. An empty one leaves the key as the scenario has it.
+  /// The point's value for each key. An empty one leaves the key as the scenario has it.
   std::vector<std::string> values(std::size_t point) const;
   Scenario scenario(std::size_t point) const;
-  /// Its row of the points file, as "points.csv:4"; empty if there is no such file.
+  /// The point's place in the points file, as "points.csv:4"; empty if there is no such file.
   std::string source(std::size_t point) const;
-  /// For a shell.
+  /// The shell command that runs this point alone.
   std::string command(std::size_t point) const;
 
  private:
   void check_keys_exist() const;
   void check_points_name_no_host_code() const;
-  /// The base, and one for each value that may lead to a file.
+  /// The base scenario, and a copy of it for each varied value that may lead to a file.
   std::vector<Scenario> scenarios_with_other_files() const;
   std::string fingerprint() const;
 

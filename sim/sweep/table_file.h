@@ -25,11 +25,11 @@ class TableFile {
   const std::map<std::size_t, SweepRow>& waiting() const { return early_; }
   bool has(std::size_t point) const { return point < in_order_ || early_.contains(point); }
 
-  /// It is on disk when this returns. A row that is already there is passed over.
+  /// The row is on disk when this returns. A second row for a point is ignored.
   void add(const SweepRow& row);
   /// Drops the rows for which `is_dropped` holds. The rows after them wait.
   void reopen(const std::function<bool(const SweepRow&)>& is_dropped);
-  /// Those in order, read back from the file.
+  /// Reads back the rows that are in the file, in order. Rows that wait are not among them.
   void for_each_row(const std::function<void(const SweepRow&)>& take) const;
   OldRows& old_rows() { return old_rows_; }
 

@@ -21,10 +21,10 @@ struct StatusCount {
   SweepRow first;
 };
 
-/// Its size does not grow with the table's.
+/// The summary of a table. It takes the same memory however many rows there are.
 struct Winners {
   std::vector<ShapeWinners> shapes;
-  std::size_t left_out = 0;  ///< Good points of further shapes.
+  std::size_t left_out = 0;  ///< The `ok` points of shapes beyond those that are kept.
   std::map<std::string, StatusCount> statuses;
 
   static Winners of(const Sweep& sweep, const TableFile& table);

@@ -8,7 +8,6 @@
 #include "models/common/text.h"
 #include "sim/csv/sheet.h"
 #include "sim/host_code.h"
-#include "sim/input_files.h"
 #include "sim/keys.h"
 #include "sim/outcome.h"
 #include "sim/warning.h"
@@ -106,18 +105,6 @@ void check_host_code_of_rows(const Table& table, const std::vector<std::string>&
       throw InputError(fmt::format("{}: line {}: {}", table.path, measurement.line, error.what()));
     }
   }
-}
-
-std::set<std::string> input_files_of(const Table& table) {
-  std::set<std::string> files = {table.path};
-  for (const Measurement& measurement : table.measurements) {
-    // What is wrong with a row is for its run to say.
-    guarded([&] {
-      files.merge(input_files_of(Scenario::from_arguments(table.kind->arguments(measurement.row))));
-      return std::string();
-    });
-  }
-  return files;
 }
 
 }  // namespace attnsim

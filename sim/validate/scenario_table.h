@@ -18,7 +18,4 @@ std::set<std::string> warnings_about_keys(const Table& table);
 /// Throws InputError, with its line, for a row that would run a GPU kernel file other than these.
 void check_host_code_of_rows(const Table& table, const std::vector<std::string>& allowed_kernels);
 
-/// The table's own file, and those that its rows lead to.
-std::set<std::string> input_files_of(const Table& table);
-
 }  // namespace attnsim

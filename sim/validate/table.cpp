@@ -33,12 +33,10 @@ Measurement measurement_of(const Sheet& sheet, const CsvRecord& record, const Ta
 
 Table parse_table(const std::string& path, const std::string& text) {
   Sheet sheet = find_sheet(text, is_outcome);
-  sheet.drop_rules();
   Table table = {path, &kind_of_table(sheet.columns), {}};
   if (sheet.records.empty()) throw InputError("the table has no rows");
   for (std::size_t i = 0; i < sheet.columns.size(); ++i) {
-    if (sheet.columns[i] != table.kind->measured && !sheet.columns[i].starts_with("chip.")) continue;
-    if (const std::optional<std::string> doubt = sheet.doubt_about(i)) table.warnings.push_back(*doubt);
+    if (sheet.columns[i] == table.kind->measured || sheet.columns[i].starts_with("chip.")) sheet.refuse_ambiguous_numbers(i);
   }
   std::map<std::string, std::size_t> groups;
   for (const CsvRecord& record : sheet.records) {

@@ -7,6 +7,7 @@
 #include "kernels/plan/files.h"
 #include "models/common/error.h"
 #include "tests/support/cli.h"
+#include "sim/output_kind.h"
 
 namespace attnsim::test {
 namespace {

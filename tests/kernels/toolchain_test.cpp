@@ -10,6 +10,8 @@
 #include "models/common/error.h"
 #include "models/common/numbers/vector_math.h"
 #include "models/tensix/abi.h"
+#include "kernels/plan/files.h"
+#include "kernels/plan/output_file.h"
 
 namespace attnsim {
 namespace {
@@ -41,7 +43,7 @@ class ToolchainTest : public testing::Test {
   fs::path path(std::string_view name) const { return folder_.path() / "my $ #kernels" / name; }
 
   BuildRequest kernel(std::string_view name, std::string_view text, Unit unit = Unit::kBrisc) const {
-    replace_atomically(path(name), text);
+    write_file(path(name), text);
     return {.source = path(name),
             .unit = unit,
             .architecture = "blackhole",
@@ -53,7 +55,7 @@ class ToolchainTest : public testing::Test {
 
   /// Puts a script in the compiler's place.
   void replace_compiler(const std::string& commands) {
-    replace_atomically(path("compiler"), "#!/bin/sh\n" + commands);
+    write_file(path("compiler"), "#!/bin/sh\n" + commands);
     fs::permissions(path("compiler"), fs::perms::owner_all);
     set_variable("ATTNSIM_DEVICE_COMPILER", path("compiler"));
   }
@@ -72,7 +74,7 @@ class ToolchainTest : public testing::Test {
 
 TEST_F(ToolchainTest, CompilesAgainOnlyWhenAnIncludedFileChanges) {
   count_compiles();
-  replace_atomically(path("pages.h"), "constexpr int kPages = 1;");
+  write_file(path("pages.h"), "constexpr int kPages = 1;");
   const BuildRequest request =
       kernel("a/reader.cpp", "#include \"../pages.h\"\nvoid kernel_main() { cb_push_back(0, kPages); }");
   const Binary first = build_kernels({request, request}).at(1);
@@ -82,14 +84,14 @@ TEST_F(ToolchainTest, CompilesAgainOnlyWhenAnIncludedFileChanges) {
   EXPECT_EQ(cached.sources, first.sources);
   EXPECT_EQ(compiles(), 1);
 
-  replace_atomically(path("pages.h"), "constexpr int kPages = 2;");
+  write_file(path("pages.h"), "constexpr int kPages = 2;");
   EXPECT_NE(build_kernels({request}).at(0).elf, first.elf);
   EXPECT_EQ(compiles(), 2);
 }
 
 TEST_F(ToolchainTest, CompilesAgainWhenANewHeaderHidesAnIncludedOne) {
   count_compiles();
-  replace_atomically(path("far/sizes/pages.h"), "constexpr int kPages = 1;");
+  write_file(path("far/sizes/pages.h"), "constexpr int kPages = 1;");
   BuildRequest request =
       kernel("reader.cpp", "#include \"sizes/pages.h\"\nvoid kernel_main() { cb_push_back(0, kPages); }");
   request.include_dirs = {path("near"), path("far")};
@@ -97,7 +99,7 @@ TEST_F(ToolchainTest, CompilesAgainWhenANewHeaderHidesAnIncludedOne) {
   build_kernels({request});
   EXPECT_EQ(compiles(), 1);
   for (const char* nearer : {"near/sizes/pages.h", "sizes/pages.h"}) {
-    replace_atomically(path(nearer), "constexpr int kPages = 2;");
+    write_file(path(nearer), "constexpr int kPages = 2;");
     EXPECT_THAT(build_kernels({request}).at(0).sources, Contains(Key(path(nearer))));
   }
 }

@@ -73,13 +73,17 @@ TEST(Validate, ReadsTablesAsSpreadsheetsSaveThem) {
   }
 }
 
+TEST(Validate, RefusesANumberThatCouldBeReadInTwoWays) {
+  for (const char* table :
+       {"kv_len\ttime_us\n64\t1,025\n", "chip.clock_mhz;kv_len;time_us\n1.350;64;9\n", "kv_len,time_us,\n64,25,5\n"}) {
+    const CliResult run = validate(table);
+    EXPECT_EQ(run.status, 2) << table;
+    EXPECT_THAT(run.err, HasSubstr("line 2: "));
+  }
+}
+
 TEST(Validate, WarnsOfWhatMayNotBeMeant) {
-  for (const auto& [table, warning] :
-       {std::pair("kv_len\ttime_us\n64\t1,025\n", "line 2: time_us is '1,025', which is taken as 1.025"),
-        std::pair("chip.clock_mhz;kv_len;time_us\n1.350;64;9\n", "taken as 1.35"),
-        std::pair("kv_len,time_us,\n64,25,5\n", "if 25,5 is one number"),
-        std::pair("name,kv_len,time_us\na,64,9\nmean,,9\n", "line 3 has no key")})
-    EXPECT_THAT(validate(table).err, HasSubstr(warning));
+  EXPECT_THAT(validate("name,kv_len,time_us\na,64,9\nmean,,9\n").err, HasSubstr("line 3 has no key"));
   EXPECT_EQ(validate("kv_len\ttime_us\n64\t1,025\n32\t0,5\n").err, "");
   EXPECT_THAT(validate("kv_len,time_us\n64,9\n", {"--part", "held-out"}).err, HasSubstr("no row in the part held-out"));
 }

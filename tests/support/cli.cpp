@@ -1,15 +1,12 @@
 #include "tests/support/cli.h"
 
-#include <fcntl.h>
-#include <spawn.h>
 #include <sys/resource.h>
-#include <sys/wait.h>
 #include <unistd.h>
 
 #include <csignal>
 #include <fstream>
 
-#include "kernels/plan/files.h"
+#include "kernels/toolchain/child_process.h"
 
 namespace attnsim::test {
 
@@ -23,33 +20,22 @@ nlohmann::json CliResult::json() const {
 RunningCli::RunningCli(const std::vector<std::string>& arguments, const std::string& limit) {
   // Tests keep out of the user's own cache.
   setenv("ATTNSIM_CACHE", ATTNSIM_BINARY_DIR "/test-cache", 0);
-  posix_spawn_file_actions_t actions;
-  posix_spawn_file_actions_init(&actions);
-  posix_spawn_file_actions_addopen(&actions, STDOUT_FILENO, streams_.path("out").c_str(), O_WRONLY | O_CREAT, 0600);
-  posix_spawn_file_actions_addopen(&actions, STDERR_FILENO, streams_.path("err").c_str(), O_WRONLY | O_CREAT, 0600);
   std::vector<std::string> words = {ATTNSIM_BINARY_DIR "/attnsim"};
   if (!limit.empty()) words.insert(words.begin(), {"/bin/sh", "-c", limit + R"(; exec "$0" "$@")"});
   words.insert(words.end(), arguments.begin(), arguments.end());
-  std::vector<char*> argv(words.size() + 1);
-  for (std::size_t i = 0; i < words.size(); ++i) argv[i] = words[i].data();
-
   // Tests that run in a shell's background would pass on its indifference to Ctrl-C.
   std::signal(SIGINT, SIG_DFL);
-  const int error = posix_spawn(&process_, argv[0], &actions, nullptr, argv.data(), environ);
-  posix_spawn_file_actions_destroy(&actions);
-  if (error != 0) throw std::system_error(error, std::generic_category(), words[0]);
+  process_ = std::make_shared<ChildProcess>(Launch{words});
 }
 
 CliResult RunningCli::finish(int signal) const {
-  if (signal != 0) kill(process_, signal);
-  int status = 0;
+  if (signal != 0) process_->send(signal);
   rusage usage{};
-  wait4(process_, &status, 0, &usage);
+  const int status = process_->wait(&usage);
   const auto seconds = [](timeval time) {
     return static_cast<double>(time.tv_sec) + 1e-6 * static_cast<double>(time.tv_usec);
   };
-  return {WIFEXITED(status) ? WEXITSTATUS(status) : 128 + WTERMSIG(status), read_file(streams_.path("out")),
-          read_file(streams_.path("err")), seconds(usage.ru_utime) + seconds(usage.ru_stime),
+  return {status, process_->out(), process_->err(), seconds(usage.ru_utime) + seconds(usage.ru_stime),
           static_cast<double>(usage.ru_maxrss) / 1024};
 }
 

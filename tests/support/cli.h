@@ -6,6 +6,11 @@
 #include <nlohmann/json.hpp>
 #include <string>
 #include <vector>
+#include <memory>
+
+namespace attnsim {
+class ChildProcess;
+}
 
 namespace attnsim::test {
 
@@ -52,8 +57,7 @@ class RunningCli {
   CliResult finish(int signal = 0) const;
 
  private:
-  TempDir streams_;
-  int process_ = 0;
+  std::shared_ptr<ChildProcess> process_;
 };
 
 /// Throws if it does not come to hold within a minute.

@@ -188,9 +188,9 @@ TEST_F(TraceFile, ExistingFileSurvivesUntilTheFirstEvent) {
 
 TEST_F(TraceFile, WriteErrorsThrow) {
   EXPECT_THAT([&] { TraceWriter(folder / "absent/run.trace", run).finish(); },
-              ThrowsMessage<TraceError>(HasSubstr("No such file")));
-  EXPECT_THAT([&] { TraceWriter(folder, run).finish(); }, ThrowsMessage<TraceError>(HasSubstr("Is a directory")));
-  EXPECT_THAT([&] { TraceWriter("/dev/full", run).finish(); }, ThrowsMessage<TraceError>(HasSubstr("No space left")));
+              ThrowsMessage<InputError>(HasSubstr("No such file")));
+  EXPECT_THAT([&] { TraceWriter(folder, run).finish(); }, ThrowsMessage<InputError>(HasSubstr("Is a directory")));
+  EXPECT_THAT([&] { TraceWriter("/dev/full", run).finish(); }, ThrowsMessage<InputError>(HasSubstr("No space left")));
 }
 
 TEST(TraceExport, JsonLinesHaveNamesInPlaceOfIds) {
@@ -277,7 +277,7 @@ TEST(TraceExport, FailedStreamAndBadClockThrow) {
 
 TEST(Printable, KeepsCharactersAndReplacesTheRest) {
   EXPECT_EQ(printable("\u00e9\u20ac\U0001F600\tx"), "\u00e9\u20ac\U0001F600 x");
-  EXPECT_EQ(printable("\xc0\x80|\xc2\x9b|\xe2\x82"), "\uFFFD\uFFFD|\uFFFD\uFFFD|\uFFFD\uFFFD");
+  EXPECT_EQ(printable("\xc0\x80|\xc2\x9b|\xe2\x82"), "\uFFFD|\uFFFD|\uFFFD");
 }
 
 }  // namespace

@@ -16,7 +16,7 @@ class InputFile {
   ~InputFile();
 
   const std::string& name() const { return name_; }
-  /// As it was on opening, even if a run is still writing the file.
+  /// The size on opening. It stays the same even if a run is still writing the file.
   std::uint64_t size() const { return size_; }
   std::string read(std::uint64_t offset, std::size_t count) const;
 

@@ -4,6 +4,7 @@
 #include <fmt/core.h>
 
 #include "kernels/plan/files.h"
+#include "kernels/plan/output_file.h"
 #include "kernels/toolchain/compiler.h"
 #include "kernels/toolchain/digest.h"
 #include "models/common/embedded.h"
@@ -27,10 +28,8 @@ extern "C" [[gnu::weak]] void __wrap_exit(int) { __builtin_abort(); }
 
 Product compile_for_host(const fs::path& compiler, const fs::path& source, const fs::path& scratch) {
   const fs::path kit = scratch / "kit";
-  bool written = replace_atomically(kit / "attnsim/gpu.h", kPublicHeader);
-  for (const EmbeddedFile& file : embedded_gpu_api())
-    written = written && replace_atomically(kit / file.name, file.bytes);
-  if (!written) throw InputError(fmt::format("cannot write to {}", scratch.string()));
+  write_file(kit / "attnsim/gpu.h", kPublicHeader);
+  for (const EmbeddedFile& file : embedded_gpu_api()) write_file(kit / file.name, file.bytes);
   // Integers wrap as on the card, and a call that is never awaited would silently do nothing.
   const CommandOutcome outcome = run_command(compiler_command({compiler,
                                                                "-std=c++20",
@@ -80,7 +79,7 @@ LoadedKernel load_own_kernel(const std::string& path) {
     cache.store(key.hex(), *product, began);
   }
   const fs::path library = scratch.path() / "kernel.so";
-  if (!replace_atomically(library, product->elf)) throw InputError(fmt::format("cannot write {}", library.string()));
+  write_file(library, product->elf);
   void* handle = dlopen(library.c_str(), RTLD_NOW | RTLD_LOCAL);
   if (handle == nullptr) throw InputError(fmt::format("cannot load {}: {}", path, dlerror()));
   void* function = dlsym(handle, "plan");

@@ -3,7 +3,6 @@
 #include <fmt/core.h>
 
 #include "models/common/error.h"
-#include "traces/trace_error.h"
 
 namespace attnsim::gpu {
 namespace {
@@ -15,8 +14,6 @@ std::string what_the_kernel_throws() {
   } catch (const InputError&) {
     throw;
   } catch (const NotModelled&) {
-    throw;
-  } catch (const trace::TraceError&) {
     throw;
   } catch (const std::bad_alloc&) {
     throw;

@@ -43,8 +43,8 @@ TEST(SheetTest, ReadsNumbersInEitherStyleAndRefusesWhatIsAmbiguous) {
   };
   for (const char* rows : {"1250,75", "1.250,75", "1,250.75", "1\u00A0250,75"})
     EXPECT_EQ(number(rows), 1250.75) << rows;
-  for (const char* rows : {"1.250", "1,250;0,5"}) EXPECT_EQ(number(rows), 1.25) << rows;
-  for (const char* rows : {"1.250;0,5", "1,250;0.5", "1.25,5"}) EXPECT_EQ(number(rows), std::nullopt) << rows;
+  for (const char* rows : {"1,250", "1.250;0.5", "1,250;0,5"}) EXPECT_EQ(number(rows), 1.25) << rows;
+  for (const char* rows : {"1.250", "1.250;0,5", "1,250;0.5", "1.25,5"}) EXPECT_EQ(number(rows), std::nullopt) << rows;
 }
 
 PointsFile points_in(const std::string& text) { return PointsFile::parse(text, ""); }
@@ -59,9 +59,17 @@ TEST(PointsFileTest, PassesOverATitleThatHoldsAKey) {
   }
 }
 
-TEST(PointsFileTest, SaysThatARowWithAFormulasErrorIsNotRun) {
-  EXPECT_THAT(points_in("kv_len,batch\n#N/A,2\n512,2\n").warnings, ElementsAre(HasSubstr("line 2")));
-  EXPECT_THAT(points_in("kv_len,batch\n#256,2\n# TODO\n512,2\n").warnings, ElementsAre());
+TEST(PointsFileTest, RefusesByLineWhatCouldBeReadInTwoWays) {
+  for (const char* text : {"kv_len,batch\n\n#N/A,2\n512,2\n", "name,seed\n# A remark\n#1 short,1\n",
+                           "chip.clock_mhz;seed\n900;1\n1.350;1\n", "Title\nchip.clock_mhz,\n900,5\n",
+                           "note,seed\na,1\n\"b\" or c,\"2\"\n"})
+    EXPECT_THAT([&] { points_in(text); }, testing::ThrowsMessage<InputError>(HasSubstr("line 3: "))) << text;
+}
+
+TEST(PointsFileTest, PassesOverCommentsAndKeepsCountOfLines) {
+  const PointsFile file = points_in("\"Big\" sweep\nkv_len,note\n#256,a\n#TODO\n64,\"two\nlines\"\n\n512,the \"slow\" one");
+  EXPECT_THAT(file.rows, ElementsAre(Texts{"64"}, Texts{"512"}));
+  EXPECT_THAT(file.lines, ElementsAre(5, 8));
 }
 
 class SweepTest : public testing::Test {
@@ -108,12 +116,6 @@ TEST_F(SweepTest, ABadCellIsNamedByItsLine) {
       folder_.write("points.csv", "Block sizes\r\nblock_tiles;note\r\n1;\r\n\r\n2x;typo\r\n2;\r\n");
   EXPECT_THAT(sweep("--points " + points + " --vary seed=1,2").out, HasSubstr("(" + points + ":5): block_tiles must"));
   EXPECT_THAT(column("status"), ElementsAre("ok", "ok", "invalid", "invalid", "ok", "ok"));
-}
-
-TEST_F(SweepTest, ANameThatMakesItsRowACommentIsSaid) {
-  const std::string points = folder_.write("points.csv", "name,seed\n# A remark\n#1 short,1\nsecond,2\n");
-  EXPECT_THAT(sweep("--points " + points).err, HasSubstr("line 3: rows that begin with # are comments"));
-  EXPECT_THAT(column("seed"), ElementsAre("2"));
 }
 
 TEST(PointsTest, AQuotedCellMayEndInAnotherSeparator) {
