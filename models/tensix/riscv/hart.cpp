@@ -76,7 +76,7 @@ std::uint32_t undefined_result(Op op, Word a, Word b) {
   }
 }
 
-/// In the order of Stride::Stall.
+/// The extra cycles of each Stride::Stall.
 std::array<std::uint32_t, 5> stalls_of(const RiscvSpec& spec) {
   const std::uint32_t product = spec.multiply_issue_cycles - 1;
   return {0, spec.private_load_cycles > 1 ? 1U : 0, product,
@@ -87,21 +87,17 @@ std::array<std::uint32_t, 5> stalls_of(const RiscvSpec& spec) {
 }  // namespace
 
 Hart::Hart(const Image& image, const RiscvSpec& spec, std::uint32_t ram_bytes, Cycle start)
-    : at_{image.entry(), start, 0},
-      entries_(image.host_entries()),
-      stride_count_(image.strides().size()),
-      kernel_start_(image.entry() + 4),
-      kernel_bytes_(ATTNSIM_CODE_BASE + 4 * image.code().size() - kernel_start_),
-      ram_(kFirmwareBytes + ram_bytes),
-      work_{.ram_words = (kFirmwareBytes + ram_bytes) / 4,
-            .stack_limit = static_cast<std::uint32_t>(ATTNSIM_PRIVATE_BASE + image.globals().size()),
-            .stalls = stalls_of(spec),
-            .divide_min_cycles = static_cast<std::uint32_t>(spec.divide_min_cycles),
-            .divide_max_cycles = static_cast<std::uint32_t>(spec.divide_max_cycles)},
-      strides_(image.strides().data()),
+    : image_(image),
       spec_(spec),
       code_(image.code()),
-      image_(image) {
+      strides_(image.strides()),
+      kernel_start_(image.entry() + 4),
+      kernel_bytes_(ATTNSIM_CODE_BASE + 4 * image.code().size() - kernel_start_),
+      stack_limit_(ATTNSIM_PRIVATE_BASE + image.globals().size()),
+      ram_words_((kFirmwareBytes + ram_bytes) / 4),
+      stall_cycles_(stalls_of(spec)),
+      at_{image.entry(), start, 0},
+      ram_(kFirmwareBytes + ram_bytes) {
   // A stride looks only one instruction ahead for a use of its result.
   if (spec.private_load_cycles > 2 || spec.multiply_cycles > spec.multiply_issue_cycles + 1) sprint_from_ = kNever;
   if (image.globals().size() > ram_bytes) {
@@ -109,11 +105,11 @@ Hart::Hart(const Image& image, const RiscvSpec& spec, std::uint32_t ram_bytes, C
                                  image.globals().size(), ram_bytes));
   }
   std::ranges::copy(image.globals(), &ram_[kFirmwareBytes]);
-  work_.registers[kStackPointer] = ATTNSIM_PRIVATE_BASE + ram_bytes;
+  registers_[kStackPointer] = ATTNSIM_PRIVATE_BASE + ram_bytes;
 }
 
 [[gnu::flatten]] Hart::Stop Hart::run(std::uint64_t limit) {
-  // An access to L1 is mostly come to twice: ahead of its time, and then on time.
+  // The hart usually stops at an access to L1 twice: once while it runs ahead, and again when the chip has caught up.
   const bool is_at_l1 =
       at_.instructions == stopped_access_.instruction && (stop_ == Stop::kLoad || stop_ == Stop::kStore);
   if (is_at_l1 && at_.instructions < limit) return stop_;
@@ -147,8 +143,8 @@ bool Hart::halt_at_access(Stop stop, std::uint32_t address, std::uint32_t bytes)
 }
 
 bool Hart::execute(const Instruction& instruction) {
-  const std::uint32_t a = work_.registers[instruction.rs1];
-  const std::uint32_t second = work_.registers[instruction.rs2];
+  const std::uint32_t a = registers_[instruction.rs1];
+  const std::uint32_t second = registers_[instruction.rs2];
   const std::uint32_t b = second + instruction.imm;
   // The predictor takes backward branches and falls through forward ones.
   const auto branch = [&](bool taken) {
@@ -196,12 +192,12 @@ bool Hart::execute(const Instruction& instruction) {
     case kRem:
     case kRemu:
       result = divide(instruction.op, a, b);
-      at_.time += work_.divide_cycles(a) - 1;
+      at_.time += divide_cycles(a) - 1;
       break;
     default: return access(instruction);
   }
-  if (instruction.rd == kStackPointer && result < work_.stack_limit) return halt(Stop::kStackOverflow);
-  work_.registers[instruction.rd] = result;
+  if (instruction.rd == kStackPointer && result < stack_limit_) return halt(Stop::kStackOverflow);
+  registers_[instruction.rd] = result;
   ++at_.time;
   at_.pc += 4;
   return true;
@@ -211,13 +207,13 @@ bool Hart::jump(const Instruction& instruction, std::uint32_t target) {
   if (target == at_.pc) return halt(Stop::kJumpToSelf);
   if (target % 4 != 0 || (target - ATTNSIM_CODE_BASE) / 4 >= image_.code().size()) return halt(Stop::kWildJump);
   if (instruction.rd == kReturnAddress) {
-    if (work_.call_depth == kMaxCallDepth) return halt(Stop::kStackOverflow);
-    if (work_.call_depth == work_.call_room) calls_.resize(++work_.call_room);
-    calls_[work_.call_depth++] = at_.pc;
+    if (call_depth_ == kMaxCallDepth) return halt(Stop::kStackOverflow);
+    if (call_depth_ == calls_.size()) calls_.emplace_back();
+    calls_[call_depth_++] = at_.pc;
   } else if (!calls().empty() && target == calls().back() + 4) {
-    --work_.call_depth;
+    --call_depth_;
   }
-  work_.registers[instruction.rd] = at_.pc + 4;
+  registers_[instruction.rd] = at_.pc + 4;
   at_.time += instruction.op == kJal ? 1 : spec_.mispredict_cycles;
   at_.pc = target;
   return true;
@@ -225,7 +221,7 @@ bool Hart::jump(const Instruction& instruction, std::uint32_t target) {
 
 bool Hart::access(const Instruction& instruction) {
   const std::uint32_t size = access_bytes(instruction.op);
-  const std::uint32_t exact = work_.registers[instruction.rs1] + instruction.imm;
+  const std::uint32_t exact = registers_[instruction.rs1] + instruction.imm;
   const std::uint32_t target = exact & ~(size - 1);
   if (exact != target && stopped_access_.instruction != at_.instructions)
     return halt_at_access(Stop::kMisaligned, target, size);
@@ -233,13 +229,13 @@ bool Hart::access(const Instruction& instruction) {
   if (is_store(instruction.op)) {
     if (offset >= ram_.size()) return halt_at_access(Stop::kStore, target, size);
     const std::uint32_t before = read_bytes(&ram_[offset], size);
-    write_bytes(&ram_[offset], size, work_.registers[instruction.rs2]);
+    write_bytes(&ram_[offset], size, registers_[instruction.rs2]);
     if (undefined_registers_ != 0 && undefined_[instruction.rs2] != 0) {
       ram_undefined_.resize(ram_.size());
       sprint_from_ = kNever;
     }
     if (!ram_undefined_.empty()) write_bytes(&ram_undefined_[offset], size, undefined_[instruction.rs2]);
-    work_.private_changes += before != read_bytes(&ram_[offset], size) ? 1 : 0;
+    private_changes_ += before != read_bytes(&ram_[offset], size) ? 1 : 0;
   } else if (offset < ram_.size()) {
     const std::uint32_t undefined = ram_undefined_.empty() ? 0 : read_bytes(&ram_undefined_[offset], size);
     deliver(instruction, {read_bytes(&ram_[offset], size), undefined}, at_.time + spec_.private_load_cycles);
@@ -265,7 +261,7 @@ void Hart::set_ready(std::uint8_t reg, Cycle ready) {
 }
 
 void Hart::deliver(const Instruction& load, Word word, Cycle ready) {
-  work_.registers[load.rd] = extended(load.op, word.value);
+  registers_[load.rd] = extended(load.op, word.value);
   set_ready(load.rd, ready);
   set_undefined(load.rd, extended(load.op, word.undefined));
 }
@@ -284,8 +280,8 @@ void Hart::set_undefined(std::uint8_t reg, std::uint32_t bits) {
     set_undefined(reg, 0);
   };
   if (instruction.op >= kAdd) {
-    const Word a = {work_.registers[instruction.rs1], undefined_[instruction.rs1]};
-    const Word b = {work_.registers[instruction.rs2] + instruction.imm, undefined_[instruction.rs2]};
+    const Word a = {registers_[instruction.rs1], undefined_[instruction.rs1]};
+    const Word b = {registers_[instruction.rs2] + instruction.imm, undefined_[instruction.rs2]};
     set_undefined(instruction.rd, undefined_result(instruction.op, a, b));
     return true;
   }
@@ -299,7 +295,7 @@ void Hart::set_undefined(std::uint8_t reg, std::uint32_t bits) {
 }
 
 void Hart::finish(Cycle cost, std::uint32_t result) {
-  work_.registers[kFirstArgument] = result;
+  registers_[kFirstArgument] = result;
   set_undefined(kFirstArgument, 0);
   finish(cost);
 }
@@ -324,19 +320,6 @@ void Hart::finish_store() {
   store_port_free_ = at_.time + (merges ? spec_.l1_merged_store_cycles : spec_.l1_store_cycles);
   next_merging_store_ = end;
   finish(1);
-}
-
-void Hart::add_to(Footprint& footprint) const {
-  constexpr std::size_t kMostStackBytes = 512;
-  footprint.add_through(at_, calls_);
-  footprint.add(calls_);
-  const std::size_t top = std::min<std::size_t>(work_.registers[kStackPointer] - ATTNSIM_FIRMWARE_BASE, ram_.size());
-  footprint.add(ram_.data() + top, std::min(ram_.size() - top, kMostStackBytes));
-}
-
-void Hart::warm_up_load() const {
-  prefetch(cached_lines_.data());
-  prefetch(&ready_[instruction().rd]);
 }
 
 std::string Hart::text_at(std::uint32_t address) const {

@@ -8,14 +8,14 @@
 #include <span>
 #include <vector>
 
-#include "models/common/footprint.h"
 #include "models/common/memory.h"
 #include "models/tensix/abi.h"
 #include "models/tensix/riscv/image.h"
-#include "models/tensix/riscv/workspace.h"
 #include "models/tensix/spec.h"
 
 namespace attnsim::tensix {
+
+using Registers = std::array<std::uint32_t, kScratchRegister + 1>;
 
 class Hart {
  public:
@@ -23,8 +23,8 @@ class Hart {
   enum class Stop : std::uint8_t {
     kBudget,
     kTrap,           ///< Complete it with `finish`.
-    kLoad,           ///< Of `address()`, which is not private. Complete it with `finish_load`.
-    kStore,          ///< Likewise; complete it with `finish_store`.
+    kLoad,           ///< A load from outside private memory. Complete it with `finish_load`.
+    kStore,          ///< A store to outside private memory. Complete it with `finish_store`.
     kUndefinedUse,   ///< Undefined bits decide a branch or an address. Running again goes on as if they were not.
     kMisaligned,     ///< Running again rounds the address down, as silicon does.
     kStackOverflow,  ///< This and the following cannot be resumed.
@@ -33,7 +33,7 @@ class Hart {
     kJumpToSelf,
   };
   class Sprint;
-  /// In instructions. It also bounds the host's stack where the compiler does not turn tail calls into jumps.
+  /// The most instructions in one sprint. This also bounds the host's stack if tail calls are not made jumps.
   static constexpr std::uint32_t kLongestSprint = 2048;
 
   /// Throws InputError if the image's globals do not fit in `ram_bytes`.
@@ -41,8 +41,8 @@ class Hart {
 
   /// Runs until `instructions()` reaches `limit`, or something stops it.
   Stop run(std::uint64_t limit);
-  /// The quick part of `run`: up to a trap, which it returns true for, or to anything unusual. It may do nothing,
-  /// and may return false at a trap if its budget ends there. `most_instructions` must exceed Stride::kLongestStraight.
+  /// The quick path of `run`. Returns true if it stopped at a trap, and false if it stopped at anything unusual, or at
+  /// the end of its budget. It may run nothing. `most_instructions` must exceed Stride::kLongestStraight.
   bool sprint(std::uint32_t most_instructions = kLongestSprint);
 
   void finish(Cycle cost) { at_ = {at_.pc + 4, at_.time + cost, at_.instructions + 1}; }
@@ -52,7 +52,7 @@ class Hart {
 
   const Image& image() const { return image_; }
   const Instruction& instruction() const { return code_[(at_.pc - ATTNSIM_CODE_BASE) / 4]; }
-  /// Of the trap at pc().
+  /// The service and flags of the trap at pc().
   std::uint32_t service() const { return Instruction{.imm = trap_}.service(); }
   std::uint32_t argument_count() const { return Instruction{.imm = trap_}.argument_count(); }
   bool is_full_init() const { return (trap_ & ATTNSIM_FULL_INIT) != 0; }
@@ -63,23 +63,19 @@ class Hart {
   Cycle time() const { return at_.time; }
   void stall_until(Cycle cycle) { at_.time = std::max(at_.time, cycle); }
   std::uint64_t instructions() const { return at_.instructions; }
-  const Registers& registers() const { return work_.registers; }
-  std::uint32_t argument(std::uint32_t index) const { return work_.registers[kFirstArgument + index]; }
-  /// Of the load or store that `run` stopped at, rounded down to its size.
+  const Registers& registers() const { return registers_; }
+  std::uint32_t argument(std::uint32_t index) const { return registers_[kFirstArgument + index]; }
+  /// The address of the load or store that `run` stopped at, rounded down to a multiple of its size.
   std::uint32_t address() const { return stopped_access_.address; }
   std::uint32_t accessed_bytes() const { return stopped_access_.bytes; }
-  Word stored_word() const { return {work_.registers[instruction().rs2], undefined_[instruction().rs2]}; }
+  Word stored_word() const { return {registers_[instruction().rs2], undefined_[instruction().rs2]}; }
   /// Counts the stores that changed private memory.
-  std::uint64_t private_changes() const { return work_.private_changes; }
+  std::uint64_t private_changes() const { return private_changes_; }
   /// The pc of each call in progress, outermost first.
-  std::span<const std::uint32_t> calls() const { return {calls_.data(), work_.call_depth}; }
+  std::span<const std::uint32_t> calls() const { return {calls_.data(), call_depth_}; }
   /// The pc of the latest load that brought in undefined bits.
   std::uint32_t undefined_source() const { return undefined_source_; }
-  std::uint32_t stack_bytes() const { return ATTNSIM_FIRMWARE_BASE + ram_.size() - work_.stack_limit; }
-
-  void add_to(Footprint& footprint) const;
-  /// It has stopped at a load from L1, which will be made in a few cycles.
-  void warm_up_load() const;
+  std::uint32_t stack_bytes() const { return ATTNSIM_FIRMWARE_BASE + ram_.size() - stack_limit_; }
 
   attnsim_firmware& firmware() { return *reinterpret_cast<attnsim_firmware*>(ram_.data()); }
   const attnsim_firmware& firmware() const { return *reinterpret_cast<const attnsim_firmware*>(ram_.data()); }
@@ -101,10 +97,12 @@ class Hart {
 
   static constexpr std::size_t kMaxCallDepth = 4096;
 
-  std::uint32_t pc_of(const Stride* stride) const { return ATTNSIM_CODE_BASE + 4 * (stride - strides_); }
+  std::uint32_t pc_of(const Stride* stride) const { return ATTNSIM_CODE_BASE + 4 * (stride - strides_.data()); }
 
-  SprintEnd run_host_code(std::uint32_t index, std::uint32_t budget);
-  SprintEnd interpret_strides(std::uint32_t index, std::uint32_t budget);
+  /// The divider makes a bit of the quotient each cycle, and skips the dividend's leading zeros.
+  Cycle divide_cycles(std::uint32_t dividend) const {
+    return std::clamp<Cycle>(std::bit_width(dividend) + 1, spec_.divide_min_cycles, spec_.divide_max_cycles);
+  }
 
   /// Each returns whether the instruction is done; if not, `stop_` says why.
   bool step();
@@ -120,58 +118,53 @@ class Hart {
   void set_ready(std::uint8_t reg, Cycle ready);
   void deliver(const Instruction& load, Word word, Cycle ready);
 
-  // What `sprint` needs comes first, to share cache lines.
-  Cursor at_;
-  Cycle sprint_from_ = 0;  ///< When the last result is ready; never, if the hart must always step.
-  std::uint64_t undefined_registers_ = 0;
-  /// Of the instruction at `entry_index_`, looked up early: the host cannot predict the jump, and must wait for it.
-  HostCode::Entry entry_ = nullptr;
-  std::uint32_t entry_index_ = ~0U;
-  std::int32_t trap_ = 0;           ///< The immediate of the trap that it stopped at.
-  const HostCode::Entry* entries_;  ///< Null if the strides are interpreted.
-  std::uint32_t stride_count_;
+  // The kernel, and the chip's constants.
+  const Image& image_;
+  const RiscvSpec& spec_;
+  std::span<const Instruction> code_;
+  std::span<const Stride> strides_;
   std::uint32_t kernel_start_;
   std::uint32_t kernel_bytes_;
-  std::vector<std::uint8_t> ram_;  ///< The firmware block, then globals, then the stack.
-  Workspace work_;
-  std::vector<std::uint32_t> calls_;  ///< As long as the deepest yet.
-  const Stride* strides_;
-  const RiscvSpec& spec_;
+  std::uint32_t stack_limit_;
+  std::uint32_t ram_words_;
+  std::array<std::uint32_t, 5> stall_cycles_;  ///< For each Stride::Stall.
 
-  // Then what an access to L1 needs.
-  StoppedAccess stopped_access_;
-  std::span<const Instruction> code_;
-  const Image& image_;
+  // What the program sees, and where it has got to.
+  std::int32_t trap_ = 0;  ///< The immediate of the trap at pc().
+  Cursor at_;
+  Cycle sprint_from_ = 0;  ///< The hart steps until this cycle, when its last late result is ready.
+  std::uint64_t undefined_registers_ = 0;  ///< A bit for each register that has undefined bits.
+  std::uint64_t private_changes_ = 0;
+  std::vector<std::uint8_t> ram_;  ///< The firmware block, then globals, then the stack.
+  Registers registers_{};
+  std::uint32_t call_depth_ = 0;
+  std::vector<std::uint32_t> calls_;  ///< The first `call_depth_` are in progress.
   Stop stop_ = Stop::kBudget;
+  StoppedAccess stopped_access_;
+
+  // The timing of accesses to L1, and of late results.
   std::uint32_t next_merging_store_ = 0;
   Cycle store_port_free_ = 0;
-  std::vector<std::uint32_t> cached_lines_;  ///< Timing only: loads always see L1 as it is.
-  std::uint64_t late_registers_ = 0;         ///< A bit for each whose entry in `ready_` may lie ahead.
-
+  std::vector<std::uint32_t> cached_lines_;  ///< These affect only the time: loads always see L1 as it is.
+  std::uint64_t late_registers_ = 0;         ///< A bit for each register whose entry in `ready_` may lie ahead.
   std::array<Cycle, kScratchRegister + 1> ready_{};  ///< When each register's value can be used.
+
+  // The bits that nothing has written.
   Registers undefined_{};
   std::uint32_t undefined_source_ = 0;
   std::vector<std::uint8_t> ram_undefined_;  ///< Empty until undefined bits are stored.
 };
 
-inline SprintEnd Hart::run_host_code(std::uint32_t index, std::uint32_t budget) {
-  if (index != entry_index_) [[unlikely]]
-    entry_ = entries_[entry_index_ = index];
-  const SprintEnd end = entry_(work_.registers, ram_.data(), index + budget, 0, calls_.data());
-  // The last stride is never a trap.
-  if (end.trap != SprintEnd::kNoTrap) entry_ = entries_[entry_index_ = end.index + 1];
-  return end;
-}
-
 inline bool Hart::sprint(std::uint32_t most_instructions) {
   const std::uint32_t index = std::rotr(at_.pc - ATTNSIM_CODE_BASE, 2);
-  if (at_.time < sprint_from_ || undefined_registers_ != 0 || index >= stride_count_) return false;
+  if (at_.time < sprint_from_ || undefined_registers_ != 0 || index >= strides_.size()) return false;
   const std::uint32_t budget = most_instructions - Stride::kLongestStraight - 1;
-  const SprintEnd end = entries_ != nullptr ? run_host_code(index, budget) : interpret_strides(index, budget);
+  const Stride* start = &strides_[index];
+  const Stride::End end = start->run(*this, start, reinterpret_cast<std::intptr_t>(start) + budget * sizeof(Stride), 0);
   const std::uint32_t instructions = budget - end.spare;
-  at_ = {ATTNSIM_CODE_BASE + 4 * end.index, at_.time + instructions + end.stalled, at_.instructions + instructions};
-  trap_ = end.trap;
-  return end.trap != SprintEnd::kNoTrap;
+  at_ = {pc_of(end.at), at_.time + instructions + end.stalled, at_.instructions + instructions};
+  trap_ = end.at->imm;
+  return end.at->is_trap();
 }
 
 }  // namespace attnsim::tensix

@@ -1,4 +1,4 @@
-// The hart's fast path where there is no HostCode. It must leave the hart exactly as Hart::step would.
+// The hart's fast path, which interprets strides. It must leave the hart exactly as Hart::step would.
 #include <cstring>
 #include <utility>
 
@@ -8,7 +8,7 @@ namespace attnsim::tensix {
 
 using Kind = Stride::Kind;
 
-/// Lives in the host's registers: all its methods are inlined into the runners.
+/// The state of one sprint. Each runner makes one, takes its strides, and hands on to the next runner by a tail call.
 class Hart::Sprint {
  public:
   /// A Stride::Run for strides of these kinds in a row.
@@ -32,12 +32,12 @@ class Hart::Sprint {
 
   template <Kind kKind>
   Flow take() {
-    const std::uint32_t a = hart_.work_.registers[at_->rs1];
-    const std::uint32_t second = hart_.work_.registers[at_->rs2];
+    const std::uint32_t a = hart_.registers_[at_->rs1];
+    const std::uint32_t second = hart_.registers_[at_->rs2];
     const std::uint32_t b = second + at_->imm;
     switch (kKind) {
       case Kind::kStop: return Flow::kStop;
-      case Kind::kMoveStack: return a + at_->imm < hart_.work_.stack_limit ? Flow::kStop : put(a + at_->imm);
+      case Kind::kMoveStack: return a + at_->imm < hart_.stack_limit_ ? Flow::kStop : put(a + at_->imm);
       case Kind::kAddConstant: return put(a + at_->imm);
       case Kind::kAdd: return put(a + second);
       case Kind::kSub: return put(a - second);
@@ -70,10 +70,10 @@ class Hart::Sprint {
   }
 
   std::intptr_t spare() const { return horizon_ - reinterpret_cast<std::intptr_t>(at_); }
-  void stall(Stride::Stall cause) { stalled_ += hart_.work_.stalls[static_cast<std::size_t>(cause)]; }
+  void stall(Stride::Stall cause) { stalled_ += hart_.stall_cycles_[static_cast<std::size_t>(cause)]; }
 
   Flow put(std::uint32_t result) {
-    hart_.work_.registers[at_++->rd] = result;
+    hart_.registers_[at_++->rd] = result;
     return Flow::kNext;
   }
   Flow put_late(std::uint32_t result) {
@@ -81,14 +81,14 @@ class Hart::Sprint {
     return put(result);
   }
   Flow put_divided(std::uint32_t dividend, std::uint32_t result) {
-    stalled_ += hart_.work_.divide_cycles(dividend) - 1;
+    stalled_ += hart_.divide_cycles(dividend) - 1;
     return put(result);
   }
 
   /// One comparison finds an access that is misaligned or lies outside private memory.
   template <typename Value>
   bool is_private(std::uint32_t offset) const {
-    return std::rotr(offset, sizeof(Value) / 2) < hart_.work_.ram_words * (4 / sizeof(Value));
+    return std::rotr(offset, sizeof(Value) / 2) < hart_.ram_words_ * (4 / sizeof(Value));
   }
   template <typename Value>
   Value read(std::uint32_t offset) const {
@@ -106,7 +106,7 @@ class Hart::Sprint {
   Flow store(std::uint32_t offset, Value value) {
     if (!is_private<Value>(offset)) [[unlikely]]
       return Flow::kStop;
-    hart_.work_.private_changes += read<Value>(offset) != value ? 1 : 0;
+    hart_.private_changes_ += read<Value>(offset) != value ? 1 : 0;
     std::memcpy(&hart_.ram_[offset], &value, sizeof value);
     ++at_;
     return Flow::kNext;
@@ -128,17 +128,17 @@ class Hart::Sprint {
     return jump(at_->imm);
   }
   Flow call() {
-    if (hart_.work_.call_depth == hart_.work_.call_room) return Flow::kStop;
-    hart_.calls_[hart_.work_.call_depth++] = hart_.pc_of(at_);
-    hart_.work_.registers[kReturnAddress] = hart_.pc_of(at_) + 4;
+    if (hart_.call_depth_ == hart_.calls_.size()) return Flow::kStop;
+    hart_.calls_[hart_.call_depth_++] = hart_.pc_of(at_);
+    hart_.registers_[kReturnAddress] = hart_.pc_of(at_) + 4;
     return jump(at_->imm);
   }
   Flow return_to(std::uint32_t target) {
     const std::uint32_t pc = hart_.pc_of(at_);
-    const bool is_in_code = target - ATTNSIM_CODE_BASE < 4 * (hart_.stride_count_ - 1);
+    const bool is_in_code = target - ATTNSIM_CODE_BASE < 4 * hart_.code_.size();
     if (hart_.calls().empty() || target != hart_.calls().back() + 4 || target == pc || !is_in_code) return Flow::kStop;
-    --hart_.work_.call_depth;
-    hart_.work_.registers[kScratchRegister] = pc + 4;
+    --hart_.call_depth_;
+    hart_.registers_[kScratchRegister] = pc + 4;
     stall(Stride::Stall::kMisprediction);
     return jump(static_cast<std::int32_t>(target - pc) / 4);
   }
@@ -165,13 +165,6 @@ constexpr auto pair_runners(std::index_sequence<kIndex...> /*pairs*/) {
 }
 
 }  // namespace
-
-SprintEnd Hart::interpret_strides(std::uint32_t index, std::uint32_t budget) {
-  const Stride* start = strides_ + index;
-  const Stride::End end = start->run(*this, start, reinterpret_cast<std::intptr_t>(start) + budget * sizeof(Stride), 0);
-  return {static_cast<std::uint32_t>(end.at - strides_), end.at->is_trap() ? end.at->imm : SprintEnd::kNoTrap,
-          end.spare, end.stalled};
-}
 
 Stride::Run runner_for(Kind kind, Kind next) {
   static constexpr auto kSingles = single_runners(std::make_index_sequence<kKinds>());

@@ -50,7 +50,7 @@ std::optional<std::uint32_t> constant_first_argument(const std::vector<Instructi
 
 }  // namespace
 
-Image::Image(std::string elf, Sprints sprints) : elf_(std::move(elf)) {
+Image::Image(std::string elf) : elf_(std::move(elf)) {
   const auto header = header_at<Elf32_Ehdr>(elf_, 0);
   if (std::memcmp(header.e_ident, ELFMAG, SELFMAG) != 0 || header.e_ident[EI_CLASS] != ELFCLASS32 ||
       header.e_ident[EI_DATA] != ELFDATA2LSB || header.e_machine != EM_RISCV || header.e_phnum > 16) {
@@ -71,9 +71,7 @@ Image::Image(std::string elf, Sprints sprints) : elf_(std::move(elf)) {
     std::memcpy(&word, &read_only_[offset], sizeof word);
     code_.push_back(decode(word, ATTNSIM_CODE_BASE + offset));
   }
-  const std::vector<Stride::Kind> kinds = kinds_of(code_);
-  strides_ = strides_of(code_, kinds);
-  if (sprints == Sprints::kTranslatedIfPossible) host_code_ = HostCode::of(strides_, kinds);
+  strides_ = strides_of(code_);
   for (std::size_t index = 0; index < code_.size(); ++index) {
     load_roles_.push_back(is_load(code_[index].op) ? role_of_load(code_, index) : LoadRole::kData);
     if (code_[index].op == Op::kTrap) calls_[code_[index].service()].push_back(index);

@@ -7,7 +7,7 @@
 #include <string>
 #include <vector>
 
-#include "models/tensix/riscv/host_code.h"
+#include "models/tensix/riscv/stride.h"
 
 namespace attnsim::tensix {
 
@@ -22,10 +22,8 @@ struct Frame {
 
 class Image {
  public:
-  enum class Sprints : std::uint8_t { kTranslatedIfPossible, kInterpreted };
-
   /// Throws InputError unless `elf` is an RV32 executable laid out as abi.h says.
-  explicit Image(std::string elf, Sprints sprints = Sprints::kTranslatedIfPossible);
+  explicit Image(std::string elf);
   Image(const Image&) = delete;
   Image& operator=(const Image&) = delete;
   ~Image();
@@ -36,8 +34,6 @@ class Image {
   const std::vector<std::uint8_t>& read_only() const { return read_only_; }
   const std::vector<Instruction>& code() const { return code_; }
   const std::vector<Stride>& strides() const { return strides_; }
-  /// Null if the strides must be interpreted.
-  const HostCode::Entry* host_entries() const { return host_code_ ? host_code_->entries() : nullptr; }
   /// Globals as they start, from ATTNSIM_PRIVATE_BASE.
   const std::vector<std::uint8_t>& globals() const { return globals_; }
 
@@ -63,7 +59,6 @@ class Image {
   std::vector<std::uint8_t> read_only_;
   std::vector<Instruction> code_;
   std::vector<Stride> strides_;
-  std::unique_ptr<HostCode> host_code_;
   std::vector<LoadRole> load_roles_;
   std::map<std::uint32_t, std::vector<std::uint32_t>> calls_;  ///< By service.
   std::vector<std::uint8_t> globals_;

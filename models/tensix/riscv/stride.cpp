@@ -86,8 +86,6 @@ Stride operands_at(std::span<const Instruction> code, std::size_t index) {
   return stride;
 }
 
-}  // namespace
-
 std::vector<Kind> kinds_of(std::span<const Instruction> code) {
   std::vector<Kind> kinds(code.size() + 1, Kind::kStop);
   std::uint32_t straight = 0;
@@ -98,7 +96,10 @@ std::vector<Kind> kinds_of(std::span<const Instruction> code) {
   return kinds;
 }
 
-std::vector<Stride> strides_of(std::span<const Instruction> code, std::span<const Kind> kinds) {
+}  // namespace
+
+std::vector<Stride> strides_of(std::span<const Instruction> code) {
+  const std::vector<Kind> kinds = kinds_of(code);
   std::vector<Stride> strides(kinds.size(), {.run = runner_for(Kind::kStop, Kind::kStop)});
   for (std::size_t index = 0; index < code.size(); ++index) {
     strides[index] = operands_at(code, index);

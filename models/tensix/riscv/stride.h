@@ -1,4 +1,5 @@
-// The commonest instructions in a form that runs with no check that can be made beforehand. See Hart::sprint.
+// The pre-checked form of the commonest instructions, which Hart::sprint runs. Whatever can be known about an
+// instruction when its kernel is loaded, such as its stalls and whether its target is valid, is worked out once.
 #pragma once
 
 #include <vector>
@@ -18,12 +19,12 @@ struct Stride {
     kBlt, kBge, kJump, kCall, kReturn,
   };
   // clang-format on
-  /// Cycles beyond the first. How many is up to the chip, which an image does not know.
+  /// Why an instruction takes more than one cycle. The hart knows how many, since an image serves any chip.
   enum class Stall : std::uint8_t { kNone, kLoadUse, kProduct, kProductUse, kMisprediction };
 
   struct End {
     const Stride* at;
-    std::int32_t spare;  ///< Instructions that it might still have run; may be negative.
+    std::int32_t spare;  ///< What is left of the budget of instructions; may be negative.
     std::uint32_t stalled;
   };
   /// Runs this stride and goes straight on to the next. Counting instructions costs nothing but at jumps: `horizon` is
@@ -35,22 +36,20 @@ struct Stride {
   static constexpr std::uint8_t kTrapMark = 0xFF;
 
   Run run = nullptr;
-  std::uint8_t rd = 0;  ///< Of a branch, its Stall if taken.
+  std::uint8_t rd = 0;  ///< A branch has no destination, and keeps here its Stall when taken.
   std::uint8_t rs1 = 0;
   std::uint8_t rs2 = 0;
   Stall stall = Stall::kNone;  ///< None for a division, whose time depends on its dividend.
-  /// Of a branch or jump, in instructions. Of a load or store, less the address of private memory.
+  /// For a branch or jump, the distance in instructions. For a load or store, the offset from private memory's base.
   std::int32_t imm = 0;
 
   bool is_trap() const { return rd == kTrapMark; }
 };
 
-/// For a stride of one kind that is followed by one of another.
+/// The function that runs a stride of `kind`, and with it the following one if that pair of kinds is common.
 Stride::Run runner_for(Stride::Kind kind, Stride::Kind next);
 
-/// One for each instruction, and a last one that stops whatever runs off the end.
-std::vector<Stride::Kind> kinds_of(std::span<const Instruction> code);
-/// One for each of those kinds.
-std::vector<Stride> strides_of(std::span<const Instruction> code, std::span<const Stride::Kind> kinds);
+/// One stride for each instruction, and a last one that stops a sprint which runs off the end of the code.
+std::vector<Stride> strides_of(std::span<const Instruction> code);
 
 }  // namespace attnsim::tensix

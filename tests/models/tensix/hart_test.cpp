@@ -1,4 +1,4 @@
-// The hart's fast paths against its careful one, on random programs.
+// The hart's fast path against its careful one, on random programs.
 #include "models/tensix/riscv/hart.h"
 
 #include <elf.h>
@@ -94,14 +94,14 @@ bool answer(Hart& hart, Hart::Stop stop) {
   return stop != Hart::Stop::kBudget && stop <= Hart::Stop::kMisaligned;
 }
 
-void expect_sprints_to_match_steps(Image::Sprints sprints) {
+TEST(HartTest, SprintingLeavesTheStateAndTimeOfStepping) {
   std::uint64_t instructions = 0;
   for (std::uint64_t seed = 0; seed < 600; ++seed) {
     Random random(seed);
     std::vector<std::uint32_t> words(seed % 8 == 0 ? 1000 : 96);
     for (std::uint32_t index = 0; index < words.size(); ++index)
       words[index] = random_instruction(random, index, words.size());
-    const Image image(elf_of(words), sprints);
+    const Image image(elf_of(words));
     const RiscvSpec spec = {.multiply_cycles = 1 + random.below(3),
                             .multiply_issue_cycles = 1 + random.below(2),
                             .divide_min_cycles = 1 + random.below(8),
@@ -122,27 +122,6 @@ void expect_sprints_to_match_steps(Image::Sprints sprints) {
     instructions += quick.instructions();
   }
   EXPECT_GT(instructions, 100000);
-}
-
-TEST(HartTest, SprintingLeavesTheStateAndTimeOfStepping) {
-  expect_sprints_to_match_steps(Image::Sprints::kInterpreted);
-}
-
-TEST(HartTest, TranslatedCodeLeavesTheStateAndTimeOfStepping) {
-#if defined(__x86_64__) && __has_include(<xbyak/xbyak.h>)
-  ASSERT_NE(Image(elf_of({0x0B})).host_entries(), nullptr);
-  expect_sprints_to_match_steps(Image::Sprints::kTranslatedIfPossible);
-#else
-  GTEST_SKIP() << "this build translates nothing";
-#endif
-}
-
-TEST(HartTest, TheLongestTranslationsFitTheirRoom) {
-  constexpr std::uint32_t kReturn = 0x67 | std::uint32_t{kReturnAddress} << 15 | 0x800U << 20;
-  const Image image(elf_of(std::vector(20000, kReturn)));
-  const RiscvSpec spec = {.multiply_issue_cycles = 1, .mispredict_cycles = 1};
-  Hart hart(image, spec, kRamBytes, 0);
-  EXPECT_EQ(hart.run(2000), Hart::Stop::kWildJump);
 }
 
 }  // namespace
