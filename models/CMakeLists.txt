@@ -10,8 +10,8 @@ attnsim_embed(attnsim_models embedded_chips ${CMAKE_CURRENT_SOURCE_DIR}/chips ${
 file(GLOB core_sources tensix/compute/*.cpp common/ordering/*.cpp)
 list(APPEND core_sources common/memory.cpp common/memory_chunk.cpp
   tensix/memory/access_check.cpp tensix/memory/bounds_check.cpp tensix/memory/chip_memory.cpp
-  tensix/core/buffer_calls.cpp tensix/core/circular_buffer.cpp tensix/core/noc_calls.cpp tensix/core/processor.cpp
-  tensix/core/transfer_check.cpp tensix/core/word_calls.cpp)
+  tensix/core/buffer_calls.cpp tensix/core/calls.cpp tensix/core/circular_buffer.cpp tensix/core/noc_calls.cpp
+  tensix/core/processor.cpp tensix/core/transfer_check.cpp tensix/core/word_calls.cpp)
 file(GLOB noc_sources tensix/noc/*.cpp)
 set_target_properties(attnsim_models PROPERTIES UNITY_BUILD ON UNITY_BUILD_MODE GROUP)
 set_source_files_properties(${core_sources} PROPERTIES UNITY_GROUP core)

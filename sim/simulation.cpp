@@ -2,14 +2,12 @@
 
 #include "models/common/error.h"
 #include "sim/chips.h"
-#include "sim/huge_pages.h"
 
 namespace attnsim {
 namespace {
 
 std::unique_ptr<Machine> make_machine(const ChipFile& chip, const Scenario& scenario, Inputs& inputs,
                                       const RunRequest& request) {
-  prefer_huge_pages();
   inputs.names = StoredNames(scenario.folder());
   return (gpu::is_gpu(chip) ? make_gpu_machine : make_tensix_machine)(chip, scenario, inputs, request);
 }

@@ -1,4 +1,4 @@
-// Lets work on a memory be put off for as long as nobody could tell.
+// Lets the Tensix datapath put off its reads and writes of a memory until something else touches the same bytes.
 #pragma once
 
 #include <algorithm>
@@ -11,7 +11,7 @@ namespace attnsim {
 class Backlog {
  public:
   virtual ~Backlog() = default;
-  /// Must drop its claims first.
+  /// Makes all of them now. It must clear its Claims before it touches the memory.
   virtual void catch_up() = 0;
 };
 
@@ -33,7 +33,7 @@ class Claims {
     return false;
   }
 
-  /// To be called before anything else touches the range.
+  /// Lets the backlog catch up if it has claimed any of the range. Call this before any other access to the range.
   void settle(std::uint64_t address, std::uint64_t size) const {
     if (touch(address, size)) [[unlikely]]
       backlog_->catch_up();
@@ -43,13 +43,13 @@ class Claims {
   static constexpr std::uint64_t kZoneBytes = 2048;
   static constexpr std::uint64_t kWords = 16;
 
-  /// Zones share bits, so one lap of them says all there is to say of a longer range, such as a faulty kernel's.
+  /// Cuts a very long range short. Zones 2 MiB apart share a bit, so its first 2 MiB already cover every bit.
   static std::uint64_t end_of(std::uint64_t address, std::uint64_t size) {
     return address + std::min(size, kWords * 64 * kZoneBytes);
   }
 
   std::array<std::uint64_t, kWords> zones_{};
-  Backlog* backlog_ = nullptr;  ///< Last, so that it shares a cache line with what follows the claims.
+  Backlog* backlog_ = nullptr;
 };
 
 }  // namespace attnsim

@@ -14,13 +14,13 @@ void EventQueue::Call::run() {
 }
 
 void EventQueue::call(Cycle cycle, std::function<void()> action) {
-  Call& task = calls_.take(*this);
-  task.action = std::move(action);
-  schedule(task, cycle);
+  Call& pending = calls_.take(*this);
+  pending.action = std::move(action);
+  schedule(pending, cycle);
 }
 
-void EventQueue::postpone(Task& task, Cycle cycle) {
-  distant_.emplace(cycle, &task);
+void EventQueue::postpone(Wakeable& wakeable, Cycle cycle) {
+  distant_.emplace(cycle, &wakeable);
   first_distant_ = distant_.begin()->first;
 }
 
@@ -38,7 +38,7 @@ void EventQueue::postpone(Task& task, Cycle cycle) {
   return distant_.empty() ? std::nullopt : std::optional(first_distant_);
 }
 
-void EventQueue::warm_up() const {
+void EventQueue::prefetch_coming_cycles() const {
   // A lap of the wheel takes longer than anything stays in the host's cache. Most delays are short, and few are long.
   constexpr Cycle kShortDelay = 40;
   constexpr Cycle kLongDelay = 600;
@@ -48,13 +48,13 @@ void EventQueue::warm_up() const {
 }
 
 void EventQueue::run_bucket(Bucket& bucket) {
-  Task* next = std::exchange(bucket.first, nullptr);
+  Wakeable* next = std::exchange(bucket.first, nullptr);
   bucket.end = &bucket.first;
   do {
-    Task& task = *std::exchange(next, next->next_);
+    Wakeable& wakeable = *std::exchange(next, next->next_);
     prefetch(next);
-    task.next_ = nullptr;
-    task.action_(task);
+    wakeable.next_ = nullptr;
+    wakeable.action_(wakeable);
   } while (next != &end_of_list_ && !stopped_);
 }
 
@@ -69,9 +69,9 @@ void EventQueue::run_bucket(Bucket& bucket) {
     Heartbeat::stop_if_asked();
     Heartbeat::cycle.store(cycle, std::memory_order_relaxed);
     now_ = cycle;
-    warm_up();
+    prefetch_coming_cycles();
     if (first_distant_ - cycle < kHorizon) recall_distant();
-    // What the tasks add to their own cycle makes a new list, which runs after theirs.
+    // What wakeables schedule for the present cycle makes a new list, which runs after the one at hand.
     for (Bucket& bucket = wheel_[cycle % kHorizon]; bucket.first != nullptr && !stopped_;) run_bucket(bucket);
   }
 }

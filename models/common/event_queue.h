@@ -16,18 +16,18 @@ namespace attnsim {
 inline constexpr Cycle kNever = std::numeric_limits<Cycle>::max();
 
 /// Something that can be woken at a cycle. It is queued at most once at a time.
-class Task {
+class Wakeable {
  public:
-  /// Unlike a virtual method, it can change with the task's state, and takes one load to find.
-  using Action = void (*)(Task&);
+  /// What waking does. Unlike a virtual method, a state machine can change it from step to step.
+  using Action = void (*)(Wakeable&);
 
   /// The action that calls a method of the derived class.
   template <auto kMethod>
-  static void calling(Task& task) {
-    call(task, kMethod);
+  static void calling(Wakeable& wakeable) {
+    call(wakeable, kMethod);
   }
 
-  explicit constexpr Task(Action action) : action_(action) {}
+  explicit constexpr Wakeable(Action action) : action_(action) {}
   bool scheduled() const { return next_ != nullptr; }
 
  protected:
@@ -37,15 +37,15 @@ class Task {
   friend class EventQueue;
 
   template <typename Derived>
-  [[gnu::always_inline]] static void call(Task& task, void (Derived::*method)()) {
-    (static_cast<Derived&>(task).*method)();
+  [[gnu::always_inline]] static void call(Wakeable& wakeable, void (Derived::*method)()) {
+    (static_cast<Derived&>(wakeable).*method)();
   }
 
   Action action_;
-  Task* next_ = nullptr;
+  Wakeable* next_ = nullptr;
 };
 
-/// Tasks due in the same cycle run in the order in which they were scheduled.
+/// Wakeables due in the same cycle run in the order in which they were scheduled.
 class EventQueue {
  public:
   EventQueue() = default;
@@ -54,22 +54,22 @@ class EventQueue {
 
   Cycle now() const { return now_; }
 
-  /// A cycle in the past means now. Does nothing if the task is already queued.
-  void schedule(Task& task, Cycle cycle) {
-    if (!task.scheduled()) schedule_in(task, std::max(cycle, now_) - now_);
+  /// A cycle in the past means now. Does nothing if the wakeable is already queued.
+  void schedule(Wakeable& wakeable, Cycle cycle) {
+    if (!wakeable.scheduled()) schedule_in(wakeable, std::max(cycle, now_) - now_);
   }
-  /// The task must not be queued.
-  void schedule_in(Task& task, Cycle delay) {
-    task.next_ = &end_of_list_;
+  /// As `schedule`, for a wakeable that is known not to be queued.
+  void schedule_in(Wakeable& wakeable, Cycle delay) {
+    wakeable.next_ = &end_of_list_;
     if (delay >= kHorizon) [[unlikely]]
-      return postpone(task, now_ + delay);
-    append(task, now_ + delay);
+      return postpone(wakeable, now_ + delay);
+    append(wakeable, now_ + delay);
   }
   void call(Cycle cycle, std::function<void()> action);
 
   /// The next cycle with work; nothing once all is done or `stop` was called.
   std::optional<Cycle> next_cycle() const;
-  /// Runs the tasks of all cycles up to and including `last`, and any that they add to those.
+  /// Runs the work of all cycles up to and including `last`, including what that work adds to those cycles.
   void run_through(Cycle last = kNever);
   void stop() { stopped_ = true; }
   bool stopped() const { return stopped_; }
@@ -77,45 +77,45 @@ class EventQueue {
  private:
   static constexpr Cycle kHorizon = 4096;
   struct Bucket {
-    Task* first = nullptr;
-    Task** end = &first;
+    Wakeable* first = nullptr;
+    Wakeable** end = &first;
   };
-  struct Call final : Task {
-    explicit Call(EventQueue& owner) : Task(calling<&Call::run>), queue(owner) {}
+  struct Call final : Wakeable {
+    explicit Call(EventQueue& owner) : Wakeable(calling<&Call::run>), queue(owner) {}
     void run();
 
     EventQueue& queue;
     std::function<void()> action;
   };
 
-  void postpone(Task& task, Cycle cycle);
+  void postpone(Wakeable& wakeable, Cycle cycle);
   void recall_distant();
-  void append(Task& task, Cycle cycle) {
+  void append(Wakeable& wakeable, Cycle cycle) {
     Bucket& bucket = wheel_[cycle % kHorizon];
-    *bucket.end = &task;
-    bucket.end = &task.next_;
+    *bucket.end = &wakeable;
+    bucket.end = &wakeable.next_;
   }
-  void warm_up() const;
+  void prefetch_coming_cycles() const;
   void run_bucket(Bucket& bucket);
 
   std::array<Bucket, kHorizon> wheel_;
   Cycle now_ = 0;
   Cycle first_distant_ = kNever;
   bool stopped_ = false;
-  Task end_of_list_{nullptr};
-  std::multimap<Cycle, Task*> distant_;
+  Wakeable end_of_list_{nullptr};
+  std::multimap<Cycle, Wakeable*> distant_;
   Recycler<Call> calls_;
 };
 
 /// Calls a method of its owner at a cycle. It costs less than EventQueue::call, but holds one call at a time.
 template <typename Owner>
-class Alarm final : Task {
+class Alarm final : Wakeable {
  public:
-  explicit Alarm(Owner& owner) : Task(nullptr), owner_(owner) {}
+  explicit Alarm(Owner& owner) : Wakeable(nullptr), owner_(owner) {}
 
   template <auto kMethod>
   void set(EventQueue& queue, Cycle cycle) {
-    set_action([](Task& alarm) { (static_cast<Alarm&>(alarm).owner_.*kMethod)(); });
+    set_action([](Wakeable& alarm) { (static_cast<Alarm&>(alarm).owner_.*kMethod)(); });
     queue.schedule(*this, cycle);
   }
 

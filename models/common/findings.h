@@ -26,7 +26,7 @@ struct Origin {
   trace::SiteId site = trace::kNone;
 };
 
-/// Advice is a note in any case, and a fault at its line is no repeat of it.
+/// A fault is an error unless it follows from an earlier one. Advice is always a note. The two are counted apart.
 enum class Weight : std::uint8_t { kFault, kAdvice };
 
 /// The words of a finding.
@@ -35,7 +35,7 @@ struct Diagnosis {
   std::string cure;
   std::vector<trace::RelatedSite> related;
   std::string subject;       ///< The buffer concerned. Later findings about it are taken to follow from the first.
-  bool consequence = false;  ///< A note if any error came before.
+  bool consequence = false;  ///< Makes the finding a note if any error came before it.
 };
 
 /// A hang's root as a finding.

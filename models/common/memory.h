@@ -41,7 +41,7 @@ struct Payload {
   };
 
   std::uint32_t size = 0;
-  std::optional<Reference> whole;       ///< If set, it covers everything, and the lists below mean nothing.
+  std::optional<Reference> whole;       ///< Set if one reference covers the payload; the lists are then unused.
   std::vector<std::uint8_t> bytes;      ///< Empty if `references` cover everything.
   std::vector<std::uint8_t> undefined;  ///< Beside `bytes`: a set bit marks a bit that nothing wrote.
   std::vector<Reference> references;
@@ -65,7 +65,6 @@ class Memory {
     Deferred* same = deferred_.find_recent(address, address + size);
     if (same == nullptr) return refer_anew(address, size, deferred);
     *same = deferred;
-    if (content != nullptr) deferred_.note_refill(address + size);
   }
 
   /// An empty `undefined` means that every byte is defined.
@@ -73,29 +72,12 @@ class Memory {
   void read(std::uint64_t address, std::span<std::uint8_t> bytes, std::span<std::uint8_t> undefined);
   /// A quicker `read` for whole tiles: the bytes where they lie. Null if they may be undefined, or are not all there.
   const std::uint8_t* view_if_defined(std::uint64_t address, std::size_t size) const;
-  /// What the whole range refers to; no content if it is not one reference, or a backlog may yet change it.
+  /// The content that the range refers to. Empty unless one reference covers the range and no backlog claims it.
   Slice slice_at(std::uint64_t address, std::uint64_t size) const {
     if (claims.touch(address, size) || !may_defer(address, size)) return {};
     const Deferred* part = deferred_.find_covering(address, address + size);
     return part != nullptr ? Slice{part->content, address + part->shift} : Slice{};
   }
-
-  /// The pages of this range will be referred to contents, or read, soon.
-  void warm_up_references(std::uint64_t begin, std::uint64_t end, std::uint64_t page_bytes) const {
-    deferred_.warm_up(begin, end, page_bytes);
-  }
-  /// The same for one that ends here, in a sequence that has been seen before.
-  void warm_up_next_reference(std::uint64_t end) const { deferred_.warm_up_refills(end); }
-  /// What it takes to copy a reference in or out, while nothing is claimed.
-  void warm_up() const { prefetch_for_later(&deferred_); }
-  void add_to(Footprint& footprint) const { deferred_.add_to(footprint); }
-  /// And what it takes to read bytes.
-  void add_reading_to(Footprint& footprint) const {
-    footprint.add(claims);
-    footprint.add(&may_defer_, 1);
-    footprint.add(may_defer_);
-  }
-  void add_hints_to(Footprint& footprint) const { deferred_.add_hints_to(footprint); }
 
   void store(std::uint64_t address, std::uint32_t size, Word word);
   Word load(std::uint64_t address, std::uint32_t size = 4);
@@ -112,6 +94,7 @@ class Memory {
     refer(address, payload.size, payload.whole->content, payload.whole->offset);
   }
 
+  /// The address of the first byte in the range that has an undefined bit.
   std::optional<std::uint64_t> first_undefined(std::uint64_t address, std::uint32_t size) const;
 
   /// Whether `read` or `load` has met values that a timing-only run skipped.
@@ -133,7 +116,7 @@ class Memory {
   bool may_defer(std::uint64_t address, std::uint64_t size) const;
   void read_chunks(std::uint64_t address, std::span<std::uint8_t> bytes, std::span<std::uint8_t> undefined) const;
 
-  RangeMap<Deferred> deferred_;  ///< Overrides the chunks.
+  RangeMap<Deferred> deferred_;  ///< The ranges that refer to a Content. They hide the chunks' bytes.
   std::vector<MemoryChunk> chunks_;
   std::vector<std::uint8_t> may_defer_;  ///< For each chunk, a bit for each eighth that was ever in `deferred_`.
   bool exposed_skipped_values_ = false;

@@ -16,7 +16,7 @@ class MemoryChunk {
   /// A null `undefined` means that every byte is defined.
   void write(std::size_t offset, std::span<const std::uint8_t> bytes, const std::uint8_t* undefined);
   void read(std::size_t offset, std::span<std::uint8_t> bytes, std::uint8_t* undefined) const;
-  /// The bytes, if it takes no look at the mask to know that all are defined; else null.
+  /// The bytes in place, if every block that they touch is wholly defined; else null.
   const std::uint8_t* view_if_defined(std::size_t offset, std::size_t size) const;
 
  private:
@@ -27,7 +27,7 @@ class MemoryChunk {
 
   // Most writes are of whole tiles, so a bit for each block of 256 bytes mostly stands in for the mask.
   std::uint64_t defined_ = 0;  ///< Blocks that are wholly defined.
-  std::uint64_t mixed_ = 0;    ///< Blocks for which the mask holds. The others are wholly undefined.
+  std::uint64_t mixed_ = 0;    ///< Blocks that the mask describes. A block in neither set is wholly undefined.
   std::unique_ptr<Bytes> bytes_;
   std::unique_ptr<Bytes> mask_;
 };

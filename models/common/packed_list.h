@@ -8,8 +8,6 @@
 #include <new>
 #include <type_traits>
 
-#include "models/common/prefetch.h"
-
 namespace attnsim {
 
 /// A list of plain items of several kinds, in `kBytes`. Unlike a list of variants, it gives each only its own size.
@@ -25,7 +23,6 @@ class PackedList {
     if (!bytes_) [[unlikely]]
       bytes_ = std::make_unique_for_overwrite<Bytes>();
     std::byte* place = &(*bytes_)[end_];
-    prefetch(place + 4 * kHostLineBytes);
     std::uint32_t index = 0;
     static_cast<void>(((std::is_same_v<Kind, Kinds> || (++index, false)) || ...));
     new (place) Entry<Kind>{index, item};
@@ -37,7 +34,6 @@ class PackedList {
   void drain(Visitor visitor) {
     for (std::size_t offset = 0; offset < end_;) {
       const std::byte* place = &(*bytes_)[offset];
-      prefetch(place + 8 * kHostLineBytes);
       std::uint32_t index = *reinterpret_cast<const std::uint32_t*>(place);
       static_cast<void>(((index-- == 0 && (offset += visit<Kinds>(place, visitor), true)) || ...));
     }
@@ -51,7 +47,7 @@ class PackedList {
     Kind item;
   };
   static constexpr std::size_t kLargest = std::max({sizeof(Entry<Kinds>)...});
-  using Bytes = std::array<std::byte, kBytes + 8 * kHostLineBytes>;
+  using Bytes = std::array<std::byte, kBytes>;
 
   template <typename Kind, typename Visitor>
   static std::size_t visit(const std::byte* place, Visitor& visitor) {

@@ -1,4 +1,4 @@
-// Hints to the host's cache. A chip's state is far larger than that, and each core's turn comes round only rarely.
+// Hints to the host's cache, for a class to use on its own data. They never change a result.
 #pragma once
 
 #include <cstddef>

@@ -10,8 +10,6 @@
 #include <utility>
 #include <vector>
 
-#include "models/common/footprint.h"
-
 namespace attnsim {
 
 /// Values over disjoint half-open address ranges. Unlike Boost.ICL's maps it edits values in place, so that the
@@ -98,31 +96,6 @@ class RangeMap {
     if (ever_used_ != 0 && (ever_used_ & zones_of(begin, end)) != 0) erase_used(begin, end);
   }
 
-  /// The pages of this range will be wanted soon.
-  void warm_up(Address begin, Address end, Address page_bytes) const {
-    constexpr Address kMostPages = 32;
-    if (!hints_ || page_bytes == 0) return;
-    end = std::min(end, begin + kMostPages * page_bytes);
-    for (Address page_end = begin + page_bytes; page_end <= end; page_end += page_bytes)
-      prefetch(&entries_[hint_for(page_end)], sizeof(Entry));
-  }
-
-  /// Ranges are mostly refilled in the order in which they were made. This notes the range, by its end, that was last.
-  void note_refill(Address end) { last_refilled_ = hint_for(end); }
-  /// The next two will be refilled soon, near this address.
-  void warm_up_refills(Address address) const {
-    if (!hints_) return;
-    prefetch(&hint_for(address));
-    prefetch(entries_.data() + last_refilled_ + 1, 2 * sizeof(Entry) + kHostLineBytes - alignof(Entry));
-  }
-  /// What it takes to find a range.
-  void add_to(Footprint& footprint) const { footprint.add_through(ever_used_, entries_); }
-  /// And to find any of its whole tiles.
-  void add_hints_to(Footprint& footprint) const {
-    for (std::uint64_t zones = ever_used_; zones != 0; zones &= zones - 1)
-      footprint.add(hint_for(std::countr_zero(zones) * kZoneBytes));
-  }
-
   /// Joins the range that starts at `address` to the one that ends there, if their values are equal.
   void merge_at(Address address) {
     const auto left = order_.find(address);
@@ -134,7 +107,7 @@ class RangeMap {
   }
 
  private:
-  /// A spare one begins after its end, so that it matches nothing.
+  /// A range and its value. An unused entry begins after its end, so that it matches no range.
   struct Entry {
     Address begin = ~Address{0};
     Address end = 0;
@@ -142,7 +115,7 @@ class RangeMap {
 
     bool covers(Address from, Address to) const { return (begin <= from) & (to <= end); }
   };
-  /// A range's end, which may move as long as it passes no other.
+  /// A range's end. It is changed in place, which is safe as long as the order of the keys stays.
   struct Key {
     Key(Address address) : end(address) {}
     bool operator<(const Key& other) const { return end < other.end; }
@@ -151,9 +124,8 @@ class RangeMap {
   };
   using Order = std::map<Key, std::uint32_t>;  // To each range's entry.
   using Iterator = typename Order::const_iterator;
-  /// Entries lately written, by a hash of their end. A hint is checked, so it may be stale or cut short.
-  struct alignas(kHostLineBytes) Hints : std::array<std::uint16_t, 2048> {};
-  /// The hints for the tiles of a zone fill one line of the host's cache.
+  /// A guess at a range's entry, by a hash of its end, which spares most searches. Guesses are checked before use.
+  using Hints = std::array<std::uint16_t, 2048>;
   static constexpr Address kZoneBytes = 32768;
 
   Entry& at(Iterator range) { return entries_[range->second]; }
@@ -238,11 +210,10 @@ class RangeMap {
 
   [[gnu::noinline]] void erase_used(Address begin, Address end) { erase_from(cut_at(begin), end); }
 
-  std::uint64_t ever_used_ = 0;   ///< Zones: erasing elsewhere needs no search.
+  std::uint64_t ever_used_ = 0;   ///< A bit for each zone that has held a range: erasing elsewhere needs no search.
   std::unique_ptr<Hints> hints_;  ///< Null until there are entries.
-  /// By searches, for accesses to parts of a range. Kernels often take two ranges in turns.
+  /// The entries that the last two searches found. Kernels often read parts of two ranges in turns.
   mutable std::array<std::uint32_t, 2> last_found_{};
-  std::uint32_t last_refilled_ = 0;
   std::vector<Entry> entries_;
   std::vector<std::uint32_t> spare_;
   Order order_;

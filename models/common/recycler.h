@@ -11,7 +11,7 @@ namespace attnsim {
 template <typename Item>
 class Recycler {
  public:
-  /// It holds whatever it held before. The arguments are only for making a new one.
+  /// Returns a spare item, in the state in which it was given back, or else makes one from `arguments`.
   template <typename... Arguments>
   Item& take(Arguments&... arguments) {
     if (spare_.empty()) [[unlikely]]
@@ -22,7 +22,7 @@ class Recycler {
   }
   void give_back(Item& item) { spare_.push_back(&item); }
 
-  /// In use or not.
+  /// Every item that was made, whether it is in use or spare.
   const std::pmr::deque<Item>& all() const { return items_; }
 
  private:

@@ -20,7 +20,7 @@ struct RunOptions {
   std::function<void(const std::string&)> print;  ///< Takes each line of DPRINT.
 };
 
-/// That a result lists.
+/// The most profiler zones that a result lists.
 inline constexpr std::size_t kMaxZones = 1'000'000;
 
 struct Zone {

@@ -5,13 +5,13 @@
 
 namespace attnsim::tensix {
 
-/// Whether `other` has the waiter's node as a pair of coordinates.
+/// Whether the arguments of `other` hold the waiter's NoC coordinates side by side.
 bool is_told_of(const Program& program, const Processor& other, const Processor& waiter);
 
-/// Or apart, as in one row and a list of columns.
+/// Whether they hold both of the waiter's coordinates anywhere, as with one row and a list of columns.
 bool has_coordinates_of(const Program& program, const Processor& other, const Processor& waiter);
 
-/// Each has the other's coordinates, and at least one as a pair.
+/// Whether two processors on different cores have each other's coordinates, at least one of them side by side.
 bool are_partners(const Program& program, const Processor& one, const Processor& other);
 
 }  // namespace attnsim::tensix

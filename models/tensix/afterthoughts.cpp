@@ -7,7 +7,7 @@
 namespace attnsim::tensix {
 namespace {
 
-/// Otherwise a wait may be yet to come.
+/// Until the data movers have finished, a wait for a signal may be yet to come.
 bool movers_have_finished(const Core& core) {
   return std::ranges::all_of(core.processors(), [](const auto& processor) {
     return processor->is_trisc() || processor->state() == Processor::State::kFinished;

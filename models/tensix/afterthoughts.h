@@ -1,17 +1,17 @@
-// What is harmless in many a kernel, and worth a note once a run has gone wrong.
+// Notes that are made after a run has gone wrong, about things that are harmless in many kernels.
 #pragma once
 
 #include "models/tensix/standstill.h"
 
 namespace attnsim::tensix {
 
-/// After a race or a hang: signals that no wait ever took.
+/// If the run had a race or a hang, notes the signals that nothing ever waited for.
 void note_unheeded_signals(World& world, const Standstill& chip);
 
-/// Adds to a root the wait that let one of its word's signallers run ahead, if there is one.
+/// If a semaphore overshot because a stale value let a signaller's wait through, adds that wait to the hang's root.
 void add_stale_wait(const World& world, const Standstill& chip, AgentId blamed, trace::HangRoot& root);
 
-/// For the check of the outputs: pages that were pushed and never waited for.
+/// Records the pages that were pushed and never waited for, in case an output turns out wrong.
 void note_unclaimed_pages(World& world, const Standstill& chip);
 
 }  // namespace attnsim::tensix

@@ -35,11 +35,11 @@ CoreStatistics statistics_of(const Core& core, Cycle run_end) {
 
 }  // namespace
 
-/// As a sleeper and a task, it launches each stage once the one before has returned.
-class Chip::Parts final : public Sleeper, public Task {
+/// The chip's hardware. It also launches each stage once the kernels of the one before have returned.
+class Chip::Parts final : public Sleeper, public Wakeable {
  public:
   Parts(const ChipSpec& spec, const Program& loaded, const RunOptions& options)
-      : Task(calling<&Parts::run>),
+      : Wakeable(calling<&Parts::run>),
         launches(loaded.launches()),
         world(spec, loaded, options),
         loader(world, loaded, surroundings.memories),
@@ -182,7 +182,7 @@ class Chip::Parts final : public Sleeper, public Task {
   Modules modules;
   std::array<Noc, 2> nocs;
   std::vector<std::unique_ptr<Core>> cores;
-  Host host;
+  HostScript host;
 
   std::vector<StageStatistics> stages;  ///< Those before the present one.
   Statistics before_stage;

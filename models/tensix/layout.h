@@ -12,12 +12,12 @@ inline MemoryId memory_of_bank(const ChipSpec& chip, std::uint32_t bank) { retur
 enum class RegionKind : std::uint8_t { kZeros, kSemaphore, kArguments, kCircularBuffer, kBuffer };
 
 /// A named range of one memory. Whatever lies outside all regions belongs to nothing.
-struct alignas(64) Region {
+struct Region {
   std::uint64_t begin = 0;
   std::uint64_t end = 0;
   RegionKind kind = RegionKind::kBuffer;
   std::string name;
-  std::uint32_t index = 0;  ///< Of the circular buffer or semaphore.
+  std::uint32_t index = 0;  ///< The circular buffer's index, or the semaphore's id.
   bool read_only = false;
   bool is_interleaved = false;
   std::optional<DataFormat> format;  ///< As a buffer declares it.

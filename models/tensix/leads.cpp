@@ -6,7 +6,7 @@
 namespace attnsim::tensix {
 namespace {
 
-/// Signals that nothing has looked at, to the awaited address of another core or to another word of this.
+/// Finds unread signals that may have missed the waiter: sent to its address on another core, or to another word.
 Leads stray_signals(const std::vector<std::unique_ptr<Core>>& cores, const Processor& waiter) {
   Leads strays;
   for (const std::uint32_t awaited : waiter.awaited_words()) {
@@ -27,7 +27,8 @@ Leads stray_signals(const std::vector<std::unique_ptr<Core>>& cores, const Proce
   return strays;
 }
 
-/// Any stalled pipeline has pages in someone's hands, so that alone says nothing.
+/// Blames `keeper` for pages that it holds only if it cannot hand them on, asked for them twice, or has returned.
+/// Merely holding pages is normal in a stalled pipeline.
 trace::Event kept_pages(const Processor& keeper, const Processor& waiter) {
   const CircularBuffer& buffer = *waiter.wait().buffer;
   const std::uint32_t index = buffer.spec().index;

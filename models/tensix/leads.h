@@ -5,7 +5,7 @@
 
 namespace attnsim::tensix {
 
-/// By supplier: the fields of its kSupplier event that say so.
+/// For each supplier, the fields of its kSupplier event that describe the mistake.
 using Leads = std::map<AgentId, trace::Event>;
 
 Leads leads_on(const Standstill& chip, const Processor& waiter, const Agents& suppliers);

@@ -20,7 +20,7 @@ struct Protocol {
 
 /// It has only the blocking interface. The convenience sockets would say so in fewer lines, but cost several cache
 /// misses a packet.
-class alignas(kHostLineBytes) MemoryTarget final : public tlm::tlm_fw_transport_if<Protocol> {
+class MemoryTarget final : public tlm::tlm_fw_transport_if<Protocol> {
  public:
   explicit MemoryTarget(ChipMemory& memory) : memory_(memory) {}
 
@@ -48,15 +48,10 @@ class MemoryModule final : public sc_core::sc_module {
 /// A packet's time has been spent in the routers when it gets here, so transactions carry no delay.
 class NocModule final : public sc_core::sc_module, public tlm::tlm_bw_transport_if<Protocol>, public MemoryPort {
   std::vector<tlm::tlm_blocking_transport_if<MemoryRequest>*> targets_;  ///< The socket's, one step nearer.
-  const World& world_;
-  const Memories& memories_;
   sc_core::sc_time no_delay_;
 
  public:
-  NocModule(const sc_core::sc_module_name& name, const World& world, const Memories& memories)
-      : sc_module(name), world_(world), memories_(memories) {
-    socket.bind(*this);
-  }
+  explicit NocModule(const sc_core::sc_module_name& name) : sc_module(name) { socket.bind(*this); }
 
   void end_of_elaboration() override {
     for (int target = 0; target < socket.size(); ++target) targets_.push_back(socket[target]);
@@ -64,11 +59,6 @@ class NocModule final : public sc_core::sc_module, public tlm::tlm_bw_transport_
   void transport(MemoryId memory, MemoryRequest& request) override {
     targets_[memory]->b_transport(request, no_delay_);
   }
-  void expect(MemoryId memory) const override {
-    prefetch_for_later(targets_[memory]);
-    memories_[memory]->warm_up(world_);
-  }
-  void expect_landing(MemoryId memory, std::uint64_t end) const override { memories_[memory]->warm_up_landing(end); }
   tlm::tlm_sync_enum nb_transport_bw(MemoryRequest& /*request*/, tlm::tlm_phase& /*phase*/,
                                      sc_core::sc_time& /*delay*/) override {
     throw std::logic_error("a memory answers at once");
@@ -83,10 +73,7 @@ class NocModule final : public sc_core::sc_module, public tlm::tlm_bw_transport_
 class Modules::Top final : public sc_core::sc_module {
  public:
   Top(const sc_core::sc_module_name& name, World& world, const Memories& memories)
-      : sc_module(name),
-        scheduler("scheduler", world.queue),
-        noc0("noc0", world, memories),
-        noc1("noc1", world, memories) {
+      : sc_module(name), scheduler("scheduler", world.queue), noc0("noc0"), noc1("noc1") {
     for (const auto& memory : memories) {
       const std::string label = fmt::format("{}_{}", memory->is_l1() ? "core" : "dram", memory->id());
       MemoryModule& module = modules.emplace_back(label.c_str(), targets.emplace_back(*memory));

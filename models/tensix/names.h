@@ -15,7 +15,7 @@ constexpr AgentId agent_of(std::uint32_t core_index, Unit unit) {
 }
 constexpr Unit unit_of(AgentId agent) { return static_cast<Unit>(agent % kAgentsPerGroup); }
 constexpr Unit engine_fed_by(Unit trisc) { return static_cast<Unit>(static_cast<int>(trisc) + 3); }
-/// A processor is its own.
+/// The TRISC that feeds an engine. For a processor, that processor.
 constexpr Unit feeder_of(Unit unit) {
   return unit >= Unit::kUnpack ? static_cast<Unit>(static_cast<int>(unit) - 3) : unit;
 }
@@ -29,9 +29,9 @@ class Names final : public trace::Catalog {
   AgentId host() const { return chip_.core_count() * kAgentsPerGroup; }
   trace::ObjectId add(trace::Object object);
   trace::LabelId label_of(const std::string& text);
-  /// Quicker, for text that stays where it is for the whole run.
+  /// A quicker `label_of`, for text that stays at one address for the whole run.
   trace::LabelId label_of_constant(std::string_view text);
-  /// Added to the index of an instruction, it gives that instruction's site.
+  /// The site of an image's first instruction. The others follow in order.
   trace::SiteId first_site_of(const Image& image) const;
 
   /// "ncrisc of core 0,0"

@@ -97,7 +97,7 @@ struct HostStep {
 };
 
 struct Program {
-  std::string name;  ///< Of a stage.
+  std::string name;  ///< Empty unless the program is a stage.
   std::vector<Buffer> buffers;
   std::vector<CircularBufferSpec> circular_buffers;
   std::vector<SemaphoreSpec> semaphores;
@@ -107,7 +107,7 @@ struct Program {
   /// The kernels' own source files, by the paths in their debug information. Findings point into these alone.
   std::map<std::string, std::string> sources;
   std::uint64_t dram_start = 0;  ///< The part of each bank below this belongs to other stages.
-  /// If there are any, they run one after another and this program gives only its `sources`. A stage starts with
+  /// Stages run one after another, and then this program gives only its `sources`. A stage starts with
   /// a fresh L1 and may touch only the buffers that it lists. DRAM is filled once, before the first.
   std::vector<Program> stages;
 

@@ -5,13 +5,13 @@
 
 namespace attnsim::tensix {
 
-/// An atomic, an inline write, or a multicast that has not only moved data.
+/// Whether the code has an atomic, an inline write, or a multicast that has not only moved data.
 bool has_signal(const Processor& processor);
 
-/// The same, leaving out a call that has so far signalled only one other word that is in use. It may yet go on to this.
+/// As `has_signal`, but leaves out calls that have so far signalled only one other word, which something reads.
 bool has_signal_for(const Standstill& chip, const Processor& other, const Processor& waiter);
 
-/// Whether it could not change the waiter's semaphores even by a plain write or a store.
+/// Whether `other` has no way to change the waiter's semaphores, not even a plain write or a store.
 bool lacks_signal_for(const Processor& other, const Processor& waiter);
 
 }  // namespace attnsim::tensix

@@ -34,8 +34,8 @@ enum Sign : std::uint8_t {
   kNoSign
 };
 
-/// Weaker signs count only for a word that nothing has signalled, since those of a count would name only the senders
-/// that are known already.
+/// The best reason to take `other` for the waiter's signaller. The weaker reasons count only if nothing has signalled
+/// the word; otherwise they would just name the known senders again.
 Sign best_sign(const Standstill& chip, const Processor& other, const Processor& waiter, bool is_unsignalled) {
   const bool signals = has_signal_for(chip, other, waiter);
   if (signals && is_told_of(chip.program, other, waiter)) return kTold;
@@ -61,7 +61,7 @@ Agents likely_signallers(const Standstill& chip, const Processor& waiter, bool i
   return likeliest(std::span(by_sign).first(kNoSign));
 }
 
-/// Those that may yet add to a count, though they never have.
+/// The agents that may yet add to the awaited count, though they never have.
 Agents silent_signallers(const Standstill& chip, const Processor& waiter, const Agents& heard) {
   const bool is_handshake =
       std::ranges::all_of(heard, [&](AgentId agent) { return is_waiting(chip.processor(agent)); });
@@ -71,7 +71,7 @@ Agents silent_signallers(const Standstill& chip, const Processor& waiter, const 
   if (is_handshake && std::ranges::all_of(heard, [&](AgentId agent) { return word.signallers.at(agent) > lacking; }))
     return {};
   Agents agents = likely_signallers(chip, waiter, false);
-  // One that waits at the same line leads another group.
+  // A processor that waits at the same line is the leader of another group, and not a sender of this one.
   std::erase_if(agents, [&](AgentId agent) {
     const Processor& other = *chip.processor(agent);
     return is_handshake && waits_at_the_line_of(other, waiter) && !is_told_of(chip.program, other, waiter);

@@ -5,10 +5,12 @@
 
 namespace attnsim::tensix {
 
-/// Those that have changed its words, and for a count those that may yet; failing that, those whose code could.
+/// The agents that have changed the awaited words, and for a count also those that may yet add to it. If nothing has
+/// changed the words, the agents whose code could.
 Agents possible_signallers(const Standstill& chip, const Processor& waiter);
 
-/// Those that have signalled less often than the others, or never, if that accounts for all that the count lacks.
+/// The agents among `possible` that have signalled less often than the others. Empty unless their missing signals are
+/// exactly what the awaited count lacks.
 Agents laggards(const Processor& waiter, const Agents& possible);
 
 }  // namespace attnsim::tensix

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "models/tensix/core/processor.h"
-#include "models/tensix/host.h"
+#include "models/tensix/host_script.h"
 
 namespace attnsim::tensix {
 
@@ -11,7 +11,7 @@ using Agents = std::vector<AgentId>;
 struct Standstill {
   const Program& program;
   const std::vector<std::unique_ptr<Core>>& cores;
-  const Host& host;
+  const HostScript& host;
 
   /// Null for an engine or the host.
   const Processor* processor(AgentId agent) const;
@@ -23,7 +23,7 @@ inline bool is_waiting(const Processor* processor) {
 
 const Processor* processor_on(const Core& core, Unit unit);
 
-/// The first that is not empty.
+/// The first of the lists that is not empty.
 Agents likeliest(std::span<const Agents> by_likelihood);
 
 }  // namespace attnsim::tensix

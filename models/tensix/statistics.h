@@ -34,13 +34,13 @@ struct Statistics {
   std::vector<BankStatistics> banks;
   std::array<std::vector<LinkLoad>, 2> links;
 
-  /// Leaves what has been added since `earlier`.
+  /// Subtracts the statistics of an earlier moment of the same run.
   void subtract(const Statistics& earlier);
 };
 
 struct StageStatistics {
   std::string name;
-  Cycle cycles = 0;  ///< From the end of the stage before, so with its launch.
+  Cycle cycles = 0;  ///< From the end of the stage before, so the launch is included.
   Statistics statistics;
 };
 

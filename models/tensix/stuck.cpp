@@ -35,7 +35,7 @@ void emit_stuck_engines(World& world, const Standstill& chip, const Core& core) 
 }  // namespace
 
 void emit_stuck_actors(World& world, const Program& program, const std::vector<std::unique_ptr<Core>>& cores,
-                       Host& host) {
+                       HostScript& host) {
   const Standstill chip = {program, cores, host};
   for (const auto& core : cores) {
     if (!core) continue;

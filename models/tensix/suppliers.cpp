@@ -32,9 +32,9 @@ bool lacks_usual_supplier(const std::vector<std::unique_ptr<Core>>& cores, const
   });
 }
 
-/// Those that have served the buffer so far; failing that, those that took its pages and kept them; those whose code
-/// names it, or else could serve it; and those that were stopped, whose code may have been cut down to its endless
-/// loop.
+/// Who could serve the waiter's buffer. In order of preference: the processors that have served it so far, that hold
+/// its pages, whose code names it, whose code could serve it, and that were halted (the compiler may have cut their
+/// code down to an endless loop).
 Agents buffer_suppliers(const std::vector<std::unique_ptr<Core>>& cores, const Processor& waiter) {
   const CircularBuffer& buffer = *waiter.wait().buffer;
   const std::uint32_t index = buffer.spec().index;
@@ -70,7 +70,7 @@ Agents possible_suppliers(const Standstill& chip, AgentId agent) {
                          : Agents{};
 }
 
-/// Whether it waits, and not only as a result of `waiter`'s waiting.
+/// Whether `agent` is stuck for a reason that does not lead back to `waiter`.
 bool is_stuck_elsewhere(const Standstill& chip, AgentId agent, AgentId waiter) {
   if (!is_waiting(chip.processor(agent))) return false;
   std::set<AgentId> seen = {agent};

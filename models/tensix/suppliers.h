@@ -5,7 +5,7 @@
 
 namespace attnsim::tensix {
 
-/// Empty for one that does not wait.
+/// The agents that could end the wait of `agent`. Empty if it is not waiting.
 Agents suppliers_of(const Standstill& chip, AgentId agent);
 
 }  // namespace attnsim::tensix

@@ -52,7 +52,7 @@ struct UndefinedOperand {
   bool accumulates = false;
 };
 
-/// A wait that passed on the very value which had ended the one before.
+/// A wait on a word that passed at once, because the word still had the value from the round before.
 struct StaleWait {
   trace::SiteId site = trace::kNone;
   trace::ObjectId word = trace::kNone;
@@ -73,7 +73,7 @@ struct Suspects {
 
   std::map<std::pair<trace::SiteId, Oddity>, Suspect> oddities;
   EarliestSuspect nan;
-  std::map<trace::SiteId, EarliestSuspect> infinities;  ///< Made out of finite values.
+  std::map<trace::SiteId, EarliestSuspect> infinities;  ///< Operations that made an infinity from finite operands.
   // The first for each actor and site.
   std::map<std::pair<trace::ActorId, trace::SiteId>, Suspect> undefined_writes;
   std::vector<UndefinedOperand> undefined_operands;

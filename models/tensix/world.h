@@ -28,12 +28,12 @@ class World : public RunContext<Names> {
   Moment next_moment() { return {now(), ++moments}; }
 
   const ChipSpec& spec;
-  // As in `options`, one step nearer.
+  // Copies of the two options that nearly every step looks at.
   const bool timing_only;
   const bool check_ordering;
 
-  std::uint64_t progress = 0;    ///< Counts what an endless loop would not keep doing.
-  std::uint64_t idle_polls = 0;  ///< Loads and calls since then, over all processors.
+  std::uint64_t progress = 0;    ///< Counts pushes, pops, new transfers and tile operations. See IdleWatch.
+  std::uint64_t idle_polls = 0;  ///< The loads and calls of all processors since the last of those.
   bool gave_up_on_a_loop = false;
   std::uint64_t transfers = 0;
   std::uint64_t stray_accesses = 0;
@@ -51,7 +51,7 @@ class Sleeper {
   virtual void poke() = 0;
 };
 
-/// Needless pokes are harmless, so a sleeper never leaves the list.
+/// The sleepers that watch one object. Needless pokes are harmless, so a sleeper never leaves the list.
 class Sleepers {
  public:
   void add(Sleeper& sleeper) {
@@ -65,7 +65,7 @@ class Sleepers {
   std::span<Sleeper* const> all() const { return {sleepers_.data(), count_}; }
 
   std::size_t count_ = 0;
-  std::array<Sleeper*, kProcessorsPerCore + 2> sleepers_{};  ///< Only a core's own, the host and the chip wait on it.
+  std::array<Sleeper*, kProcessorsPerCore + 2> sleepers_{};  ///< One core's processors, the host and the chip.
 };
 
 }  // namespace attnsim::tensix

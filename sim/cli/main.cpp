@@ -6,6 +6,7 @@
 #include "models/common/heartbeat.h"
 #include "sim/commands/commands.h"
 #include "sim/commands/completion.h"
+#include "sim/huge_pages.h"
 #include "sim/progress.h"
 
 namespace attnsim {
@@ -193,6 +194,7 @@ ExitStatus run_command_line(int argc, char** argv) {
 
 int main(int argc, char** argv) try {
   using namespace attnsim;
+  prefer_huge_pages();
   // A write past the limit on file size then fails as one to a full disk does.
   std::signal(SIGXFSZ, SIG_IGN);
   ExitStatus status = kExitOk;

@@ -49,7 +49,8 @@ bool AccessLog::conflicts(const Access& earlier, const Access& later, const Cloc
     if (earlier.stamp.channel != kNoLane && earlier.stamp.channel == later.stamp.channel) return false;
     if (!earlier.has_word && earlier.content != 0 && earlier.content == later.content) return false;
   }
-  // A source has been read once anything behind it arrives anywhere; a destination only if that was here.
+  // A transfer has read its source once a later one of its channel is seen to arrive anywhere. It has written its
+  // destination only if that later one is seen to arrive in this memory.
   return !completions_.ordered_before(earlier.stamp, clock, changes_memory(earlier) ? group_ : Completions::kAnyGroup);
 }
 
@@ -65,7 +66,6 @@ const Access* AccessLog::first_conflict(const History& history, const Access& ac
                                                                           const Access& access, const Clock& clock) {
   History* history = histories_.find_recent(begin, end);
   if (history == nullptr) return record_anew(begin, end, access, clock);
-  if (access.stamp.is_transfer()) histories_.note_refill(end);
   if (first_conflict(*history, access, clock) != nullptr) [[unlikely]]
     return record_anew(begin, end, access, clock);
   history->add(access);

@@ -25,7 +25,7 @@ struct Access {
   bool has_word : 1 = false;         ///< `content` is the word that it writes or waits for.
   Stamp stamp;
   trace::SiteId site = trace::kNone;
-  std::uint32_t content = 0;  ///< Otherwise, if non-zero, identifies the bytes: writing them twice over is harmless.
+  std::uint32_t content = 0;  ///< Without `has_word`, a hash of the bytes or 0. Writing them twice is harmless.
 
   void set_word(std::uint32_t value) {
     has_word = true;
@@ -50,21 +50,12 @@ class AccessLog {
   std::optional<Conflict> record(std::uint64_t begin, std::uint64_t end, const Access& access, const Clock& clock);
 
   const Access* last_write(std::uint64_t address) const;
-  void warm_up(std::uint64_t begin, std::uint64_t end, std::uint64_t page_bytes) const {
-    histories_.warm_up(begin, end, page_bytes);
-  }
-  void warm_up_next(std::uint64_t end) const { histories_.warm_up_refills(end); }
-  void add_to(Footprint& footprint) const {
-    footprint.add(group_);
-    histories_.add_to(footprint);
-  }
-  void add_hints_to(Footprint& footprint) const { histories_.add_hints_to(footprint); }
   void clear() { histories_.clear(); }
 
  private:
   struct History {
     std::optional<Access> write;
-    // The accesses since, the latest of each agent and kind. Mostly there is one.
+    // The accesses since the write: the latest of each agent and kind. Usually there is only `first`.
     std::optional<Access> first;
     std::vector<Access> others;
 

@@ -1,6 +1,7 @@
 #include "models/common/ordering/clock.h"
 
 #include <algorithm>
+#include <boost/smart_ptr/make_local_shared.hpp>
 
 namespace attnsim {
 namespace {
@@ -23,7 +24,7 @@ bool Clock::Ticks::covers(const Ticks& other) const {
   return true;
 }
 
-[[gnu::noinline]] void Clock::join_remote(const SharedPointer<Ticks>& other) {
+[[gnu::noinline]] void Clock::join_remote(const SharedTicks& other) {
   if (!other || other == remote_ || (remote_ && remote_->is_known_to_cover(*other))) return;
   // Adopting the other's vector where possible lets later joins stop at the pointer comparison.
   if (!remote_ || other->is_known_to_cover(*remote_) || other->covers(*remote_)) {
@@ -32,7 +33,7 @@ bool Clock::Ticks::covers(const Ticks& other) const {
     std::vector<std::uint32_t> merged = remote_->of;
     merged.resize(std::max(merged.size(), other->of.size()));
     raise_to(merged.data(), other->of.data(), other->of.size());
-    remote_ = SharedPointer(Ticks(std::move(merged)));
+    remote_ = boost::make_local_shared<const Ticks>(std::move(merged));
   }
 }
 
@@ -51,7 +52,7 @@ bool Clock::Ticks::covers(const Ticks& other) const {
   known.resize(std::max({known.size(), own_first + kAgentsPerGroup, other_first + kAgentsPerGroup}));
   raise_to(&known[other_first], other.local_.data(), kAgentsPerGroup);
   raise_to(local_.data(), &known[own_first], kAgentsPerGroup);
-  join_remote(SharedPointer(Ticks(std::move(known))));
+  join_remote(boost::make_local_shared<const Ticks>(std::move(known)));
 }
 
 }  // namespace attnsim

@@ -3,10 +3,9 @@
 
 #include <algorithm>
 #include <array>
+#include <boost/smart_ptr/local_shared_ptr.hpp>
 #include <cstdint>
 #include <vector>
-
-#include "models/common/shared_pointer.h"
 
 namespace attnsim {
 
@@ -15,8 +14,8 @@ using AgentId = std::uint32_t;
 inline constexpr std::uint32_t kAgentsPerGroup = 8;
 constexpr std::uint32_t group_of(AgentId agent) { return agent / kAgentsPerGroup; }
 
-/// Its own group's entries are inline and the rest are shared, so copying a clock, or joining one of the same group,
-/// costs a few words however large the chip.
+/// One agent's vector clock. The entries of its own group are held inline and the rest are shared between clocks, so
+/// copying a clock, or joining one of the same group, costs a few words however large the chip.
 class Clock {
  public:
   Clock() = default;
@@ -38,7 +37,7 @@ class Clock {
   }
   void advance() { ++local_[owner_ % kAgentsPerGroup]; }
   void join(const Clock& other);
-  /// Joins a later clock of an agent of its own group, which has learnt nothing since the last one that was joined.
+  /// A quicker `join`, for an agent of the same group whose clock has only ticked since it was last joined.
   void join(AgentId agent, std::uint32_t tick) {
     ++joins_;
     local_[agent % kAgentsPerGroup] = std::max(local_[agent % kAgentsPerGroup], tick);
@@ -47,6 +46,7 @@ class Clock {
   std::uint32_t joins() const { return joins_; }
 
  private:
+  /// The entries of all other groups. Once made they never change.
   struct Ticks {
     explicit Ticks(std::vector<std::uint32_t> entries);
     bool covers(const Ticks& other) const;
@@ -54,15 +54,17 @@ class Clock {
 
     std::vector<std::uint32_t> of;
     std::uint64_t serial;
-    /// The serials of some that it was found to cover: an agent that lags behind is joined again and again.
+    /// The serials of vectors that this one is known to cover, which spares comparing them again.
     mutable std::array<std::uint64_t, 8> covered{};
   };
 
+  using SharedTicks = boost::local_shared_ptr<const Ticks>;
+
   void join_other_group(const Clock& other);
-  void join_remote(const SharedPointer<Ticks>& other);
+  void join_remote(const SharedTicks& other);
 
   std::array<std::uint32_t, kAgentsPerGroup> local_{};
-  SharedPointer<Ticks> remote_;
+  SharedTicks remote_;
   AgentId owner_ = 0;
   std::uint32_t joins_ = 0;
 };

@@ -24,7 +24,7 @@ void Completions::witness(AgentId issuer, Lane lane, std::uint32_t sequence, con
 }
 
 std::uint32_t Completions::Witness::tick_for(std::uint32_t sequence) const {
-  // It is nearly always one of the last few.
+  // The sighting is nearly always one of the last few.
   constexpr std::size_t kFew = 16;
   const bool is_recent = earlier.size() > kFew && earlier[earlier.size() - kFew].sequence < sequence;
   const auto first = std::ranges::lower_bound(is_recent ? earlier.end() - kFew : earlier.begin(), earlier.end(),
@@ -54,15 +54,6 @@ bool Completions::ordered_before(const Stamp& access, const Clock& clock, std::u
 
 bool Completions::seen_arriving(const Stamp& transfer, std::uint32_t group) const {
   return witnessed(transfer, transfer.channel, nullptr, group);
-}
-
-void Completions::add_to(Footprint& footprint, AgentId issuer) const {
-  if (issuer >= witnesses_.size()) return;
-  footprint.add(&witnesses_[issuer], 1);
-  for (const std::vector<Witness>& lane : witnesses_[issuer]) {
-    if (!lane.empty()) footprint.add(&lane, 1);
-    footprint.add(lane);
-  }
 }
 
 }  // namespace attnsim

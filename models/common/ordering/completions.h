@@ -7,7 +7,6 @@
 
 #include <vector>
 
-#include "models/common/footprint.h"
 #include "models/common/ordering/clock.h"
 
 namespace attnsim {
@@ -18,7 +17,7 @@ inline constexpr Lane kNoLane = 0xFF;
 /// When an access happened, in the terms of vector clocks.
 struct Stamp {
   AgentId agent = 0;
-  std::uint32_t tick = 0;      ///< Of the access, or of the transfer's issue.
+  std::uint32_t tick = 0;      ///< The agent's tick at the access, or when it issued the transfer.
   std::uint32_t sequence = 0;  ///< 0 unless a transfer made the access.
   Lane barrier = kNoLane;
   Lane tagged_barrier = kNoLane;
@@ -33,6 +32,7 @@ class Completions {
  public:
   static constexpr std::uint32_t kAnyGroup = ~0U;
 
+  /// Records that the owner of `by` has seen the transfers of a lane complete, up to `sequence`.
   void witness(AgentId issuer, Lane lane, std::uint32_t sequence, const Clock& by);
 
   /// Whether the access is over, as far as `clock` knows. Of a channel's witnesses only those in `group` count.
@@ -45,8 +45,6 @@ class Completions {
     return issuer < witnesses_.size() && lane < witnesses_[issuer].size() && !witnesses_[issuer][lane].empty();
   }
 
-  void add_to(Footprint& footprint, AgentId issuer) const;
-
  private:
   struct Sighting {
     std::uint32_t sequence;
@@ -57,7 +55,7 @@ class Completions {
     Sighting latest;
     std::vector<Sighting> earlier;
 
-    /// When it first saw a transfer that it has seen.
+    /// The tick at which the agent first saw this transfer complete. It must have seen it.
     std::uint32_t tick_for(std::uint32_t sequence) const;
   };
 

@@ -53,7 +53,8 @@ void Publications::add(std::uint64_t address, const Publication& atomic, std::ui
 void Publications::acquire(std::uint64_t address, Clock& clock, const std::function<bool(std::uint32_t)>& enough) {
   const Ref latest = at(address);
   const Publication* seen = latest.get();
-  // What the waiter knows to have been taken off a count since, earlier increments cannot give a second time.
+  // Walks back to the earliest atomic that satisfies the wait. `taken` sums the later decrements that the waiter knows
+  // of, since the increments that those used up cannot satisfy this wait too.
   std::uint32_t taken = 0;
   while (enough && seen != nullptr && seen->atomics > 0 && seen->value_before >= taken &&
          enough(seen->value_before - taken)) {

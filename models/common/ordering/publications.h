@@ -12,13 +12,13 @@ namespace attnsim {
 struct Publication {
   Clock clock;
   std::vector<Stamp> transfers;  ///< The latest of each issuer and channel; the latest atomic first.
-  std::uint32_t value = 0;       ///< Of the word after the latest atomic.
+  std::uint32_t value = 0;       ///< The word's value after the latest atomic.
   std::uint32_t value_before = 0;
   std::uint32_t atomics = 0;
   mutable std::shared_ptr<const Publication> previous;
 };
 
-/// For one memory, updated as writes arrive.
+/// The publications in the words of one memory, updated as writes arrive.
 class Publications {
  public:
   using Ref = std::shared_ptr<const Publication>;

@@ -27,7 +27,7 @@ std::string what_the_kernel_throws() {
 }  // namespace
 
 Group::Group(Cta& cta, std::uint32_t index)
-    : attnsim::Task(calling<&Group::run>),
+    : Wakeable(calling<&Group::run>),
       cta_(cta),
       world_(cta.world),
       spec_(cta.world.spec.sm),

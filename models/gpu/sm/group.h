@@ -7,10 +7,8 @@
 
 namespace attnsim::gpu {
 
-class Group final : public WarpGroup, public attnsim::Task {
+class Group final : public WarpGroup, public Wakeable {
  public:
-  using Task = gpu::Task;
-
   /// What it is blocked on.
   struct Wait {
     Activity activity = Activity::kBusy;

@@ -26,7 +26,7 @@ void Burst::stall(double cycles) {
   open_ = {};
 }
 
-void Pipes::start(double cycles_alone, const PipeCycles& pipes, attnsim::Task& done) {
+void Pipes::start(double cycles_alone, const PipeCycles& pipes, Wakeable& done) {
   catch_up();
   Running& burst = running_.emplace_back(Running{cycles_alone, 1, pipes, &done});
   for (double& share : burst.shares) share /= cycles_alone;

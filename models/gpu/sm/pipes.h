@@ -36,7 +36,7 @@ class Pipes {
       : queue_(queue), interference_(interference), wgmma_interference_(wgmma_interference) {}
 
   /// Schedules `done` for when it ends. `cycles_alone` and `pipes` are in cycles of the chip.
-  void start(double cycles_alone, const PipeCycles& pipes, attnsim::Task& done);
+  void start(double cycles_alone, const PipeCycles& pipes, Wakeable& done);
 
   /// wgmma runs until `end`. It reads its operands with this share of shared memory, ahead of every warp.
   void reserve_shared(double share, double end);
@@ -46,7 +46,7 @@ class Pipes {
     double left;  ///< In cycles at full speed.
     double rate;
     PipeCycles shares;  ///< Of each pipe, at full speed.
-    attnsim::Task* done;
+    Wakeable* done;
   };
 
   void catch_up();

@@ -184,7 +184,7 @@ void ComputeCalls::unpack(Describe describe) {
   });
 }
 
-/// Its rows are those of the call's first buffer.
+/// Queues an operation of the matrix unit, on as many rows as the tiles of the call's first buffer have.
 template <typename Describe>
 void ComputeCalls::matrix_op(MatrixOp::Kind kind, std::uint32_t slot, Describe describe) {
   slot = state_.require_slot(slot);

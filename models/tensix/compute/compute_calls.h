@@ -17,9 +17,9 @@ class ComputeCalls {
         state_(processor, 0) {}
 
   void reset();
-  /// For the calls before the mailbox's, once the engine's queue has room.
+  /// Serves a call that gives the engine work. The engine's queue must have room.
   void queue_work(std::uint32_t service);
-  /// For the others. Returns whether the processor runs on.
+  /// Serves a read or write of a mailbox. Returns whether the processor runs on.
   bool use_mailbox(std::uint32_t service);
 
  private:
@@ -32,7 +32,7 @@ class ComputeCalls {
   void dispatch(std::uint32_t service);
   void begin_tile_operation() const;
 
-  /// Tile `index` from the buffer's pointer; with `across`, from a block of rows that is so many tiles wide.
+  /// Finds tile `index` from the buffer's pointer. With `across`, the buffer holds rows that are so many tiles wide.
   void locate(StoredTile& tile, std::uint32_t port, std::uint32_t cb, std::uint32_t index, std::uint32_t across = 0);
   void locate_unusual(StoredTile& tile, std::uint32_t port, std::uint32_t cb, std::uint32_t index,
                       std::uint32_t across);
@@ -63,7 +63,7 @@ class ComputeCalls {
   bool packer_accumulates_ = false;
   std::optional<ReduceAxis> packer_mask_;
   ThreadState state_;
-  /// The last first pack into a buffer that had no pages reserved. Updating a tile in place does that.
+  /// The latest buffer whose first tile was packed with no pages reserved, as when a tile is updated in place.
   std::uint32_t unreserved_cb_ = ATTNSIM_MAX_CBS;
   trace::SiteId unreserved_pack_ = trace::kNone;
   trace::ObjectId mailbox_object_ = trace::kNone;

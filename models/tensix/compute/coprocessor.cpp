@@ -17,11 +17,11 @@ std::string_view work_name(const Operation& operation) {
 }  // namespace
 
 Coprocessor::Coprocessor(Core& core)
-    : engines_{Engine(*this, core.world(), agent_of(core.index(), Unit::kUnpack)),
+    : core_(core),
+      world_(core.world()),
+      engines_{Engine(*this, core.world(), agent_of(core.index(), Unit::kUnpack)),
                Engine(*this, core.world(), agent_of(core.index(), Unit::kMath)),
                Engine(*this, core.world(), agent_of(core.index(), Unit::kPack))},
-      core_(core),
-      world_(core.world()),
       datapath_(world_, core.l1().bytes) {}
 
 void Coprocessor::reset() {
@@ -55,13 +55,6 @@ void Coprocessor::wake_engines(EventQueue& queue) {
 
 void Coprocessor::announce_if_idle() const {
   if (idle()) core_.exit_sleepers.poke();
-}
-
-void Coprocessor::add_to(Footprint& footprint) const {
-  for (const Engine& engine : engines_) engine.add_to(footprint);
-  footprint.add_through(readiness_, dst_slots_);
-  if (tracks_order()) footprint.add_through(src_a_, dst_);
-  if (!world_.timing_only) footprint.add(&datapath_, kHostLineBytes);
 }
 
 std::pair<std::string, Unit> Coprocessor::describe_wait(Needs needs) {

@@ -24,7 +24,6 @@ class Coprocessor {
   void configure(const ComputeConfig& config) { config_ = config; }
   void reset();
   bool idle() const;
-  void add_to(Footprint& footprint) const;
   /// Computes the values that nothing has needed yet, which may show a NaN.
   void catch_up() { datapath_.catch_up(); }
   World& world() const { return world_; }
@@ -61,20 +60,23 @@ class Coprocessor {
   void trace_work(const Engine& engine, const Operation& operation, const Engine::Queued& queued) const;
   void check(const StoredTile& stored, AccessKind kind, const Clock& clock, trace::SiteId site) const;
 
-  // What every operation needs comes first, to share cache lines.
-  std::array<Engine, 3> engines_;
-  Readiness readiness_;
-  std::array<Cycle, 2> unit_cycles_{};  ///< Of the matrix unit and of the vector unit.
-  Cycle either_cycles_ = 0;
-  Cycle math_busy_until_ = 0;
   Core& core_;
   World& world_;
   ComputeConfig config_;
   std::uint32_t dst_slots_ = 0;
-  // The clocks of the engines that filled them.
+
+  // The engines and their timing.
+  Readiness readiness_;
+  std::array<Cycle, 2> unit_cycles_{};  ///< The busy cycles of the matrix unit and of the vector unit.
+  Cycle either_cycles_ = 0;
+  Cycle math_busy_until_ = 0;
+  std::array<Engine, 3> engines_;
+
+  // For each Src bank and Dst section, the clock of the engine that filled it.
   Handover<Clock> src_a_;
   Handover<Clock> src_b_;
   Handover<Clock> dst_;
+
   Datapath datapath_;
   std::array<std::array<std::deque<Letter>, 3>, 3> mailboxes_;
 };

@@ -43,14 +43,14 @@ class Datapath final : public Backlog {
     Slice source;
     Load load;
   };
-  /// In case it turns out to be why an output is wrong.
+  /// An operation with its origin and time, which a finding names if it turns out to spoil an output.
   template <typename Step>
   struct Dated {
     Step step;
     Origin origin;
     Moment moment;
   };
-  /// Longer batches gain no more than their own entries cost.
+  /// The size of a batch. A larger one is no faster.
   static constexpr std::size_t kBacklogBytes = 32768;
 
   void make_room();
@@ -64,7 +64,7 @@ class Datapath final : public Backlog {
   void carry_out(const Dated<Pack>& dated);
   void carry_out(DstStep step);
   void fill_bank(const Load& load, Tile& tile);
-  /// Returns whether its defined values are finite. `had_finite_operands()` says the same of what it was made from.
+  /// Rounds a result to Dst's format, notes a NaN or a new infinity, and returns whether its values are finite.
   template <typename Step, typename Test>
   bool finish_result(Tile& result, std::uint32_t rows, std::string_view operation, const Dated<Step>& dated,
                      Test had_finite_operands);
@@ -77,7 +77,7 @@ class Datapath final : public Backlog {
   Handover<SrcBank> src_a_;
   Handover<SrcBank> src_b_;
   Handover<DstSection> dst_;
-  std::vector<trace::SiteId> undefined_sites_;  ///< Those that are among the suspects already.
+  std::vector<trace::SiteId> undefined_sites_;  ///< The sites already noted for reading undefined bytes.
 };
 
 }  // namespace attnsim::tensix

@@ -5,7 +5,7 @@
 namespace attnsim::tensix {
 
 Engine::Engine(Coprocessor& coprocessor, World& world, AgentId agent)
-    : Task(calling<&Engine::run>),
+    : Wakeable(calling<&Engine::run>),
       world_(world),
       coprocessor_(coprocessor),
       capacity_(world.spec.engines.queue_operations),
@@ -14,14 +14,6 @@ Engine::Engine(Coprocessor& coprocessor, World& world, AgentId agent)
 void Engine::attach(Processor& feeder) {
   feeder_ = &feeder;
   is_watched_ = !world_.timing_only || world_.check_ordering || world_.tracing();
-}
-
-void Engine::add_to(Footprint& footprint) const {
-  footprint.add_through(*static_cast<const Task*>(this), operations_);
-  if (world_.check_ordering) footprint.add_through(clock_, issue_tick_);
-  footprint.add(queue_.slots());
-  footprint.add(operations_.slots());
-  footprint.add(issue_clocks_.slots());
 }
 
 trace::ObjectId Engine::queue_object() {
@@ -42,7 +34,7 @@ void Engine::issue(Queued& queued) {
 [[gnu::noinline, gnu::flatten]] void Engine::note_clock(Queued& queued) {
   Clock& clock = feeder_->clock();
   queued.has_clock = unchanged_clock_ != std::pair(clock.joins(), clock.tick());
-  if (queued.has_clock) issue_clocks_.push_back() = clock;
+  if (queued.has_clock) append(issue_clocks_) = clock;
   clock.advance();
   unchanged_clock_ = {clock.joins(), clock.tick()};
 }
@@ -50,8 +42,6 @@ void Engine::issue(Queued& queued) {
 void Engine::await_next() {
   const Queued& first = queue_.front();
   awaited_ = first.timing.needs;
-  has_effect_ = first.has_effect;
-  timing_ = first.timing;
   earliest_ = std::max(first.issued, free_at_);
 }
 
@@ -76,13 +66,14 @@ void Engine::await_next() {
   Coprocessor& coprocessor = coprocessor_;
   EventQueue& queue = world_.queue;
   const Cycle now = queue.now();
+  const Queued& queued = queue_.front();
   // The other engines leave what this one waits for alone, except for the vector unit, which two of them share.
-  if (coprocessor.readiness().of(timing_.needs) > now) [[unlikely]]
+  if (coprocessor.readiness().of(queued.timing.needs) > now) [[unlikely]]
     return start_when_ready();
-  if (has_effect_) take_effect(queue_.front());
-  coprocessor.take_time(timing_, now);
-  free_at_ = now + timing_.busy;
-  busy_cycles_ += timing_.busy;
+  if (queued.has_effect) take_effect(queued);
+  coprocessor.take_time(queued.timing, now);
+  free_at_ = now + queued.timing.busy;
+  busy_cycles_ += queued.timing.busy;
   queue_.pop_front();
   const bool has_more = !queue_.empty();
   if (has_more) await_next();

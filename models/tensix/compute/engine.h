@@ -1,26 +1,26 @@
 // An in-order queue of tile operations, fed by one TRISC.
 #pragma once
 
-#include "models/common/ring.h"
+#include <boost/circular_buffer.hpp>
+
 #include "models/tensix/compute/operation_timing.h"
 #include "models/tensix/core/processor.h"
 
 namespace attnsim::tensix {
 
-class alignas(64) Engine final : public Task {
+class Engine final : public Wakeable {
  public:
-  struct alignas(32) Queued {
+  struct Queued {
     Cycle issued;
     Timing timing;
     trace::SiteId site;
-    bool has_effect;  ///< If it only takes time, its Operation is not kept.
-    bool has_clock;   ///< The TRISC had learnt something since the last. If not, its clock is one tick on.
+    bool has_effect;  ///< False if the operation only takes time. Then no Operation is kept for it.
+    bool has_clock;   ///< False if the TRISC's clock had only ticked since the operation before.
   };
 
   Engine(Coprocessor& coprocessor, World& world, AgentId agent);
 
   void attach(Processor& feeder);
-  void add_to(Footprint& footprint) const;
   bool has_room() const { return queue_.size() < capacity_; }
   /// What a processor that finds no room waits for.
   trace::ObjectId queue_object();
@@ -28,13 +28,13 @@ class alignas(64) Engine final : public Task {
   /// `describe(step)` fills in the operation where it lies, and returns its Timing.
   template <typename Step, typename Describe>
   void enqueue(Describe describe) {
-    Queued& queued = queue_.push_back();
+    Queued& queued = append(queue_);
     queued.has_effect = kAlwaysHasEffect<Step> || is_watched_;
     Step unkept{};
-    queued.timing = describe(queued.has_effect ? operations_.push_back().emplace<Step>() : unkept);
+    queued.timing = describe(queued.has_effect ? append(operations_).template emplace<Step>() : unkept);
     issue(queued);
   }
-  /// Another engine has freed or filled something.
+  /// Schedules the next operation if what it needs is now on its way.
   void wake(const Readiness& readiness, EventQueue& queue) {
     const Cycle ready = readiness.of(awaited_);
     if (ready == kNever) return;
@@ -42,7 +42,7 @@ class alignas(64) Engine final : public Task {
     queue.schedule_in(*this, std::max({ready, earliest_, queue.now()}) - queue.now());
   }
 
-  /// Null when idle.
+  /// The operation that starts next; null when the engine is idle.
   const Queued* next() const { return queue_.empty() ? nullptr : &queue_.front(); }
   Unit unit() const { return unit_of(clock_.owner()); }
   Clock& clock() { return clock_; }
@@ -51,6 +51,15 @@ class alignas(64) Engine final : public Task {
   Cycle busy_cycles() const { return busy_cycles_; }
 
  private:
+  /// The queues grow, since one call may add a whole block of operations.
+  template <typename Item>
+  static Item& append(boost::circular_buffer<Item>& items) {
+    if (items.full()) [[unlikely]]
+      items.set_capacity(2 * items.size() + 2);
+    items.push_back();
+    return items.back();
+  }
+
   void run();
   void issue(Queued& queued);
   void note_clock(Queued& queued);
@@ -58,27 +67,26 @@ class alignas(64) Engine final : public Task {
   void start_when_ready();
   void take_effect(const Queued& queued);
 
-  // Of the next operation. They are copied out of the queue to share the task's cache line.
-  Needs awaited_ = {Need::kImpossible};  ///< Until it is scheduled.
-  bool has_effect_ = false;
-  Timing timing_;
-  Cycle earliest_ = 0;  ///< At which it could start if it needed nothing.
-
   World& world_;
   Coprocessor& coprocessor_;
   Processor* feeder_ = nullptr;
   std::uint32_t capacity_;
+  trace::ObjectId queue_object_ = trace::kNone;
   bool is_watched_ = false;  ///< Values are computed, ordering is checked or a trace is written.
-  Ring<Queued> queue_;
+
+  // The queue and its timing.
+  Needs awaited_ = {Need::kImpossible};  ///< What the next operation needs, until it is scheduled.
+  Cycle earliest_ = 0;                   ///< When the next operation could start if it needed nothing.
   Cycle free_at_ = 0;
   Cycle busy_cycles_ = 0;
-  Ring<Operation> operations_;
+  boost::circular_buffer<Queued> queue_;
+  boost::circular_buffer<Operation> operations_;  ///< One for each in `queue_` that has an effect.
+
+  // For the check of ordering.
   Clock clock_;
-  // The TRISC's clock at each operation's issue, if ordering is checked.
-  Ring<Clock> issue_clocks_;
-  std::optional<std::pair<std::uint32_t, std::uint32_t>> unchanged_clock_;  ///< Its joins and tick after the last.
-  std::uint32_t issue_tick_ = 0;                                            ///< Of the operation that started last.
-  trace::ObjectId queue_object_ = trace::kNone;
+  boost::circular_buffer<Clock> issue_clocks_;  ///< The TRISC's clock at issue, for each in `queue_` that has one.
+  std::optional<std::pair<std::uint32_t, std::uint32_t>> unchanged_clock_;  ///< Its joins and tick after an issue.
+  std::uint32_t issue_tick_ = 0;  ///< Its tick at the issue of the operation that started last.
 };
 
 }  // namespace attnsim::tensix

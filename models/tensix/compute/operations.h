@@ -87,7 +87,7 @@ struct Reconfigure {};
 
 using Operation = std::variant<Reconfigure, Unpack, MatrixOp, VectorStep, Pack, DstStep, BufferStep>;
 
-/// The others only take time, unless values are computed or something watches.
+/// Packs and buffer steps always change state. Other operations only take time, unless the engine is watched.
 template <typename Step>
 inline constexpr bool kAlwaysHasEffect = std::is_same_v<Step, Pack> || std::is_same_v<Step, BufferStep>;
 

@@ -18,7 +18,7 @@ enum class Need : std::uint8_t {
   kFreeDst,
   kFullDst,
   kVectorUnit,
-  kSpare,  ///< Handed on in place of nothing, which takes no branch.
+  kSpare,  ///< A dummy, which an operation hands on when it has nothing to hand on.
 };
 using Needs = std::array<Need, 2>;
 
@@ -27,7 +27,7 @@ class Readiness {
  public:
   Readiness() { reset(1); }
 
-  /// The vector unit stays as it is.
+  /// Frees the Src banks and Dst. The vector unit finishes what it is doing.
   void reset(std::uint32_t dst_sections) {
     for (const Need need : {Need::kImpossible, Need::kFullSrcA, Need::kFullSrcB, Need::kFullDst})
       queue_of(need) = {kNever, kNever};
@@ -36,7 +36,7 @@ class Readiness {
     queue_of(Need::kVectorUnit)[1] = kNever;
   }
 
-  /// kNever while that is up to another engine.
+  /// When both needs are met; kNever while that is up to another engine.
   Cycle of(Needs needs) const {
     return std::max(queues_[static_cast<std::size_t>(needs[0])][0], queues_[static_cast<std::size_t>(needs[1])][0]);
   }

@@ -33,7 +33,7 @@ class Handover {
 
 struct SrcBank {
   Tile* tile = nullptr;
-  std::uint32_t rows = kTileSide;  ///< The others are zero.
+  std::uint32_t rows = kTileSide;  ///< The rows below these are zero.
 };
 
 /// The tiles of one Dst section. Releasing it clears them, which is done when each is next touched.

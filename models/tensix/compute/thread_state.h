@@ -16,7 +16,7 @@ class ThreadState {
   std::uint32_t require_mode(std::uint32_t mode, std::uint32_t flags);
   void require_tilize(std::uint32_t tiles_across);
 
-  /// Of the packer.
+  /// Sets the packer to untilize, or to write whole tiles.
   void set_untilizing(bool untilizes) { rearranged_at_ = untilizes ? here() : trace::kNone; }
   void require_packer(bool untilizes) const {
     if (untilizes != is_rearranged()) report_packer();

@@ -25,7 +25,7 @@ void for_each_run(const StoredTile& stored, std::uint64_t l1_bytes, Action actio
 void unpack_tile(Slice source, TileFormat format, Tile& tile);
 void unpack_tile(Memory& l1, std::uint64_t l1_bytes, const StoredTile& stored, Tile& tile);
 void pack_tile(Memory& l1, std::uint64_t l1_bytes, const Pack& step, const Tile& tile);
-/// In a timing-only run.
+/// A pack in a timing-only run: marks the target's bytes as not computed.
 void skip_pack(Memory& l1, std::uint64_t l1_bytes, const StoredTile& target);
 
 }  // namespace attnsim::tensix

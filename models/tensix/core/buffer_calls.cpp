@@ -36,19 +36,6 @@ void BufferCalls::reset() {
   used_ = overhanging_ = 0;
 }
 
-void BufferCalls::warm_up() const {
-  if (const CircularBuffer* buffer = core_.buffer(processor_.hart().argument(0))) buffer->warm_up();
-}
-
-void BufferCalls::add_to(Footprint& footprint) const {
-  footprint.add(overhanging_);
-  for (std::uint64_t rest = used_; rest != 0; rest &= rest - 1) {
-    const std::uint32_t index = std::countr_zero(rest);
-    footprint.add(granted_[index]);
-    footprint.add(processor_.hart().firmware().cb[index]);
-  }
-}
-
 [[gnu::noinline]] CircularBuffer* BufferCalls::configured(std::uint32_t index) {
   CircularBuffer* buffer = core_.buffer(index);
   if (buffer != nullptr) return buffer;
@@ -131,12 +118,6 @@ void BufferCalls::grant(std::uint32_t index, End end, std::uint32_t pages) {
     end == End::kFront ? buffer.acquire_data(pages, processor_.clock(), processor_.origin())
                        : buffer.acquire_space(pages, processor_.clock(), processor_.origin());
   }
-  // A data mover's pages are mostly touched long after.
-  if (!processor_.is_trisc()) return;
-  const Range range = granted(index, end);
-  if (world.check_ordering) l1_.log.warm_up(range.begin, range.end, buffer.shape().page_bytes);
-  if (end == (world.timing_only ? End::kBack : End::kFront))
-    l1_.bytes.warm_up_references(range.begin, range.end, buffer.shape().page_bytes);
 }
 
 void BufferCalls::note_overhang(std::uint32_t index) {
@@ -152,7 +133,6 @@ bool BufferCalls::step(std::uint32_t index, End end, std::uint32_t pages) {
     if (processor_.unit() != (pushes ? Unit::kTrisc2 : Unit::kTrisc0)) reject_call(processor_);
     if (!processor_.await_room()) return false;
     pushes ? buffer.queue_push(pages) : buffer.queue_pop(pages);
-    if (processor_.world().check_ordering) buffer.warm_up();
     processor_.engine()->enqueue<BufferStep>([&](BufferStep& step) {
       step = {index, pages};
       return busy_for(processor_.world().spec.engines.sync_cycles);

@@ -24,14 +24,11 @@ class BufferCalls {
   void reset();
   bool serve(std::uint32_t service);
 
-  /// The hart is at one of these calls, which will be served in a few cycles.
-  void warm_up() const;
-  void add_to(Footprint& footprint) const;
   /// Raises `cb_protocol` and returns null if the core has no such buffer.
   CircularBuffer* configured(std::uint32_t index);
   /// The pages reserved or waited for, in bytes of L1. They do not wrap.
   Range granted(std::uint32_t index, End end) const;
-  /// Whether it has pages that it has yet to pop, or to push.
+  /// Whether the processor has granted pages that it has yet to pop (kFront) or to push (kBack).
   bool holds_pages(std::uint32_t index, End end) const { return granted_[index][static_cast<std::size_t>(end)] != 0; }
   /// Whether any granted pages reach past their buffer's end.
   bool has_overhang() const { return overhanging_ != 0; }

@@ -16,16 +16,16 @@ constexpr std::size_t kMaxSteps = 1U << 16;
 
 CircularBuffer::CircularBuffer(World& world, const ChipMemory& l1, const CircularBufferSpec& spec)
     : world_(world),
+      l1_(l1),
+      spec_(spec),
       shape_{spec.pages,
              spec.page_bytes,
              static_cast<std::uint32_t>(spec.address + spec.bytes()),
              static_cast<std::uint16_t>(spec.format.bytes()),
              spec.format.data,
              static_cast<std::uint8_t>(spec.format.rows)},
-      object_(world.names.add({trace::ObjectKind::kBuffer, world.spec.core_at(l1.id()).name(), spec.name, spec.pages})),
-      tracks_order_(world.check_ordering),
-      l1_(l1),
-      spec_(spec) {}
+      object_(
+          world.names.add({trace::ObjectKind::kBuffer, world.spec.core_at(l1.id()).name(), spec.name, spec.pages})) {}
 
 std::string CircularBuffer::describe() const {
   return fmt::format("{} ({}; {} pushed, {} popped)", title(), counted(shape_.pages, "page"), pushed_, popped_);
@@ -39,36 +39,21 @@ void CircularBuffer::reset() {
   waiters_ = {};
 }
 
-void CircularBuffer::add_to(Footprint& footprint) const {
-  footprint.add_through(pushed_, sleepers);
-  if (tracks_order_) footprint.add_through(pushes_, pops_);
-}
-
-void CircularBuffer::warm_up() const {
-  prefetch(this, sizeof *this);
-  for (const Ring<Step>* steps : {&pushes_, &pops_}) prefetch(steps->slots().data(), 3 * sizeof(Step));
-}
-
-const CircularBuffer::Step* CircularBuffer::step_reaching(const Ring<Step>& steps, std::uint64_t total) {
+const CircularBuffer::Step* CircularBuffer::step_reaching(const Steps& steps, std::uint64_t total) {
   if (steps.empty() || steps.back().total < total) return nullptr;
-  std::size_t first = 0;
-  for (std::size_t last = steps.size() - 1; steps[first].total < total;) {
-    const std::size_t middle = (first + last) / 2;
-    if (steps[middle].total >= total) last = middle;
-    first = steps[middle].total >= total ? first + 1 : middle + 1;
-  }
-  return &steps[first];
+  if (steps.front().total >= total) return &steps.front();
+  return &*std::ranges::lower_bound(steps, total, {}, &Step::total);
 }
 
 bool CircularBuffer::knows_of(const Clock& clock, const Step* step) {
   return step != nullptr && clock.knows(step->clock.owner(), step->clock.tick());
 }
 
-[[gnu::noinline]] void CircularBuffer::record(Ring<Step>& steps, Step step, std::uint32_t takers) {
-  // A total includes the steps of every processor before it.
+[[gnu::noinline]] void CircularBuffer::record(Steps& steps, Step step, std::uint32_t takers) {
+  // Where several processors take steps, a step's total depends on theirs too, so its clock must cover theirs.
   if (!std::has_single_bit(takers) && !steps.empty()) step.clock.join(steps.back().clock);
-  steps.push_back() = std::move(step);
-  if (steps.size() > kMaxSteps) steps.pop_front();
+  if (steps.full() && steps.size() < kMaxSteps) steps.set_capacity(std::bit_ceil(steps.size() + 1));
+  steps.push_back(std::move(step));
 }
 
 [[gnu::noinline]] void CircularBuffer::begin_wait(const Clock& clock, Origin origin) {
@@ -102,7 +87,7 @@ std::uint64_t CircularBuffer::unclaimed_pages() const {
   if (unit_of(origin.actor) == Unit::kTrisc2) queued_pushes_ -= pages;
   pushed_ += pages;
   pushers_ |= 1U << static_cast<int>(unit_of(origin.actor));
-  if (tracks_order_) {
+  if (world_.check_ordering) {
     record(pushes_, {pushed_, clock.release(), origin}, pushers_);
     while (pops_.size() > 1 && pops_.front().total + shape_.pages <= pushed_) pops_.pop_front();
   }
@@ -114,7 +99,7 @@ std::uint64_t CircularBuffer::unclaimed_pages() const {
   if (unit_of(origin.actor) == Unit::kTrisc0) queued_pops_ -= pages;
   popped_ += pages;
   poppers_ |= 1U << static_cast<int>(unit_of(origin.actor));
-  if (tracks_order_) {
+  if (world_.check_ordering) {
     record(pops_, {popped_, clock.release(), origin}, poppers_);
     while (pushes_.size() > 1 && pushes_.front().total <= popped_) pushes_.pop_front();
   }

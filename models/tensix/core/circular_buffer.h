@@ -2,12 +2,13 @@
 // Each processor keeps its own pointers (see buffer_calls.h).
 #pragma once
 
-#include "models/common/ring.h"
+#include <boost/circular_buffer.hpp>
+
 #include "models/tensix/memory/chip_memory.h"
 
 namespace attnsim::tensix {
 
-/// What calls need of a buffer's spec, in few bytes.
+/// The sizes and format of a circular buffer, as its calls use them.
 struct BufferShape {
   std::uint32_t pages;
   std::uint32_t page_bytes;
@@ -19,9 +20,9 @@ struct BufferShape {
 
 /// A wait or reserve that has passed.
 struct Grant {
-  std::uint64_t pages_end = 0;  ///< Counted over all laps.
+  std::uint64_t pages_end = 0;  ///< The end of the granted pages, counted over all laps of the buffer.
   std::uint32_t tick = 0;
-  std::uint32_t times = 0;  ///< That its line has asked for these very pages.
+  std::uint32_t times = 0;  ///< How often in a row its source line has asked for these same pages.
   Origin origin;
 
   void renew(std::uint64_t end, const Clock& clock, Origin asking) {
@@ -29,19 +30,7 @@ struct Grant {
   }
 };
 
-class alignas(64) CircularBuffer {
-  // What every call needs comes first, to share a cache line.
-  std::uint64_t pushed_ = 0;
-  std::uint64_t popped_ = 0;
-  std::uint64_t queued_pushes_ = 0;
-  std::uint64_t queued_pops_ = 0;
-  World& world_;
-  BufferShape shape_;
-  trace::ObjectId object_;
-  std::uint8_t pushers_ = 0;
-  std::uint8_t poppers_ = 0;
-  bool tracks_order_;
-
+class CircularBuffer {
  public:
   CircularBuffer(World& world, const ChipMemory& l1, const CircularBufferSpec& spec);
 
@@ -54,7 +43,7 @@ class alignas(64) CircularBuffer {
   std::uint64_t pushed() const { return pushed_; }
   std::uint64_t popped() const { return popped_; }
 
-  /// As silicon computes them, modulo 65,536: an overdrawn buffer looks nearly full, and an overfull one empty.
+  /// The filled and free pages, modulo 65,536 as on silicon: an overdrawn buffer looks full, an overfull one empty.
   /// A TRISC counts its own pushes and pops from the call, although they show only once its engine has made them.
   std::uint32_t filled(Unit asking) const { return static_cast<std::uint16_t>(pushed_ - popped_for(asking)); }
   std::uint32_t free(Unit asking) const {
@@ -82,34 +71,47 @@ class alignas(64) CircularBuffer {
   bool was_pushed_by(Unit unit) const { return ((pushers_ >> static_cast<int>(unit)) & 1U) != 0; }
   bool was_popped_by(Unit unit) const { return ((poppers_ >> static_cast<int>(unit)) & 1U) != 0; }
   void reset();
-  /// A call, or its effect, is near.
-  void warm_up() const;
-  void add_to(Footprint& footprint) const;
 
   Sleepers sleepers;
 
  private:
-  struct alignas(64) Step {
+  /// A push or pop, and the total of pages that it brought the buffer to.
+  struct Step {
     std::uint64_t total = 0;
     Clock clock;
     Origin origin;
   };
 
+  using Steps = boost::circular_buffer<Step>;
+
   std::uint64_t pushed_for(Unit unit) const { return pushed_ + (unit == Unit::kTrisc2 ? queued_pushes_ : 0); }
   std::uint64_t popped_for(Unit unit) const { return popped_ + (unit == Unit::kTrisc0 ? queued_pops_ : 0); }
-  static const Step* step_reaching(const Ring<Step>& steps, std::uint64_t total);
+  static const Step* step_reaching(const Steps& steps, std::uint64_t total);
   static bool knows_of(const Clock& clock, const Step* step);
-  static void record(Ring<Step>& steps, Step step, std::uint32_t takers);
-  bool checking() const { return tracks_order_ && !l1_.draining; }
+  static void record(Steps& steps, Step step, std::uint32_t takers);
+  bool checking() const { return world_.check_ordering && !l1_.draining; }
   void check_push(std::uint32_t pages, const Clock& clock, Origin origin);
   void check_pop(std::uint32_t pages, const Clock& clock, Origin origin);
   void report_shared_page(Origin waiter, Origin popper);
   void announce(trace::EventKind kind, std::uint32_t pages, Origin origin);
 
+  World& world_;
   const ChipMemory& l1_;
   const CircularBufferSpec& spec_;
-  Ring<Step> pushes_;
-  Ring<Step> pops_;
+  BufferShape shape_;
+  trace::ObjectId object_;
+
+  // The totals of pages.
+  std::uint64_t pushed_ = 0;
+  std::uint64_t popped_ = 0;
+  std::uint64_t queued_pushes_ = 0;
+  std::uint64_t queued_pops_ = 0;
+
+  // What the checks and the diagnosis of a hang remember.
+  std::uint8_t pushers_ = 0;  ///< A bit for each Unit that has pushed.
+  std::uint8_t poppers_ = 0;
+  Steps pushes_;
+  Steps pops_;
   Grant reserve_;
   std::array<Grant, kProcessorsPerCore> waiters_{};
 };

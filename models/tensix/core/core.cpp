@@ -130,22 +130,6 @@ void Core::launch(const Clock& host) {
   }
 }
 
-void Core::add_compute_to(Footprint& footprint) const {
-  for (const auto& processor : processors_) {
-    if (processor->is_trisc()) processor->add_to(footprint);
-  }
-  coprocessor_->add_to(footprint);
-  l1_.bytes.add_hints_to(footprint);
-  l1_.log.add_hints_to(footprint);
-  footprint.add_through(coord_, next_arguments_);
-  footprint.add(exit_sleepers);
-  for (const auto& buffer : buffers_) {
-    if (!buffer || buffer->popped() == 0) continue;
-    footprint.add(&buffer, 1);
-    buffer->add_to(footprint);
-  }
-}
-
 bool Core::exited() const {
   const auto returned = [](const auto& processor) { return processor->state() == Processor::State::kFinished; };
   return std::ranges::all_of(processors_, returned) && (!coprocessor_ || coprocessor_->idle());

@@ -27,7 +27,6 @@ class Core {
   void launch(const Clock& host);
   /// Whether every processor has returned and the engines are idle.
   bool exited() const;
-  void add_compute_to(Footprint& footprint) const;
 
   World& world() const { return world_; }
   Surroundings& surroundings() const { return surroundings_; }

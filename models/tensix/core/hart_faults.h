@@ -8,7 +8,7 @@ namespace attnsim::tensix {
 /// Throws NotModelled where the fault may only be one of the model.
 void report_hart_fault(Processor& processor, Hart::Stop stop);
 
-/// For a trap that this kind of processor, or this release, does not have.
+/// Throws NotModelled for a trap that this kind of processor, or this release, does not have.
 [[noreturn]] void reject_call(const Processor& processor);
 
 }  // namespace attnsim::tensix

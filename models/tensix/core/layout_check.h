@@ -5,7 +5,7 @@
 
 namespace attnsim::tensix {
 
-/// For `bytes` that the processor moves between an address in its own L1 and one in `buffer`.
+/// Looks at `bytes` that the processor moves between an address in its own L1 and one in `buffer`.
 void note_layout_oddities(const Processor& processor, std::uint64_t local_address, const Region& buffer,
                           std::uint64_t remote_address, std::uint64_t bytes);
 

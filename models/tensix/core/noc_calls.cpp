@@ -65,16 +65,6 @@ NocCalls::NocCalls(Processor& processor)
       check_(processor),
       sides_{Side(processor), Side(processor)} {}
 
-void NocCalls::add_to(Footprint& footprint) const {
-  footprint.add_through(issuing_, recent_transfers_);
-  check_.add_to(footprint);
-  for (const Side& side : sides_) {
-    if (side.interface.counter(ATTNSIM_READS_LANDED, std::nullopt).expected == 0) continue;
-    footprint.add_through(side.objects, side.states[NocInterface::kReadSlot]);
-    footprint.add(&side.interface, 1);
-  }
-}
-
 std::optional<std::uint32_t> NocCalls::explicit_tag() const {
   if ((flags() & ATTNSIM_NOC_TAGGED) == 0) return std::nullopt;
   return (flags() >> ATTNSIM_NOC_TAG_SHIFT) % kTags;

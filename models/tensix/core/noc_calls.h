@@ -6,14 +6,13 @@
 
 namespace attnsim::tensix {
 
-class alignas(kHostLineBytes) NocCalls {
+class NocCalls {
  public:
   explicit NocCalls(Processor& processor);
 
   bool serve(std::uint32_t service);
-  void add_to(Footprint& footprint) const;
   void on_exit() { check_.on_exit(); }
-  /// Once the run is over, since another core may yet prove that an un-awaited write arrived.
+  /// Reports transfers that the kernel left un-awaited. Call it after the run: another core may yet see them arrive.
   void report_unawaited(bool run_hung) { check_.report_unawaited(run_hung); }
   void report_told_too_soon(const Clock& host) { check_.report_told_too_soon(host); }
 

@@ -3,8 +3,8 @@
 #pragma once
 
 #include <algorithm>
+#include <functional>
 
-#include "models/common/callback.h"
 #include "models/tensix/riscv/hart.h"
 
 namespace attnsim::tensix {
@@ -12,7 +12,7 @@ namespace attnsim::tensix {
 class PollDetector {
  public:
   struct Reading {
-    Callback<std::int64_t> read;
+    std::function<std::int64_t()> read;
     std::uint32_t seen;
     std::optional<std::uint32_t> address;  ///< If it is a word of L1.
   };
@@ -35,7 +35,7 @@ class PollDetector {
     return false;
   }
 
-  void note(const Reading& reading) { readings_.push_back(reading); }
+  void note(Reading reading) { readings_.push_back(std::move(reading)); }
   /// The processor did something that others can see.
   void reset() { armed_ = false; }
 

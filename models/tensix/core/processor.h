@@ -1,19 +1,21 @@
-// One RISC-V processor in the simulation: it runs its hart, keeps it in step with simulated time, blocks and wakes
-// it, and hands each trap to the calls that serve it. A call that must wait is simply made again after the wake-up.
+// One RISC-V processor in the simulation: it runs its hart, keeps it in step with simulated time, and blocks and wakes
+// it. Calls serves its traps. A call that must wait is simply made again after the wake-up.
 #pragma once
 
 #include "models/tensix/core/core.h"
+#include "models/tensix/core/idle_watch.h"
 #include "models/tensix/core/poll_detector.h"
-#include "models/tensix/core/wait.h"
+#include "models/tensix/core/time_account.h"
 
 namespace attnsim::tensix {
 
 class BufferCalls;
+class Calls;
 class WordCalls;
 class Engine;
 class NocCalls;
 
-class alignas(64) Processor final : public Task, public Sleeper {
+class Processor final : public Wakeable, public Sleeper {
  public:
   enum class State : std::uint8_t { kRunning, kWaiting, kFinished, kHalted };
   enum class Outcome : std::uint8_t { kBlocked, kReady, kAbandoned };
@@ -25,16 +27,16 @@ class alignas(64) Processor final : public Task, public Sleeper {
   void poke() override;
 
   State state() const { return state_; }
-  /// Valid while waiting.
+  /// What it waits for. Valid while its state is kWaiting.
   const Wait& wait() const { return wait_; }
-  /// The addresses in L1, if its wait is for words.
+  /// The addresses of the words in L1 that it waits on, if its wait is for words.
   std::vector<std::uint32_t> awaited_words() const;
   /// When it finished, halted or began to wait; or how far it has run.
-  Cycle last_active() const { return std::min(waiting_since_, hart_->time()); }
+  Cycle last_active() const { return std::min(account_.waiting_since(), hart_->time()); }
   /// Its time up to `end`, or up to its own end if that came first.
   TimeSplit time_split(Cycle end) const;
-  /// Of its buffer wait, the part spent on pages that a data mover fills.
-  Cycle input_wait() const { return input_wait_; }
+  /// The part of its buffer wait that was spent on pages that a data mover fills.
+  Cycle input_wait() const { return account_.input_wait; }
   /// The sites of the instruction at hand and of the calls around it, innermost first.
   std::vector<trace::SiteId> call_stack() const;
 
@@ -51,7 +53,7 @@ class alignas(64) Processor final : public Task, public Sleeper {
   BufferCalls& buffers() const;
   const WordCalls& words() const;
   NocCalls& noc() const;
-  /// Null on a data mover.
+  /// The engine that a TRISC feeds. Null on a data mover.
   Engine* engine() const { return engine_; }
 
   /// The site of the trap being served, or else of the one before.
@@ -60,7 +62,7 @@ class alignas(64) Processor final : public Task, public Sleeper {
   Origin origin() const { return {agent(), hart_->is_in_kernel() ? site_of(hart_->pc()) : site_of_caller()}; }
   trace::SiteId site_of(std::uint32_t pc) const { return first_site_ + (pc - ATTNSIM_CODE_BASE) / 4; }
 
-  /// A finding at the instruction at hand, at the processor's own time, which may be ahead of the chip's.
+  /// Raises a finding at the instruction at hand, at the processor's own time, which may be ahead of the chip's.
   template <typename Describe>
   void raise(FindingKind kind, Describe describe) const {
     world_.raise_at(std::max(world_.now(), hart_->time()), kind, origin(), describe);
@@ -86,7 +88,7 @@ class alignas(64) Processor final : public Task, public Sleeper {
     return conclude_stoppable(ready());
   }
 
-  /// As `await`, without the cost of describing the wait anew: a TRISC does this for nearly every operation.
+  /// As `await`, for room in the engine's queue. A TRISC does this for nearly every operation, so it is not traced.
   bool await_room();
 
   /// To be called before reading shared state. If the loop around it provably only polls, sleeps and returns true.
@@ -99,38 +101,40 @@ class alignas(64) Processor final : public Task, public Sleeper {
     block([this] { return polls_.anything_changed(); }, describe);
     return true;
   }
-  /// The processor did something that an endless loop would not keep doing.
-  void progressed() {
-    progress_seen_ = ++world_.progress;
-    world_.idle_polls = 0;
-    idle_since_instruction_ = hart_->instructions();
-    idle_polls_ = 0;
+  /// Whether the chip has caught up with the hart's time. If not, the processor is woken again when it has.
+  bool in_step() {
+    if (hart_->time() <= world_.now()) return true;
+    world_.queue.schedule(*this, hart_->time());
+    return false;
   }
-  void add_to(Footprint& footprint) const;
+
+  /// Notes that a trap is being served.
+  void note_call() {
+    idleness_.note_poll();
+    last_call_ = origin().site;
+  }
+  /// Notes that the processor did something that an endless loop would not keep doing.
+  void progressed() { idleness_.note_progress(hart_->instructions()); }
+  /// Ends the kernel, which has returned.
+  void finish();
   /// Stops the processor for good, after a fault that it cannot run past.
   void halt();
 
  private:
-  struct Calls;
-
   template <typename Ready, typename Describe>
   void block(Ready ready, Describe describe) {
-    // Made where it stays: a copy of freshly written fields would stall the host.
-    static_assert(std::is_trivially_destructible_v<Wait>);
-    new (&wait_) Wait(describe());
+    wait_ = describe();
     ready_ = ready;
     begin_wait();
   }
   void run();
   void begin_wait();
   void end_wait() {
-    if (waiting_since_ != kNever) account_for_wait();
+    if (account_.is_waiting()) account_for_wait();
   }
   void account_for_wait();
   void describe_engine_wait();
   void wake_if_ready();
-  void warm_up();
-  void warm_up_load() const;
   void arm_deadline();
   bool must_abandon() const;
   Outcome conclude_stoppable(bool ready);
@@ -139,46 +143,34 @@ class alignas(64) Processor final : public Task, public Sleeper {
   bool run_to_trap();
   bool run_to_trap_or_limit(Cycle from_cycle, std::uint64_t from_instruction);
   bool handle(Hart::Stop stop);
-  bool in_step();
-  bool trap();
-  bool serve(std::uint32_t service);
-  void begin_call();
   bool check_idleness();
-  void finish();
-  std::uint64_t idle_limit() const;
   trace::SiteId site_of_caller() const;
 
-  // What most calls need comes first, to share cache lines.
-  Unit unit_;
-  State state_ = State::kFinished;
-  bool at_trap_ = false;      ///< It has stopped at a call that is yet to be served.
-  bool awaits_room_ = false;  ///< In its engine's queue, which then stands for `ready_` and `wait_.activity`.
-  trace::SiteId last_call_ = trace::kNone;
+  // Which processor it is.
   World& world_;
-  std::unique_ptr<Calls> calls_;
-  Engine* engine_ = nullptr;
-  Cycle waiting_since_ = kNever;
-  std::uint64_t idle_since_instruction_ = 0;
-  std::uint64_t idle_polls_ = 0;
-  std::uint64_t progress_seen_ = 0;
-  std::uint64_t least_idle_limit_;
-  Cycle last_cycle_;
-  Cycle room_wait_ = 0;
-  trace::SiteId first_site_ = 0;
-  AgentId agent_;
   Core& core_;
-  // Then what a wait needs.
-  Callback<bool> ready_;
-  Wait wait_;
-  TimeSplit waited_{};
-  Cycle input_wait_ = 0;
-  alignas(kHostLineBytes) std::optional<Hart> hart_;
+  Engine* engine_ = nullptr;
+  std::unique_ptr<Calls> calls_;
+  Cycle last_cycle_;  ///< The run ends here at the latest.
+  AgentId agent_;
+  Unit unit_;
+
+  // Its kernel, and how far that has got.
+  State state_ = State::kFinished;
+  bool at_trap_ = false;      ///< The hart has stopped at a call that is yet to be served.
+  bool awaits_room_ = false;  ///< The last wait was for room in the engine's queue, so `ready_` is not used.
+  trace::SiteId first_site_ = 0;
+  trace::SiteId last_call_ = trace::kNone;
+  IdleWatch idleness_;
+  TimeAccount account_;
+  std::optional<Hart> hart_;
   Clock clock_;
-  PollDetector polls_;
+
+  // Its wait.
+  std::function<bool()> ready_;
+  Wait wait_;
   std::optional<Cycle> deadline_;
-  Cycle started_at_ = 0;
-  Cycle earlier_launches_ = 0;
-  Footprint footprint_;  ///< Of a data mover, its own. Of the unpack TRISC, the whole compute kernel's.
+  PollDetector polls_;
 };
 
 }  // namespace attnsim::tensix

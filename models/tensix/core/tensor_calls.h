@@ -8,7 +8,7 @@ namespace attnsim::tensix {
 /// Serves ATTNSIM_PAGE_BYTES. An address with no buffer is no fault, since kernels build accessors for absent tensors.
 void tell_page_bytes(Processor& processor);
 
-/// For a transfer of 0 bytes, which such an accessor makes.
+/// The cure for a transfer of 0 bytes, which is what an accessor for an absent tensor makes.
 std::string cure_for_no_length(const Processor& processor);
 
 }  // namespace attnsim::tensix

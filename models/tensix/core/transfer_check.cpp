@@ -240,7 +240,7 @@ bool TransferCheck::is_in_bounds(const Transfer& read) const {
   if (processor_.world().check_ordering) note_use(processor_.world().suspects, transfer, to_l1);
   if (transfer.posted && is_atomic) return;
   const std::uint32_t group = is_multicast ? Completions::kAnyGroup : transfer.remote.memory;
-  // No call awaits a posted one's arrival.
+  // Posted writes are left out, since no barrier can await their arrival.
   if (!to_l1 && !transfer.posted && processor_.world().check_ordering) last_dram_writes_[transfer.origin.site] = stamp;
   remember(transfer.origin.site, transfer.posted ? sent : stamp, to_l1 ? group : kNobody);
 }
@@ -294,13 +294,6 @@ void TransferCheck::passed_barrier(std::uint32_t noc, std::uint32_t barrier, std
   std::erase_if(unawaited_,
                 [&](const Unawaited& open) { return open.stamp.barrier == lane || open.stamp.tagged_barrier == lane; });
   if (barrier == ATTNSIM_WRITES_ACKED) passed_barrier(noc, ATTNSIM_WRITES_SENT, tag);
-}
-
-void TransferCheck::add_to(Footprint& footprint) const {
-  if (!processor_.world().check_ordering) return footprint.add_through(sequence_, open_link_);
-  footprint.add_through(sequence_, unawaited_);
-  footprint.add(unawaited_);
-  processor_.world().completions.add_to(footprint, processor_.agent());
 }
 
 void TransferCheck::on_exit() {

@@ -20,13 +20,12 @@ class TransferCheck {
   /// Finds the transfer's target memories, raises what is wrong with it, and makes it do what silicon would.
   Verdict admit(Transfer& transfer, std::uint32_t flags);
   void check_state(bool is_set);
-  /// For one whose address has both corners of a rectangle.
+  /// Checks a unicast whose address has both corners of a rectangle.
   void check_unicast(Node first, Node last);
   void passed_barrier(std::uint32_t noc, std::uint32_t barrier, std::optional<std::uint32_t> tag);
-  void add_to(Footprint& footprint) const;
   void on_exit();
   void report_unawaited(bool run_hung);
-  /// For a kernel that is still resident when the host has finished.
+  /// Reports writes to DRAM that a resident kernel had not awaited when it told the host that it was done.
   void report_told_too_soon(const Clock& host);
 
  private:

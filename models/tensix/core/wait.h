@@ -2,9 +2,9 @@
 #pragma once
 
 #include <array>
+#include <functional>
 #include <optional>
 
-#include "models/common/callback.h"
 #include "models/tensix/program.h"
 
 namespace attnsim::tensix {
@@ -20,7 +20,7 @@ struct Wait {
   Activity activity = Activity::kNocWait;
   trace::ObjectId object = trace::kNone;
   std::int64_t wanted = 0;
-  Callback<std::int64_t> present;
+  std::function<std::int64_t()> present;  ///< Reads how much there is of what is wanted. May be empty.
 
   // Whichever is set tells who could end the wait.
   const CircularBuffer* buffer = nullptr;

@@ -29,13 +29,13 @@ bool WordCalls::may_change_while_read(std::uint32_t word, LoadRole role) const {
   return write == nullptr || write->is_flag;
 }
 
-void WordCalls::end_moment() {
+void WordCalls::end_tick() {
   is_publication_current_ = false;
   if (std::exchange(has_stored_, false)) processor_.clock().advance();
 }
 
 [[gnu::noinline]] void WordCalls::end_run() {
-  end_moment();
+  end_tick();
   run_sites_.clear();
 }
 
@@ -46,7 +46,7 @@ void WordCalls::begin_access() {
   const trace::SiteId site = processor_.site_of(processor_.hart().pc());
   if (run_sites_.size() == kMostSites || std::ranges::count(run_sites_, site) != 0) return;
   run_sites_.push_back(site);
-  end_moment();
+  end_tick();
 }
 
 [[gnu::noinline]] Wait WordCalls::describe_poll() {

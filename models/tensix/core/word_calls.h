@@ -5,27 +5,27 @@
 
 namespace attnsim::tensix {
 
-/// Each returns whether the processor runs on.
 class WordCalls {
  public:
   explicit WordCalls(Processor& processor) : processor_(processor), l1_(processor.core().l1()) {}
 
+  /// Each of these three returns whether the processor runs on.
   bool load();
   bool store();
   bool serve(std::uint32_t service);
 
-  /// At a call or a poll. Whoever sees the stores so far learns nothing of what follows.
+  /// Called at each trap and poll. It advances the clock, so that seeing the stores so far orders nothing later.
   void end_run_of_stores() {
     if (!run_sites_.empty()) end_run();
   }
 
-  /// What it knew at its last store; null if it has made none.
+  /// What the processor knew at its last store; null if it has made none.
   const Publication* last_publication() const { return publication_.get(); }
 
  private:
   void end_run();
   void begin_access();
-  void end_moment();
+  void end_tick();
   bool reaches_l1(std::uint32_t address, bool writes);
   bool may_change_while_read(std::uint32_t word, LoadRole role) const;
   Wait describe_poll();
@@ -34,10 +34,10 @@ class WordCalls {
 
   Processor& processor_;
   ChipMemory& l1_;
-  std::vector<trace::SiteId> run_sites_;  ///< Of the loads and stores since the first store of a run.
-  Publications::Ref publication_;         ///< Shared by the stores of one moment.
+  std::vector<trace::SiteId> run_sites_;  ///< The sites of the loads and stores in the present run of stores.
+  Publications::Ref publication_;         ///< Shared by the stores of one tick of the clock.
   bool is_publication_current_ = false;
-  bool has_stored_ = false;  ///< At this tick of the clock.
+  bool has_stored_ = false;  ///< Whether there was a store at the present tick.
   /// For each wait and word: what it last wanted, and how many signals the word had had by then.
   std::map<std::pair<trace::SiteId, trace::ObjectId>, std::pair<std::uint32_t, std::uint64_t>> passed_waits_;
 };

@@ -8,7 +8,7 @@ namespace attnsim::tensix {
 /// Logs the access, and raises `missing_barrier`, `cb_protocol` or `race` if it conflicts with an earlier one.
 void check_order(World& world, ChipMemory& memory, Range range, const Access& access, const Clock& clock);
 
-/// That, and check_bounds.
+/// Calls check_bounds, and check_order where the bytes can change.
 void check_access(World& world, ChipMemory& memory, Range range, const Access& access, const Clock& clock);
 
 }  // namespace attnsim::tensix

@@ -29,7 +29,7 @@ const Buffer* dram_buffer_at(const World& world, std::uint64_t address) {
   return nullptr;
 }
 
-/// For the parts of a core's address space that hold no buffers.
+/// Explains an access to a part of a core's address space that never holds buffers.
 std::optional<Diagnosis> misplaced_in_l1(const World& world, const ChipMemory& l1, std::uint64_t address,
                                          const std::string& what, Origin origin) {
   if (is_among_semaphores(address) && l1.region_at(address) == nullptr) {

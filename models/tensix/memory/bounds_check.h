@@ -13,7 +13,7 @@ struct Range {
 /// Raises `out_of_bounds` or `cb_overrun` unless the range lies within one region. Returns that region, or null.
 const Region* check_bounds(World& world, const ChipMemory& memory, Range range, bool writes, Origin origin);
 
-/// For an access to L1 at what is the address of a buffer in DRAM; nothing for another address.
+/// Explains an access to L1 that uses the address of a buffer in DRAM. Returns nothing for any other address.
 std::optional<Diagnosis> dram_mix_up(const World& world, std::uint64_t address, std::string_view does);
 
 /// "buffer 'x' at 0x1a000", for the first region at or above the address.

@@ -7,13 +7,12 @@ namespace attnsim::tensix {
 const Region ChipMemory::kNowhere;
 
 ChipMemory::ChipMemory(World& world, MemoryId id)
-    : size_(id < world.spec.core_count() ? world.spec.l1_bytes : world.spec.dram.bank_bytes),
+    : publications(world.completions),
+      log(world.completions, id < world.spec.core_count() ? id : Completions::kAnyGroup - 1),
+      world_(world),
       id_(id),
       is_l1_(id < world.spec.core_count()),
-      tracks_order_(world.check_ordering),
-      publications(world.completions),
-      log(world.completions, is_l1_ ? id : Completions::kAnyGroup - 1),
-      world_(world),
+      size_(is_l1_ ? world.spec.l1_bytes : world.spec.dram.bank_bytes),
       object_(world.names.add(
           {trace::ObjectKind::kMemory, is_l1() ? world.spec.core_at(id).name() : "", is_l1() ? "L1" : name()})) {}
 
@@ -102,7 +101,7 @@ void ChipMemory::signal(std::uint64_t address, trace::SignalKind kind, std::uint
 void ChipMemory::written(std::uint64_t address, std::uint32_t size, const Publications::Ref& publication,
                          Origin origin) {
   if (!is_l1()) return;
-  if (tracks_order_) publications.write(address, address + size, publication);
+  if (world_.check_ordering) publications.write(address, address + size, publication);
   if (size <= kFlagBytes && !words_.empty()) announce_flags(address, size, origin);
   changed();
 }
@@ -122,37 +121,8 @@ void ChipMemory::store(std::uint64_t address, std::uint32_t size, Word word, con
   changed();
 }
 
-void ChipMemory::warm_up(const World& world) const {
-  bytes.warm_up();
-  prefetch_for_later(&size_);
-  if (!world.timing_only) prefetch_for_later(&bytes.claims, sizeof bytes.claims);
-  if (!world.check_ordering) return;
-  prefetch_for_later(&publications);
-  prefetch_for_later(&log, 2 * kHostLineBytes);
-}
-
-void ChipMemory::warm_up_landing(std::uint64_t end) const {
-  bytes.warm_up_next_reference(end);
-  // Its reader is likely to go on to the next pages.
-  if (tracks_order_) log.warm_up_next(end);
-}
-
-void ChipMemory::add_to(Footprint& footprint) const {
-  footprint.add(size_);
-  bytes.add_to(footprint);
-  if (!world_.timing_only) bytes.add_reading_to(footprint);
-  if (tracks_order_) {
-    footprint.add(draining);
-    log.add_to(footprint);
-  }
-}
-
-void ChipMemory::add_regions_to(Footprint& footprint) const {
-  for (const Region* region : last_regions_) footprint.add(region, world_.timing_only ? 1 : sizeof *region);
-}
-
 void ChipMemory::serve(MemoryRequest& request) {
-  // The issuer has reported it; what lies past the end does not exist.
+  // An access past the end was reported when it was issued. It reads undefined bytes, and writes nothing.
   if (request.address + request.bytes > size()) [[unlikely]] {
     static const Memory kNothing;
     if (request.kind == MemoryRequest::Kind::kRead) kNothing.copy_out(0, request.bytes, *request.payload);

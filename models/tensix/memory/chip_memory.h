@@ -21,8 +21,8 @@ constexpr bool is_among_semaphores(std::uint64_t address) {
 /// A word that something waits on or signals.
 struct SignalWord {
   trace::ObjectId object;
-  std::map<AgentId, std::uint64_t> signallers;  ///< How often each has written it since it was named.
-  std::vector<Origin> senders;                  ///< Those of them that did more than store to their own core's word.
+  std::map<AgentId, std::uint64_t> signallers;  ///< How often each agent has written it.
+  std::vector<Origin> senders;                  ///< The signallers that reached it over the NoC.
   std::uint64_t signals = 0;
   bool was_looked_at = false;
 };
@@ -33,21 +33,7 @@ struct Filling {
   Origin push;
 };
 
-class alignas(64) ChipMemory {
-  static const Region kNowhere;
-
- public:
-  Memory bytes;
-
- private:
-  // What every transfer needs shares a cache line with the start of `sleepers`.
-  std::uint64_t size_;
-  MemoryId id_;
-  bool is_l1_;
-  bool tracks_order_;
-  /// The next access is likely to fall in one of them: kernels often take two buffers and a table in turns.
-  mutable std::array<const Region*, 3> last_regions_ = {&kNowhere, &kNowhere, &kNowhere};
-
+class ChipMemory {
  public:
   ChipMemory(World& world, MemoryId id);
 
@@ -64,13 +50,13 @@ class alignas(64) ChipMemory {
   const std::vector<Region>& regions() const { return regions_; }
   /// The last region that starts at or below the address, or null.
   const Region* region_below(std::uint64_t address) const;
-  /// The first that starts above it, or null.
+  /// The first region that starts above the address, or null.
   const Region* region_above(std::uint64_t address) const;
   const Region* region_at(std::uint64_t address) const {
     const Region* guess = last_regions_[last_regions_[0]->holds(address) ? 0 : 1];
     return guess->holds(address) ? guess : search_region(address);
   }
-  /// "byte 64 of page 2 of circular buffer 'k'", more or less.
+  /// "byte 64 of circular buffer 'k'"
   std::string describe(std::uint64_t address) const;
 
   void serve(MemoryRequest& request);
@@ -85,16 +71,10 @@ class alignas(64) ChipMemory {
   const std::unordered_map<std::uint64_t, SignalWord>& signal_words() const { return words_; }
   void note_look_at(std::uint64_t address) { words_.at(address).was_looked_at = true; }
 
-  /// A packet is on its way here. It takes `world` so as to read nothing of this object, which is not yet fetched.
-  void warm_up(const World& world) const;
-  /// It is about to land, up to this address.
-  void warm_up_landing(std::uint64_t end) const;
-  void add_to(Footprint& footprint) const;
-  void add_regions_to(Footprint& footprint) const;
-
+  Memory bytes;
   Sleepers sleepers;
   Publications publications;
-  /// A wait was abandoned here, so pages now pass through the circular buffers unordered and unused.
+  /// Set once a kernel gives up a wait on a circular buffer. It then discards pages, so ordering is no longer checked.
   bool draining = false;
   AccessLog log;
   std::function<Filling(std::uint32_t buffer)> filling_of;  ///< Set by the core, if the L1 has one.
@@ -107,9 +87,16 @@ class alignas(64) ChipMemory {
   void signal(std::uint64_t address, trace::SignalKind kind, std::uint32_t amount, Origin origin);
   void written(std::uint64_t address, std::uint32_t size, const Publications::Ref& publication, Origin origin);
 
+  static const Region kNowhere;
+
   World& world_;
+  MemoryId id_;
+  bool is_l1_;
+  std::uint64_t size_;
   trace::ObjectId object_;
   std::vector<Region> regions_;
+  /// The regions that were found last, which `region_at` tries first.
+  mutable std::array<const Region*, 3> last_regions_ = {&kNowhere, &kNowhere, &kNowhere};
   std::unordered_map<std::uint64_t, SignalWord> words_;
 };
 

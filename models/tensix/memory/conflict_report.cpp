@@ -158,7 +158,7 @@ void report_race(World& world, const ChipMemory& memory, const Conflict& conflic
   const Access& earlier = conflict.earlier;
   if (access.kind == AccessKind::kExactWait || earlier.kind == AccessKind::kExactWait)
     return report_race(world, memory, conflict, access);
-  // A barrier would not help one who has waited for, or reserved, too few pages.
+  // If the later access waited for, or reserved, too few pages, a barrier would not have helped.
   const bool is_early = access.is_beside_grant && earlier.granted && earlier.stamp.agent != access.stamp.agent;
   if (!is_early && earlier.stamp.is_transfer() && clock.knows(earlier.stamp.agent, earlier.stamp.tick)) {
     return report_missing_barrier(world, memory, conflict, access);

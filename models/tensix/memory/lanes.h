@@ -14,7 +14,7 @@ constexpr Lane barrier_lane(std::uint32_t noc, std::uint32_t barrier) { return n
 constexpr Lane tagged_lane(std::uint32_t noc, std::uint32_t barrier, std::uint32_t tag) {
   return noc * kLanesPerNoc + kBarrierKinds * (1 + tag) + barrier;
 }
-/// Its NoC, tag and barrier.
+/// A tagged lane's NoC, tag and kind of barrier.
 constexpr std::array<std::uint32_t, 3> parts_of_tagged_lane(Lane lane) {
   return {lane / kLanesPerNoc, lane % kLanesPerNoc / kBarrierKinds - 1, lane % kLanesPerNoc % kBarrierKinds};
 }

@@ -20,14 +20,11 @@ struct MemoryRequest {
   Origin origin;
 };
 
-/// How the NoCs reach the memories. In a simulation that is through TLM sockets.
+/// How the NoCs reach the memories.
 class MemoryPort {
  public:
   virtual ~MemoryPort() = default;
   virtual void transport(MemoryId memory, MemoryRequest& request) = 0;
-  // Hints to the host's cache: a packet has set out for the memory, or is about to land there up to an address.
-  virtual void expect(MemoryId memory) const = 0;
-  virtual void expect_landing(MemoryId memory, std::uint64_t end) const = 0;
 };
 
 }  // namespace attnsim::tensix

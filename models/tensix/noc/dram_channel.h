@@ -23,14 +23,14 @@ class DramChannel {
   explicit DramChannel(const DramSpec& spec) : spec_(spec) {}
 
   /// When the data of a request that arrives now is ready to be sent.
-  Service read(Cycle now, std::uint32_t bytes, std::uint64_t address = 0) {
+  Service read(Cycle now, std::uint32_t bytes, std::uint64_t address) {
     read_bytes_ += bytes;
     const Service turn = take_turn(now, bytes, address, spec_.read_interval_cycles);
     return {turn.first_data + spec_.read_latency_cycles, turn.last_data + spec_.read_latency_cycles};
   }
 
   /// When the bank takes the data. It may be acknowledged `write_latency_cycles` after that.
-  Service write(Cycle now, std::uint32_t bytes, std::uint64_t address = 0) {
+  Service write(Cycle now, std::uint32_t bytes, std::uint64_t address) {
     write_bytes_ += bytes;
     const bool is_partial = bytes < spec_.whole_write_bytes;
     return take_turn(now, bytes, address,

@@ -14,7 +14,7 @@ void Exchange::reset(Piece piece, Responder& responder) {
   replying_ = false;
 }
 
-/// Only between two trips through the network.
+/// Schedules the next step. The network must not be carrying the packet, since it schedules it too.
 template <void (Exchange::*kStep)()>
 void Exchange::go_on_at(Cycle cycle) {
   set_action(calling<kStep>);
@@ -49,8 +49,6 @@ void Exchange::request() {
     MemoryRequest read = request_for(kRead, transfer.remote_address, payload_);
     noc_.port_.transport(*responder_->memory, read);
     if (read.publication) read_publication_ = std::move(read.publication);
-    noc_.port_.expect(transfer.local.memory);
-    transfer.interface->warm_up();
   }
 }
 
@@ -90,15 +88,10 @@ void Exchange::free_responder() {
   if (replying_) return receive_reply();
   if (!is_read_) return accept_write();
   if (responder_->blocked.empty() && responder_->has_room()) return serve_read();
-  responder_->blocked.push_back() = this;
+  responder_->blocked.push_back(this);
 }
 
-void Exchange::receive_reply() {
-  const Transfer& transfer = *piece_.transfer;
-  if (is_read_) noc_.port_.expect_landing(transfer.local.memory, transfer.local_address + piece_.offset + piece_.bytes);
-  transfer.interface->warm_up_owner();
-  go_on_at<&Exchange::complete>(noc_.network_.consume(*this, 0));
-}
+void Exchange::receive_reply() { go_on_at<&Exchange::complete>(noc_.network_.consume(*this, 0)); }
 
 [[gnu::noinline, gnu::flatten]] void Exchange::serve_read() {
   Responder& responder = *responder_;

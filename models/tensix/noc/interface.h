@@ -6,7 +6,7 @@
 
 namespace attnsim::tensix {
 
-class alignas(64) NocInterface {
+class NocInterface {
  public:
   enum Slot : std::uint8_t { kReadSlot, kWriteSlot, kSmallWriteSlot, kAtomicSlot };
   struct Counter {
@@ -23,7 +23,7 @@ class alignas(64) NocInterface {
     owner_.poke();
   }
 
-  /// With a tag, only the transfers that carry it.
+  /// The counter of a barrier. With a tag, it counts only the transfers that carry that tag.
   const Counter& counter(std::uint32_t barrier, std::optional<std::uint32_t> tag) const {
     return counters_[barrier][tag ? 1 + *tag : 0];
   }
@@ -36,10 +36,6 @@ class alignas(64) NocInterface {
     ++counters_[barrier][1 + tag].counted;
     owner_.poke();
   }
-
-  // A reply is on its way, and then is about to be counted.
-  void warm_up() const { prefetch_for_later(this); }
-  void warm_up_owner() const { prefetch_for_later(&owner_, 3 * kHostLineBytes); }
 
  private:
   Sleeper& owner_;
@@ -54,31 +50,36 @@ struct Endpoint {
 };
 
 /// One call of the data-movement API. It travels as one or more packets.
-struct alignas(64) Transfer {
-  // What its packets need comes first, to share a cache line.
+struct Transfer {
+  // What it is, and who issued it.
+  std::uint64_t id = 0;
   trace::TransferKind kind = trace::TransferKind::kRead;
   NocInterface::Slot slot = NocInterface::kReadSlot;
   bool posted = false;
   bool linked = false;
   std::uint32_t tag = 0;
+  std::uint32_t channel = 0;
   Origin origin;
   NocInterface* interface = nullptr;
-  std::uint64_t remote_address = 0;
-  std::uint32_t local_address = 0;
-  std::uint32_t bytes = 0;
-  std::uint32_t issued_bytes = 0;
-  std::uint32_t unfinished = 0;  ///< Packets, times receivers.
-  std::uint32_t holders = 0;     ///< Its issuer and its pieces.
-  Endpoint local;
 
-  Endpoint remote;  ///< For a multicast, only its node: the rectangle's first corner.
-  std::uint32_t channel = 0;
-  std::uint64_t id = 0;
+  // What it moves, and between which ends.
+  std::uint32_t bytes = 0;
+  std::uint32_t local_address = 0;
+  std::uint64_t remote_address = 0;
+  Endpoint local;
+  Endpoint remote;                         ///< For a multicast, the rectangle's first corner.
   std::optional<std::uint32_t> immediate;  ///< An atomic's increment, or an inline write's value.
-  std::uint32_t declared_receivers = 1;
-  Node last_corner;                 ///< Multicast.
-  std::vector<Endpoint> receivers;  ///< Multicast.
   Publications::Ref publication;
+
+  // Its progress.
+  std::uint32_t issued_bytes = 0;
+  std::uint32_t unfinished = 0;  ///< Packets on their way, counted once for each receiver.
+  std::uint32_t holders = 0;     ///< Its issuer and its pieces. It is recycled when none is left.
+
+  // For a multicast only.
+  std::uint32_t declared_receivers = 1;
+  Node last_corner;
+  std::vector<Endpoint> receivers;
 
   std::uint32_t sent_barrier() const { return posted ? ATTNSIM_POSTED_SENT : ATTNSIM_WRITES_SENT; }
 };

@@ -11,7 +11,7 @@ Multicasts::Multicasts(Noc& noc, std::uint32_t noc_index)
       random_(2 * noc.world_.options.jitter_seed + noc_index),
       claims_(noc.network_.link_count()) {}
 
-/// To the first corner as a unicast would go, along the rectangle's first edge, and from there across it.
+/// The tree runs to the first corner as a unicast would, then along the rectangle's first edge, and from there across.
 Multicasts::Tree Multicasts::tree_for(const Transfer& transfer) const {
   const Network& network = noc_.network_;
   Tree tree;

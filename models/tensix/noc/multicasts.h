@@ -48,7 +48,7 @@ class Multicasts {
   Random random_;
   std::map<MemoryId, Sender> senders_;
   std::vector<Claim> claims_;    ///< On each link.
-  std::vector<Sender*> parked_;  ///< Behind a tree whose holder has nothing to send: no use retrying yet.
+  std::vector<Sender*> parked_;  ///< Senders that wait for a tree whose holder is idle. They retry at its release.
 };
 
 }  // namespace attnsim::tensix

@@ -5,7 +5,6 @@
 #include <utility>
 
 #include "models/common/arithmetic.h"
-#include "models/common/prefetch.h"
 
 namespace attnsim::tensix {
 namespace {
@@ -97,8 +96,8 @@ void Network::wire(Node node, Port port) {
 }
 
 template <void (Network::*kStep)(Packet&)>
-[[gnu::flatten]] void Network::waking(Task& task) {
-  auto& packet = static_cast<Packet&>(task);
+[[gnu::flatten]] void Network::waking(Wakeable& wakeable) {
+  auto& packet = static_cast<Packet&>(wakeable);
   (packet.network_->*kStep)(packet);
 }
 
@@ -141,7 +140,6 @@ void Network::admit(Gate& gate) {
   if (gate.last_waiting != nullptr && gate.free_at != Gate::kHeld) hand_on(gate);
 }
 
-/// With one branch where `&&` would take three, each hard to predict.
 bool Network::can_admit(const Channel& channel) const {
   const Gate& entry = channel.entry;
   return (entry.last_waiting != nullptr) & (entry.free_at != Gate::kHeld) & (channel.buffered < buffer_flits_);
@@ -156,7 +154,7 @@ void Network::admit(Channel& channel) {
   admit(front);
 }
 
-/// Nothing waits at a gate that is neither held nor, if it is an entry, short of room.
+/// Whether a packet may enter now. No queue need be looked at: packets wait only at a channel that is held or full.
 bool Network::is_free(const Channel& channel) const {
   return channel.entry.free_at <= queue_.now() && channel.buffered < buffer_flits_;
 }
@@ -196,7 +194,7 @@ void Network::request_link(Packet& packet) {
   go_on(packet);
 }
 
-void Network::await_link(Packet& packet, Task::Action then) {
+void Network::await_link(Packet& packet, Wakeable::Action then) {
   packet.set_action(then);
   enqueue(at(packet.wanted_).entry, packet);
   admit(at(packet.wanted_));
@@ -207,7 +205,7 @@ void Network::take_given_link(Packet& packet) {
   go_on(packet);
 }
 
-/// Whatever is rare in a hop is a call that ends it, so that the usual hop stays short.
+/// The head leaves its buffer for the next link, which may make room for a packet behind it.
 void Network::go_on(Packet& packet) {
   Channel& here = at(packet.head_);
   here.buffered -= packet.flits;
@@ -234,7 +232,7 @@ Cycle Network::occupy(std::uint32_t link, std::uint32_t flits, Cycle from) {
   return take_link_time(links_[place_of(node_of(link), port_of(link))], flits, from);
 }
 
-/// Returns when all flits would have crossed it, if nothing ahead held them up.
+/// Moves the head onto its next link. Returns when all flits would have crossed that, if nothing ahead held them up.
 Cycle Network::cross_link(Packet& packet, bool is_at_edge) {
   const ChannelId next = packet.head_ = packet.wanted_;
   Channel& channel = at(next);
@@ -243,9 +241,7 @@ Cycle Network::cross_link(Packet& packet, bool is_at_edge) {
   channel.entry.free_at = Gate::kHeld;
   channel.buffered += flits;
   packet.wanted_ = channel.onward[std::size_t{left > 1} + std::size_t{left > packet.after_turn_}];
-  prefetch(&at(packet.wanted_));
   const Cycle passed = take_link_time(link_under(next), flits, queue_.now());
-  // The channel has its latency too, but is often out of the host's cache, and later hops would wait for this one.
   queue_.schedule_in(packet, latencies_[is_at_edge ? 1 : 0]);
   return passed;
 }

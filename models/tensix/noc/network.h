@@ -24,12 +24,12 @@ enum class Port : std::uint8_t { kInject, kAlongX, kAlongY, kEject };
 /// Where a channel lies among its network's, in bytes: half the size of a pointer, and as quick to follow.
 using ChannelId = std::uint32_t;
 
-/// Held by one packet at a time, and handed on in order of arrival.
+/// A place on a route that one packet holds at a time. It is handed on in order of arrival.
 struct Gate {
   static constexpr Cycle kHeld = kNever;
 
   Cycle free_at = 0;
-  Packet* last_waiting = nullptr;  ///< They form a ring, so the first comes after it.
+  Packet* last_waiting = nullptr;  ///< The waiting packets form a ring, so the first follows the last.
 };
 
 struct Link {
@@ -43,28 +43,14 @@ struct alignas(64) Channel {
   Gate front;  ///< Out of the buffer.
   // The packet that holds `front` leaves its trail here, for its tail to follow.
   Cycle passed = 0;     ///< When all its flits would have crossed the next link, had nothing ahead held them up.
-  ChannelId taken = 0;  ///< On that link.
+  ChannelId taken = 0;  ///< The channel that it took on that link.
 
   std::uint32_t buffered = 0;         ///< Flits of the packets whose heads are on the link or in the buffer.
-  std::array<ChannelId, 3> onward{};  ///< Out, along the second axis, and along the first.
-  std::uint32_t latency = 0;          ///< Of the link.
+  std::array<ChannelId, 3> onward{};  ///< The next channel: to eject, along the second axis, along the first.
+  std::uint32_t latency = 0;          ///< The cycles that a flit takes to cross the link.
 };
 
-class alignas(64) Packet : public Task {
-  friend class Network;
-
-  // What every hop needs comes first, to share a cache line.
-  Network* network_ = nullptr;
-  Cycle tail_arrival_ = 0;  ///< The first link not yet released cannot be passed sooner.
-  ChannelId head_ = 0;      ///< On the last link crossed.
-  ChannelId wanted_ = 0;    ///< On the next link. Knowing it here lets the host fetch all that a hop needs at once.
-  ChannelId tail_ = 0;      ///< On the last link released; before that, on the first link.
-  std::uint32_t room_ahead_ = 0;  ///< Flits that fit in all but one of the buffers that it takes to hold it.
-  std::uint8_t until_end_ = 0;    ///< Links yet to be crossed.
-  std::uint8_t after_turn_ = 0;   ///< Of those, the ones that are not on the first axis.
-  bool has_left_source_ = false;
-  bool is_gliding_ = false;  ///< See Network::release_by_trail.
-
+class Packet : public Wakeable {
  public:
   std::uint32_t flits = 1;
   std::uint32_t channel = 0;
@@ -73,7 +59,7 @@ class alignas(64) Packet : public Task {
   double cycles_per_flit = 1;  ///< The pace at which the source feeds it.
   Cycle tail_ready = 0;        ///< The source has the last flit no sooner than this.
 
-  Packet() : Task(nullptr) {}
+  Packet() : Wakeable(nullptr) {}
   virtual ~Packet() = default;
 
   /// The head has left the source.
@@ -81,12 +67,27 @@ class alignas(64) Packet : public Task {
   /// The tail leaves the source at `cycle`, which is not in the past.
   virtual void on_sent(Cycle cycle) = 0;
   /// The head is at the target, and blocks what is behind it until Network::consume is called. After that, and until it
-  /// is sent again, the network has no use for the packet as a task.
+  /// is sent again, the network does not schedule the packet.
   virtual void on_arrival() = 0;
 
  private:
+  friend class Network;
+
+  // Where the packet is on its route.
+  Network* network_ = nullptr;
+  ChannelId head_ = 0;           ///< Its channel on the last link that the head crossed.
+  ChannelId wanted_ = 0;         ///< Its channel on the next link.
+  ChannelId tail_ = 0;           ///< Its channel on the last link that the tail released, or else on the first link.
+  std::uint8_t until_end_ = 0;   ///< The links that the head has yet to cross.
+  std::uint8_t after_turn_ = 0;  ///< How many links at the end of the route are not on the first axis.
+
+  // When its tail follows.
+  bool has_left_source_ = false;
+  bool is_gliding_ = false;       ///< See Network::release_by_trail.
+  Cycle tail_arrival_ = 0;        ///< The tail reaches the first link that is still held no sooner than this.
+  std::uint32_t room_ahead_ = 0;  ///< The flits in all but the last of the buffers that the whole packet would fill.
+  std::uint32_t held_links_ = 0;  ///< The links that the head has crossed and the tail has not released.
   Cycle first_passed_ = 0;        ///< As Channel::passed, for the first link.
-  std::uint32_t held_links_ = 0;  ///< Crossed and not yet released.
   Packet* next_waiting_ = nullptr;
 };
 
@@ -137,7 +138,7 @@ class Network {
 
   // What a packet is woken for.
   template <void (Network::*kStep)(Packet&)>
-  static void waking(Task& task);
+  static void waking(Wakeable& packet);
   void start(Packet& packet);
   void reach_buffer(Packet& packet);
   void reach_front(Packet& packet);
@@ -146,7 +147,7 @@ class Network {
   void await_front(Packet& packet);
   void request_link(Packet& packet);
   void choose_or_await_link(Packet& packet);
-  void await_link(Packet& packet, Task::Action then);
+  void await_link(Packet& packet, Wakeable::Action then);
   void go_on(Packet& packet);
   void admit_and_go_on(Packet& packet);
   void move_head(Packet& packet);

@@ -20,7 +20,7 @@ class Noc {
   /// The Tensix cores of a rectangle, which runs from `first` to `last` in this NoC's direction and may wrap.
   std::vector<Endpoint> cores_between(Node first, Node last) const;
 
-  /// The caller holds it until `let_go`, and must describe it: only its progress and its lists start afresh.
+  /// Returns a recycled transfer, which the caller must fill in and holds until `let_go`.
   Transfer& new_transfer() {
     Transfer& transfer = transfers_.take();
     transfer.issued_bytes = 0;

@@ -1,9 +1,9 @@
 #pragma once
 
+#include <deque>
 #include <limits>
 #include <optional>
 
-#include "models/common/ring.h"
 #include "models/tensix/layout.h"
 #include "models/tensix/noc/dram_channel.h"
 
@@ -20,8 +20,8 @@ struct Responder {
   std::uint32_t requests = 0;
   std::uint64_t most_bytes = std::numeric_limits<std::uint64_t>::max();
   std::uint64_t bytes = 0;
-  Cycle next_start = 0;  ///< Of a core: when it can begin on another.
-  Ring<Exchange*> blocked;
+  Cycle next_start = 0;  ///< When a core can begin to serve the next request.
+  std::deque<Exchange*> blocked;
 
   bool has_room() const { return requests < most_requests && bytes <= most_bytes; }
 };

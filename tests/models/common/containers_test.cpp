@@ -1,11 +1,8 @@
 #include <gtest/gtest.h>
 
-#include "models/common/callback.h"
 #include "models/common/event_queue.h"
 #include "models/common/packed_list.h"
 #include "models/common/random.h"
-#include "models/common/ring.h"
-#include "models/common/shared_pointer.h"
 
 namespace attnsim {
 namespace {
@@ -28,18 +25,6 @@ TEST(EventQueueTest, RunsByCycleAndThenInTheOrderOfScheduling) {
   queue.run_through();
   EXPECT_EQ(ran.size(), kSteps);
   EXPECT_TRUE(std::ranges::is_sorted(ran));
-}
-
-TEST(RingTest, KeepsItsOrderAsItWrapsAndGrows) {
-  Ring<int> ring;
-  int pushed = 0;
-  for (int popped = 0; popped < 100; ++popped) {
-    ring.push_back() = pushed++;
-    ring.push_back() = pushed++;
-    ASSERT_EQ(ring.front(), popped);
-    ring.pop_front();
-  }
-  EXPECT_EQ(ring.size(), 100);
 }
 
 TEST(PackedListTest, GivesBackItemsOfEachSizeInOrder) {
@@ -74,33 +59,6 @@ TEST(RecyclerTest, HandsOutTheLastGivenBackBeforeMakingAnother) {
   EXPECT_EQ(&recycler.take(), &second);
   recycler.take();
   EXPECT_EQ(recycler.all().size(), 3);
-}
-
-TEST(SharedPointerTest, ItsValueLivesAsLongAsAnyHolder) {
-  auto witness = std::make_shared<int>(7);
-  const std::weak_ptr<int> alive = witness;
-  SharedPointer<std::shared_ptr<int>> holder;
-  {
-    const SharedPointer first(std::move(witness));
-    holder = first;
-    holder = first;
-  }
-  EXPECT_EQ(**holder, 7);
-  EXPECT_FALSE(alive.expired());
-  holder = {};
-  EXPECT_TRUE(alive.expired());
-}
-
-TEST(CallbackTest, ACopyKeepsItsOwnCaptures) {
-  int shared = 1;
-  Callback<int> original;
-  EXPECT_FALSE(original);
-  original = [&shared, own = 10] { return shared + own; };
-  const Callback<int> copy = original;
-  original = [] { return 0; };
-  shared = 2;
-  EXPECT_EQ(copy(), 12);
-  EXPECT_EQ(original(), 0);
 }
 
 }  // namespace

@@ -140,8 +140,8 @@ TEST(BankTest, ConflictsComeFromTheAddresses) {
 }
 
 TEST(PipesTest, BurstsShareAPipeButNotDifferentOnes) {
-  struct End final : attnsim::Task {
-    End() : attnsim::Task(calling<&End::run>) {}
+  struct End final : Wakeable {
+    End() : Wakeable(calling<&End::run>) {}
     EventQueue* queue = nullptr;
     Cycle at = 0;
     void run() { at = queue->now(); }

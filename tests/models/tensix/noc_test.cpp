@@ -194,20 +194,20 @@ const DramSpec kBank = {.bytes_per_cycle = 32,
 
 TEST(DramChannel, ReadsAndWritesTakeTurns) {
   DramChannel bank(kBank);
-  const DramChannel::Service read = bank.read(7, 3200);
+  const DramChannel::Service read = bank.read(7, 3200, 0);
   EXPECT_EQ(read.first_data, 7 + 100);
   EXPECT_EQ(read.last_data, 7 + 100 + 3200 / 32);
-  EXPECT_EQ(bank.write(8, 320).first_data, 7 + 3200 / 32 + 2);
-  EXPECT_EQ(bank.write(5000, 320).last_data, 5000 + 320 / 32);
+  EXPECT_EQ(bank.write(8, 320, 0).first_data, 7 + 3200 / 32 + 2);
+  EXPECT_EQ(bank.write(5000, 320, 0).last_data, 5000 + 320 / 32);
   EXPECT_EQ(bank.busy_cycles(), 102 + 12 + 12);
 }
 
 TEST(DramChannel, ShortRequestsAreBoundByTheirInterval) {
   DramChannel bank(kBank);
-  bank.read(0, 32);
-  EXPECT_EQ(bank.write(0, 64).first_data, 10);
-  EXPECT_EQ(bank.write(0, 32).first_data, 10 + 5);
-  EXPECT_EQ(bank.write(0, 32).first_data, 10 + 5 + 50);
+  bank.read(0, 32, 0);
+  EXPECT_EQ(bank.write(0, 64, 0).first_data, 10);
+  EXPECT_EQ(bank.write(0, 32, 0).first_data, 10 + 5);
+  EXPECT_EQ(bank.write(0, 32, 0).first_data, 10 + 5 + 50);
 }
 
 TEST(DramChannel, AChangeOfRowHoldsTheBankLonger) {

@@ -1,25 +1,25 @@
-// The host during a run: it follows the program's script, writing to and waiting on L1.
+// Plays the host's part in a run: launches the kernels, and follows the program's script of writes to and waits on L1.
 #pragma once
 
 #include "models/tensix/core/core.h"
 
 namespace attnsim::tensix {
 
-class Host final : public Task, public Sleeper {
+class HostScript final : public Wakeable, public Sleeper {
  public:
   /// `cores` is indexed as the chip's grid, and null where no kernel runs.
-  Host(World& world, Surroundings& surroundings, const std::vector<std::unique_ptr<Core>>& cores);
+  HostScript(World& world, Surroundings& surroundings, const std::vector<std::unique_ptr<Core>>& cores);
 
   /// Makes the set-up writes, launches every core, and begins the script.
   void start(const Program& program);
-  /// All kernels have returned, and whatever is launched next is ordered after them.
+  /// Orders whatever is launched next after all kernels so far, which must have returned.
   void learn_from_exits();
   void run();
   void poke() override;
 
   /// The step at which it waits; null once the script is over.
   const HostStep* waiting_at() const { return next_ < program_->script.size() ? &program_->script[next_] : nullptr; }
-  /// Whether it writes, or would write, that word. Then a kernel that waits on it is resident, not stuck.
+  /// Whether any step writes that word. If so, a kernel that waits on the word is resident, not stuck.
   bool writes(CoreCoord core, std::uint32_t address) const;
   bool awaits(CoreCoord core, std::uint64_t address) const;
   const Clock& clock() const { return clock_; }

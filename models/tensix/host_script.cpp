@@ -1,4 +1,4 @@
-#include "models/tensix/host.h"
+#include "models/tensix/host_script.h"
 
 #include "models/tensix/compute/coprocessor.h"
 #include "models/tensix/memory/access_check.h"
@@ -16,14 +16,14 @@ bool satisfies(const HostStep& step, std::uint32_t value) {
 
 }  // namespace
 
-Host::Host(World& world, Surroundings& surroundings, const std::vector<std::unique_ptr<Core>>& cores)
-    : Task(calling<&Host::run>),
+HostScript::HostScript(World& world, Surroundings& surroundings, const std::vector<std::unique_ptr<Core>>& cores)
+    : Wakeable(calling<&HostScript::run>),
       world_(world),
       surroundings_(surroundings),
       cores_(cores),
       clock_(world.names.host()) {}
 
-void Host::start(const Program& program) {
+void HostScript::start(const Program& program) {
   program_ = &program;
   next_ = 0;
   world_.emit({.kind = trace::EventKind::kStart, .actor = clock_.owner()});
@@ -35,7 +35,7 @@ void Host::start(const Program& program) {
   world_.queue.schedule(*this, world_.now() + (program.script.empty() ? 0 : world_.spec.host_access_cycles));
 }
 
-bool Host::can_take(const HostStep& step) const {
+bool HostScript::can_take(const HostStep& step) const {
   if (awaits_exit(step)) return core_of(step) == nullptr || core_of(step)->exited();
   if (step.kind == kWrite || step.kind == kCopy || step.kind == kDelay) return true;
   Memory& bytes = l1_of(step).bytes;
@@ -43,12 +43,12 @@ bool Host::can_take(const HostStep& step) const {
          (step.unless_set && bytes.load(*step.unless_set).value != 0);
 }
 
-void Host::poke() {
+void HostScript::poke() {
   if (waiting_ && !scheduled() && can_take(*waiting_at()))
     world_.queue.schedule(*this, world_.now() + world_.spec.host_access_cycles);
 }
 
-trace::Event Host::describe_wait(trace::EventKind kind) {
+trace::Event HostScript::describe_wait(trace::EventKind kind) {
   const HostStep& step = *waiting_at();
   trace::Event event = {.kind = kind, .actor = clock_.owner()};
   if (awaits_exit(step)) {
@@ -64,7 +64,7 @@ trace::Event Host::describe_wait(trace::EventKind kind) {
   return event;
 }
 
-void Host::run() {
+void HostScript::run() {
   if (waiting_at() == nullptr) return world_.emit({.kind = trace::EventKind::kFinish, .actor = clock_.owner()});
   const HostStep& step = *waiting_at();
   if (!can_take(step)) {
@@ -80,7 +80,7 @@ void Host::run() {
   world_.queue.schedule(*this, world_.now() + (step.kind == kDelay ? step.value : world_.spec.host_access_cycles));
 }
 
-void Host::take(const HostStep& step) {
+void HostScript::take(const HostStep& step) {
   if (step.kind == kWrite) return write(step);
   if (step.kind == kCopy) {
     return write({.core = step.core, .address = step.address, .words = {l1_of(step).bytes.load(step.value).value}});
@@ -94,13 +94,13 @@ void Host::take(const HostStep& step) {
   if (step.kind == kRelaunch) core_of(step)->launch(clock_.release());
 }
 
-void Host::learn_from_exits() {
+void HostScript::learn_from_exits() {
   for (const auto& core : cores_) {
     if (core) learn_from_exit(*core);
   }
 }
 
-void Host::learn_from_exit(const Core& core) {
+void HostScript::learn_from_exit(const Core& core) {
   for (const auto& processor : core.processors()) clock_.join(processor->clock().release());
   if (core.coprocessor() == nullptr) return;
   for (const Unit trisc : {Unit::kTrisc0, Unit::kTrisc1, Unit::kTrisc2}) {
@@ -108,7 +108,7 @@ void Host::learn_from_exit(const Core& core) {
   }
 }
 
-void Host::write(const HostStep& step) {
+void HostScript::write(const HostStep& step) {
   ChipMemory& l1 = l1_of(step);
   Payload payload = Payload::of_words(step.words);
   const Stamp stamp = Stamp::of(clock_);
@@ -123,7 +123,7 @@ void Host::write(const HostStep& step) {
   l1.serve(request);
 }
 
-bool Host::writes(CoreCoord core, std::uint32_t address) const {
+bool HostScript::writes(CoreCoord core, std::uint32_t address) const {
   const auto covers = [&](const HostStep& step) {
     return step.kind == kWrite && step.core == core &&
            address - step.address < step.words.size() * sizeof(std::uint32_t);
@@ -131,7 +131,7 @@ bool Host::writes(CoreCoord core, std::uint32_t address) const {
   return std::ranges::any_of(program_->script, covers) || std::ranges::any_of(program_->setup, covers);
 }
 
-bool Host::awaits(CoreCoord core, std::uint64_t address) const {
+bool HostScript::awaits(CoreCoord core, std::uint64_t address) const {
   return std::ranges::any_of(program_->script, [&](const HostStep& step) {
     return (step.kind == kWaitEqual || step.kind == kWaitAtLeast) && step.core == core && step.address == address;
   });
