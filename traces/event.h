@@ -4,18 +4,15 @@
 #include <cstdint>
 #include <limits>
 
-namespace attnsim {
+#include "base/quantity.h"
 
-/// Clock cycles of the simulated chip.
-using Cycle = std::uint64_t;
-
-namespace trace {
+namespace attnsim::trace {
 
 /// Keys into a Catalog. They are sparse: any value but kNone may occur.
-using ActorId = std::uint32_t;
-using ObjectId = std::uint32_t;
-using SiteId = std::uint32_t;
-using LabelId = std::uint32_t;
+using ActorId = Tagged<struct ActorTag, std::uint32_t>;
+using ObjectId = Tagged<struct ObjectTag, std::uint32_t>;
+using SiteId = Tagged<struct SiteTag, std::uint32_t>;
+using LabelId = Tagged<struct LabelTag, std::uint32_t>;
 inline constexpr std::uint32_t kNone = std::numeric_limits<std::uint32_t>::max();
 
 /// The numbers of these enumerations are stored in traces: append, never renumber.
@@ -91,5 +88,4 @@ class EventSink {
   virtual void record(const Event& event) = 0;
 };
 
-}  // namespace trace
-}  // namespace attnsim
+}  // namespace attnsim::trace

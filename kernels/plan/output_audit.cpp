@@ -114,7 +114,7 @@ void OutputAudit::report_gap(const tensix::Buffer& buffer, std::uint64_t page, s
   tensix::World& world = chip_.world();
   const auto [memory, address] = locate_page(world.spec, buffer, page);
   const Access* write = chip_.memory(memory).log.last_write(address + offset);
-  if (!report_ || !reported_.emplace(buffer.name, write != nullptr ? write->site : trace::kNone).second) return;
+  if (!report_ || !reported_.emplace(buffer.name, write != nullptr ? write->site : trace::SiteId{trace::kNone}).second) return;
   const std::string place = fmt::format("byte {} of page {} of the output '{}'", offset, page, buffer.name);
   if (write != nullptr) return report_undefined({write->stamp.agent, write->site}, place);
   // Whoever wrote the rest of the buffer is the one who stopped short.

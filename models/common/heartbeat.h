@@ -4,7 +4,7 @@
 #include <atomic>
 #include <stdexcept>
 
-#include "traces/event.h"
+#include "base/quantity.h"
 
 namespace attnsim {
 
@@ -15,7 +15,7 @@ class Interrupted : public std::runtime_error {
 };
 
 struct Heartbeat {
-  static inline std::atomic<Cycle> cycle = 0;
+  static inline std::atomic<Cycle> cycle;
   static inline std::atomic<int> signal = 0;  ///< The one that asked to stop, if any.
 
   static void stop_if_asked() {

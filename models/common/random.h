@@ -30,12 +30,12 @@ class Jitter {
   explicit Jitter(std::uint64_t seed) : enabled_(seed != 0), random_(seed) {}
 
   /// Mostly nothing; now and then long enough to reorder whole transfers.
-  Cycle delay() { return enabled_ ? random_delay() : 0; }
-  Cycle start_delay() { return enabled_ ? spread(15) : 0; }
+  Cycle delay() { return enabled_ ? random_delay() : Cycle{0}; }
+  Cycle start_delay() { return enabled_ ? spread(15) : Cycle{0}; }
 
  private:
-  [[gnu::noinline]] Cycle random_delay() { return random_.below(8) == 0 ? spread(12) : 0; }
-  Cycle spread(std::uint64_t octaves) { return random_.below(Cycle{2} << random_.below(octaves)); }
+  [[gnu::noinline]] Cycle random_delay() { return random_.below(8) == 0 ? spread(12) : Cycle{0}; }
+  Cycle spread(std::uint64_t octaves) { return random_.below(std::uint64_t{2} << random_.below(octaves)); }
 
   bool enabled_;
   Random random_;

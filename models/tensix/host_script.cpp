@@ -32,7 +32,7 @@ void HostScript::start(const Program& program) {
   for (const auto& core : cores_) {
     if (core) core->launch(at_launch);
   }
-  world_.queue.schedule(*this, world_.now() + (program.script.empty() ? 0 : world_.spec.host_access_cycles));
+  world_.queue.schedule(*this, world_.now() + (program.script.empty() ? Cycle{0} : world_.spec.host_access_cycles));
 }
 
 bool HostScript::can_take(const HostStep& step) const {
@@ -77,7 +77,7 @@ void HostScript::run() {
   take(step);
   ++next_;
   ++world_.progress;
-  world_.queue.schedule(*this, world_.now() + (step.kind == kDelay ? step.value : world_.spec.host_access_cycles));
+  world_.queue.schedule(*this, world_.now() + (step.kind == kDelay ? Cycle{step.value} : world_.spec.host_access_cycles));
 }
 
 void HostScript::take(const HostStep& step) {

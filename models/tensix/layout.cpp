@@ -121,7 +121,7 @@ std::vector<Share> shares_of(const ChipSpec& chip, const Buffer& buffer) {
     const std::uint32_t banks = buffer.in_dram() ? chip.dram.banks : chip.core_count();
     for (std::uint32_t bank = 0; bank < banks && bank < buffer.pages; ++bank) {
       shares.push_back(
-          {buffer.in_dram() ? memory_of_bank(chip, bank) : bank, bank, banks, ceil_div(buffer.pages - bank, banks)});
+          {buffer.in_dram() ? memory_of_bank(chip, bank) : MemoryId{bank}, bank, banks, ceil_div(buffer.pages - bank, banks)});
     }
   }
   return shares;

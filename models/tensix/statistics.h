@@ -22,8 +22,8 @@ struct CoreStatistics {
 };
 
 struct BankStatistics {
-  std::uint64_t read_bytes = 0;
-  std::uint64_t write_bytes = 0;
+  Bytes read_bytes = 0;
+  Bytes write_bytes = 0;
   Cycle busy = 0;
   std::vector<float> busy_by_window;  ///< See DramChannel.
 };

@@ -63,7 +63,7 @@ GpuProfile::GpuProfile(gpu::ChipSpec chip, const gpu::Program& program, gpu::Sta
 }
 
 Cycle GpuProfile::cycles_of(std::size_t launch) const {
-  const Cycle before = launch == 0 ? 0 : statistics.launches[launch - 1].end;
+  const Cycle before = launch == 0 ? Cycle{0} : statistics.launches[launch - 1].end;
   return std::max(statistics.launches[launch].end, before) - before;
 }
 

@@ -52,7 +52,7 @@ RecordedRun::RecordedRun(const trace::TraceReader& trace) : trace_(trace), cycle
   if (has_error && !hang_.is_hang()) status_ = name_of(Status::kFault);
   Json recorded = recorded_result(trace);
   if (recorded["status"].is_string()) status_ = recorded["status"];
-  if (recorded["cycles"].is_number_unsigned()) cycles_ = recorded["cycles"];
+  if (recorded["cycles"].is_number_unsigned()) cycles_ = recorded["cycles"].get<std::uint64_t>();
 }
 
 Json RecordedRun::to_json() const {

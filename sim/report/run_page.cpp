@@ -45,7 +45,7 @@ void RunPage::write_recorded(const trace::TraceReader& trace, const Json& result
   Json data = run_data(result, trace.attachments());
   data["description"] = "As the trace recorded it";
   data["clock_mhz"] = Manifest::of(trace).clock_mhz;
-  data["timeline"] = timeline.finish(trace, result.value("cycles", Cycle{0}));
+  data["timeline"] = timeline.finish(trace, result.value("cycles", std::uint64_t{0}));
   file_.write("run", data);
 }
 

@@ -11,8 +11,8 @@ std::string_view name_of(Status status) {
 }
 
 double Result::dram_utilisation() const {
-  return share(traffic.dram_read_bytes + traffic.dram_write_bytes - traffic.unflushed_bytes) /
-         dram_peak_bytes_per_cycle;
+  const Bytes moved = traffic.dram_read_bytes + traffic.dram_write_bytes - traffic.unflushed_bytes;
+  return cycles == 0 ? 0 : static_cast<double>(moved) / static_cast<double>(cycles) / dram_peak_bytes_per_cycle;
 }
 
 void Result::settle_status(Ending ending) {

@@ -23,8 +23,8 @@ struct Bound {
 };
 
 struct Traffic {
-  std::uint64_t dram_read_bytes = 0;
-  std::uint64_t dram_write_bytes = 0;
+  Bytes dram_read_bytes = 0;
+  Bytes dram_write_bytes = 0;
   /// How many more of them L2 holds at the end than at the start: those have not crossed the bus.
   std::int64_t unflushed_bytes = 0;
   std::uint64_t transactions = 0;  ///< Calls that move data, not packets.
@@ -92,6 +92,6 @@ std::string json_text(const Json& json);
 
 std::string summary_text(const Result& result);
 /// "32.0 MiB"
-std::string bytes_text(std::uint64_t bytes);
+std::string bytes_text(Bytes bytes);
 
 }  // namespace attnsim

@@ -51,7 +51,7 @@ std::string zones_text(const Result& result) {
 
 }  // namespace
 
-std::string bytes_text(std::uint64_t bytes) {
+std::string bytes_text(Bytes bytes) {
   if (bytes < 1U << 10) return fmt::format("{} B", bytes);
   if (bytes < 1U << 20) return fmt::format("{:.1f} KiB", static_cast<double>(bytes) / (1U << 10));
   return fmt::format("{:.1f} MiB", static_cast<double>(bytes) / (1U << 20));

@@ -55,7 +55,7 @@ double peak_flops_per_cycle(const tensix::ChipSpec& chip, const tensix::Program&
     for (const tensix::KernelSpec& kernel : launch.kernels) fidelity = std::min(fidelity, kernel.compute.fidelity);
   }
   return chip.core_count() * kTileProductFlops /
-         static_cast<double>(static_cast<Cycle>(fidelity) * chip.engines.matmul_phase_cycles);
+         static_cast<double>(static_cast<std::uint64_t>(fidelity) * chip.engines.matmul_phase_cycles);
 }
 
 }  // namespace

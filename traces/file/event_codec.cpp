@@ -1,16 +1,20 @@
 #include "traces/file/event_codec.h"
 
-#include <array>
-
 #include "traces/file/fields.h"
 #include "traces/file/format.h"
 
 namespace attnsim::trace {
 namespace {
 
-constexpr std::array kIdFields = {&Event::actor, &Event::site, &Event::object, &Event::other};
 constexpr std::size_t kColumns = 9;
 static_assert(kMaxBlockEvents * kColumns * protozero::max_varint_length < kMaxBlockBytes);
+
+void for_each_id_field(auto visit) {
+  visit(&Event::actor);
+  visit(&Event::site);
+  visit(&Event::object);
+  visit(&Event::other);
+}
 
 /// Transfer ids count up through a run, so they are stored as steps, like cycles.
 bool value_is_transfer_id(const Event& event) {
@@ -49,11 +53,11 @@ std::string encode_events(std::span<const Event> events) {
     append_text(content, {scratch.data(), end});
   };
 
-  add_column([last = Cycle{0}](const Event& event) mutable { return step_to(event.cycle, last); });
+  add_column([last = std::uint64_t{0}](const Event& event) mutable { return step_to(event.cycle, last); });
   add_column([](const Event& event) { return static_cast<std::uint8_t>(event.kind); });
   add_column([](const Event& event) { return event.detail; });
   // Adding one wraps kNone round to zero, which takes one byte.
-  for (const auto field : kIdFields) add_column([field](const Event& event) { return event.*field + 1U; });
+  for_each_id_field([&](auto field) { add_column([field](const Event& event) { return event.*field + 1U; }); });
   add_column([](const Event& event) { return protozero::encode_zigzag64(event.amount); });
   add_column([last = std::uint64_t{0}](const Event& event) mutable {
     const std::uint64_t if_transfer = -static_cast<std::uint64_t>(value_is_transfer_id(event));
@@ -76,12 +80,12 @@ void decode_events(std::string_view content, std::vector<Event>& events) {
   };
 
   take_column(UINT64_MAX,
-              [last = Cycle{0}](Event& event, std::uint64_t step) mutable { event.cycle = take_step(step, last); });
+              [last = std::uint64_t{0}](Event& event, std::uint64_t step) mutable { event.cycle = take_step(step, last); });
   take_column(UINT8_MAX, [](Event& event, std::uint64_t kind) { event.kind = static_cast<EventKind>(kind); });
   take_column(UINT8_MAX, [](Event& event, std::uint64_t detail) { event.detail = detail; });
-  for (const auto field : kIdFields) {
+  for_each_id_field([&](auto field) {
     take_column(UINT32_MAX, [field](Event& event, std::uint64_t id) { event.*field = id - 1; });
-  }
+  });
   take_column(UINT64_MAX,
               [](Event& event, std::uint64_t amount) { event.amount = protozero::decode_zigzag64(amount); });
   take_column(UINT64_MAX, [last = std::uint64_t{0}](Event& event, std::uint64_t value) mutable {

@@ -38,7 +38,7 @@ void Track::coarsen(Cycle resolution, std::size_t kept, const Summarise& summari
 std::string Track::encoded() const {
   std::string bytes;
   for (const Span& span : spans_) {
-    for (std::uint64_t number : {span.cycles, std::uint64_t{span.value}}) {
+    for (std::uint64_t number : {span.cycles.value(), std::uint64_t{span.value}}) {
       for (; number >= 128; number >>= 7U) bytes += static_cast<char>(number | 128U);
       bytes += static_cast<char>(number);
     }

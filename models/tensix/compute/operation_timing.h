@@ -24,7 +24,7 @@ inline Timing timing_of(const EngineSpec& spec, const Unpack& step) {
   const double streaming = std::max(std::max(a_bytes, b_bytes) / spec.unpack_bytes_per_cycle,
                                     (a_bytes + b_bytes) / spec.unpack_pair_bytes_per_cycle);
   const std::uint32_t cycles = (step.streamed ? spec.unpack_streamed_overhead_cycles : spec.unpack_overhead_cycles) +
-                               std::max(spec.unpack_min_cycles, whole_above(streaming));
+                               std::max<Cycle>(spec.unpack_min_cycles, whole_above(streaming));
   return {.needs = {step.src_a ? Need::kFreeSrcA : Need::kNothing, step.src_b ? Need::kFreeSrcB : Need::kNothing},
           .hands_on = {step.src_a ? Need::kFreeSrcA : Need::kSpare, step.src_b ? Need::kFreeSrcB : Need::kSpare},
           .busy = cycles,
@@ -33,13 +33,13 @@ inline Timing timing_of(const EngineSpec& spec, const Unpack& step) {
 
 inline Timing timing_of(const EngineSpec& spec, const MatrixOp& step) {
   using enum MatrixOp::Kind;
-  const auto phases = static_cast<Cycle>(step.fidelity);
+  const auto phases = static_cast<std::uint64_t>(step.fidelity);
   Cycle whole_tile = spec.elementwise_phase_cycles;
   if (step.kind == kMatmul) whole_tile = phases * spec.matmul_phase_cycles;
   if (step.kind == kReduce) whole_tile = step.in_block ? spec.block_reduce_cycles : spec.reduce_cycles;
   if (step.kind == kElementwise) whole_tile *= step.binary == BinaryOp::kMultiply ? phases : 1;
   const std::uint32_t working = std::max<Cycle>(1, whole_tile * step.rows / kTileSide);
-  const std::uint32_t cycles = working + (step.kind == kMatmul ? spec.matmul_overhead_cycles : 0);
+  const std::uint32_t cycles = working + (step.kind == kMatmul ? spec.matmul_overhead_cycles : Cycle{0});
   return {.needs = {Need::kFullSrcA, step.uses_b() ? Need::kFullSrcB : Need::kNothing},
           .hands_on = {step.keeps_a ? Need::kSpare : Need::kFullSrcA, step.frees_b() ? Need::kFullSrcB : Need::kSpare},
           .busy = cycles,
@@ -55,7 +55,7 @@ inline Timing timing_of(const EngineSpec& spec, const Pack& step, bool fp32_dst)
   // Reading Dst sets the least time, and a 32-bit Dst has twice the bytes.
   const Cycle least = spec.pack_min_cycles * (fp32_dst ? 2 : 1) * step.target.rows / kTileSide;
   return busy_for(spec.pack_overhead_cycles +
-                  std::max(least, whole_above(step.target.format().bytes() / spec.pack_bytes_per_cycle)));
+                  std::max<Cycle>(least, whole_above(step.target.format().bytes() / spec.pack_bytes_per_cycle)));
 }
 
 constexpr Timing timing_of(const EngineSpec& spec, DstStep step) {

@@ -32,7 +32,7 @@ class Readiness {
     for (const Need need : {Need::kImpossible, Need::kFullSrcA, Need::kFullSrcB, Need::kFullDst})
       queue_of(need) = {kNever, kNever};
     queue_of(Need::kFreeSrcA) = queue_of(Need::kFreeSrcB) = {0, 0};
-    queue_of(Need::kFreeDst) = {0, dst_sections > 1 ? 0 : kNever};
+    queue_of(Need::kFreeDst) = {0, dst_sections > 1 ? Cycle{0} : kNever};
     queue_of(Need::kVectorUnit)[1] = kNever;
   }
 

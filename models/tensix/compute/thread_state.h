@@ -17,7 +17,7 @@ class ThreadState {
   void require_tilize(std::uint32_t tiles_across);
 
   /// Sets the packer to untilize, or to write whole tiles.
-  void set_untilizing(bool untilizes) { rearranged_at_ = untilizes ? here() : trace::kNone; }
+  void set_untilizing(bool untilizes) { rearranged_at_ = untilizes ? here() : trace::SiteId{trace::kNone}; }
   void require_packer(bool untilizes) const {
     if (untilizes != is_rearranged()) report_packer();
   }

@@ -71,7 +71,7 @@ bool Processor::run_to_trap() {
 [[gnu::noinline, gnu::flatten]] bool Processor::run_to_trap_or_limit(Cycle from_cycle, std::uint64_t from_instruction) {
   for (;; from_cycle = hart_->time(), from_instruction = hart_->instructions()) {
     const std::uint64_t idle_end = idleness_.deadline();
-    const std::uint64_t in_time = std::min(last_cycle_ - std::min(last_cycle_, from_cycle), idleness_.limit()) + 1;
+    const std::uint64_t in_time = std::min<std::uint64_t>(last_cycle_ - std::min(last_cycle_, from_cycle), idleness_.limit()) + 1;
     // A load that is made again after a wait must be reached, whatever the budget.
     const std::uint64_t at_least = account_.is_waiting() ? from_instruction + 1 : 0;
     const Hart::Stop stop = hart_->run(std::max(at_least, std::min(idle_end, from_instruction + in_time)));
@@ -171,7 +171,7 @@ void Processor::poke() {
 [[gnu::noinline, gnu::flatten]] void Processor::wake_if_ready() {
   if (!ready_()) return;
   const bool spins_in_library = at_trap_;
-  world().queue.schedule_in(*this, spins_in_library ? world().spec.library.poll_cycles : 0);
+  world().queue.schedule_in(*this, spins_in_library ? world().spec.library.poll_cycles : Cycle{0});
 }
 
 [[gnu::noinline]] void Processor::arm_deadline() {

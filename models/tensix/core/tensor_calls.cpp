@@ -6,7 +6,7 @@ namespace attnsim::tensix {
 
 void tell_page_bytes(Processor& processor) {
   Hart& hart = processor.hart();
-  const MemoryId with_first_page = hart.argument(0) != 0 ? memory_of_bank(processor.world().spec, 0) : 0;
+  const MemoryId with_first_page = hart.argument(0) != 0 ? memory_of_bank(processor.world().spec, 0) : MemoryId{0};
   const Region* buffer = processor.core().surroundings().memories[with_first_page]->region_at(hart.argument(1));
   const bool is_found = buffer != nullptr && buffer->is_interleaved;
   if (!is_found) processor.world().suspects.accessors_of_nothing[processor.agent()] = processor.origin().site;

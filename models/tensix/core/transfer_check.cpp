@@ -239,7 +239,7 @@ bool TransferCheck::is_in_bounds(const Transfer& read) const {
     transfer.publication = Publications::of_write(processor_.clock(), stamp);
   if (processor_.world().check_ordering) note_use(processor_.world().suspects, transfer, to_l1);
   if (transfer.posted && is_atomic) return;
-  const std::uint32_t group = is_multicast ? Completions::kAnyGroup : transfer.remote.memory;
+  const std::uint32_t group = is_multicast ? Completions::kAnyGroup : transfer.remote.memory.value();
   // Posted writes are left out, since no barrier can await their arrival.
   if (!to_l1 && !transfer.posted && processor_.world().check_ordering) last_dram_writes_[transfer.origin.site] = stamp;
   remember(transfer.origin.site, transfer.posted ? sent : stamp, to_l1 ? group : kNobody);

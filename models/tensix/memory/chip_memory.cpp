@@ -8,7 +8,7 @@ const Region ChipMemory::kNowhere;
 
 ChipMemory::ChipMemory(World& world, MemoryId id)
     : publications(world.completions),
-      log(world.completions, id < world.spec.core_count() ? id : Completions::kAnyGroup - 1),
+      log(world.completions, id < world.spec.core_count() ? id.value() : Completions::kAnyGroup - 1),
       world_(world),
       id_(id),
       is_l1_(id < world.spec.core_count()),

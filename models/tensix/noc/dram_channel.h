@@ -23,28 +23,28 @@ class DramChannel {
   explicit DramChannel(const DramSpec& spec) : spec_(spec) {}
 
   /// When the data of a request that arrives now is ready to be sent.
-  Service read(Cycle now, std::uint32_t bytes, std::uint64_t address) {
+  Service read(Cycle now, Bytes bytes, std::uint64_t address) {
     read_bytes_ += bytes;
     const Service turn = take_turn(now, bytes, address, spec_.read_interval_cycles);
     return {turn.first_data + spec_.read_latency_cycles, turn.last_data + spec_.read_latency_cycles};
   }
 
   /// When the bank takes the data. It may be acknowledged `write_latency_cycles` after that.
-  Service write(Cycle now, std::uint32_t bytes, std::uint64_t address) {
+  Service write(Cycle now, Bytes bytes, std::uint64_t address) {
     write_bytes_ += bytes;
     const bool is_partial = bytes < spec_.whole_write_bytes;
     return take_turn(now, bytes, address,
                      is_partial ? spec_.partial_write_interval_cycles : spec_.write_interval_cycles);
   }
 
-  std::uint64_t read_bytes() const { return read_bytes_; }
-  std::uint64_t write_bytes() const { return write_bytes_; }
+  Bytes read_bytes() const { return read_bytes_; }
+  Bytes write_bytes() const { return write_bytes_; }
   Cycle busy_cycles() const { return static_cast<Cycle>(busy_); }
   /// The busy cycles of the requests that began in each window of the run.
   const std::vector<float>& busy_by_window() const { return busy_by_window_; }
 
  private:
-  Service take_turn(Cycle now, std::uint32_t bytes, std::uint64_t address, double interval) {
+  Service take_turn(Cycle now, Bytes bytes, std::uint64_t address, double interval) {
     const bool changes_row = std::exchange(open_row_, address / spec_.row_bytes) != address / spec_.row_bytes;
     const double start = std::max(free_at_, static_cast<double>(now));
     const double streaming = bytes / spec_.bytes_per_cycle;
@@ -62,8 +62,8 @@ class DramChannel {
   double busy_ = 0;
   std::vector<float> busy_by_window_;
   std::uint64_t open_row_ = 0;
-  std::uint64_t read_bytes_ = 0;
-  std::uint64_t write_bytes_ = 0;
+  Bytes read_bytes_ = 0;
+  Bytes write_bytes_ = 0;
 };
 
 }  // namespace attnsim::tensix

@@ -137,7 +137,7 @@ void Exchange::land_write(Payload& payload) {
   reply(world.now() + world.spec.noc.write_service_cycles + world.jitter.delay(), 0, 0);
 }
 
-void Exchange::reply(Cycle when, std::uint32_t payload_bytes, Cycle last_data) {
+void Exchange::reply(Cycle when, Bytes payload_bytes, Cycle last_data) {
   replying_ = true;
   source = responder_->node;
   target = piece_.transfer->local.node;

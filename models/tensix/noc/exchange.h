@@ -33,7 +33,7 @@ class Exchange final : public Packet {
   void receive_reply();
   void serve_read();
   void accept_write();
-  void reply(Cycle when, std::uint32_t payload_bytes, Cycle last_data);
+  void reply(Cycle when, Bytes payload_bytes, Cycle last_data);
   void land();
   void send_reply();
   void count_sent() const;

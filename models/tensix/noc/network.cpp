@@ -39,8 +39,8 @@ Network::Network(const NocSpec& spec, std::uint32_t index, EventQueue& queue)
   for (std::uint32_t link = 0; link < links_.size(); ++link) wire(node_of(link), port_of(link));
 }
 
-std::uint32_t Network::flits_for(std::uint32_t payload_bytes) const {
-  return 1 + ceil_div(payload_bytes, spec_.flit_bytes);
+std::uint32_t Network::flits_for(Bytes payload_bytes) const {
+  return 1 + ceil_div(payload_bytes.value(), spec_.flit_bytes);
 }
 
 Node Network::neighbour(Node node, Port port) const {
@@ -295,7 +295,7 @@ void Network::release(Packet& packet, Cycle tail) {
   at(packet.head_).buffered -= packet.flits;
   admit(at(packet.head_));
   for (std::uint32_t held = packet.held_links_; held > 0; --held) {
-    const Cycle taken_in = done - std::min(done, Cycle{held} * buffer_flits_);
+    const Cycle taken_in = done - std::min<Cycle>(done, std::uint64_t{held} * buffer_flits_);
     packet.is_gliding_ ? release(packet, std::max(taken_in, packet.tail_arrival_)) : release_by_trail(packet, taken_in);
   }
   Gate& front = at(packet.head_).front;

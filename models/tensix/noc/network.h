@@ -104,7 +104,7 @@ class Network {
   Network(const Network&) = delete;
   Network& operator=(const Network&) = delete;
 
-  std::uint32_t flits_for(std::uint32_t payload_bytes) const;
+  std::uint32_t flits_for(Bytes payload_bytes) const;
   Node neighbour(Node node, Port port) const;
   std::uint32_t link_of(Node node, Port port) const;
   std::uint32_t link_count() const { return links_.size(); }

@@ -18,8 +18,8 @@ struct Responder {
   DramChannel* dram = nullptr;  ///< Null at a core.
   std::uint32_t most_requests = 0;
   std::uint32_t requests = 0;
-  std::uint64_t most_bytes = std::numeric_limits<std::uint64_t>::max();
-  std::uint64_t bytes = 0;
+  Bytes most_bytes = std::numeric_limits<std::uint64_t>::max();
+  Bytes bytes = 0;
   Cycle next_start = 0;  ///< When a core can begin to serve the next request.
   std::deque<Exchange*> blocked;
 

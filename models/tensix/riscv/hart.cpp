@@ -148,7 +148,7 @@ bool Hart::execute(const Instruction& instruction) {
   const std::uint32_t b = second + instruction.imm;
   // The predictor takes backward branches and falls through forward ones.
   const auto branch = [&](bool taken) {
-    at_.time += taken == (instruction.imm < 0) ? 1 : spec_.mispredict_cycles;
+    at_.time += taken == (instruction.imm < 0) ? Cycle{1} : spec_.mispredict_cycles;
     at_.pc += taken ? instruction.imm : 4;
     return true;
   };
@@ -214,7 +214,7 @@ bool Hart::jump(const Instruction& instruction, std::uint32_t target) {
     --call_depth_;
   }
   registers_[instruction.rd] = at_.pc + 4;
-  at_.time += instruction.op == kJal ? 1 : spec_.mispredict_cycles;
+  at_.time += instruction.op == kJal ? Cycle{1} : spec_.mispredict_cycles;
   at_.pc = target;
   return true;
 }
