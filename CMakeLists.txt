@@ -12,6 +12,7 @@ include(cmake/device.cmake)
 include(cmake/embed.cmake)
 include(cmake/library.cmake)
 
+add_subdirectory(base)
 add_subdirectory(traces)
 add_subdirectory(models)
 add_subdirectory(kernels)

@@ -13,7 +13,7 @@ export default [
   },
   {
     // A page holds these files one after another, so they share one scope.
-    files: ['viz/page/*.js'],
+    files: ['viz/page/**/*.js'],
     languageOptions: {sourceType: 'script'},
     rules: {
       'no-unused-vars': ['error', {vars: 'local'}],

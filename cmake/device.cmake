@@ -43,7 +43,7 @@ function(attnsim_device_flags kit)
 endfunction()
 
 function(attnsim_forwarding_headers kit)
-  set(list ${PROJECT_SOURCE_DIR}/kernels/device/include_paths.txt)
+  set(list ${PROJECT_SOURCE_DIR}/kernels/tensix/sdk/include_paths.txt)
   set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${list})
   file(STRINGS ${list} lines REGEX "^[^#]")
   foreach(line IN LISTS lines)
@@ -69,13 +69,13 @@ function(attnsim_forwarding_headers kit)
 endfunction()
 
 function(attnsim_linker_script kit)
-  set(abi ${PROJECT_SOURCE_DIR}/models/tensix/abi.h)
+  set(abi ${PROJECT_SOURCE_DIR}/models/tensix/program/abi.h)
   set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${abi})
   foreach(base CODE_BASE PRIVATE_BASE)
     file(STRINGS ${abi} definition REGEX "define ATTNSIM_${base} ")
     string(REGEX MATCH "0x[0-9A-F]+" ${base} "${definition}")
   endforeach()
-  configure_file(${PROJECT_SOURCE_DIR}/kernels/device/runtime/kernel.ld.in ${kit}/kernel.ld @ONLY)
+  configure_file(${PROJECT_SOURCE_DIR}/kernels/tensix/sdk/runtime/kernel.ld.in ${kit}/kernel.ld @ONLY)
   set(kit_files ${kit_files} ${kit}/kernel.ld PARENT_SCOPE)
 endfunction()
 
@@ -88,7 +88,7 @@ function(attnsim_cross_compile kit output source)
   add_custom_command(OUTPUT ${output}
     COMMAND ${ATTNSIM_DEVICE_COMPILER} @${kit}/code.flags -DATTNSIM_BUILTIN
       -Wall -Wextra -Werror -Wno-missing-field-initializers
-      -I${root}/kernels/device/api -I${root}/kernels/device/api/resident -I${kit}/include -I${root}
+      -I${root}/kernels/tensix/sdk/api -I${root}/kernels/tensix/sdk/api/resident -I${kit}/include -I${root}
       -ffile-prefix-map=${root}=. -ffile-prefix-map=${kit}=kit -MMD -MF ${output}.d -o ${output} ${source} ${ARGN}
     DEPENDS ${source} ${kit_files}
     DEPFILE ${output}.d
@@ -97,11 +97,11 @@ function(attnsim_cross_compile kit output source)
     VERBATIM)
 endfunction()
 
-# Makes "<kernel>/<file>.<thread>" of each kernels/<kernel>/device/<file>.cpp; a data mover has only thread 0.
+# Makes "<kernel>/<file>.<thread>" of each kernels/tensix/<kernel>/device/<file>.cpp; a data mover has only thread 0.
 function(attnsim_builtin_kernels kit folder)
   set(link @${kit}/cxx.flags -T${kit}/kernel.ld ${kit}/runtime.o @${kit}/link.flags)
   set(threads UNPACK MATH PACK)
-  file(GLOB sources CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/kernels/*/device/*.cpp)
+  file(GLOB sources CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/kernels/tensix/*/device/*.cpp)
   foreach(source IN LISTS sources)
     string(REGEX REPLACE ".*/([^/]+)/device/([^/]+)\\.cpp$" "\\1/\\2" name ${source})
     if(name MATCHES "/compute")
@@ -129,14 +129,13 @@ function(attnsim_device_code target)
   attnsim_device_flags(${kit})
   attnsim_forwarding_headers(${kit})
   attnsim_linker_script(${kit})
-  attnsim_cross_compile(${kit} ${kit}/runtime.o ${root}/kernels/device/runtime/runtime.c @${kit}/c.flags -c -g0)
+  attnsim_cross_compile(${kit} ${kit}/runtime.o ${root}/kernels/tensix/sdk/runtime/runtime.c @${kit}/c.flags -c -g0)
   list(APPEND kit_files ${kit}/runtime.o)
   attnsim_builtin_kernels(${kit} ${CMAKE_CURRENT_BINARY_DIR}/builtin)
 
-  file(GLOB_RECURSE api CONFIGURE_DEPENDS ${root}/kernels/device/api/*)
-  file(GLOB sources CONFIGURE_DEPENDS ${root}/kernels/*/device/*.cpp ${root}/kernels/*/device/*.h
-    ${root}/kernels/attention/shared/*.h)
-  attnsim_embed(${target} embedded_device_api ${root} ${api} ${root}/models/tensix/abi.h)
+  file(GLOB_RECURSE api CONFIGURE_DEPENDS ${root}/kernels/tensix/sdk/api/*)
+  file(GLOB sources CONFIGURE_DEPENDS ${root}/kernels/tensix/*/device/*.cpp ${root}/kernels/tensix/*/device/*.h)
+  attnsim_embed(${target} embedded_device_api ${root} ${api} ${root}/models/tensix/program/abi.h)
   attnsim_embed(${target} embedded_device_kit ${kit} ${kit_files})
   attnsim_embed(${target} embedded_builtin_sources ${root} ${sources})
   attnsim_embed(${target} embedded_builtin_binaries ${CMAKE_CURRENT_BINARY_DIR}/builtin ${binaries})

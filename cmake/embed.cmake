@@ -17,7 +17,7 @@ function(attnsim_embed target function base)
 // ccache:disable, since it cannot see the included files change.
 #include <array>
 
-#include "traces/embedded.h"
+#include "base/embedded.h"
 @blobs@
 namespace attnsim {
 std::span<const EmbeddedFile> @function@() {

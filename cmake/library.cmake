@@ -14,7 +14,7 @@ endfunction()
 # Makes the current folder one static library. Code under a `device` folder runs on the simulated chip and is left out.
 function(attnsim_library name)
   file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
-  list(FILTER sources EXCLUDE REGEX "/kernels/(.*/)?device/|/sim/(cli|api)/")
+  list(FILTER sources EXCLUDE REGEX "/kernels/.*/device/|/sim/(cli/main\\.cpp|api/)")
   add_library(attnsim_${name} STATIC ${sources})
   attnsim_unite_folders(attnsim_${name} ${sources})
   target_include_directories(attnsim_${name} PUBLIC ${PROJECT_SOURCE_DIR})

@@ -4,7 +4,7 @@ target_link_libraries(attnsim_kernels
   PRIVATE Eigen3::Eigen PkgConfig::xxhash Threads::Threads nlohmann_json::nlohmann_json yaml-cpp ${CMAKE_DL_LIBS})
 attnsim_device_code(attnsim_kernels)
 
-file(GLOB gpu_api CONFIGURE_DEPENDS gpu/api/*.h ${PROJECT_SOURCE_DIR}/models/gpu/api/*.h)
+file(GLOB gpu_api CONFIGURE_DEPENDS gpu/sdk/*.h ${PROJECT_SOURCE_DIR}/models/gpu/tile/api/*.h)
 file(GLOB gpu_sources CONFIGURE_DEPENDS gpu/*/*.cpp gpu/*/*.h)
 attnsim_embed(attnsim_kernels embedded_gpu_api ${PROJECT_SOURCE_DIR} ${gpu_api})
 attnsim_embed(attnsim_kernels embedded_gpu_sources ${PROJECT_SOURCE_DIR} ${gpu_sources})
@@ -32,5 +32,5 @@ const std::vector<@type@>& all_@suffix@s() {
   target_sources(attnsim_kernels PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/all_${suffix}s.cpp)
 endfunction()
 
-attnsim_register_kernels(${CMAKE_CURRENT_SOURCE_DIR} Kernel kernel kernels/plan/kernel.h)
+attnsim_register_kernels(${CMAKE_CURRENT_SOURCE_DIR}/tensix Kernel kernel kernels/plan/kernel.h)
 attnsim_register_kernels(${CMAKE_CURRENT_SOURCE_DIR}/gpu GpuKernel gpu_kernel kernels/gpu/plan.h)

@@ -1,7 +1,8 @@
 attnsim_library(sim)
-target_link_libraries(attnsim_sim PUBLIC attnsim_kernels attnsim_viz PRIVATE nlohmann_json::nlohmann_json yaml-cpp ${CSV_LIBRARY} ICU::uc)
+target_link_libraries(attnsim_sim PUBLIC attnsim_kernels attnsim_viz PRIVATE nlohmann_json::nlohmann_json yaml-cpp)
 target_compile_definitions(attnsim_sim PUBLIC ATTNSIM_VERSION="${PROJECT_VERSION}")
-attnsim_embed(attnsim_sim embedded_accuracy ${CMAKE_CURRENT_SOURCE_DIR} ${CMAKE_CURRENT_SOURCE_DIR}/accuracy.yaml)
+attnsim_embed(attnsim_sim embedded_accuracy ${CMAKE_CURRENT_SOURCE_DIR}/result
+  ${CMAKE_CURRENT_SOURCE_DIR}/result/accuracy.yaml)
 attnsim_embed(attnsim_sim embedded_completion ${CMAKE_CURRENT_SOURCE_DIR} ${CMAKE_CURRENT_SOURCE_DIR}/cli/completion.bash)
 set(starter starter/scenario.yaml starter/reader.cpp first_kernel/compute.cpp first_kernel/writer.cpp)
 list(TRANSFORM starter PREPEND ${PROJECT_SOURCE_DIR}/examples/)

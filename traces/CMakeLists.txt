@@ -1,5 +1,5 @@
 attnsim_library(traces)
 target_link_libraries(attnsim_traces
-  PUBLIC fmt::fmt
-  PRIVATE Boost::headers nlohmann_json::nlohmann_json PkgConfig::zstd PkgConfig::xxhash utf8cpp)
+  PUBLIC attnsim_base
+  PRIVATE Boost::headers nlohmann_json::nlohmann_json PkgConfig::zstd PkgConfig::xxhash)
 target_include_directories(attnsim_traces SYSTEM PRIVATE ${PROTOZERO_HEADERS})

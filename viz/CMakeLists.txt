@@ -1,7 +1,7 @@
 attnsim_library(viz)
 target_link_libraries(attnsim_viz PUBLIC attnsim_traces PRIVATE Boost::headers nlohmann_json::nlohmann_json)
 
-file(GLOB page CONFIGURE_DEPENDS page/*.js page/*.css)
+file(GLOB_RECURSE page CONFIGURE_DEPENDS page/*.js page/*.css)
 attnsim_embed(attnsim_viz embedded_page ${CMAKE_CURRENT_SOURCE_DIR}/page ${page})
 
 # The pages are written for this one release of D3, which is Debian's node-d3 and npm's d3@5.16.0.

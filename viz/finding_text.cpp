@@ -4,13 +4,11 @@
 
 #include <span>
 
-#include "traces/text.h"
+#include "traces/events/text.h"
 #include "viz/hang_text.h"
 
 namespace attnsim::viz {
 namespace {
-
-using trace::printable;
 
 std::string quoted_line(const trace::Site& site) {
   return site.text.empty() ? "" : "    | " + printable(site.text) + "\n";

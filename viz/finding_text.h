@@ -1,8 +1,8 @@
 // Findings for a terminal, in the manner of a compiler's errors.
 #pragma once
 
-#include "traces/finding.h"
-#include "traces/hang.h"
+#include "traces/events/finding.h"
+#include "traces/hang/hang.h"
 
 namespace attnsim::viz {
 

@@ -7,13 +7,12 @@
 #include <string_view>
 #include <vector>
 
-#include "traces/text.h"
+#include "traces/events/text.h"
 
 namespace attnsim::viz {
 namespace {
 
 using trace::BlockedActor;
-using trace::counted;
 using trace::HangReport;
 using trace::HangRoot;
 using Lines = std::vector<std::string>;
@@ -33,12 +32,12 @@ std::string_view head(std::string_view text, std::size_t bytes) {
 }
 
 std::string one_line(std::string_view raw) {
-  const std::string text = trace::printable(raw);
+  const std::string text = printable(raw);
   return text.size() <= kScreenColumns ? text : std::string(head(text, kScreenColumns - 3)) + "...";
 }
 
 void add_paragraph(Lines& lines, std::string_view raw) {
-  const std::string text = trace::printable(raw);
+  const std::string text = printable(raw);
   const std::size_t width = kScreenColumns - 2;
   std::string_view rest = text;
   for (std::size_t line = 1; line < kMaxParagraphLines && rest.size() > width; ++line) {

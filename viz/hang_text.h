@@ -3,7 +3,7 @@
 
 #include <string>
 
-#include "traces/hang.h"
+#include "traces/hang/hang.h"
 
 namespace attnsim::viz {
 

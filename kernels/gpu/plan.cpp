@@ -1,6 +1,6 @@
 #include "kernels/gpu/plan.h"
 
-#include "models/common/embedded.h"
+#include "models/common/spec/embedded.h"
 
 namespace attnsim {
 

@@ -2,11 +2,11 @@
 // `GpuKernel NAME_gpu_kernel()`, and the build registers it.
 #pragma once
 
-#include "kernels/plan/check.h"
+#include "base/files/npy.h"
 #include "kernels/plan/inputs.h"
-#include "kernels/plan/npy.h"
 #include "kernels/plan/outline.h"
 #include "kernels/plan/settings.h"
+#include "kernels/workloads/check/check.h"
 #include "models/gpu/program.h"
 
 namespace attnsim {

@@ -4,11 +4,11 @@
 
 #include <algorithm>
 
-#include "kernels/plan/files.h"
+#include "base/error.h"
+#include "base/files/files.h"
+#include "base/text/text.h"
+#include "base/text/yaml_text.h"
 #include "kernels/plan/source_layout.h"
-#include "models/common/error.h"
-#include "models/common/text.h"
-#include "models/common/yaml_text.h"
 
 namespace attnsim {
 namespace {

@@ -7,7 +7,7 @@
 #include <string>
 
 #include "kernels/plan/stored_names.h"
-#include "kernels/toolchain/toolchain.h"
+#include "kernels/tensix/toolchain/toolchain.h"
 
 namespace attnsim {
 

@@ -4,12 +4,12 @@
 
 #include <memory>
 
-#include "kernels/plan/check.h"
+#include "base/files/npy.h"
 #include "kernels/plan/inputs.h"
-#include "kernels/plan/npy.h"
 #include "kernels/plan/outline.h"
 #include "kernels/plan/settings.h"
-#include "models/tensix/program.h"
+#include "kernels/workloads/check/check.h"
+#include "models/tensix/program/program.h"
 
 namespace attnsim {
 

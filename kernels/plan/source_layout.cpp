@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <optional>
 
-#include "models/common/text.h"
+#include "base/text/text.h"
 
 namespace attnsim {
 namespace {

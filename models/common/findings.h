@@ -7,8 +7,8 @@
 #include <tuple>
 #include <vector>
 
-#include "traces/finding.h"
-#include "traces/hang.h"
+#include "traces/events/finding.h"
+#include "traces/hang/hang.h"
 
 namespace attnsim {
 

@@ -2,10 +2,10 @@
 
 #include <fmt/core.h>
 
-#include "models/gpu/dispatcher.h"
+#include "models/gpu/diagnosis/blocked.h"
+#include "models/gpu/dispatch/dispatcher.h"
 #include "models/gpu/modules.h"
 #include "models/gpu/sm/group.h"
-#include "models/gpu/stuck.h"
 
 namespace attnsim::gpu {
 namespace {

@@ -3,7 +3,7 @@
 #include <tlm_utils/multi_passthrough_target_socket.h>
 #include <tlm_utils/simple_initiator_socket.h>
 
-#include "models/common/scheduler_module.h"
+#include "models/common/schedule/scheduler_module.h"
 
 namespace attnsim::gpu {
 namespace {

@@ -3,7 +3,7 @@
 
 #include <memory>
 
-#include "models/common/event_queue.h"
+#include "models/common/schedule/event_queue.h"
 #include "models/gpu/memory/l2_cache.h"
 
 namespace attnsim::gpu {

@@ -6,7 +6,7 @@
 #include <cstring>
 #include <filesystem>
 
-#include "models/common/text.h"
+#include "base/text/text.h"
 #include "models/gpu/program.h"
 
 namespace attnsim::gpu {

@@ -4,8 +4,8 @@
 #include <string>
 #include <vector>
 
-#include "models/gpu/api/types.h"
-#include "traces/catalog.h"
+#include "models/gpu/tile/api/types.h"
+#include "traces/events/catalog.h"
 
 namespace attnsim::gpu {
 

@@ -2,8 +2,8 @@
 
 #include <fmt/core.h>
 
-#include "models/common/arithmetic.h"
-#include "models/common/error.h"
+#include "base/arithmetic.h"
+#include "base/error.h"
 #include "models/gpu/names.h"
 
 namespace attnsim::gpu {

@@ -4,9 +4,9 @@
 #include <map>
 #include <memory>
 
-#include "models/common/memory.h"
-#include "models/gpu/api/launch.h"
+#include "models/common/memory/memory.h"
 #include "models/gpu/spec.h"
+#include "models/gpu/tile/api/launch.h"
 
 namespace attnsim::gpu {
 

@@ -1,7 +1,7 @@
 // A GPU's constants. models/chips/h100.yaml says what each one is and where it comes from.
 #pragma once
 
-#include "models/common/chip_file.h"
+#include "models/common/spec/chip_file.h"
 
 namespace attnsim::gpu {
 

@@ -1,6 +1,6 @@
 #include "models/gpu/world.h"
 
-#include "traces/text.h"
+#include "traces/events/text.h"
 
 namespace attnsim::gpu {
 

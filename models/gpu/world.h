@@ -1,8 +1,8 @@
 // What every part of the GPU shares during one run.
 #pragma once
 
-#include "models/common/run_context.h"
-#include "models/gpu/clock_governor.h"
+#include "models/common/schedule/run_context.h"
+#include "models/gpu/dispatch/clock_governor.h"
 #include "models/gpu/memory/global_memory.h"
 #include "models/gpu/names.h"
 #include "models/gpu/ordering/counter.h"

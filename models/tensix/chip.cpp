@@ -4,14 +4,14 @@
 
 #include <utility>
 
-#include "models/tensix/afterthoughts.h"
 #include "models/tensix/compute/coprocessor.h"
-#include "models/tensix/core/buffer_calls.h"
-#include "models/tensix/core/noc_calls.h"
+#include "models/tensix/core/calls/buffer_calls.h"
+#include "models/tensix/core/calls/noc_calls.h"
+#include "models/tensix/diagnosis/blocked.h"
+#include "models/tensix/diagnosis/clues/late_notes.h"
 #include "models/tensix/memory/loader.h"
 #include "models/tensix/modules.h"
 #include "models/tensix/noc/noc.h"
-#include "models/tensix/stuck.h"
 
 namespace attnsim::tensix {
 namespace {

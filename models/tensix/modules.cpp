@@ -5,7 +5,7 @@
 #include <deque>
 #include <tlm>
 
-#include "models/common/scheduler_module.h"
+#include "models/common/schedule/scheduler_module.h"
 
 namespace attnsim::tensix {
 namespace {

@@ -5,8 +5,8 @@
 #include <algorithm>
 #include <filesystem>
 
-#include "models/common/text.h"
-#include "models/tensix/abi.h"
+#include "base/text/text.h"
+#include "models/tensix/program/abi.h"
 
 namespace attnsim::tensix {
 namespace {

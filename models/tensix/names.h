@@ -4,8 +4,8 @@
 #include <unordered_map>
 
 #include "models/common/ordering/clock.h"
-#include "models/tensix/program.h"
-#include "traces/catalog.h"
+#include "models/tensix/program/program.h"
+#include "traces/events/catalog.h"
 
 namespace attnsim::tensix {
 

@@ -5,9 +5,9 @@
 #include <algorithm>
 #include <cmath>
 
-#include "models/common/error.h"
-#include "models/common/text.h"
-#include "models/tensix/abi.h"
+#include "base/error.h"
+#include "base/text/text.h"
+#include "models/tensix/program/abi.h"
 
 namespace attnsim::tensix {
 namespace {

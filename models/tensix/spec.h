@@ -6,8 +6,8 @@
 #include <string>
 #include <vector>
 
-#include "models/common/chip_file.h"
-#include "traces/event.h"
+#include "models/common/spec/chip_file.h"
+#include "traces/events/event.h"
 
 namespace attnsim::tensix {
 

@@ -6,9 +6,9 @@
 
 #include "models/common/numbers/tile.h"
 #include "models/common/ordering/completions.h"
-#include "models/common/run_context.h"
+#include "models/common/schedule/run_context.h"
+#include "models/tensix/diagnosis/evidence.h"
 #include "models/tensix/names.h"
-#include "models/tensix/suspects.h"
 
 namespace attnsim::tensix {
 

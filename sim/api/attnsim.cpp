@@ -3,7 +3,7 @@
 #include <nlohmann/json.hpp>
 #include <system_error>
 
-#include "kernels/toolchain/child_process.h"
+#include "base/process/child_process.h"
 
 namespace attnsim {
 inline namespace v1 {

@@ -3,11 +3,11 @@
 #include <csignal>
 #include <sstream>
 
-#include "models/common/heartbeat.h"
-#include "sim/commands/commands.h"
-#include "sim/commands/completion.h"
-#include "sim/huge_pages.h"
-#include "sim/progress.h"
+#include "base/process/interrupts.h"
+#include "sim/cli/commands/commands.h"
+#include "sim/cli/commands/completion.h"
+#include "sim/cli/huge_pages.h"
+#include "sim/jobs/progress.h"
 
 namespace attnsim {
 namespace {

@@ -8,10 +8,10 @@
 #include <sstream>
 #include <tuple>
 
-#include "kernels/plan/files.h"
-#include "models/common/error.h"
-#include "models/common/saved_text.h"
-#include "models/common/text.h"
+#include "base/error.h"
+#include "base/files/files.h"
+#include "base/text/saved_text.h"
+#include "base/text/text.h"
 
 namespace attnsim {
 namespace {
@@ -23,7 +23,8 @@ Sheet headed_by(std::string_view text, char separator) try {
   const std::vector<CsvRecord> records = parse_csv(text, separator);
   if (records.empty()) return {};
   Sheet sheet = {.separator = separator, .spellings = records.front().cells};
-  for (const std::string& cell : sheet.spellings) std::ranges::replace(sheet.columns.emplace_back(lowercase(cell)), ' ', '_');
+  for (const std::string& cell : sheet.spellings)
+    std::ranges::replace(sheet.columns.emplace_back(lowercase(cell)), ' ', '_');
   return sheet;
 } catch (const InputError&) {
   return {};
@@ -96,12 +97,14 @@ void Sheet::refuse_ambiguous_numbers(std::size_t column) const {
   for (const CsvRecord& record : records) {
     const std::string& cell = record.cells[column];
     if (has_doubtful_mark(cell) && !number_in(cell)) {
-      throw InputError(fmt::format("line {}: {} is '{}', which is ambiguous; use no grouping of digits, and '{}' for decimals",
-                                   record.line, columns[column], cell, decimal_mark));
+      throw InputError(
+          fmt::format("line {}: {} is '{}', which is ambiguous; use no grouping of digits, and '{}' for decimals",
+                      record.line, columns[column], cell, decimal_mark));
     }
     if (may_be_cut && is_digits(cell) && is_digits(record.cells[column + 1])) {
-      throw InputError(fmt::format("line {0}: the {2} after {1} has no heading; if {1},{2} is one number, put it in quotes",
-                                   record.line, cell, record.cells[column + 1]));
+      throw InputError(
+          fmt::format("line {0}: the {2} after {1} has no heading; if {1},{2} is one number, put it in quotes",
+                      record.line, cell, record.cells[column + 1]));
     }
   }
 }

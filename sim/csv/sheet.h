@@ -4,7 +4,7 @@
 #include <functional>
 #include <optional>
 
-#include "sim/csv/csv.h"
+#include "base/text/csv.h"
 
 namespace attnsim {
 

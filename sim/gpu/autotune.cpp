@@ -5,8 +5,8 @@
 #include <cmath>
 #include <stdexcept>
 
-#include "models/common/text.h"
-#include "sim/workers.h"
+#include "base/text/text.h"
+#include "sim/jobs/workers.h"
 
 namespace attnsim {
 

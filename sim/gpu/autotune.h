@@ -3,7 +3,7 @@
 
 #include <functional>
 
-#include "sim/scenario.h"
+#include "sim/scenario/scenario.h"
 
 namespace attnsim {
 

@@ -1,4 +1,4 @@
-#include "sim/machine.h"
+#include "sim/run/machine.h"
 
 #include <fmt/core.h>
 
@@ -6,13 +6,13 @@
 #include <cmath>
 #include <nlohmann/json.hpp>
 
-#include "models/common/error.h"
+#include "base/error.h"
 #include "sim/gpu/autotune.h"
 #include "sim/gpu/crash_guard.h"
 #include "sim/gpu/profile.h"
 #include "sim/gpu/snapshot.h"
-#include "sim/keys.h"
-#include "sim/memory_limit.h"
+#include "sim/run/memory_limit.h"
+#include "sim/scenario/keys.h"
 
 namespace attnsim {
 namespace {

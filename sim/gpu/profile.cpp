@@ -4,7 +4,7 @@
 
 #include <numeric>
 
-#include "models/common/text.h"
+#include "base/text/text.h"
 #include "models/gpu/names.h"
 #include "sim/result/json_array.h"
 

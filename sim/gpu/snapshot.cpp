@@ -4,9 +4,9 @@
 
 #include <nlohmann/json.hpp>
 
-#include "models/common/error.h"
-#include "models/common/numbers/row_math.h"
-#include "models/common/text.h"
+#include "base/error.h"
+#include "base/text/text.h"
+#include "models/common/numbers/math/row_math.h"
 #include "models/gpu/sm/group.h"
 
 namespace attnsim {

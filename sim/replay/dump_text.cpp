@@ -4,7 +4,7 @@
 
 #include <nlohmann/json.hpp>
 
-#include "models/common/text.h"
+#include "base/text/text.h"
 
 namespace attnsim {
 

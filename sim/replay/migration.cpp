@@ -1,12 +1,12 @@
 #include "sim/replay/migration.h"
 
-#include "kernels/attention/workload.h"
-#include "models/common/saved_text.h"
-#include "models/common/text.h"
+#include "base/text/saved_text.h"
+#include "base/text/text.h"
+#include "kernels/workloads/attention/workload.h"
 #include "models/gpu/spec.h"
-#include "sim/chips.h"
 #include "sim/replay/recording.h"
 #include "sim/replay/stored_descriptions.h"
+#include "sim/scenario/chips.h"
 
 namespace attnsim {
 namespace {

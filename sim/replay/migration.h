@@ -1,8 +1,8 @@
 #pragma once
 
 #include "kernels/plan/inputs.h"
-#include "sim/scenario.h"
-#include "traces/trace_reader.h"
+#include "sim/scenario/scenario.h"
+#include "traces/file/trace_reader.h"
 
 namespace attnsim {
 

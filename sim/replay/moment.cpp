@@ -4,8 +4,8 @@
 
 #include <map>
 
-#include "models/common/error.h"
-#include "models/common/text.h"
+#include "base/error.h"
+#include "base/text/text.h"
 
 namespace attnsim {
 namespace {

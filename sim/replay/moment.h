@@ -2,7 +2,7 @@
 
 #include <functional>
 
-#include "traces/catalog.h"
+#include "traces/events/catalog.h"
 
 namespace attnsim {
 

@@ -4,12 +4,12 @@
 
 #include <nlohmann/json.hpp>
 
-#include "models/common/error.h"
-#include "models/common/text.h"
+#include "base/error.h"
+#include "base/text/text.h"
 #include "sim/replay/noc_scenario.h"
-#include "sim/report/run_page.h"
+#include "sim/result/report/run_page.h"
+#include "sim/run/warning.h"
 #include "sim/tensix/bound.h"
-#include "sim/warning.h"
 
 namespace attnsim {
 namespace {

@@ -1,7 +1,7 @@
 // `attnsim replay` for the NoC traces of tt-metal's profiler.
 #pragma once
 
-#include "sim/commands/commands.h"
+#include "sim/cli/commands/commands.h"
 
 namespace attnsim {
 

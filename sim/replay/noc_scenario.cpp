@@ -2,11 +2,11 @@
 
 #include <fmt/format.h>
 
-#include "models/common/error.h"
+#include "base/error.h"
 #include "models/gpu/spec.h"
 #include "models/tensix/spec.h"
-#include "sim/chips.h"
-#include "sim/scenario.h"
+#include "sim/scenario/chips.h"
+#include "sim/scenario/scenario.h"
 
 namespace attnsim {
 namespace {

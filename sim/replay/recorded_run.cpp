@@ -4,7 +4,7 @@
 
 #include <nlohmann/json.hpp>
 
-#include "models/common/text.h"
+#include "base/text/text.h"
 #include "sim/replay/recording.h"
 #include "viz/finding_text.h"
 

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "sim/result/result.h"
-#include "traces/trace_reader.h"
+#include "traces/file/trace_reader.h"
 
 namespace attnsim {
 

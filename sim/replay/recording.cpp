@@ -5,12 +5,12 @@
 
 #include <nlohmann/json.hpp>
 
-#include "kernels/attention/model_config.h"
-#include "models/common/error.h"
-#include "models/common/saved_text.h"
-#include "models/common/text.h"
-#include "traces/tee.h"
-#include "traces/trace_writer.h"
+#include "base/error.h"
+#include "base/text/saved_text.h"
+#include "base/text/text.h"
+#include "kernels/workloads/model/model_config.h"
+#include "traces/events/tee.h"
+#include "traces/file/trace_writer.h"
 
 namespace attnsim {
 namespace {

@@ -1,8 +1,8 @@
 // What a trace carries beside its events, so that the run can be made again.
 #pragma once
 
-#include "sim/simulation.h"
-#include "traces/trace_reader.h"
+#include "sim/run/simulation.h"
+#include "traces/file/trace_reader.h"
 
 namespace attnsim {
 

@@ -3,12 +3,12 @@
 #include <algorithm>
 #include <nlohmann/json.hpp>
 
-#include "kernels/attention/model_config.h"
-#include "models/common/saved_text.h"
-#include "models/common/text.h"
-#include "sim/chip_migration.h"
-#include "sim/outcome.h"
+#include "base/text/saved_text.h"
+#include "base/text/text.h"
+#include "kernels/workloads/model/model_config.h"
+#include "sim/jobs/outcome.h"
 #include "sim/replay/recording.h"
+#include "sim/scenario/chip_migration.h"
 
 namespace attnsim {
 namespace {

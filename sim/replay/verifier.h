@@ -3,8 +3,8 @@
 
 #include <unordered_map>
 
-#include "traces/event_hash.h"
-#include "traces/trace_reader.h"
+#include "traces/events/event_hash.h"
+#include "traces/file/trace_reader.h"
 
 namespace attnsim {
 

@@ -5,9 +5,9 @@
 
 #include <algorithm>
 
-#include "models/common/embedded.h"
-#include "models/common/text.h"
-#include "sim/chips.h"
+#include "base/text/text.h"
+#include "models/common/spec/embedded.h"
+#include "sim/scenario/chips.h"
 
 namespace attnsim {
 

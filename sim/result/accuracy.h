@@ -1,4 +1,4 @@
-// How far the model is from silicon on each measured table, as recorded in sim/accuracy.yaml.
+// How far the model is from silicon on each measured table, as recorded in sim/result/accuracy.yaml.
 #pragma once
 
 #include <cstdint>

@@ -3,11 +3,11 @@
 
 #include <nlohmann/json_fwd.hpp>
 
-#include "kernels/plan/check.h"
 #include "kernels/plan/outline.h"
-#include "models/common/run.h"
+#include "kernels/workloads/check/check.h"
+#include "models/common/schedule/run.h"
 #include "sim/result/accuracy.h"
-#include "traces/hang.h"
+#include "traces/hang/hang.h"
 
 namespace attnsim {
 

@@ -1,7 +1,7 @@
 // The result for a terminal.
 #include <fmt/core.h>
 
-#include "models/common/text.h"
+#include "base/text/text.h"
 #include "sim/result/stages.h"
 #include "viz/finding_text.h"
 

@@ -5,8 +5,8 @@
 #include <algorithm>
 #include <cmath>
 
-#include "models/common/error.h"
-#include "models/common/text.h"
+#include "base/error.h"
+#include "base/text/text.h"
 
 namespace attnsim {
 namespace {

@@ -2,13 +2,13 @@
 
 #include <fmt/core.h>
 
-#include "kernels/toolchain/compiler.h"
-#include "kernels/toolchain/digest.h"
-#include "kernels/plan/files.h"
-#include "models/common/error.h"
-#include "models/common/text.h"
-#include "sim/input_files.h"
-#include "sim/outcome.h"
+#include "base/digest.h"
+#include "base/error.h"
+#include "base/files/files.h"
+#include "base/text/text.h"
+#include "kernels/tensix/toolchain/compiler.h"
+#include "sim/jobs/outcome.h"
+#include "sim/scenario/input_files.h"
 
 namespace attnsim {
 namespace {

@@ -2,7 +2,7 @@
 
 #include <fstream>
 
-#include "models/common/text.h"
+#include "base/text/text.h"
 
 namespace attnsim {
 

@@ -7,7 +7,7 @@
 
 #include <cstring>
 
-#include "models/common/error.h"
+#include "base/error.h"
 
 namespace attnsim {
 

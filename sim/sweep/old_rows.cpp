@@ -4,8 +4,8 @@
 
 #include <filesystem>
 
-#include "models/common/text.h"
-#include "sim/output_kind.h"
+#include "base/text/text.h"
+#include "sim/cli/output_kind.h"
 #include "sim/sweep/journal.h"
 
 namespace attnsim {

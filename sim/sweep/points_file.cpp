@@ -4,11 +4,11 @@
 
 #include <filesystem>
 
-#include "kernels/plan/files.h"
-#include "models/common/error.h"
-#include "models/common/text.h"
+#include "base/error.h"
+#include "base/files/files.h"
+#include "base/text/text.h"
 #include "sim/csv/sheet.h"
-#include "sim/keys.h"
+#include "sim/scenario/keys.h"
 #include "sim/sweep/row.h"
 
 namespace attnsim {

@@ -2,9 +2,9 @@
 
 #include <algorithm>
 
-#include "models/common/error.h"
-#include "models/common/text.h"
-#include "sim/csv/csv.h"
+#include "base/error.h"
+#include "base/text/csv.h"
+#include "base/text/text.h"
 
 namespace attnsim {
 

@@ -4,10 +4,10 @@
 
 #include <nlohmann/json.hpp>
 
-#include "models/common/error.h"
-#include "models/common/text.h"
-#include "sim/simulation.h"
-#include "sim/warning.h"
+#include "base/error.h"
+#include "base/text/text.h"
+#include "sim/run/simulation.h"
+#include "sim/run/warning.h"
 
 namespace attnsim {
 namespace {

@@ -1,8 +1,8 @@
 // Simulates points, each in a process of its own, so that a crash or a timeout spoils only that point's row.
 #pragma once
 
+#include "sim/jobs/workers.h"
 #include "sim/sweep/row.h"
-#include "sim/workers.h"
 
 namespace attnsim {
 

@@ -6,16 +6,16 @@
 #include <filesystem>
 #include <thread>
 
-#include "kernels/plan/output_file.h"
-#include "kernels/toolchain/digest.h"
-#include "kernels/plan/files.h"
-#include "kernels/toolchain/process.h"
-#include "models/common/arithmetic.h"
-#include "models/common/error.h"
-#include "models/common/heartbeat.h"
-#include "models/common/text.h"
-#include "sim/progress.h"
-#include "sim/shell_words.h"
+#include "base/arithmetic.h"
+#include "base/digest.h"
+#include "base/error.h"
+#include "base/files/files.h"
+#include "base/files/output_file.h"
+#include "base/process/interrupts.h"
+#include "base/process/process.h"
+#include "base/text/shell_words.h"
+#include "base/text/text.h"
+#include "sim/jobs/progress.h"
 
 namespace attnsim {
 namespace {

@@ -2,14 +2,14 @@
 
 #include <fmt/format.h>
 
-#include "kernels/toolchain/digest.h"
-#include "models/common/error.h"
-#include "models/common/text.h"
-#include "sim/chips.h"
-#include "sim/csv/csv.h"
-#include "sim/host_code.h"
-#include "sim/outcome.h"
-#include "sim/shell_words.h"
+#include "base/digest.h"
+#include "base/error.h"
+#include "base/text/csv.h"
+#include "base/text/shell_words.h"
+#include "base/text/text.h"
+#include "sim/jobs/outcome.h"
+#include "sim/scenario/chips.h"
+#include "sim/scenario/host_code.h"
 #include "sim/sweep/row.h"
 
 namespace attnsim {

@@ -1,7 +1,7 @@
 // What a sweep simulates: a scenario, at each row of a points file, at each combination of the varied values.
 #pragma once
 
-#include "sim/scenario.h"
+#include "sim/scenario/scenario.h"
 #include "sim/sweep/axis.h"
 #include "sim/sweep/covered_files.h"
 #include "sim/sweep/points_file.h"

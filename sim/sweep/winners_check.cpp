@@ -1,5 +1,5 @@
 // After a sweep for timing alone, no point is named best until it has run with values.
-#include "sim/progress.h"
+#include "sim/jobs/progress.h"
 #include "sim/sweep/winners.h"
 
 namespace attnsim {

@@ -3,7 +3,7 @@
 
 #include <nlohmann/json.hpp>
 
-#include "models/common/text.h"
+#include "base/text/text.h"
 #include "sim/sweep/winners.h"
 
 namespace attnsim {

@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-#include "models/tensix/noc/dram_channel.h"
+#include "models/tensix/dram/dram_channel.h"
 #include "sim/tensix/profile.h"
 
 namespace attnsim {

@@ -5,9 +5,9 @@
 #include <cstring>
 #include <nlohmann/json.hpp>
 
-#include "models/common/error.h"
+#include "base/error.h"
+#include "base/text/text.h"
 #include "models/common/numbers/codec.h"
-#include "models/common/text.h"
 
 namespace attnsim {
 namespace {

@@ -1,10 +1,10 @@
-#include "sim/machine.h"
+#include "sim/run/machine.h"
 
 #include <nlohmann/json.hpp>
 
-#include "kernels/plan/output_audit.h"
-#include "sim/keys.h"
-#include "sim/memory_limit.h"
+#include "kernels/tensix/common/output_audit.h"
+#include "sim/run/memory_limit.h"
+#include "sim/scenario/keys.h"
 #include "sim/tensix/bound.h"
 #include "sim/tensix/dump.h"
 #include "sim/tensix/hardware.h"

@@ -1,8 +1,8 @@
 // Where the time of a Tensix run went.
 #pragma once
 
-#include "models/tensix/layout.h"
 #include "models/tensix/names.h"
+#include "models/tensix/program/layout.h"
 #include "models/tensix/statistics.h"
 #include "sim/result/result.h"
 

@@ -4,10 +4,11 @@
 
 #include <nlohmann/json.hpp>
 
-#include "models/common/text.h"
+#include "base/text/text.h"
 #include "models/tensix/compute/coprocessor.h"
-#include "models/tensix/core/buffer_calls.h"
+#include "models/tensix/core/calls/buffer_calls.h"
 #include "models/tensix/noc/noc.h"
+#include "traces/events/text.h"
 
 namespace attnsim {
 namespace {

@@ -2,8 +2,8 @@
 
 #include <fmt/core.h>
 
-#include "models/common/text.h"
-#include "sim/simulation.h"
+#include "base/text/text.h"
+#include "sim/run/simulation.h"
 
 namespace attnsim {
 namespace {

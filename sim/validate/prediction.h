@@ -1,8 +1,8 @@
 // Simulates the rows of a table.
 #pragma once
 
+#include "sim/jobs/workers.h"
 #include "sim/validate/table.h"
-#include "sim/workers.h"
 
 namespace attnsim {
 

@@ -5,8 +5,8 @@
 #include <nlohmann/json.hpp>
 #include <numeric>
 
-#include "models/common/text.h"
-#include "sim/shell_words.h"
+#include "base/text/shell_words.h"
+#include "base/text/text.h"
 #include "sim/validate/median.h"
 #include "sim/validate/regret.h"
 

@@ -4,13 +4,13 @@
 
 #include <nlohmann/json.hpp>
 
-#include "models/common/error.h"
-#include "models/common/text.h"
+#include "base/error.h"
+#include "base/text/text.h"
 #include "sim/csv/sheet.h"
-#include "sim/host_code.h"
-#include "sim/keys.h"
-#include "sim/outcome.h"
-#include "sim/warning.h"
+#include "sim/jobs/outcome.h"
+#include "sim/run/warning.h"
+#include "sim/scenario/host_code.h"
+#include "sim/scenario/keys.h"
 
 namespace attnsim {
 namespace {

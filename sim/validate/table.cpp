@@ -2,8 +2,8 @@
 
 #include <fmt/core.h>
 
-#include "models/common/error.h"
-#include "models/common/text.h"
+#include "base/error.h"
+#include "base/text/text.h"
 #include "sim/csv/sheet.h"
 
 namespace attnsim {
@@ -36,7 +36,8 @@ Table parse_table(const std::string& path, const std::string& text) {
   Table table = {path, &kind_of_table(sheet.columns), {}};
   if (sheet.records.empty()) throw InputError("the table has no rows");
   for (std::size_t i = 0; i < sheet.columns.size(); ++i) {
-    if (sheet.columns[i] == table.kind->measured || sheet.columns[i].starts_with("chip.")) sheet.refuse_ambiguous_numbers(i);
+    if (sheet.columns[i] == table.kind->measured || sheet.columns[i].starts_with("chip."))
+      sheet.refuse_ambiguous_numbers(i);
   }
   std::map<std::string, std::size_t> groups;
   for (const CsvRecord& record : sheet.records) {

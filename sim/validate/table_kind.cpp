@@ -2,10 +2,10 @@
 
 #include <fmt/format.h>
 
+#include "base/error.h"
+#include "base/text/text.h"
 #include "kernels/plan/settings.h"
-#include "models/common/error.h"
-#include "models/common/text.h"
-#include "sim/keys.h"
+#include "sim/scenario/keys.h"
 #include "sim/validate/published/attention_tables.h"
 #include "sim/validate/published/data_movement_tables.h"
 #include "sim/validate/published/gpu_attention_tables.h"

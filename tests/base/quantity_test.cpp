@@ -4,7 +4,7 @@
 
 #include <nlohmann/json.hpp>
 
-#include "traces/event.h"
+#include "traces/events/event.h"
 
 namespace attnsim {
 namespace {

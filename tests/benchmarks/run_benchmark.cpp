@@ -1,9 +1,9 @@
 // Whole runs of the program, by the clock on the wall.
 #include <benchmark/benchmark.h>
 
-#include "models/common/text.h"
+#include "base/text/text.h"
 #include "tests/support/cli.h"
-#include "traces/trace_reader.h"
+#include "traces/file/trace_reader.h"
 
 namespace attnsim::test {
 namespace {

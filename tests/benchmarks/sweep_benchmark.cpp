@@ -1,7 +1,7 @@
 // Whole sweeps, with the processor time and the peak memory of all their processes.
 #include <benchmark/benchmark.h>
 
-#include "models/common/text.h"
+#include "base/text/text.h"
 #include "tests/support/cli.h"
 
 namespace attnsim::test {

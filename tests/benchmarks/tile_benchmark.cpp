@@ -2,9 +2,9 @@
 #include <benchmark/benchmark.h>
 
 #include "models/common/numbers/codec.h"
+#include "models/common/numbers/math/tile_math.h"
+#include "models/common/numbers/math/vector_math.h"
 #include "models/common/numbers/normal.h"
-#include "models/common/numbers/tile_math.h"
-#include "models/common/numbers/vector_math.h"
 
 namespace attnsim {
 namespace {

@@ -9,9 +9,9 @@
 #include <random>
 
 #include "tests/traces/scripted_run.h"
-#include "traces/export.h"
-#include "traces/trace_reader.h"
-#include "traces/trace_writer.h"
+#include "traces/export/export.h"
+#include "traces/file/trace_reader.h"
+#include "traces/file/trace_writer.h"
 
 namespace attnsim::trace {
 namespace {

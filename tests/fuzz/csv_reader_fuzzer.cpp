@@ -1,7 +1,7 @@
 // Any bytes as a table, and as the values of --vary. A line that is written must read back as itself.
 #include <cstdlib>
 
-#include "models/common/error.h"
+#include "base/error.h"
 #include "sim/csv/sheet.h"
 #include "sim/sweep/axis.h"
 

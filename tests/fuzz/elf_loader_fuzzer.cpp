@@ -1,5 +1,5 @@
 // A trace may bring any bytes as a kernel: load them, look up source lines, and run them.
-#include "models/common/error.h"
+#include "base/error.h"
 #include "models/tensix/riscv/hart.h"
 
 namespace attnsim::tensix {

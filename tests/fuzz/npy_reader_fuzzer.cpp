@@ -1,8 +1,8 @@
 // Any bytes as a .npy file: they are refused, or give an array that survives being written and read again.
 #include <cstdlib>
 
-#include "kernels/plan/npy.h"
-#include "models/common/error.h"
+#include "base/error.h"
+#include "base/files/npy.h"
 
 extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {
   using namespace attnsim;

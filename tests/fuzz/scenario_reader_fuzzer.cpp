@@ -1,10 +1,10 @@
 // Any bytes as a scenario, with what follows a "%" as an override, and as a chip file.
 #include <yaml-cpp/yaml.h>
 
-#include "models/common/chip_file.h"
-#include "models/common/error.h"
-#include "models/common/yaml_text.h"
-#include "sim/scenario.h"
+#include "base/error.h"
+#include "base/text/yaml_text.h"
+#include "models/common/spec/chip_file.h"
+#include "sim/scenario/scenario.h"
 
 namespace attnsim {
 namespace {

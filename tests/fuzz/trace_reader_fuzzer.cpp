@@ -3,10 +3,10 @@
 #include <cstdlib>
 #include <ostream>
 
-#include "traces/export.h"
-#include "traces/file/blocks.h"
-#include "traces/file/event_codec.h"
-#include "traces/file/fields.h"
+#include "traces/export/export.h"
+#include "traces/file/encoding/blocks.h"
+#include "traces/file/encoding/event_codec.h"
+#include "traces/file/encoding/fields.h"
 #include "viz/hang_text.h"
 
 namespace attnsim::trace {

@@ -4,7 +4,7 @@
 
 #include <csignal>
 
-#include "kernels/plan/files.h"
+#include "base/files/files.h"
 #include "tests/support/cli.h"
 
 namespace attnsim::test {

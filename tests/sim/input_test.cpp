@@ -1,10 +1,10 @@
 // Scenarios, chip files and arrays as people write and save them.
 #include <gmock/gmock.h>
 
-#include "kernels/plan/files.h"
-#include "kernels/plan/npy.h"
-#include "models/common/error.h"
-#include "models/common/text.h"
+#include "base/error.h"
+#include "base/files/files.h"
+#include "base/files/npy.h"
+#include "base/text/text.h"
 #include "tests/support/rig.h"
 
 namespace attnsim::test {

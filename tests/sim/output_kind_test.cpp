@@ -1,8 +1,8 @@
 // An output replaces only a file of its own kind.
 #include <gmock/gmock.h>
 
-#include "kernels/plan/files.h"
-#include "kernels/plan/npy.h"
+#include "base/files/files.h"
+#include "base/files/npy.h"
 #include "tests/support/cli.h"
 
 namespace attnsim::test {

@@ -2,13 +2,13 @@
 #include <fmt/core.h>
 #include <yaml-cpp/yaml.h>
 
-#include "kernels/plan/files.h"
+#include "base/files/files.h"
 #include "tests/support/kernel_runs.h"
 
 namespace attnsim::test {
 namespace {
 
-YAML::Node accuracy_record() { return YAML::LoadFile(source_path("sim/accuracy.yaml")); }
+YAML::Node accuracy_record() { return YAML::LoadFile(source_path("sim/result/accuracy.yaml")); }
 
 /// The percentages in the page's row of errors that has this cell.
 std::vector<double> percentages_in_row(const std::string& page, const std::string& cell) {

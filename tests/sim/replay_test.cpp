@@ -2,11 +2,11 @@
 
 #include <csignal>
 
-#include "kernels/plan/files.h"
+#include "base/files/files.h"
 #include "kernels/plan/source_layout.h"
 #include "tests/support/rig.h"
-#include "traces/trace_reader.h"
-#include "traces/trace_writer.h"
+#include "traces/file/trace_reader.h"
+#include "traces/file/trace_writer.h"
 
 namespace attnsim::test {
 namespace {

@@ -1,10 +1,10 @@
 // A trace is made to be shared: it says nothing of the machine that it was made on.
 #include <gmock/gmock.h>
 
-#include "kernels/plan/files.h"
-#include "kernels/plan/npy.h"
+#include "base/files/files.h"
+#include "base/files/npy.h"
 #include "tests/support/cli.h"
-#include "traces/trace_reader.h"
+#include "traces/file/trace_reader.h"
 
 namespace attnsim::test {
 namespace {

@@ -3,7 +3,7 @@
 
 #include <algorithm>
 
-#include "kernels/plan/files.h"
+#include "base/files/files.h"
 #include "tests/support/cli.h"
 
 namespace attnsim::test {

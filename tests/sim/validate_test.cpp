@@ -1,7 +1,7 @@
 #include <gmock/gmock.h>
 
-#include "kernels/plan/files.h"
-#include "models/common/text.h"
+#include "base/files/files.h"
+#include "base/text/text.h"
 #include "tests/support/cli.h"
 
 namespace attnsim::test {
@@ -179,12 +179,14 @@ INSTANTIATE_TEST_SUITE_P(Tensix, Drift,
                          table_name);
 
 INSTANTIATE_TEST_SUITE_P(GpuAttention, Drift,
-                         testing::Values(Drift::ParamType{"h100/samples/fa3_paged", 5.43}, Drift::ParamType{"h100/samples/triton_sdpa", 5.98},
+                         testing::Values(Drift::ParamType{"h100/samples/fa3_paged", 5.43},
+                                         Drift::ParamType{"h100/samples/triton_sdpa", 5.98},
                                          Drift::ParamType{"h100/triton_unaligned_mask", 9.81}),
                          table_name);
 
 INSTANTIATE_TEST_SUITE_P(GpuLayer, Drift,
-                         testing::Values(Drift::ParamType{"h100/samples/gemm_bf16", 4.15}, Drift::ParamType{"h100/samples/machete_w4a16", 4.88},
+                         testing::Values(Drift::ParamType{"h100/samples/gemm_bf16", 4.15},
+                                         Drift::ParamType{"h100/samples/machete_w4a16", 4.88},
                                          Drift::ParamType{"h100/samples/ragged_prefill", 5.21},
                                          Drift::ParamType{"h100/elementwise", 8.08}),
                          table_name);

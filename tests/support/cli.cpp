@@ -6,7 +6,7 @@
 #include <csignal>
 #include <fstream>
 
-#include "kernels/toolchain/child_process.h"
+#include "base/process/child_process.h"
 
 namespace attnsim::test {
 

@@ -3,8 +3,8 @@
 
 #include <gmock/gmock.h>
 
-#include "models/common/random.h"
-#include "models/common/text.h"
+#include "base/text/text.h"
+#include "models/common/numbers/random.h"
 #include "tests/support/cli.h"
 
 namespace attnsim::test {

@@ -1,4 +1,4 @@
-#include "traces/hang.h"
+#include "traces/hang/hang.h"
 
 #include <gmock/gmock.h>
 

@@ -1,4 +1,4 @@
-#include "traces/noc_import.h"
+#include "traces/import/noc_import.h"
 
 #include <gmock/gmock.h>
 

@@ -5,8 +5,8 @@
 #include <utility>
 #include <vector>
 
-#include "traces/catalog.h"
-#include "traces/hang.h"
+#include "traces/events/catalog.h"
+#include "traces/hang/hang.h"
 
 namespace attnsim::trace {
 

@@ -9,12 +9,12 @@
 #include <sstream>
 
 #include "tests/traces/sample_run.h"
-#include "traces/export.h"
-#include "traces/file/blocks.h"
-#include "traces/file/event_codec.h"
-#include "traces/file/fields.h"
-#include "traces/text.h"
-#include "traces/trace_writer.h"
+#include "traces/events/text.h"
+#include "traces/export/export.h"
+#include "traces/file/encoding/blocks.h"
+#include "traces/file/encoding/event_codec.h"
+#include "traces/file/encoding/fields.h"
+#include "traces/file/trace_writer.h"
 
 namespace attnsim::trace {
 namespace {

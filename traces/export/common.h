@@ -6,9 +6,9 @@
 #include <optional>
 #include <ostream>
 
-#include "traces/catalog.h"
-#include "traces/event.h"
-#include "traces/trace_error.h"
+#include "traces/events/catalog.h"
+#include "traces/events/event.h"
+#include "traces/file/trace_error.h"
 
 namespace attnsim::trace {
 

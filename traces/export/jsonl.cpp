@@ -4,10 +4,10 @@
 #include <nlohmann/json.hpp>
 #include <unordered_map>
 
-#include "traces/export.h"
+#include "traces/events/text.h"
 #include "traces/export/common.h"
-#include "traces/file/format.h"
-#include "traces/text.h"
+#include "traces/export/export.h"
+#include "traces/file/encoding/format.h"
 
 namespace attnsim::trace {
 namespace {

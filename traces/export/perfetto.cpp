@@ -5,10 +5,10 @@
 #include <set>
 #include <utility>
 
-#include "traces/export.h"
+#include "traces/events/text.h"
 #include "traces/export/common.h"
+#include "traces/export/export.h"
 #include "traces/export/perfetto_stream.h"
-#include "traces/text.h"
 
 namespace attnsim::trace {
 namespace {

@@ -3,7 +3,7 @@
 #include <ostream>
 #include <protozero/pbf_writer.hpp>
 
-#include "traces/text.h"
+#include "traces/events/text.h"
 
 namespace attnsim::trace {
 namespace {

@@ -5,8 +5,8 @@
 #include <set>
 #include <vector>
 
-#include "traces/export.h"
 #include "traces/export/common.h"
+#include "traces/export/export.h"
 
 namespace attnsim::trace {
 namespace {

@@ -7,7 +7,7 @@
 #include <cerrno>
 #include <cstring>
 
-#include "traces/trace_error.h"
+#include "traces/file/trace_error.h"
 
 namespace attnsim::trace {
 namespace {

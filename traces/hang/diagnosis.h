@@ -3,7 +3,7 @@
 
 #include <vector>
 
-#include "traces/hang.h"
+#include "traces/hang/hang.h"
 #include "traces/hang/run_history.h"
 
 namespace attnsim::trace {

@@ -6,7 +6,7 @@
 #include <span>
 #include <vector>
 
-#include "traces/event.h"
+#include "traces/events/event.h"
 #include "traces/hang/id_table.h"
 
 namespace attnsim::trace {

@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-#include "traces/text.h"
+#include "traces/events/text.h"
 
 namespace attnsim::trace {
 namespace {

@@ -1,6 +1,6 @@
 #include "viz/report/page.h"
 
-#include "traces/embedded.h"
+#include "base/embedded.h"
 
 namespace attnsim {
 

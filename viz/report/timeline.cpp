@@ -2,7 +2,7 @@
 
 #include <nlohmann/json.hpp>
 
-#include "traces/text.h"
+#include "traces/events/text.h"
 
 namespace attnsim::viz {
 namespace {

@@ -5,7 +5,7 @@
 #include <map>
 #include <nlohmann/json_fwd.hpp>
 
-#include "traces/catalog.h"
+#include "traces/events/catalog.h"
 #include "viz/report/track.h"
 
 namespace attnsim::viz {

@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "traces/event.h"
+#include "traces/events/event.h"
 
 namespace attnsim::viz {
 

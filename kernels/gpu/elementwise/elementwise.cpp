@@ -5,9 +5,9 @@
 #include <complex>
 #include <numeric>
 
+#include "base/error.h"
 #include "kernels/gpu/elementwise/row_kernels.h"
-#include "kernels/layer/gemm_workload.h"
-#include "models/common/error.h"
+#include "kernels/workloads/gemm/gemm_workload.h"
 
 namespace attnsim {
 namespace {

@@ -5,8 +5,8 @@
 #include <cmath>
 #include <numbers>
 
-#include "models/common/arithmetic.h"
-#include "models/common/numbers/row_math.h"
+#include "base/arithmetic.h"
+#include "models/common/numbers/math/row_math.h"
 
 namespace attnsim::rowwise {
 namespace {

@@ -1,7 +1,7 @@
 // The small kernels of a layer. A thread takes eight bf16 values at a time, with 16-byte loads and stores.
 #pragma once
 
-#include "kernels/gpu/matrix_buffers.h"
+#include "kernels/gpu/common/matrix_buffers.h"
 
 namespace attnsim::rowwise {
 

@@ -2,9 +2,9 @@
 #include <array>
 #include <cmath>
 
+#include "base/arithmetic.h"
 #include "kernels/gpu/fa3_paged/fa3_work.h"
-#include "models/common/arithmetic.h"
-#include "models/common/numbers/row_math.h"
+#include "models/common/numbers/math/row_math.h"
 
 namespace attnsim::fa3 {
 namespace {

@@ -5,8 +5,8 @@
 
 #include <cmath>
 
-#include "models/common/arithmetic.h"
-#include "models/common/error.h"
+#include "base/arithmetic.h"
+#include "base/error.h"
 
 namespace attnsim::fa3 {
 namespace {

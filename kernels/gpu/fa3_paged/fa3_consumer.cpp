@@ -4,7 +4,7 @@
 #include <numbers>
 
 #include "kernels/gpu/fa3_paged/fa3_forward.h"
-#include "models/common/numbers/row_math.h"
+#include "models/common/numbers/math/row_math.h"
 
 namespace attnsim::fa3 {
 namespace {

@@ -1,12 +1,12 @@
 // FlashAttention-3's forward pass on a paged or contiguous cache.
 #include <fmt/core.h>
 
-#include "kernels/attention/mask.h"
-#include "kernels/gpu/attention_buffers.h"
-#include "kernels/gpu/attention_check.h"
-#include "kernels/gpu/buffers.h"
+#include "base/error.h"
+#include "kernels/gpu/common/attention_buffers.h"
+#include "kernels/gpu/common/attention_check.h"
+#include "kernels/gpu/common/buffers.h"
 #include "kernels/gpu/fa3_paged/fa3_work.h"
-#include "models/common/error.h"
+#include "kernels/workloads/attention/mask.h"
 
 namespace attnsim {
 namespace {

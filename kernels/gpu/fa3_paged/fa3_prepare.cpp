@@ -2,9 +2,9 @@
 #include <bit>
 #include <cstring>
 
-#include "kernels/gpu/buffers.h"
+#include "base/arithmetic.h"
+#include "kernels/gpu/common/buffers.h"
 #include "kernels/gpu/fa3_paged/fa3_work.h"
-#include "models/common/arithmetic.h"
 
 namespace attnsim::fa3 {
 namespace {

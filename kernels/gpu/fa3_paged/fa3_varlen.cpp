@@ -4,8 +4,8 @@
 #include <bit>
 #include <cmath>
 
+#include "base/arithmetic.h"
 #include "kernels/gpu/fa3_paged/fa3_config.h"
-#include "models/common/arithmetic.h"
 
 namespace attnsim::fa3 {
 namespace {

@@ -1,7 +1,7 @@
 // The schedule of a batch whose sequences have lengths of their own: each gets its splits, and the longest go first.
 #pragma once
 
-#include "kernels/gpu/api/attention.h"
+#include "kernels/gpu/sdk/attention.h"
 
 namespace attnsim::fa3 {
 

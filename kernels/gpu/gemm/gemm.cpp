@@ -1,8 +1,8 @@
 // The host plan of gemm on a GPU.
 #include <fmt/core.h>
 
+#include "kernels/gpu/common/matrix_buffers.h"
 #include "kernels/gpu/gemm/gemm_kernel.h"
-#include "kernels/gpu/matrix_buffers.h"
 
 namespace attnsim {
 namespace {

@@ -2,7 +2,7 @@
 
 #include <fmt/core.h>
 
-#include "models/common/arithmetic.h"
+#include "base/arithmetic.h"
 #include "models/gpu/sm/copy_limits.h"
 
 namespace attnsim::gemm {

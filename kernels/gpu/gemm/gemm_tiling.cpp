@@ -4,8 +4,8 @@
 
 #include <cmath>
 
-#include "models/common/arithmetic.h"
-#include "models/common/error.h"
+#include "base/arithmetic.h"
+#include "base/error.h"
 
 namespace attnsim::gemm {
 namespace {

@@ -5,11 +5,11 @@
 #include <cmath>
 #include <cstring>
 
-#include "kernels/gpu/buffers.h"
-#include "models/common/arithmetic.h"
-#include "models/common/error.h"
+#include "base/arithmetic.h"
+#include "base/error.h"
+#include "kernels/gpu/common/buffers.h"
 #include "models/common/numbers/bfloat.h"
-#include "models/common/random.h"
+#include "models/common/numbers/random.h"
 
 namespace attnsim::gemm {
 namespace {

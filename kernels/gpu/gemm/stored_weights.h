@@ -2,7 +2,7 @@
 #pragma once
 
 #include "kernels/gpu/gemm/packed_layout.h"
-#include "kernels/layer/gemm_workload.h"
+#include "kernels/workloads/gemm/gemm_workload.h"
 #include "models/gpu/program.h"
 
 namespace attnsim::gemm {

@@ -1,6 +1,6 @@
 #include "kernels/gpu/layer/cache_append.h"
 
-#include "kernels/gpu/buffers.h"
+#include "kernels/gpu/common/buffers.h"
 #include "models/gpu/world.h"
 
 namespace attnsim {

@@ -1,8 +1,8 @@
 // Puts each sequence's new keys and values into the cache, at its last position.
 #pragma once
 
-#include "kernels/gpu/api/attention.h"
-#include "kernels/gpu/matrix_buffers.h"
+#include "kernels/gpu/common/matrix_buffers.h"
+#include "kernels/gpu/sdk/attention.h"
 
 namespace attnsim {
 

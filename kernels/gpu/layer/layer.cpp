@@ -1,14 +1,14 @@
 // The host plan of layer on a GPU: a launch or two for each stage, with the activations in global memory between them.
 #include <fmt/core.h>
 
-#include "kernels/attention/mask.h"
-#include "kernels/gpu/attention_buffers.h"
+#include "base/error.h"
+#include "kernels/gpu/common/attention_buffers.h"
 #include "kernels/gpu/elementwise/row_kernels.h"
 #include "kernels/gpu/fa3_paged/fa3_work.h"
 #include "kernels/gpu/gemm/gemm_kernel.h"
 #include "kernels/gpu/layer/cache_append.h"
-#include "kernels/layer/layer_reference.h"
-#include "models/common/error.h"
+#include "kernels/workloads/attention/mask.h"
+#include "kernels/workloads/layer/layer_reference.h"
 
 namespace attnsim {
 namespace {

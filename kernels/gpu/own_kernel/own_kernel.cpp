@@ -3,15 +3,15 @@
 
 #include <filesystem>
 
-#include "kernels/attention/mask.h"
-#include "kernels/gpu/attention_buffers.h"
-#include "kernels/gpu/attention_check.h"
-#include "kernels/gpu/buffers.h"
-#include "kernels/gpu/own_kernel/host_compiler.h"
-#include "models/common/error.h"
+#include "base/error.h"
+#include "base/text/text.h"
+#include "kernels/gpu/common/attention_buffers.h"
+#include "kernels/gpu/common/attention_check.h"
+#include "kernels/gpu/common/buffers.h"
+#include "kernels/gpu/toolchain/host_compiler.h"
+#include "kernels/workloads/attention/mask.h"
 #include "models/common/numbers/normal.h"
-#include "models/common/random.h"
-#include "models/common/text.h"
+#include "models/common/numbers/random.h"
 
 namespace attnsim {
 namespace {

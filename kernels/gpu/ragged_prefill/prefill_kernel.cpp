@@ -4,10 +4,10 @@
 #include <cstring>
 #include <numbers>
 
-#include "models/common/arithmetic.h"
-#include "models/common/numbers/bf16_product.h"
+#include "base/arithmetic.h"
 #include "models/common/numbers/bfloat.h"
-#include "models/common/numbers/row_math.h"
+#include "models/common/numbers/math/bf16_product.h"
+#include "models/common/numbers/math/row_math.h"
 
 namespace attnsim::ragged {
 namespace {

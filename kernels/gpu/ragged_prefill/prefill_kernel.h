@@ -1,9 +1,9 @@
 // TVM's prefill attention over ragged sequences: persistent CTAs of 128 threads, in fp32 on CUDA cores.
 #pragma once
 
-#include "kernels/gpu/api/attention.h"
 #include "kernels/gpu/ragged_prefill/prefill_schedule.h"
-#include "models/gpu/api/launch.h"
+#include "kernels/gpu/sdk/attention.h"
+#include "models/gpu/tile/api/launch.h"
 
 namespace attnsim::ragged {
 

@@ -6,7 +6,7 @@
 #include <algorithm>
 #include <bit>
 
-#include "models/common/error.h"
+#include "base/error.h"
 
 namespace attnsim::ragged {
 namespace {

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "kernels/plan/settings.h"
-#include "models/gpu/api/warp_group.h"
+#include "models/gpu/tile/api/warp_group.h"
 
 namespace attnsim::ragged {
 

@@ -2,13 +2,13 @@
 #include <cmath>
 #include <complex>
 
-#include "kernels/attention/comparison.h"
-#include "kernels/attention/mask.h"
-#include "kernels/attention/models.h"
-#include "kernels/gpu/attention_buffers.h"
-#include "kernels/gpu/buffers.h"
+#include "base/error.h"
+#include "kernels/gpu/common/attention_buffers.h"
+#include "kernels/gpu/common/buffers.h"
 #include "kernels/gpu/ragged_prefill/prefill_kernel.h"
-#include "models/common/error.h"
+#include "kernels/workloads/attention/check/comparison.h"
+#include "kernels/workloads/attention/mask.h"
+#include "kernels/workloads/model/models.h"
 
 namespace attnsim {
 namespace {

@@ -1,7 +1,7 @@
 // The configurations of ExecuTorch's Triton attention, and what Triton's compiler makes of a tile shape.
 #pragma once
 
-#include "kernels/attention/workload.h"
+#include "kernels/workloads/attention/workload.h"
 
 namespace attnsim::triton {
 

@@ -3,7 +3,7 @@
 #include <cmath>
 #include <numbers>
 
-#include "models/common/arithmetic.h"
+#include "base/arithmetic.h"
 
 namespace attnsim::triton {
 namespace {

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "kernels/gpu/triton_sdpa/sdpa_config.h"
-#include "models/gpu/api/launch.h"
+#include "models/gpu/tile/api/launch.h"
 
 namespace attnsim::triton {
 

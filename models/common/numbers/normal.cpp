@@ -7,10 +7,10 @@
 #include <numbers>
 #include <vector>
 
-#include "models/common/arithmetic.h"
+#include "base/arithmetic.h"
 #include "models/common/numbers/bfloat.h"
+#include "models/common/numbers/random.h"
 #include "models/common/numbers/vectorised.h"
-#include "models/common/random.h"
 
 namespace attnsim {
 namespace {

@@ -2,8 +2,8 @@
 
 #include <fmt/core.h>
 
-#include "models/common/error.h"
-#include "models/common/text.h"
+#include "base/error.h"
+#include "base/text/text.h"
 
 namespace attnsim {
 namespace {

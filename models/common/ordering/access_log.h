@@ -3,9 +3,9 @@
 
 #include <optional>
 
+#include "models/common/memory/range_map.h"
 #include "models/common/ordering/completions.h"
-#include "models/common/range_map.h"
-#include "traces/event.h"
+#include "traces/events/event.h"
 
 namespace attnsim {
 

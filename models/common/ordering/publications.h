@@ -3,8 +3,8 @@
 
 #include <functional>
 
+#include "models/common/memory/range_map.h"
 #include "models/common/ordering/completions.h"
-#include "models/common/range_map.h"
 
 namespace attnsim {
 

@@ -8,7 +8,7 @@
 #include <cmath>
 #include <vector>
 
-#include "models/common/random.h"
+#include "models/common/numbers/random.h"
 #include "models/gpu/spec.h"
 
 namespace attnsim::gpu {

@@ -1,9 +1,9 @@
 // The time that global memory takes: address translation, then a sectored write-back L2 that all SMs share, then HBM.
 #pragma once
 
-#include "models/gpu/api/types.h"
 #include "models/gpu/memory/hbm.h"
-#include "traces/event.h"
+#include "models/gpu/tile/api/types.h"
+#include "traces/events/event.h"
 
 namespace attnsim::gpu {
 

@@ -8,8 +8,8 @@
 #include <vector>
 
 #include "models/common/findings.h"
-#include "models/gpu/api/types.h"
 #include "models/gpu/ordering/knowledge.h"
+#include "models/gpu/tile/api/types.h"
 
 namespace attnsim::gpu {
 

@@ -2,7 +2,7 @@
 #include <fmt/core.h>
 
 #include "models/common/numbers/bfloat.h"
-#include "models/common/numbers/row_math.h"
+#include "models/common/numbers/math/row_math.h"
 #include "models/gpu/sm/group.h"
 
 namespace attnsim::gpu {

@@ -3,7 +3,7 @@
 
 #include <cstring>
 
-#include "models/common/numbers/row_math.h"
+#include "models/common/numbers/math/row_math.h"
 #include "models/gpu/sm/group.h"
 
 namespace attnsim::gpu {

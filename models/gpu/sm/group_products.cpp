@@ -1,7 +1,7 @@
 // wgmma and mma.sync.
-#include "models/common/arithmetic.h"
-#include "models/common/numbers/bf16_product.h"
-#include "models/common/numbers/row_math.h"
+#include "base/arithmetic.h"
+#include "models/common/numbers/math/bf16_product.h"
+#include "models/common/numbers/math/row_math.h"
 #include "models/gpu/sm/group.h"
 
 namespace attnsim::gpu {

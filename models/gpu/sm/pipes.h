@@ -1,7 +1,7 @@
 // An SM's issue slots and pipes. A warp group has a warp on each of the four schedulers, so one stands for all four.
 #pragma once
 
-#include "models/common/event_queue.h"
+#include "models/common/schedule/event_queue.h"
 #include "models/gpu/statistics.h"
 
 namespace attnsim::gpu {

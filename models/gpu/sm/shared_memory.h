@@ -5,9 +5,9 @@
 #include <optional>
 
 #include "models/common/findings.h"
-#include "models/gpu/api/launch.h"
 #include "models/gpu/ordering/knowledge.h"
 #include "models/gpu/sm/copy_limits.h"
+#include "models/gpu/tile/api/launch.h"
 
 namespace attnsim::gpu {
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "traces/event.h"
+#include "traces/events/event.h"
 
 namespace attnsim::tensix {
 

@@ -1,7 +1,7 @@
 // What each operation waits for, how long it takes, and what it hands on. All of it is known when it is issued.
 #pragma once
 
-#include "models/common/arithmetic.h"
+#include "base/arithmetic.h"
 #include "models/tensix/compute/operations.h"
 #include "models/tensix/compute/readiness.h"
 #include "models/tensix/spec.h"

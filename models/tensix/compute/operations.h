@@ -4,8 +4,8 @@
 #include <optional>
 #include <variant>
 
-#include "models/common/numbers/tile_math.h"
-#include "models/common/numbers/vector_math.h"
+#include "models/common/numbers/math/tile_math.h"
+#include "models/common/numbers/math/vector_math.h"
 
 namespace attnsim::tensix {
 

@@ -3,7 +3,7 @@
 
 #include <array>
 
-#include "models/common/event_queue.h"
+#include "models/common/schedule/event_queue.h"
 
 namespace attnsim::tensix {
 

@@ -4,7 +4,7 @@
 #include <bit>
 #include <vector>
 
-#include "models/common/recycler.h"
+#include "models/common/schedule/recycler.h"
 #include "models/tensix/compute/operations.h"
 
 namespace attnsim::tensix {

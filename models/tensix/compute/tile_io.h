@@ -1,7 +1,7 @@
 // The unpacker's reads of L1 and the packer's writes. What lies past `l1_bytes` is left out.
 #pragma once
 
-#include "models/common/memory.h"
+#include "models/common/memory/memory.h"
 #include "models/tensix/compute/operations.h"
 
 namespace attnsim::tensix {

@@ -4,7 +4,7 @@
 
 #include <bit>
 
-#include "models/common/text.h"
+#include "base/text/text.h"
 
 namespace attnsim::tensix {
 namespace {

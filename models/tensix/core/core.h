@@ -1,8 +1,8 @@
 // One Tensix core: L1, circular buffers, up to five processors and the coprocessor.
 #pragma once
 
-#include "models/tensix/abi.h"
 #include "models/tensix/core/circular_buffer.h"
+#include "models/tensix/program/abi.h"
 
 namespace attnsim::tensix {
 

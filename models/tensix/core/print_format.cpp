@@ -5,7 +5,7 @@
 
 #include <cctype>
 
-#include "models/common/text.h"
+#include "base/text/text.h"
 
 namespace attnsim::tensix {
 namespace {

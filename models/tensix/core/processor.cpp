@@ -1,8 +1,8 @@
 #include "models/tensix/core/processor.h"
 
 #include "models/tensix/compute/coprocessor.h"
-#include "models/tensix/core/calls.h"
-#include "models/tensix/core/hart_faults.h"
+#include "models/tensix/core/calls/calls.h"
+#include "models/tensix/core/checks/hart_faults.h"
 
 namespace attnsim::tensix {
 
@@ -71,7 +71,8 @@ bool Processor::run_to_trap() {
 [[gnu::noinline, gnu::flatten]] bool Processor::run_to_trap_or_limit(Cycle from_cycle, std::uint64_t from_instruction) {
   for (;; from_cycle = hart_->time(), from_instruction = hart_->instructions()) {
     const std::uint64_t idle_end = idleness_.deadline();
-    const std::uint64_t in_time = std::min<std::uint64_t>(last_cycle_ - std::min(last_cycle_, from_cycle), idleness_.limit()) + 1;
+    const std::uint64_t in_time =
+        std::min<std::uint64_t>(last_cycle_ - std::min(last_cycle_, from_cycle), idleness_.limit()) + 1;
     // A load that is made again after a wait must be reached, whatever the budget.
     const std::uint64_t at_least = account_.is_waiting() ? from_instruction + 1 : 0;
     const Hart::Stop stop = hart_->run(std::max(at_least, std::min(idle_end, from_instruction + in_time)));

@@ -2,9 +2,9 @@
 // it. Calls serves its traps. A call that must wait is simply made again after the wake-up.
 #pragma once
 
+#include "models/tensix/core/checks/idle_watch.h"
+#include "models/tensix/core/checks/poll_detector.h"
 #include "models/tensix/core/core.h"
-#include "models/tensix/core/idle_watch.h"
-#include "models/tensix/core/poll_detector.h"
 #include "models/tensix/core/time_account.h"
 
 namespace attnsim::tensix {

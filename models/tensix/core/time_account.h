@@ -4,7 +4,7 @@
 #include <numeric>
 #include <utility>
 
-#include "models/common/event_queue.h"
+#include "models/common/schedule/event_queue.h"
 #include "models/tensix/core/wait.h"
 
 namespace attnsim::tensix {

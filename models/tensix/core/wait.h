@@ -5,7 +5,7 @@
 #include <functional>
 #include <optional>
 
-#include "models/tensix/program.h"
+#include "models/tensix/program/program.h"
 
 namespace attnsim::tensix {
 

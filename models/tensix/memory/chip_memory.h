@@ -4,8 +4,8 @@
 #include <unordered_map>
 
 #include "models/common/ordering/access_log.h"
-#include "models/tensix/abi.h"
 #include "models/tensix/memory/memory_port.h"
+#include "models/tensix/program/abi.h"
 #include "models/tensix/world.h"
 
 namespace attnsim::tensix {

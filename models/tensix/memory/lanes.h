@@ -2,7 +2,7 @@
 #pragma once
 
 #include "models/common/ordering/completions.h"
-#include "models/tensix/abi.h"
+#include "models/tensix/program/abi.h"
 
 namespace attnsim::tensix {
 

@@ -2,7 +2,7 @@
 
 #include <fmt/core.h>
 
-#include "models/tensix/abi.h"
+#include "models/tensix/program/abi.h"
 
 namespace attnsim::tensix {
 namespace {

@@ -1,9 +1,9 @@
 #pragma once
 
 #include "models/common/findings.h"
-#include "models/common/memory.h"
+#include "models/common/memory/memory.h"
 #include "models/common/ordering/publications.h"
-#include "models/tensix/layout.h"
+#include "models/tensix/program/layout.h"
 
 namespace attnsim::tensix {
 

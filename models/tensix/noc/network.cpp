@@ -4,7 +4,7 @@
 #include <bit>
 #include <utility>
 
-#include "models/common/arithmetic.h"
+#include "base/arithmetic.h"
 
 namespace attnsim::tensix {
 namespace {

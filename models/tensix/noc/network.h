@@ -8,7 +8,7 @@
 #include <array>
 #include <vector>
 
-#include "models/common/event_queue.h"
+#include "models/common/schedule/event_queue.h"
 #include "models/tensix/spec.h"
 
 namespace attnsim::tensix {

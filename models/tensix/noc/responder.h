@@ -4,8 +4,8 @@
 #include <limits>
 #include <optional>
 
-#include "models/tensix/layout.h"
-#include "models/tensix/noc/dram_channel.h"
+#include "models/tensix/dram/dram_channel.h"
+#include "models/tensix/program/layout.h"
 
 namespace attnsim::tensix {
 

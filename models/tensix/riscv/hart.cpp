@@ -6,8 +6,8 @@
 #include <bit>
 #include <cstring>
 
-#include "models/common/error.h"
-#include "models/common/event_queue.h"
+#include "base/error.h"
+#include "models/common/schedule/event_queue.h"
 
 namespace attnsim::tensix {
 namespace {

@@ -8,8 +8,8 @@
 #include <span>
 #include <vector>
 
-#include "models/common/memory.h"
-#include "models/tensix/abi.h"
+#include "models/common/memory/memory.h"
+#include "models/tensix/program/abi.h"
 #include "models/tensix/riscv/image.h"
 #include "models/tensix/spec.h"
 
@@ -132,7 +132,7 @@ class Hart {
   // What the program sees, and where it has got to.
   std::int32_t trap_ = 0;  ///< The immediate of the trap at pc().
   Cursor at_;
-  Cycle sprint_from_ = 0;  ///< The hart steps until this cycle, when its last late result is ready.
+  Cycle sprint_from_ = 0;                  ///< The hart steps until this cycle, when its last late result is ready.
   std::uint64_t undefined_registers_ = 0;  ///< A bit for each register that has undefined bits.
   std::uint64_t private_changes_ = 0;
   std::vector<std::uint8_t> ram_;  ///< The firmware block, then globals, then the stack.
@@ -145,8 +145,8 @@ class Hart {
   // The timing of accesses to L1, and of late results.
   std::uint32_t next_merging_store_ = 0;
   Cycle store_port_free_ = 0;
-  std::vector<std::uint32_t> cached_lines_;  ///< These affect only the time: loads always see L1 as it is.
-  std::uint64_t late_registers_ = 0;         ///< A bit for each register whose entry in `ready_` may lie ahead.
+  std::vector<std::uint32_t> cached_lines_;          ///< These affect only the time: loads always see L1 as it is.
+  std::uint64_t late_registers_ = 0;                 ///< A bit for each register whose entry in `ready_` may lie ahead.
   std::array<Cycle, kScratchRegister + 1> ready_{};  ///< When each register's value can be used.
 
   // The bits that nothing has written.

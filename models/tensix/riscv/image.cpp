@@ -7,9 +7,9 @@
 #include <cstring>
 #include <optional>
 
-#include "models/common/arithmetic.h"
-#include "models/common/error.h"
-#include "models/tensix/abi.h"
+#include "base/arithmetic.h"
+#include "base/error.h"
+#include "models/tensix/program/abi.h"
 #include "models/tensix/riscv/debug_info.h"
 
 namespace attnsim::tensix {

@@ -1,6 +1,6 @@
 #include "models/tensix/riscv/stride.h"
 
-#include "models/tensix/abi.h"
+#include "models/tensix/program/abi.h"
 
 namespace attnsim::tensix {
 namespace {

@@ -2,7 +2,7 @@
 
 #include <fmt/core.h>
 
-#include "models/common/error.h"
+#include "base/error.h"
 #include "sim/tensix/profile.h"
 
 namespace attnsim {

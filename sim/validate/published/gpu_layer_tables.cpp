@@ -2,7 +2,7 @@
 
 #include <fmt/format.h>
 
-#include "models/common/text.h"
+#include "base/text/text.h"
 
 namespace attnsim {
 namespace {

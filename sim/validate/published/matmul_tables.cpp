@@ -4,7 +4,7 @@
 
 #include <numeric>
 
-#include "models/common/text.h"
+#include "base/text/text.h"
 #include "sim/tensix/profile.h"
 
 namespace attnsim {

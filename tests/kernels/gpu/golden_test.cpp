@@ -3,8 +3,8 @@
 
 #include <cmath>
 
-#include "kernels/plan/files.h"
-#include "kernels/plan/npy.h"
+#include "base/files/files.h"
+#include "base/files/npy.h"
 #include "tests/support/cli.h"
 
 namespace attnsim::test {

@@ -2,8 +2,8 @@
 
 #include <fstream>
 
-#include "models/common/random.h"
-#include "models/common/text.h"
+#include "base/text/text.h"
+#include "models/common/numbers/random.h"
 #include "tests/support/cli.h"
 
 namespace attnsim::test {

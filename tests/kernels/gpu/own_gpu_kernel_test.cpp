@@ -1,7 +1,7 @@
 // Users' GPU kernels: the examples, and what each fault in them is reported as.
 #include <gmock/gmock.h>
 
-#include "kernels/plan/files.h"
+#include "base/files/files.h"
 #include "tests/support/cli.h"
 
 namespace attnsim::test {

@@ -2,7 +2,7 @@
 
 #include <gtest/gtest.h>
 
-#include "models/common/random.h"
+#include "models/common/numbers/random.h"
 
 namespace attnsim {
 namespace {

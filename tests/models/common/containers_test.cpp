@@ -1,8 +1,8 @@
 #include <gtest/gtest.h>
 
-#include "models/common/event_queue.h"
+#include "models/common/numbers/random.h"
 #include "models/common/packed_list.h"
-#include "models/common/random.h"
+#include "models/common/schedule/event_queue.h"
 
 namespace attnsim {
 namespace {

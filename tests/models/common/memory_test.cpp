@@ -1,11 +1,11 @@
 // Sparse memory against a naive model of itself.
-#include "models/common/memory.h"
+#include "models/common/memory/memory.h"
 
 #include <gtest/gtest.h>
 
 #include <functional>
 
-#include "models/common/random.h"
+#include "models/common/numbers/random.h"
 
 namespace attnsim {
 namespace {

@@ -1,11 +1,11 @@
 // The range map against an array, in which 0 stands for a gap.
-#include "models/common/range_map.h"
+#include "models/common/memory/range_map.h"
 
 #include <gtest/gtest.h>
 
 #include <span>
 
-#include "models/common/random.h"
+#include "models/common/numbers/random.h"
 
 namespace attnsim {
 namespace {

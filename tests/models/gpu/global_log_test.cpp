@@ -5,7 +5,7 @@
 
 #include <set>
 
-#include "models/common/random.h"
+#include "models/common/numbers/random.h"
 #include "models/gpu/ordering/counter.h"
 
 namespace attnsim::gpu {

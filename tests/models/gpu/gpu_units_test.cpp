@@ -3,12 +3,12 @@
 
 #include <numeric>
 
-#include "models/common/numbers/bf16_product.h"
+#include "models/common/numbers/math/bf16_product.h"
+#include "models/common/numbers/math/row_math.h"
 #include "models/common/numbers/normal.h"
-#include "models/common/numbers/row_math.h"
-#include "models/gpu/placement.h"
+#include "models/gpu/dispatch/placement.h"
 #include "models/gpu/sm/sm.h"
-#include "sim/chips.h"
+#include "sim/scenario/chips.h"
 
 namespace attnsim::gpu {
 namespace {

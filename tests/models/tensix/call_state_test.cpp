@@ -1,7 +1,7 @@
 // What an init or a set_state call leaves behind for the calls after it.
 #include <gmock/gmock.h>
 
-#include "kernels/plan/files.h"
+#include "base/files/files.h"
 #include "tests/support/rig.h"
 
 namespace attnsim::test {

@@ -1,9 +1,9 @@
 // One core: what instructions and tile operations compute, and exactly what they cost.
 #include <gmock/gmock.h>
 
-#include "kernels/plan/npy.h"
+#include "base/files/npy.h"
 #include "models/common/numbers/normal.h"
-#include "models/tensix/core/buffer_calls.h"
+#include "models/tensix/core/calls/buffer_calls.h"
 #include "tests/support/rig.h"
 
 namespace attnsim::test {

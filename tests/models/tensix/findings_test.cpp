@@ -1,7 +1,7 @@
 // Each kind of fault is found first, at its line, whatever the schedule.
 #include <gmock/gmock.h>
 
-#include "kernels/plan/files.h"
+#include "base/files/files.h"
 #include "tests/support/rig.h"
 
 namespace attnsim::test {

@@ -4,7 +4,7 @@
 #include <elf.h>
 #include <gtest/gtest.h>
 
-#include "models/common/random.h"
+#include "models/common/numbers/random.h"
 
 namespace attnsim::tensix {
 namespace {

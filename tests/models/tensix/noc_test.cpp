@@ -2,8 +2,8 @@
 
 #include <deque>
 
-#include "models/common/random.h"
-#include "models/tensix/noc/dram_channel.h"
+#include "models/common/numbers/random.h"
+#include "models/tensix/dram/dram_channel.h"
 #include "models/tensix/noc/network.h"
 #include "tests/support/cli.h"
 

@@ -6,10 +6,10 @@
 #include <filesystem>
 #include <fstream>
 
-#include "models/common/text.h"
+#include "base/text/text.h"
 #include "tests/support/cli.h"
-#include "traces/event_hash.h"
-#include "traces/trace_reader.h"
+#include "traces/events/event_hash.h"
+#include "traces/file/trace_reader.h"
 
 namespace attnsim::test {
 namespace {

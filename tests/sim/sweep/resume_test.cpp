@@ -1,8 +1,8 @@
 // What a sweep does with rows that no longer hold, and with winners that turn out wrong.
 #include <gmock/gmock.h>
 
-#include "kernels/plan/files.h"
-#include "models/common/text.h"
+#include "base/files/files.h"
+#include "base/text/text.h"
 #include "tests/support/cli.h"
 
 namespace attnsim::test {

@@ -3,8 +3,8 @@
 
 #include <csignal>
 
-#include "kernels/plan/files.h"
-#include "models/common/text.h"
+#include "base/files/files.h"
+#include "base/text/text.h"
 #include "tests/support/cli.h"
 
 namespace attnsim::test {

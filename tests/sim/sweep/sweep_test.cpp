@@ -4,9 +4,9 @@
 #include <csignal>
 #include <fstream>
 
-#include "kernels/plan/files.h"
-#include "models/common/error.h"
-#include "models/common/text.h"
+#include "base/error.h"
+#include "base/files/files.h"
+#include "base/text/text.h"
 #include "sim/csv/sheet.h"
 #include "sim/sweep/points_file.h"
 #include "sim/sweep/winners.h"
@@ -67,7 +67,8 @@ TEST(PointsFileTest, RefusesByLineWhatCouldBeReadInTwoWays) {
 }
 
 TEST(PointsFileTest, PassesOverCommentsAndKeepsCountOfLines) {
-  const PointsFile file = points_in("\"Big\" sweep\nkv_len,note\n#256,a\n#TODO\n64,\"two\nlines\"\n\n512,the \"slow\" one");
+  const PointsFile file =
+      points_in("\"Big\" sweep\nkv_len,note\n#256,a\n#TODO\n64,\"two\nlines\"\n\n512,the \"slow\" one");
   EXPECT_THAT(file.rows, ElementsAre(Texts{"64"}, Texts{"512"}));
   EXPECT_THAT(file.lines, ElementsAre(5, 8));
 }

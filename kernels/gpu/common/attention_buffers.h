@@ -1,0 +1,35 @@
+// Lays a workload out in global memory as api/attention.h describes, and reads the output back.
+#pragma once
+
+#include "kernels/gpu/plan.h"
+#include "kernels/gpu/sdk/attention.h"
+#include "kernels/workloads/attention/workload.h"
+
+namespace attnsim {
+
+/// The attention keys, with `stale`.
+std::vector<Key> gpu_attention_keys();
+/// Throws InputError for what no GPU kernel takes.
+Workload gpu_workload(const GpuPlanContext& context, const WorkloadDefaults& defaults = {});
+
+/// What a cache holds where no token has been put.
+struct StaleSlots {
+  bool nan = false;            ///< Otherwise old, finite values.
+  std::uint32_t trailing = 0;  ///< So many of each sequence's last positions are yet to be appended.
+
+  static StaleSlots from(const Settings& settings);
+};
+
+/// The shape alone.
+gpu::Attention attention_shape(const Workload& work);
+/// Adds `key`, `value` and `page_table`.
+void place_caches(gpu::Program& program, const Workload& work, StaleSlots stale, gpu::Attention& attention);
+/// Adds every buffer.
+gpu::Attention place_attention(gpu::Program& program, const Workload& work, StaleSlots stale);
+
+/// Where a row of the output is.
+using OutputPlace = std::function<gpu::Global(std::uint32_t sequence, std::uint32_t head, std::uint32_t token)>;
+OutputPlace output_place(const gpu::Attention& attention);
+Array read_attention(gpu::World& world, const Workload& work, const OutputPlace& place, bool report);
+
+}  // namespace attnsim

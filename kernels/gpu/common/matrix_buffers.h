@@ -1,0 +1,29 @@
+// Matrices of bf16 in global memory, with a row for each token.
+#pragma once
+
+#include "kernels/gpu/plan.h"
+#include "kernels/workloads/gemm/matrix.h"
+
+namespace attnsim {
+
+struct DeviceMatrix {
+  gpu::Global first;
+  std::uint32_t rows = 0;
+  std::uint32_t columns = 0;
+  std::uint32_t pitch = 0;  ///< Values from one row to the next.
+
+  gpu::Global at(std::int64_t row, std::int64_t column) const { return first + 2 * (row * pitch + column); }
+  DeviceMatrix column_range(std::uint32_t from, std::uint32_t count) const { return {at(0, from), rows, count, pitch}; }
+  /// `count` values of a row, or as many as it has left.
+  gpu::Rows run(std::uint32_t row, std::uint32_t column, std::uint32_t count) const {
+    return {at(row, column), 1, 2 * std::min(count, columns - column)};
+  }
+};
+
+DeviceMatrix place_matrix(gpu::Program& program, const std::string& name, const Matrix& matrix);
+/// Each value must be stored exactly once.
+DeviceMatrix place_result(gpu::Program& program, const std::string& name, std::uint32_t rows, std::uint32_t columns);
+/// With `report`, raises `unwritten_output` for values that nothing stored.
+Array read_matrix(gpu::World& world, const DeviceMatrix& matrix, bool report);
+
+}  // namespace attnsim

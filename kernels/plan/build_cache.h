@@ -1,0 +1,38 @@
+// Compiled kernels on disk. Every file is replaced whole and checked when read, so no lock is needed.
+#pragma once
+
+#include <map>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "base/files/disk.h"
+
+namespace attnsim {
+
+struct Product {
+  std::string elf;
+  std::map<std::filesystem::path, std::string> inputs;  ///< The user's files, named as the compiler opened them.
+};
+
+class BuildCache {
+ public:
+  /// Uses the first that can be written of $ATTNSIM_CACHE, $XDG_CACHE_HOME/attnsim, ~/.cache/attnsim and a scratch
+  /// folder.
+  BuildCache();
+
+  /// Nothing if an input has changed since it was stored, or a new file may hide one.
+  std::optional<Product> find(const std::string& key) const;
+  /// Leaves out a product whose inputs were edited after its compile began.
+  void store(const std::string& key, const Product& product, std::filesystem::file_time_type began,
+             const std::vector<std::filesystem::path>& include_dirs = {}) const;
+
+  /// Writes out the embedded headers, flags and runtime, and returns their folder.
+  std::filesystem::path unpack_kit() const;
+
+ private:
+  std::optional<ScratchFolder> scratch_;
+  std::filesystem::path folder_;  ///< Named after the kit, so that other versions of attnsim keep apart.
+};
+
+}  // namespace attnsim

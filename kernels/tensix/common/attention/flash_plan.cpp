@@ -1,0 +1,244 @@
+#include "kernels/tensix/common/attention/flash_plan.h"
+
+#include <fmt/core.h>
+
+#include <bit>
+#include <cmath>
+
+#include "base/arithmetic.h"
+#include "base/error.h"
+#include "kernels/tensix/common/contents.h"
+#include "kernels/tensix/common/parts.h"
+#include "models/tensix/program/layout.h"
+
+namespace attnsim {
+namespace {
+
+using tensix::Placement;
+
+/// 128 keys; fewer if the cache is shorter, or if K and V would take over half of L1.
+std::uint32_t default_block_tiles(const Workload& work, const PlanContext& context) {
+  const std::uint64_t row_bytes =
+      std::uint64_t{ceil_div(work.head_dim, kTileSide) + ceil_div(work.v_head_dim, kTileSide)} *
+      TileFormat{work.kv_format}.bytes() * context.settings.integer("cb_blocks", 1, 1024);
+  const std::uint32_t wanted = std::min(4U, std::bit_ceil(ceil_div(work.longest_kv(), kTileSide)));
+  return std::clamp<std::uint64_t>(std::bit_floor(context.chip.l1_bytes / 2 / row_bytes), 1, wanted);
+}
+
+flash::Shape shape_of(const Workload& work, const PlanContext& context) {
+  const Settings& settings = context.settings;
+  return {.dim_tiles = ceil_div(work.head_dim, kTileSide),
+          .value_tiles = ceil_div(work.v_head_dim, kTileSide),
+          .block_tiles = settings.integer_or("block_tiles", default_block_tiles(work, context), 1, 4096),
+          .rows = 1,
+          .group_rows = 1,
+          .dst_tiles = context.chip.engines.dst_tiles / (settings.flag("fp32_dst") ? 4 : 2),
+          .scale_bits = std::bit_cast<std::uint32_t>(1 / std::sqrt(static_cast<float>(work.head_dim))),
+          .exp_approx = settings.flag("exp_approx") ? 1U : 0U,
+          .windowed = work.window != 0 ? 1U : 0U,
+          .kv_heads = work.kv_heads,
+          .page_tiles = work.page_size / kTileSide,
+          .values_are_keys = settings.flag("v_is_k") ? 1U : 0U};
+}
+
+WorkloadDefaults with_v_is_k(WorkloadDefaults defaults, const Settings& settings) {
+  if (defaults.probes) defaults.probes->values_are_keys = settings.flag("v_is_k");
+  return defaults;
+}
+
+}  // namespace
+
+std::vector<Key> flash_keys() {
+  return joined(
+      {attention_keys(),
+       tensix_keys("HiFi2", "false"),
+       {{"block_tiles", "", "Position tiles in a block of keys; 4 by default, fewer for wide heads or short caches"},
+        {"cb_blocks", "2", "Blocks in the K buffer, and in the V buffer"},
+        {"kv_read", "tile", "tile: interleaved tiles, a few to a barrier; block: a transaction for a block or page"},
+        {"exp_approx", "false", "Use the approximate exp for the softmax's corrections"},
+        {"v_is_k", "false", "Latent attention: V is the first v_head_dim columns of K, and is not read again"}}});
+}
+
+FlashPlan::FlashPlan(const PlanContext& context, WorkloadDefaults defaults)
+    : AttentionPlan(context, with_v_is_k(std::move(defaults), context.settings)),
+      chip_(context.chip),
+      shape_(shape_of(work_, context)),
+      cache_(work_, chip_, shape_.block_tiles, context.settings.choice("kv_read", {"tile", "block"}) == "block"),
+      cores_(grid_cores(context)),
+      jobs_(cores_.size()),
+      cb_blocks_(context.settings.integer("cb_blocks", 1, 1024)) {
+  shape_.run_tiles = cache_.run_tiles();
+  if (shape_.dst_tiles < 2) throw InputError("the flash kernels need a Dst section of at least two tiles");
+  if (shape_.values_are_keys == 0) return;
+  if (context.settings.has("value")) throw InputError("with v_is_k the values come from the keys; give no value file");
+  // The block formats share an exponent among 16 columns, so V must end where such a run does.
+  const bool splits_run = is_block_format(work_.kv_format) && work_.v_head_dim % kFaceSide != 0;
+  if (work_.v_head_dim > work_.head_dim || (splits_run && work_.v_head_dim != work_.head_dim)) {
+    throw InputError(
+        fmt::format("v_is_k needs a v_head_dim of at most head_dim ({}), and in a block format a multiple "
+                    "of 16, not {}",
+                    work_.head_dim, work_.v_head_dim));
+  }
+  work_.value = work_.key.narrowed(work_.v_head_dim);
+}
+
+flash::Job FlashPlan::job_for(std::uint32_t sequence, std::uint32_t kv_head, std::uint32_t first_query,
+                              std::uint32_t queries) const {
+  const auto [first_key, end_key] = work_.visible_keys(sequence, first_query);
+  const std::uint32_t end_tile = ceil_div(work_.visible_keys(sequence, first_query + queries - 1).second, kTileSide);
+  const std::uint32_t first_block = first_key / kTileSide / shape_.block_tiles;
+  const std::int64_t own_end = std::int64_t{work_.kv_len[sequence]} - work_.q_len[sequence] + first_query + 1;
+  return {.sequence = sequence,
+          .cache_head = cache_.head_key(sequence, kv_head),
+          .first_block = first_block,
+          .blocks = ceil_div(end_tile, shape_.block_tiles) - first_block,
+          .end_tile = end_tile,
+          .start_key = work_.window == 0 ? 0 : static_cast<std::int32_t>(own_end - work_.window),
+          .end_key = static_cast<std::int32_t>(end_key),
+          .from = flash::kNoCore,
+          .to = flash::kNoCore};
+}
+
+std::uint32_t FlashPlan::node_of(std::size_t core) const { return packed_node(chip_, cores_[core]); }
+
+void FlashPlan::settle_jobs(std::uint32_t readers) {
+  // tt-metal's rule: all readers together keep about 512 tiles of 1,152 bytes in flight.
+  shape_.barrier_bytes = 512 / readers * 1152;
+  tensix::Cores busy;
+  for (std::size_t core = 0; core < cores_.size(); ++core) {
+    if (!jobs_[core].empty()) busy.push_back(cores_[core]);
+    const flash::Job* before = nullptr;
+    for (flash::Job& job : jobs_[core]) {
+      const auto phases = [](const flash::Job& of) { return std::pair(of.start_key & 31, of.end_key & 31); };
+      job.new_queries = before == nullptr || before->query_row != job.query_row ? 1 : 0;
+      job.new_masks = before == nullptr || phases(*before) != phases(job) ? 1 : 0;
+      job.new_sequence = before == nullptr || before->sequence != job.sequence ? 1 : 0;
+      most_blocks_ = std::max(most_blocks_, job.blocks);
+      before = &job;
+    }
+  }
+  cores_ = std::move(busy);
+  std::erase_if(jobs_, [](const std::vector<flash::Job>& jobs) { return jobs.empty(); });
+  // Each block rounds its own product and then the running sum. The packer adds up a block's weights tile by tile.
+  sum_roundings_ =
+      std::min(most_blocks_, flash::kBlocksPerRun) + 3 * (most_blocks_ / flash::kBlocksPerRun) + shape_.block_tiles + 2;
+  block_keys_ = shape_.block_tiles * kTileSide;
+  has_wide_scores_ = shape_.wide_scores != 0;
+}
+
+void FlashPlan::add_scratch(flash::Cb index, std::string name, std::uint64_t pages) {
+  add_tile_buffer(program, cores_, index, std::move(name), pages, {DataFormat::kBf16, query_format_.rows});
+}
+
+void FlashPlan::add_semaphores(std::uint32_t count) {
+  for (std::uint32_t id = 0; id < count; ++id) program.semaphores.push_back({id, cores_, 0});
+}
+
+void FlashPlan::add_circular_buffers(std::uint32_t buffered_jobs, bool adds_by_passes) {
+  const std::uint64_t rows = shape_.rows;
+  const std::uint64_t group = shape_.group_rows;
+  const std::uint64_t positions = std::uint64_t{cb_blocks_} * shape_.block_tiles;
+  const std::uint64_t two_groups = std::min(rows, 2 * group);
+  add_tile_buffer(program, cores_, flash::kQueries, "q", buffered_jobs * rows * shape_.dim_tiles, query_format_);
+  add_tile_buffer(program, cores_, flash::kKeys, "k", positions * shape_.dim_tiles, {work_.kv_format});
+  add_tile_buffer(program, cores_, flash::kValues, "v", positions * shape_.value_tiles, {work_.kv_format});
+  add_tile_buffer(program, cores_, flash::kOnes, "ones", 1);
+  add_scratch(flash::kMasks, "masks", flash::kMaskTiles);
+  const TileFormat scores = {shape_.wide_scores != 0 ? DataFormat::kFp32 : DataFormat::kBf16, query_format_.rows};
+  add_tile_buffer(program, cores_, flash::kScores, "scores", two_groups * shape_.block_tiles, scores);
+  add_tile_buffer(program, cores_, flash::kWeights, "weights", rows * shape_.block_tiles, scores);
+  add_scratch(flash::kMaximumA, "maximum_a", rows);
+  add_scratch(flash::kMaximumB, "maximum_b", rows);
+  add_scratch(flash::kSumA, "sum_a", rows);
+  add_scratch(flash::kSumB, "sum_b", rows);
+  add_scratch(flash::kCorrection, "correction", group);
+  add_scratch(flash::kPartial, "partial", (rows + (adds_by_passes ? 0 : group)) * shape_.value_tiles);
+  add_tile_buffer(program, cores_, flash::kOut, "out", two_groups * shape_.value_tiles, query_format_);
+  const bool stashes = most_blocks_ > flash::kBlocksPerRun;
+  if (stashes) add_scratch(flash::kStash, "stash", rows * (shape_.value_tiles + 2));
+  if (stashes || adds_by_passes) {
+    add_scratch(flash::kRescaled, "rescaled", group * shape_.value_tiles);
+    add_scratch(flash::kProduct, "product", group * shape_.value_tiles);
+  }
+}
+
+void FlashPlan::add_operands(Queries queries) {
+  const bool in_l1 = shape_.queries_in_l1 != 0;
+  program.buffers.push_back({.name = "queries",
+                             .placement = in_l1 ? Placement::kL1Interleaved : Placement::kDramInterleaved,
+                             .pages = queries.rows * (in_l1 ? 1 : shape_.dim_tiles),
+                             .page_bytes = query_format_.bytes() * (in_l1 ? shape_.dim_tiles : 1),
+                             .content = std::move(queries.content),
+                             .read_only = true});
+  program.buffers.push_back(
+      {.name = "output", .pages = queries.rows * shape_.value_tiles, .page_bytes = query_format_.bytes()});
+  program.buffers.push_back(cache_.buffer("keys", work_.key));
+  if (shape_.values_are_keys == 0) program.buffers.push_back(cache_.buffer("values", work_.value));
+  if (shape_.page_tiles == 0) return;
+  program.buffers.push_back(cache_.page_tables());
+  shape_.table_bytes = program.buffers.back().page_bytes;
+  program.circular_buffers.push_back(
+      {flash::kPageTable, "page_table", cores_, 1, shape_.table_bytes, {DataFormat::kUint32}});
+}
+
+void FlashPlan::add_job_lists() {
+  for (std::size_t core = 0; core < cores_.size(); ++core) {
+    std::vector<std::uint32_t> words;
+    for (const flash::Job& job : jobs_[core]) append_words(words, job);
+    program.buffers.push_back({.name = fmt::format("jobs[{}]", cores_[core].name()),
+                               .placement = Placement::kL1,
+                               .cores = {cores_[core]},
+                               .pages = jobs_[core].size(),
+                               .page_bytes = sizeof(flash::Job),
+                               .content = word_content(words),
+                               .read_only = true});
+  }
+}
+
+const tensix::Buffer* FlashPlan::find_buffer(std::string_view name) const {
+  const auto found = std::ranges::find(program.buffers, name, &tensix::Buffer::name);
+  return found == program.buffers.end() ? nullptr : &*found;
+}
+
+void FlashPlan::build(const PlanContext& context, std::string_view folder, Queries queries, bool adds_by_passes) {
+  add_circular_buffers(queries.buffered_jobs, adds_by_passes);
+  add_operands(std::move(queries));
+  const std::size_t first_list = program.buffers.size();
+  add_job_lists();
+  assign_addresses(chip_, program);
+
+  const auto address_of = [&](std::string_view name) {
+    const tensix::Buffer* buffer = find_buffer(name);
+    return buffer != nullptr ? buffer->address : 0;
+  };
+  shape_.query_address = address_of("queries");
+  shape_.key_address = address_of("keys");
+  shape_.value_address = address_of("values");
+  shape_.table_address = address_of("page_tables");
+  shape_.out_address = address_of("output");
+  shape_.inbox_address = address_of("inbox");
+
+  tensix::KernelSpec kernel = {.cores = cores_, .compute = compute_};
+  append_words(kernel.common_arguments, shape_);
+  for (const tensix::Buffer& list : std::span(program.buffers).subspan(first_list))
+    kernel.arguments.push_back({list.address, static_cast<std::uint32_t>(list.pages)});
+  for (const auto& [part, unit] : kUsualParts) {
+    kernel.first_unit = unit;
+    add_part(context, program, folder, part, kernel);
+  }
+}
+
+AttentionPlan::OutputRow FlashPlan::output_at(std::uint64_t tile_row, std::uint32_t row) const {
+  return {find_buffer("output"), tile_row * shape_.value_tiles, row, query_format_};
+}
+
+bool FlashPlan::is_like_measured_runs(const Settings& settings) const {
+  return work_.is_uniform() && settings.choice("kv_read", {"tile", "block"}) == "tile";
+}
+
+std::string FlashPlan::describe_settings() const {
+  return fmt::format("blocks of {} tiles, {} in a buffer, read by {}; {}, {}-bit Dst", shape_.block_tiles, cb_blocks_,
+                     shape_.run_tiles == 0 ? "tile" : "block", name_of(compute_.fidelity), compute_.fp32_dst ? 32 : 16);
+}
+
+}  // namespace attnsim

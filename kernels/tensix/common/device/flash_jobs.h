@@ -1,0 +1,21 @@
+// Device code: a flash kernel's arguments.
+#pragma once
+
+#include "attnsim/arguments.h"
+#include "kernels/tensix/common/device/flash_layout.h"
+
+namespace flash {
+
+inline Shape load_shape() { return *reinterpret_cast<const Shape*>(get_common_arg_addr(0)); }
+
+template <typename Action>
+void for_each_job(Action action) {
+  const auto* jobs = reinterpret_cast<const Job*>(get_arg_val<uint32_t>(0));
+  const auto count = get_arg_val<uint32_t>(1);
+  for (uint32_t index = 0; index < count; ++index) {
+    const Job job = jobs[index];
+    action(job, index == 0);
+  }
+}
+
+}  // namespace flash

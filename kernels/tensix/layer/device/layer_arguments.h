@@ -1,0 +1,19 @@
+// Device code: the arguments of the layer's small stages.
+#pragma once
+
+#include "attnsim/arguments.h"
+#include "kernels/tensix/layer/device/layer_layout.h"
+
+namespace layer {
+
+template <typename Record>
+Record common_arguments() {
+  return *reinterpret_cast<const Record*>(get_common_arg_addr(0));
+}
+
+template <typename Record = Run>
+Record own_arguments() {
+  return *reinterpret_cast<const Record*>(get_arg_addr(0));
+}
+
+}  // namespace layer

@@ -1,0 +1,44 @@
+// The host plan of noc_atomics: the semaphore experiment of Tenstorrent's data-movement measurements.
+#include <fmt/core.h>
+
+#include "base/error.h"
+#include "kernels/tensix/common/mover.h"
+
+namespace attnsim {
+namespace {
+
+using namespace data_movement;
+
+class NocAtomics final : public Plan {
+ public:
+  explicit NocAtomics(const PlanContext& context) {
+    const tensix::ChipSpec& chip = context.chip;
+    const Settings& settings = context.settings;
+    if (chip.grid_width() < 3 || chip.grid_height() < 3) throw InputError("noc_atomics needs at least 3x3 cores");
+    const bool is_far = settings.choice("placement", {"adjacent", "far"}) == "far";
+    const tensix::CoreCoord receiver = {0, 0};
+    const tensix::CoreCoord sender = {is_far ? chip.grid_width() - 2 : 0, is_far ? chip.grid_height() - 2 : 1};
+    const std::uint32_t transactions = transactions_of(settings);
+    const std::uint32_t increment = settings.integer("increment", 1, 1024);
+
+    program.semaphores = {{0, {receiver}}};
+    add_mover(program, "noc_atomics/sender", processor_of(settings), {sender},
+              {{packed(chip.node_of(receiver)), noc_of(settings), transactions, increment}});
+    add_mover(program, "noc_atomics/receiver", processor_of(settings), {receiver}, {{transactions * increment}});
+    family = "noc_atomic_barrier_each";
+    description = fmt::format("{} x an increment and its barrier on NoC {}, from core {} to core {}", transactions,
+                              noc_of(settings), sender.name(), receiver.name());
+  }
+};
+
+}  // namespace
+
+Kernel noc_atomics_kernel() {
+  return {"noc_atomics", "Benchmark: increments of a remote semaphore, with a barrier after each",
+          joined({{{"placement", "adjacent", "Of the sender, against core 0,0: adjacent or far"},
+                   {"increment", "1", "Added each time"}},
+                  mover_keys()}),
+          make_plan<NocAtomics>};
+}
+
+}  // namespace attnsim

@@ -1,0 +1,44 @@
+// One run of the RISC-V cross compiler.
+#pragma once
+
+#include "base/process/process.h"
+#include "kernels/plan/build_cache.h"
+#include "kernels/tensix/toolchain/gaps.h"
+#include "kernels/tensix/toolchain/toolchain.h"
+
+namespace attnsim {
+
+struct Compilation {
+  Product product;
+  std::string errors;  ///< As the compiler wrote them.
+  std::vector<Gap> gaps;
+
+  bool succeeded() const { return !product.elf.empty(); }
+};
+
+/// The program that the environment's `variable` names, or else the usual one. Throws an InputError that names
+/// `packages`.
+std::filesystem::path find_compiler(const char* variable, const std::string& usual_name, std::string_view packages);
+/// In a clean environment, and with the time limit.
+Command compiler_command(std::vector<std::string> words, const std::filesystem::path& scratch);
+/// From kernel.elf and kernel.d in `scratch`. Files of the kit are not inputs.
+Product product_in(const std::filesystem::path& scratch, const std::filesystem::path& kit);
+
+class Compiler {
+ public:
+  /// Finds $ATTNSIM_DEVICE_COMPILER, or else riscv64-unknown-elf-gcc, without starting it. Throws InputError.
+  Compiler();
+
+  const std::filesystem::path& program() const { return program_; }
+  /// Changes when the compiler or its library headers are replaced.
+  const std::string& identity() const { return identity_; }
+
+  /// The request's paths must be absolute. Safe to call from several threads.
+  Compilation compile(const BuildRequest& request, const std::filesystem::path& kit) const;
+
+ private:
+  std::filesystem::path program_;
+  std::string identity_;
+};
+
+}  // namespace attnsim

@@ -1,0 +1,251 @@
+#include "kernels/workloads/attention/workload.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cmath>
+#include <numeric>
+
+#include "base/error.h"
+#include "kernels/workloads/model/models.h"
+#include "models/common/numbers/random.h"
+
+namespace attnsim {
+namespace {
+
+constexpr std::uint32_t kMaxBatch = 4096;
+constexpr std::uint32_t kMaxHeads = 1024;
+constexpr std::uint32_t kMaxHeadDim = Probes::kMostHeadDim;
+constexpr std::uint32_t kMaxLength = 1U << 24;
+
+using ArrayRef = std::shared_ptr<const Array>;
+
+ArrayRef load_tensor(const Settings& settings, Inputs& inputs, std::string_view key) {
+  if (!settings.has(key)) return nullptr;
+  const std::string path = settings.text(key);
+  const NpyView view(inputs.file(path), path);
+  if (view.size() == 0) throw InputError(fmt::format("{} is empty: its shape is {}", path, shape_text(view.shape())));
+  if (view.shape().size() != 4) {
+    throw InputError(fmt::format("{} must be [batch, heads, length, dim], but {} has shape {}", key, path,
+                                 shape_text(view.shape())));
+  }
+  auto array = std::make_shared<Array>(view.to_array());
+  const auto bad = std::ranges::find_if(array->values, [](float value) { return !std::isfinite(value); });
+  if (bad != array->values.end()) {
+    const std::size_t at = bad - array->values.begin();
+    throw InputError(fmt::format("{} holds {} at element {}; inputs must be finite as float32", path, view[at], at));
+  }
+  return array;
+}
+
+/// One extent of the problem, from whichever tensors have it, else from its key. They must all agree.
+class Extents {
+ public:
+  using Source = std::pair<const ArrayRef&, std::string_view>;
+  explicit Extents(const Settings& settings) : settings_(settings) {}
+
+  static std::optional<std::size_t> of_tensors(std::string_view what, std::size_t axis,
+                                               std::initializer_list<Source> sources) {
+    std::optional<std::size_t> extent;
+    for (const Source& source : sources) {
+      if (!source.first) continue;
+      if (extent && *extent != source.first->shape[axis]) {
+        throw InputError(fmt::format("the tensors disagree on {}: {} has {}, another {}", what, source.second,
+                                     source.first->shape[axis], *extent));
+      }
+      extent = source.first->shape[axis];
+    }
+    return extent;
+  }
+
+  std::uint32_t get(std::string_view key, std::uint32_t otherwise, std::uint32_t limit, std::size_t axis,
+                    std::initializer_list<Source> sources) const {
+    const std::optional<std::size_t> extent = of_tensors(key, axis, sources);
+    if (extent && *extent > limit)
+      throw InputError(fmt::format("the tensors' {} is {}, above the limit of {}", key, *extent, limit));
+    if (!settings_.is_given(key)) return extent.value_or(otherwise);
+    const std::uint32_t given = settings_.integer(key, 1, limit);
+    if (extent && *extent != given)
+      throw InputError(fmt::format("{} is {}, but the tensors have {}", key, given, *extent));
+    return given;
+  }
+
+  /// A length may be shorter than its tensor, which makes a ragged batch.
+  std::vector<std::uint32_t> lengths(std::string_view key, std::optional<std::size_t> of_mask,
+                                     std::initializer_list<Source> sources) const {
+    std::optional<std::size_t> extent = of_tensors(key, 2, sources);
+    if (!extent && !settings_.is_given(key)) extent = of_mask;
+    const auto limit = static_cast<std::uint32_t>(std::min<std::size_t>(extent.value_or(kMaxLength), kMaxLength));
+    if (extent && *extent == limit && !settings_.is_given(key)) return {limit};
+    if (extent && !settings_.is_given(key))
+      throw InputError(fmt::format("the tensors' {} is above the limit of {}", key, limit));
+    return settings_.has(key) ? settings_.integers(key, 1, limit) : std::vector{1U};
+  }
+
+ private:
+  const Settings& settings_;
+};
+
+void spread_over_batch(std::vector<std::uint32_t>& lengths, std::uint32_t batch, std::string_view key) {
+  if (lengths.size() == 1) lengths.assign(batch, lengths.front());
+  if (lengths.size() != batch)
+    throw InputError(fmt::format("{} lists {} lengths, but batch is {}", key, lengths.size(), batch));
+}
+
+void check(const Workload& work) {
+  if (work.heads % work.kv_heads != 0) {
+    throw InputError(fmt::format("heads ({}) must be a multiple of kv_heads ({})", work.heads, work.kv_heads));
+  }
+  for (std::uint32_t sequence = 0; sequence < work.batch; ++sequence) {
+    if (work.causal && work.q_len[sequence] > work.kv_len[sequence]) {
+      throw InputError(fmt::format("q_len ({}) exceeds kv_len ({}), so a causal query would see no key",
+                                   work.q_len[sequence], work.kv_len[sequence]));
+    }
+  }
+}
+
+bool wants_probes(const Settings& settings, const Inputs& inputs) {
+  if (!settings.is_given("tensors") && inputs.has_mark(kNormalTensorsMark)) return false;
+  return settings.choice("tensors", {"probing", "normal"}) == "probing";
+}
+
+void add_probes(Workload& work, const Probes::Options& options) {
+  std::vector<Probes::KeyRange> seen;
+  for (std::uint32_t sequence = 0; sequence < work.batch; ++sequence)
+    seen.emplace_back(work.visible_keys(sequence, 0).first, work.kv_len[sequence]);
+  work.probes = std::make_shared<const Probes>(work.head_dim, work.v_head_dim, std::move(seen), options);
+  work.query = work.query.with_probes(work.probes, TensorRole::kQuery);
+  work.key = work.key.with_probes(work.probes, TensorRole::kKey);
+  work.value = work.value.with_probes(work.probes, TensorRole::kValue);
+}
+
+std::string lengths_text(const std::vector<std::uint32_t>& lengths) {
+  const auto [shortest, longest] = std::ranges::minmax(lengths);
+  return shortest == longest ? std::to_string(longest) : fmt::format("{} to {}", shortest, longest);
+}
+
+}  // namespace
+
+std::vector<Key> attention_keys() {
+  return {{"model", "llama-3-8b", "A preset, or a Hugging Face config.json"},
+          {"batch", "1", "Sequences; a list of lengths sets it"},
+          {"heads", "", "Query heads; the model's by default"},
+          {"kv_heads", "", "Key and value heads; the model's by default"},
+          {"head_dim", "", "Width of a query or key; the model's by default"},
+          {"v_head_dim", "", "Width of a value; head_dim by default"},
+          {"q_len", "1", "Queries, the last positions of each sequence; or a list, one a sequence"},
+          {"kv_len", "8192", "Keys in the cache; or a list, one a sequence"},
+          {"causal", "true", "A query sees no later key"},
+          {"window", "", "Keys that a query sees, its own included; 0 is all"},
+          {"left_pad", "0", "Cache positions to skip at the start"},
+          {"kv_format", "bf16", "bf16, bfp8_b or bfp4_b"},
+          {"page_size", "0", "Tokens in a page of the cache, on Tensix a multiple of 32; 0 is contiguous"},
+          {"seed", "0", "For the random tensors and the page table"},
+          {"tensors", "probing", "Random tensors: probing, in which one wrong key shows, or plain normal"},
+          {"query", "", "A .npy file, [batch, heads, q_len, head_dim]"},
+          {"key", "", "A .npy file, [batch, kv_heads, kv_len, head_dim]"},
+          {"value", "", "A .npy file, [batch, kv_heads, kv_len, v_head_dim]"},
+          {"mask", "", "triton_sdpa only: a .npy file, [batch, 1, q_len, kv_len], or random"}};
+}
+
+Workload Workload::from(const Settings& settings, Inputs& inputs, const WorkloadDefaults& defaults) {
+  const ModelShape model = model_named(settings.text("model"), inputs);
+  const ArrayRef q = load_tensor(settings, inputs, "query");
+  const ArrayRef k = load_tensor(settings, inputs, "key");
+  const ArrayRef v = load_tensor(settings, inputs, "value");
+  const Extents extents(settings);
+  const auto of_mask = [&](std::size_t axis) {
+    return defaults.mask_shape.empty() ? std::nullopt : std::optional(defaults.mask_shape[axis]);
+  };
+
+  Workload work;
+  work.q_len = extents.lengths("q_len", of_mask(2), {{q, "query"}});
+  work.kv_len = extents.lengths("kv_len", of_mask(3), {{k, "key"}, {v, "value"}});
+  refuse_features(model.name, model.unsettled({ModelPart::kAttention}, settings, work.longest_kv()));
+  const std::size_t listed =
+      std::min<std::size_t>(std::max({work.q_len.size(), work.kv_len.size(), of_mask(0).value_or(1)}), kMaxBatch);
+  work.batch = extents.get("batch", listed, kMaxBatch, 0, {{q, "query"}, {k, "key"}, {v, "value"}});
+  spread_over_batch(work.q_len, work.batch, "q_len");
+  spread_over_batch(work.kv_len, work.batch, "kv_len");
+  if (defaults.queries_fill_cache && !settings.is_given("q_len") && !q) work.q_len = work.kv_len;
+  work.heads = extents.get("heads", model.heads, kMaxHeads, 1, {{q, "query"}});
+  work.kv_heads =
+      extents.get("kv_heads", std::min(model.kv_heads, work.heads), kMaxHeads, 1, {{k, "key"}, {v, "value"}});
+  work.head_dim = extents.get("head_dim", model.head_dim, kMaxHeadDim, 3, {{q, "query"}, {k, "key"}});
+  const bool is_latent = model.v_head_dim != 0 && work.head_dim == model.head_dim;
+  work.v_head_dim =
+      extents.get("v_head_dim", is_latent ? model.v_head_dim : work.head_dim, kMaxHeadDim, 3, {{v, "value"}});
+  if (work.heads > kMaxHeads || work.head_dim > kMaxHeadDim)
+    throw InputError(model.name + " is past the limits on heads or head_dim");
+  if (work.heads == model.heads && work.kv_heads == model.kv_heads && work.head_dim == model.head_dim)
+    work.model = model.name;
+  if (defaults.repeats_kv && !settings.is_given("kv_heads") && !k && !v && work.kv_heads != work.heads) {
+    work.kv_heads = work.heads;
+    if (!work.model.empty()) work.model += " with K and V repeated for each head";
+  }
+
+  work.causal = settings.flag("causal");
+  work.window = settings.integer_or("window", model.window, 0, INT32_MAX);
+  if (work.window >= work.longest_kv()) work.window = 0;
+  work.left_pad = settings.integer("left_pad", 0, kMaxLength);
+  work.page_size = settings.integer("page_size", 0, kMaxLength);
+  work.seed = settings.wide_integer("seed", 0, INT64_MAX);
+  work.kv_format = format_named(settings.text("kv_format"), "kv_format");
+  if (work.kv_format != DataFormat::kBf16 && !is_block_format(work.kv_format))
+    throw InputError("kv_format must be bf16, bfp8_b or bfp4_b");
+  work.query = Tensor(3 * work.seed, work.head_dim, q);
+  work.key = Tensor(3 * work.seed + 1, work.head_dim, k);
+  work.value = Tensor(3 * work.seed + 2, work.v_head_dim, v);
+  check(work);
+  const bool has_room = work.head_dim >= Probes::kLeastHeadDim;
+  if (wants_probes(settings, inputs) && defaults.probes && has_room && !q && !k && !v)
+    add_probes(work, *defaults.probes);
+  return work;
+}
+
+bool Workload::is_uniform() const {
+  return std::ranges::min(q_len) == longest_q() && std::ranges::min(kv_len) == longest_kv() && window == 0 &&
+         left_pad == 0;
+}
+
+std::uint32_t Workload::longest_q() const { return std::ranges::max(q_len); }
+std::uint32_t Workload::longest_kv() const { return std::ranges::max(kv_len); }
+
+std::pair<std::uint32_t, std::uint32_t> Workload::visible_keys(std::uint32_t sequence,
+                                                               std::uint32_t query_index) const {
+  const std::int64_t own_end = std::int64_t{kv_len[sequence]} - q_len[sequence] + query_index + 1;
+  const std::int64_t first = std::max<std::int64_t>(window == 0 ? 0 : own_end - window, left_pad);
+  return {first, causal ? own_end : kv_len[sequence]};
+}
+
+double Workload::flops() const {
+  double pairs = 0;
+  for (std::uint32_t sequence = 0; sequence < batch; ++sequence) {
+    for (std::uint32_t index = 0; index < q_len[sequence]; ++index) {
+      const auto [first, end] = visible_keys(sequence, index);
+      pairs += end - std::min(first, end);
+    }
+  }
+  return 2 * pairs * heads * (head_dim + v_head_dim);
+}
+
+std::string Workload::describe() const {
+  std::string text = fmt::format("{}batch {}, {} heads on {}, dim {}", model.empty() ? "" : model + ": ", batch, heads,
+                                 kv_heads, head_dim);
+  if (v_head_dim != head_dim) text += fmt::format(" (values {})", v_head_dim);
+  if (longest_q() > 1) text += fmt::format(", {} {}queries", lengths_text(q_len), causal ? "causal " : "");
+  text += fmt::format(", {} {} keys", lengths_text(kv_len), name_of(kv_format));
+  if (window != 0) text += fmt::format(", window {}", window);
+  if (page_size != 0) text += fmt::format(", pages of {}", page_size);
+  return text;
+}
+
+std::vector<std::uint32_t> shuffled_pages(std::uint32_t count, std::uint64_t seed) {
+  std::vector<std::uint32_t> pages(count);
+  std::iota(pages.begin(), pages.end(), 0);
+  Random random(seed);
+  for (std::uint32_t i = count; i > 1; --i) std::swap(pages[i - 1], pages[random.below(i)]);
+  return pages;
+}
+
+}  // namespace attnsim

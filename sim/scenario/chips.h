@@ -1,0 +1,17 @@
+// Finds a chip by name or path.
+#pragma once
+
+#include "kernels/plan/inputs.h"
+#include "models/common/spec/chip_file.h"
+
+namespace attnsim {
+
+std::vector<std::string> builtin_chip_names();
+
+/// Throws InputError.
+ChipFile load_chip(const std::string& name, Inputs& inputs);
+
+/// The chip of the key `chip`, with every `chip.FIELD` applied.
+ChipFile chip_of(const std::map<std::string, std::string>& scenario_values, Inputs& inputs);
+
+}  // namespace attnsim
