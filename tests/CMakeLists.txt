@@ -19,7 +19,7 @@ target_link_libraries(attnsim_tests PRIVATE attnsim_test_support GTest::gmock_ma
 target_compile_options(attnsim_tests PRIVATE -O0)
 gtest_discover_tests(attnsim_tests DISCOVERY_MODE PRE_TEST PROPERTIES TIMEOUT 300 ENVIRONMENT "RC_PARAMS=seed=1")
 
-add_test(NAME ReportPages COMMAND node --test ${CMAKE_CURRENT_SOURCE_DIR}/viz/pages.test.js)
+add_test(NAME ReportPages COMMAND node --test ${CMAKE_CURRENT_SOURCE_DIR}/viz/pages.test.mjs)
 set_tests_properties(ReportPages PROPERTIES TIMEOUT 600
   ENVIRONMENT "ATTNSIM=$<TARGET_FILE:attnsim>;ATTNSIM_CACHE=${PROJECT_BINARY_DIR}/test-cache")
 if(NOT ATTNSIM_SANITIZE)
