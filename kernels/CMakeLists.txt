@@ -4,7 +4,8 @@ target_link_libraries(attnsim_kernels
   PRIVATE Eigen3::Eigen PkgConfig::xxhash Threads::Threads nlohmann_json::nlohmann_json yaml-cpp ${CMAKE_DL_LIBS})
 attnsim_device_code(attnsim_kernels)
 
-file(GLOB gpu_api CONFIGURE_DEPENDS gpu/sdk/*.h ${PROJECT_SOURCE_DIR}/models/gpu/tile/api/*.h)
+file(GLOB gpu_api CONFIGURE_DEPENDS gpu/sdk/*.h ${PROJECT_SOURCE_DIR}/models/gpu/tile/api/*.h
+  ${PROJECT_SOURCE_DIR}/models/gpu/memory/rows.h)
 file(GLOB gpu_sources CONFIGURE_DEPENDS gpu/*/*.cpp gpu/*/*.h)
 attnsim_embed(attnsim_kernels embedded_gpu_api ${PROJECT_SOURCE_DIR} ${gpu_api})
 attnsim_embed(attnsim_kernels embedded_gpu_sources ${PROJECT_SOURCE_DIR} ${gpu_sources})

@@ -2,10 +2,10 @@
 
 #include <fmt/core.h>
 
-#include "models/gpu/diagnosis/blocked.h"
 #include "models/gpu/dispatch/dispatcher.h"
 #include "models/gpu/modules.h"
-#include "models/gpu/sm/group.h"
+#include "models/gpu/tile/checks/blocked.h"
+#include "models/gpu/tile/group.h"
 
 namespace attnsim::gpu {
 namespace {
@@ -45,7 +45,7 @@ class Chip::Parts {
     for (const Grid& grid : dispatcher.grids()) all.launches.push_back(grid.statistics);
     const auto unfinished = std::ranges::find(all.launches, Cycle{0}, &LaunchStatistics::end);
     if (unfinished != all.launches.end()) unfinished->end = end;
-    for (const Sm& sm : sms) all.sms.push_back(sm.statistics());
+    for (const Sm& sm : sms) all.sms.push_back(sm.statistics);
     return all;
   }
 
@@ -95,7 +95,7 @@ Chip::~Chip() {
 RunReport Chip::abandon(FindingKind kind, const std::string& what) {
   World& world = parts_->world;
   parts_->is_abandoned = true;
-  world.raise(kind, world.running != nullptr ? world.running->origin() : Origin(),
+  world.raise(kind, world.running != nullptr ? *world.running : Origin(),
               [&] { return Diagnosis{.message = "after this line the kernel " + what}; });
   return {.ending = Ending::kStopped, .cycles = world.now(), .statistics = parts_->statistics(world.now())};
 }

@@ -17,14 +17,14 @@ struct RunReport {
 
 class Chip {
  public:
-  /// The three must outlive the chip. Throws InputError if the program does not fit.
+  /// The arguments must outlive the chip. Throws InputError if the program does not fit.
   Chip(const ChipSpec& spec, const Program& program, const RunOptions& options);
   ~Chip();
 
   /// `sink` may be null.
   RunReport run(trace::EventSink* sink);
 
-  /// In place of the result of a `run` that a signal has cut off.
+  /// The report for a `run` that a crash of the kernel's code has cut off. `what` says what the kernel did.
   RunReport abandon(FindingKind kind, const std::string& what);
 
   World& world() const;

@@ -36,7 +36,7 @@ class L2Module final : public sc_core::sc_module {
   L2Cache& cache_;
 };
 
-class SmModule final : public sc_core::sc_module, public MemoryPort {
+class SmModule final : public sc_core::sc_module, public L2Port {
  public:
   explicit SmModule(const sc_core::sc_module_name& name) : sc_module(name) {
     transaction_.set_extension(new RowsExtension);
@@ -83,7 +83,7 @@ Modules::Modules(EventQueue& queue, L2Cache& l2, std::uint32_t sms) {
 
 Modules::~Modules() = default;
 
-MemoryPort& Modules::port_of_sm(std::uint32_t sm) { return *top_->sms.at(sm); }
+L2Port& Modules::port_of_sm(std::uint32_t sm) { return *top_->sms.at(sm); }
 
 void Modules::run(Cycle last) { top_->scheduler.run(last); }
 

@@ -14,7 +14,7 @@ class Modules {
   Modules(EventQueue& queue, L2Cache& l2, std::uint32_t sms);
   ~Modules();
 
-  MemoryPort& port_of_sm(std::uint32_t sm);
+  L2Port& port_of_sm(std::uint32_t sm);
   /// Until no work is left at or before `last`.
   void run(Cycle last);
 

@@ -33,13 +33,13 @@ class Names final : public trace::Catalog {
   static std::string core_name(std::uint32_t sm) { return "sm" + std::to_string(sm); }
   static trace::ActorId group_id(Place place, std::uint32_t group) { return id(place, group); }
   static trace::ActorId tensor_core_id(std::uint32_t sm) { return id({kMaxLaunches, sm, 0}, 0); }
-  /// `index` counts the stages of all a launch's barriers; the one after them is sync_threads'.
+  /// `index` counts the stages of all a launch's barriers; that of sync_threads comes last.
   static trace::ObjectId barrier_id(Place place, std::uint32_t index) { return id(place, index); }
   static trace::ObjectId array_id(Place place, std::uint32_t array) { return id(place, kFirstArray + array); }
   static trace::ObjectId shared_memory_id(std::uint32_t sm) { return id({kMaxLaunches, sm, 0}, 0); }
   static trace::ObjectId buffer_id(std::uint32_t buffer) { return id({kMaxLaunches, buffer, 1}, 0); }
   static trace::ObjectId counter_id(std::uint32_t buffer) { return id({kMaxLaunches, buffer, 2}, 0); }
-  /// A thing of a warp group's own, such as "its copies".
+  /// What a warp group waits for when that is no barrier or counter, such as "its copies".
   trace::ObjectId resource_id(std::string_view name) { return id({kMaxLaunches, 0, 3}, label_of(name)); }
   trace::SiteId site_of(Here here) {
     return (here.file == last_file_ ? last_file_index_ : file_index(here.file)) << kLineBits | here.line;

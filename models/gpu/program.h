@@ -22,8 +22,8 @@ struct Program {
   std::vector<Buffer> buffers;
   std::vector<Launch> launches;
   std::map<std::string, std::string_view> sources;  ///< For findings to quote: by path, or else file name.
-  /// It has just run so often, each time on other buffers, of which it read those with content and wrote the rest.
-  /// That leaves their lines in L2.
+  /// L2 starts as so many calls of this program would leave it, each on buffers of its own. A call is taken to read the
+  /// buffers with content, and to write the rest.
   std::uint32_t earlier_calls = 0;
   /// Whether races are looked for in buffers with content too, which takes a list of their reads. The built-in kernels
   /// only read those, except that several of FA3's tiles append the same bytes to the cache on purpose.

@@ -10,7 +10,8 @@ inline constexpr std::uint32_t kLineBytes = 128;
 
 bool is_gpu(const ChipFile& file);
 
-/// In cycles of the SM's own clock, which may be below the chip's. Rates are for one of its four schedulers.
+/// Times are in cycles of the SM's own clock, which may be below the chip's. Instructions' costs are for one of its
+/// four schedulers.
 struct SmSpec {
   double issue_cycles, fma_cycles, alu_cycles, special_cycles, mma_sync_cycles;
   double dependent_cycles, shuffle_latency, shared_latency, l1_latency, mma_sync_latency;

@@ -8,22 +8,9 @@
 #include "models/gpu/ordering/counter.h"
 #include "models/gpu/ordering/global_races.h"
 #include "models/gpu/statistics.h"
+#include "traces/events/text.h"
 
 namespace attnsim::gpu {
-
-class Group;
-
-/// Where a NaN came from. It is only a fault if it reaches global memory.
-struct NanOrigin {
-  FindingKind kind = FindingKind::kNan;
-  Origin origin;
-  Diagnosis diagnosis;
-};
-
-struct AwaitedCounter {
-  Counter counter;
-  std::vector<Group*> sleepers;
-};
 
 class World : public RunContext<Names> {
  public:
@@ -35,13 +22,15 @@ class World : public RunContext<Names> {
         governor(chip_spec),
         last_writers(loaded.buffers.size()) {}
 
-  /// "producer on core sm0 <does> here"
-  trace::RelatedSite related(Origin origin, std::string_view does) const;
+  /// The other party to a finding, in the words "producer on core sm0 <does> here".
+  trace::RelatedSite related(Origin origin, std::string_view does) const {
+    return {names.site(origin.site), trace::describe(names.actor(origin.actor)) + " " + std::string(does) + " here"};
+  }
 
   struct Transfer {
     Origin origin;
     Global global;
-    std::uint64_t bytes = 0;
+    Bytes bytes;
     bool is_write = false;
   };
 
@@ -51,13 +40,12 @@ class World : public RunContext<Names> {
   ClockGovernor governor;
   GlobalRaces races{*this};
   std::vector<Origin> last_writers;  ///< Of each buffer.
-  std::map<std::pair<std::uint32_t, std::int64_t>, AwaitedCounter> counters;
-  std::vector<NanOrigin> nan_origins;           ///< Fragments name them from 1.
+  std::map<std::pair<std::uint32_t, std::int64_t>, Counter> counters;
   std::map<std::uint64_t, Transfer> in_flight;  ///< Kept only while tracing.
   std::uint64_t transfers = 0;
-  const Group* running = nullptr;
-  std::uint64_t resumptions = 0;
-  Cycle last_activity = 0;  ///< Of a warp group. Unlike the last event, it is the same with tracing or values.
+  const Origin* running = nullptr;  ///< The last call of the kernel code that is executing, if any is.
+  std::uint64_t resumptions = 0;    ///< Of kernel code. A watchdog takes it as the sign of progress.
+  Cycle last_activity = 0;  ///< When kernel code last ran. Tracing and values add later events, but do not move it.
 };
 
 }  // namespace attnsim::gpu

@@ -7,7 +7,7 @@
 #include "base/error.h"
 #include "base/text/text.h"
 #include "models/common/numbers/math/row_math.h"
-#include "models/gpu/sm/group.h"
+#include "models/gpu/tile/group.h"
 
 namespace attnsim {
 namespace {

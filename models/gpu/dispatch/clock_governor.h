@@ -8,11 +8,16 @@
 
 namespace attnsim::gpu {
 
+/// One SM's clock. Its tensor cores lower it, until the SM next has no CTA.
+struct SmClock {
+  double slowdown = 1;  ///< Cycles of the chip in one of the SM's.
+};
+
 class ClockGovernor {
  public:
   explicit ClockGovernor(const ChipSpec& spec) : spec_(spec), mhz_(spec.clock.tensor_mhz) {}
 
-  /// Counts products of real data; padding rows are zeros, and draw little. Returns the clock of an SM that makes them.
+  /// Returns the MHz of the SM that does these flops. Leave out padding rows, which are zeros and draw little current.
   double add_flops(double flops, Cycle now) {
     const auto elapsed = static_cast<double>(now - window_start_);
     if (elapsed >= spec_.clock.window_cycles) {

@@ -1,11 +1,12 @@
 #include "models/gpu/dispatch/dispatcher.h"
 
-#include "models/gpu/sm/group.h"
+#include <algorithm>
+#include <utility>
 
 namespace attnsim::gpu {
 
 Dispatcher::Dispatcher(World& world, std::deque<Sm>& sms, const L2Cache& l2)
-    : world_(world), sms_(sms), l2_(l2), rooms_(sms.size()) {
+    : world_(world), tiles_(world), sms_(sms), l2_(l2), rooms_(sms.size()) {
   for (Room& room : rooms_) room.slots.resize(world.spec.ctas_per_sm);
   for (const Launch& launch : world.program.launches) {
     Grid* previous = grids_.empty() ? nullptr : &grids_.back();
@@ -73,10 +74,10 @@ void Dispatcher::dispatch() {
     full = 0;
     if (room.ctas == 0) room.occupied_since = world_.now();
     occupy(room, grid.statistics.footprint, 1);
-    ++sms_[sm].statistics().ctas;
+    ++sms_[sm].statistics.ctas;
     const auto slot = std::ranges::find(room.slots, nullptr, &std::shared_ptr<Cta>::get);
     const Place place = {grid.index, sm, static_cast<std::uint32_t>(slot - room.slots.begin())};
-    *slot = std::make_shared<Cta>(world_, sms_[sm], grid, *this, place, grid.dispatched++);
+    *slot = std::make_shared<Cta>(tiles_, sms_[sm], grid, *this, place, grid.dispatched++);
     dispatcher_free_at_ = std::max(dispatcher_free_at_, static_cast<double>(world_.now())) + spec.dispatch_cycles;
     (*slot)->start(static_cast<Cycle>(dispatcher_free_at_ + spec.cta_start_cycles));
   }
@@ -90,14 +91,14 @@ void Dispatcher::on_yield(Grid& grid, std::uint32_t complete_launches) {
 }
 
 void Dispatcher::on_finish(Cta& cta) {
-  // The last warp group is still on the stack.
+  // The CTA cannot be destroyed yet, since its last warp group is making this call.
   world_.queue.call(world_.now(), [this, &cta] {
     Grid& grid = cta.grid;
     Room& room = rooms_[cta.place.sm];
     occupy(room, grid.statistics.footprint, -1);
     if (room.ctas == 0) {
-      cta.sm.rest();
-      cta.sm.statistics().occupied += world_.now() - room.occupied_since;
+      cta.sm.clock = {};
+      cta.sm.statistics.occupied += world_.now() - room.occupied_since;
     }
     room.slots[cta.place.slot].reset();
     dispatch();
@@ -124,7 +125,7 @@ void Dispatcher::complete_if_ready(Grid& grid) {
     grid.complete = true;
     grid.statistics.end = world_.now();
     count_traffic(grid.statistics);
-    for (Group* sleeper : std::exchange(grid.sleepers, {})) sleeper->wake(nullptr);
+    for (Waiter* sleeper : std::exchange(grid.sleepers, {})) sleeper->wake(nullptr);
     Grid* next = after(grid);
     if (next == nullptr) return;
     if (!next->begun) begin(*next, world_.spec.launch.gap_cycles);

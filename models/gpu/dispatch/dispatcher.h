@@ -4,7 +4,7 @@
 #include <deque>
 
 #include "models/gpu/dispatch/placement.h"
-#include "models/gpu/sm/cta.h"
+#include "models/gpu/tile/cta.h"
 
 namespace attnsim::gpu {
 
@@ -15,13 +15,14 @@ class Dispatcher final : public CtaListener {
   void start() { begin(grids_.front(), 0); }
   bool complete() const { return grids_.back().complete; }
   const std::deque<Grid>& grids() const { return grids_; }
-  /// By SM, then by slot.
+  /// The CTAs that are on the chip, by SM and then by slot.
   std::vector<Cta*> residents() const;
 
   void on_yield(Grid& grid, std::uint32_t complete_launches) override;
   void on_finish(Cta& cta) override;
 
  private:
+  /// What the CTAs on one SM take of it.
   struct Room {
     std::vector<std::shared_ptr<Cta>> slots;
     std::uint32_t ctas = 0;
@@ -40,6 +41,7 @@ class Dispatcher final : public CtaListener {
   Grid* after(const Grid& grid) { return grid.index + 1 < grids_.size() ? &grids_[grid.index + 1] : nullptr; }
 
   World& world_;
+  TileRun tiles_;
   std::deque<Sm>& sms_;
   const L2Cache& l2_;
   std::deque<Grid> grids_;

@@ -7,14 +7,14 @@
 
 namespace attnsim::gpu {
 
-/// The whole rounds that fit at a grid's start go round a ring of SMs, with the lone SMs out of step. After those, all
-/// SMs take turns.
+/// A grid opens with as many whole rounds of CTAs as fit on the chip. In those, most SMs take turns in a ring, and the
+/// chip file's `lone_sms` get theirs at other intervals, as on the card. After the opening, all SMs take turns.
 class Placement {
  public:
   Placement() = default;
   Placement(const ChipSpec& chip, std::uint64_t ctas, std::uint32_t ctas_per_sm);
 
-  /// Until then an SM may come twice before another has come once.
+  /// False during the opening, when an SM may be offered two CTAs before another is offered one.
   bool takes_turns() const { return offered_ >= opening_.size(); }
   std::uint32_t next_sm();
 

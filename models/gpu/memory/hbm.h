@@ -33,7 +33,7 @@ class Hbm {
     }
   }
 
-  /// When the channel starts on it. Calls come in the order of `now`.
+  /// These two return when the channel starts on the access. Calls must come in the order of `now`.
   double read(std::uint64_t line, std::uint32_t bytes, double now) {
     ChannelLoad& channel = channel_of(line);
     const double start = std::max(now, channel.free_at);
@@ -48,7 +48,7 @@ class Hbm {
     channel.write_bytes += bytes;
     return start;
   }
-  /// Beyond L2's. It differs from line to line, with the distance and the state of the bank.
+  /// What a read takes beyond L2's latency. It differs from line to line, with the distance and the state of the bank.
   double latency(std::uint64_t line) const { return latencies_[(line * 0xD6E8FEB86659FD93ULL) >> 56]; }
 
   const std::vector<ChannelLoad>& channels() const { return channels_; }

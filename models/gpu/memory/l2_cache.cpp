@@ -29,7 +29,7 @@ L2Cache::L2Cache(const ChipSpec& spec, std::uint64_t address_space)
       sets_(spec.l2.usable_bytes / kLineBytes / Set().ways.size() | 1U, Set{}),
       walked_at_(address_space / GlobalMemory::kPageBytes + 1, -1) {}
 
-void L2Cache::inherit(std::uint64_t read_bytes, std::uint64_t written_bytes) {
+void L2Cache::inherit(Bytes read_bytes, Bytes written_bytes) {
   constexpr std::uint32_t kAllSectors = 0b1111;
   const std::uint64_t bytes = read_bytes + written_bytes;
   const std::uint64_t first = walked_at_.size() * GlobalMemory::kPageBytes / kLineBytes;
@@ -96,7 +96,7 @@ double L2Cache::translated_at(std::uint64_t address, double now) {
   return walked;
 }
 
-void L2Cache::warm_up(std::uint64_t address) const {
+void L2Cache::prefetch_tags(std::uint64_t address) const {
   const Set* set = &sets_[static_cast<std::uint32_t>(address / kLineBytes) % static_cast<std::uint32_t>(sets_.size())];
   prefetch(set, 2 * sizeof(Set));
 }
@@ -114,10 +114,10 @@ void L2Cache::transport(MemoryRequest& request) {
   double done = now;
   std::uint64_t moved = 0;
   for (std::uint32_t row = 0; row < std::min(kRowsAhead, request.rows.count); ++row)
-    warm_up(request.base + request.rows.offset_of(row));
+    prefetch_tags(request.base + request.rows.offset_of(row));
   for (std::uint32_t row = 0; row < request.rows.count && request.rows.bytes > 0; ++row) {
     const std::uint64_t address = request.base + request.rows.offset_of(row);
-    if (row + kRowsAhead < request.rows.count) warm_up(request.base + request.rows.offset_of(row + kRowsAhead));
+    if (row + kRowsAhead < request.rows.count) prefetch_tags(request.base + request.rows.offset_of(row + kRowsAhead));
     const double translated = translated_at(address, now);
     const double row_end = port + request.port_cycles_per_row;
     const std::uint64_t last = (address + request.rows.bytes - 1) / kSectorBytes;

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "models/gpu/memory/hbm.h"
-#include "models/gpu/tile/api/types.h"
+#include "models/gpu/memory/rows.h"
 #include "traces/events/event.h"
 
 namespace attnsim::gpu {
@@ -13,7 +13,7 @@ struct MemoryRequest {
   std::uint64_t base = 0;  ///< The address of the rows' buffer.
   Rows rows;
   Cycle now = 0;
-  double port_time = 0;  ///< When the SM's port can start on it; the reply has when it has finished.
+  double port_time = 0;  ///< When the SM's port is free. L2 moves it to when the port has finished this request.
   double port_cycles_per_byte = 0;
   double port_cycles_per_row = 0;  ///< The least that a row takes.
   double least_sectors = 0;        ///< What the smallest request costs a slice of L2.
@@ -21,9 +21,9 @@ struct MemoryRequest {
   double done = 0;                 ///< The reply: when the last line is in the SM, or the last write in L2.
 };
 
-class MemoryPort {
+class L2Port {
  public:
-  virtual ~MemoryPort() = default;
+  virtual ~L2Port() = default;
   virtual void transport(MemoryRequest& request) = 0;
 };
 
@@ -33,18 +33,19 @@ struct L2Load {
   double busy = 0;
 };
 
-/// It starts empty. Requests come in the order of `now`.
-class L2Cache final : public MemoryPort {
+/// The cache starts empty. Requests must come in the order of their `now`.
+class L2Cache final : public L2Port {
  public:
   L2Cache(const ChipSpec& spec, std::uint64_t address_space);
 
-  /// Before the first request: earlier work has read and written so much, evenly mixed, beyond the address space.
-  void inherit(std::uint64_t read_bytes, std::uint64_t written_bytes);
+  /// Before the first request, fills the cache with the lines of earlier work that read and wrote so many bytes of
+  /// other buffers. Clean and dirty lines are evenly mixed.
+  void inherit(Bytes read_bytes, Bytes written_bytes);
   void transport(MemoryRequest& request) override;
 
   const L2Load& load() const { return load_; }
   const Hbm& hbm() const { return hbm_; }
-  /// Written, and not yet in HBM.
+  /// The bytes that are written and not yet in HBM.
   std::uint64_t dirty_bytes() const;
   std::uint64_t inherited_dirty_bytes() const { return inherited_dirty_bytes_; }
 
@@ -53,19 +54,20 @@ class L2Cache final : public MemoryPort {
     std::uint32_t tag : 24;  ///< 0 if the way is empty.
     std::uint32_t valid : 4;
     std::uint32_t dirty : 4;
-    std::uint32_t filled_at;  ///< The low bits of the cycle.
+    std::uint32_t filled_at;  ///< The low bits of the cycle in which its data arrives from HBM.
   };
-  /// The most recently used first.
+  /// The most recently used way comes first.
   struct alignas(64) Set {
     std::array<Line, 8> ways;
   };
 
-  /// Makes room if it must. `time` is put off until HBM can take what that evicts.
+  /// Returns the line's way, evicting another line if need be. If that one is dirty, `time` is put off until HBM takes
+  /// it.
   Line& find(std::uint32_t line, double now, double& time);
   double read_line(std::uint32_t line, std::uint32_t sectors, Cycle now, double time);
   double write_line(std::uint32_t line, std::uint32_t sectors, Cycle now, double time);
-  /// The tags do not fit the host's nearer caches.
-  void warm_up(std::uint64_t address) const;
+  /// The tags are too many for the host's nearer caches, so `transport` fetches those of the coming rows early.
+  void prefetch_tags(std::uint64_t address) const;
   double translated_at(std::uint64_t address, double now);
 
   L2Spec spec_;

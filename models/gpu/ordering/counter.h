@@ -3,9 +3,10 @@
 
 #include <algorithm>
 #include <cstdint>
+#include <utility>
 #include <vector>
 
-#include "models/gpu/ordering/knowledge.h"
+#include "models/gpu/ordering/waiter.h"
 
 namespace attnsim::gpu {
 
@@ -14,9 +15,11 @@ class Counter {
   std::int32_t value() const { return levels_.back().value; }
 
   /// An atomic that releases and acquires: `known` goes into the counter, and learns of every earlier addition.
+  /// It wakes every sleeper, to look at the value again.
   void add(std::int32_t amount, Knowledge& known) {
     released_.learn(known.for_other_ctas());
     known.learn(released_);
+    for (Waiter* sleeper : std::exchange(sleepers_, {})) sleeper->wake(nullptr);
     const auto sum = static_cast<std::int32_t>(std::int64_t{value()} + amount);
     const auto level = std::ranges::lower_bound(levels_, sum, {}, &Level::value);
     if (level == levels_.end()) return levels_.push_back({sum, released_});
@@ -24,6 +27,7 @@ class Counter {
     levels_.erase(level + 1, levels_.end());
   }
 
+  void wake_at_change(Waiter& waiter) { sleepers_.push_back(&waiter); }
   /// For a wait that has seen the counter at `at_least` or above. It learns only of the additions that it needed: any
   /// later ones have arrived by luck.
   void acquire(std::int32_t at_least, Knowledge& known) const {
@@ -39,6 +43,7 @@ class Counter {
 
   std::vector<Level> levels_ = std::vector<Level>(1);  ///< Rising, up to the present value.
   ChipKnowledge released_;
+  std::vector<Waiter*> sleepers_;
 };
 
 }  // namespace attnsim::gpu

@@ -8,8 +8,8 @@
 #include <vector>
 
 #include "models/common/findings.h"
+#include "models/gpu/memory/rows.h"
 #include "models/gpu/ordering/knowledge.h"
-#include "models/gpu/tile/api/types.h"
 
 namespace attnsim::gpu {
 
@@ -20,7 +20,7 @@ struct GlobalAccess {
   GlobalUse use = GlobalUse::kRead;
   bool is_copy = false;  ///< cp.async or TMA, which goes on after its instruction.
   CtaId cta;
-  Moment over;  ///< Whoever knows of this moment is ordered after the access.
+  Milestone over;  ///< Whoever knows of this milestone is ordered after the access.
   Origin origin;
 };
 

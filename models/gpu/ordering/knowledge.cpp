@@ -65,11 +65,11 @@ ChipKnowledge::Tree ChipKnowledge::merged(const Tree& ours, const Tree& theirs) 
   return node == *ours ? ours : std::make_shared<const Node>(std::move(node));
 }
 
-bool Knowledge::covers(CtaId cta, Moment moment) const {
+bool Knowledge::covers(CtaId cta, Milestone milestone) const {
   if (cta.launch < launches()) return true;
-  if (cta == cta_) return covers(moment);
+  if (cta == cta_) return covers(milestone);
   const std::span<const std::uint32_t> counts = beyond_.counts_of(cta);
-  return !counts.empty() && counts[moment.strand] >= moment.count;
+  return !counts.empty() && counts[milestone.strand] >= milestone.count;
 }
 
 ChipKnowledge Knowledge::for_other_ctas() const {

@@ -29,7 +29,7 @@ struct Strand {
 };
 
 /// The point at which a strand has finished `count` steps.
-struct Moment {
+struct Milestone {
   std::uint32_t strand = 0;
   std::uint32_t count = 0;
 };
@@ -69,10 +69,10 @@ class Knowledge {
   CtaId cta() const { return cta_; }
   std::uint32_t of(std::uint32_t strand) const { return counts_[strand]; }
   std::uint32_t launches() const { return beyond_.launches(); }
-  bool covers(Moment moment) const { return counts_[moment.strand] >= moment.count; }
-  bool covers(CtaId cta, Moment moment) const;
+  bool covers(Milestone milestone) const { return counts_[milestone.strand] >= milestone.count; }
+  bool covers(CtaId cta, Milestone milestone) const;
 
-  void learn(Moment moment) { counts_[moment.strand] = std::max(counts_[moment.strand], moment.count); }
+  void learn(Milestone milestone) { counts_[milestone.strand] = std::max(counts_[milestone.strand], milestone.count); }
   /// `other` is of the same CTA.
   void learn(const Knowledge& other) {
     learn_counts(other.counts_);

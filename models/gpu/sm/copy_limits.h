@@ -5,7 +5,7 @@
 #include <optional>
 
 #include "models/common/findings.h"
-#include "models/gpu/tile/api/types.h"
+#include "models/gpu/memory/rows.h"
 
 namespace attnsim::gpu {
 

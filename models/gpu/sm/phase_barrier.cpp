@@ -2,8 +2,6 @@
 
 #include <fmt/core.h>
 
-#include "models/gpu/sm/group.h"
-
 namespace attnsim::gpu {
 namespace {
 
@@ -13,11 +11,27 @@ constexpr std::uint32_t kMostCtaThreads = 1024;
 
 }  // namespace
 
-PhaseBarrier::PhaseBarrier(World& world, trace::ObjectId id, std::uint32_t strand, std::uint32_t threads,
-                           const Knowledge& start)
-    : world_(world), id_(id), strand_(strand), threads_(threads), gathered_(start), released_(start) {}
+PhaseBarrier::PhaseBarrier(World& world, const Setup& setup, const Knowledge& start)
+    : world_(world),
+      id_(setup.id),
+      named_(setup.named),
+      strand_(setup.strand),
+      threads_(setup.threads),
+      gathered_(start),
+      released_(start) {}
 
-void PhaseBarrier::check_turn(const Knowledge& known, Origin origin) {
+bool PhaseBarrier::try_wait(std::uint32_t parity, Knowledge& known, Origin origin) {
+  check_mbarrier_count(origin);
+  const bool has_passed = completed_ % 2 != parity % 2;
+  last_wait_ = origin;
+  last_wait_was_repeat_ = has_passed && known.covers({strand_, completed_});
+  if (has_passed) known.learn(released_);
+  return has_passed;
+}
+
+void PhaseBarrier::check_arrival(std::uint32_t threads, const Knowledge& known, Origin origin) {
+  if (named_) return check_named_counts(threads, origin);
+  check_mbarrier_count(origin);
   if (!world_.options.check_ordering || known.covers({strand_, completed_})) return;
   world_.raise(FindingKind::kMbarrier, origin, [&] {
     Diagnosis diagnosis = {
@@ -26,7 +40,7 @@ void PhaseBarrier::check_turn(const Knowledge& known, Origin origin) {
                                completed_, name(), completed_ - 1),
         .cure = "wait for each phase, with parity (use / stages) % 2, before anything arrives for the next",
         .consequence = true};
-    if (last_wait.site != trace::kNone) diagnosis.related.push_back(world_.related(last_wait, "last waited for it"));
+    if (last_wait_.site != trace::kNone) diagnosis.related.push_back(world_.related(last_wait_, "last waited for it"));
     return diagnosis;
   });
 }
@@ -50,7 +64,7 @@ void PhaseBarrier::check_mbarrier_count(Origin origin) {
   });
 }
 
-void PhaseBarrier::arrive(std::uint32_t threads, const Knowledge& known, Origin origin) {
+void PhaseBarrier::count_arrival(std::uint32_t threads, const Knowledge& known, Origin origin) {
   if (arrived_ + threads > threads_) {
     world_.raise(FindingKind::kMbarrier, origin, [&] {
       return Diagnosis{.message = fmt::format("{} arrive at {}, which expects {} and has had {} in this phase", threads,
@@ -65,8 +79,8 @@ void PhaseBarrier::arrive(std::uint32_t threads, const Knowledge& known, Origin 
   complete_if_ready();
 }
 
-void PhaseBarrier::expect(std::uint32_t bytes, Origin origin) {
-  expected_ += bytes;
+void PhaseBarrier::expect(Bytes bytes, Origin origin) {
+  expected_ += static_cast<std::int64_t>(bytes);
   last_expect_ = origin;
   if (expected_ - landed_ <= kMostMbarrierCount) return;
   world_.raise(FindingKind::kMbarrier, origin, [&] {
@@ -76,12 +90,12 @@ void PhaseBarrier::expect(std::uint32_t bytes, Origin origin) {
   });
 }
 
-void PhaseBarrier::announce(std::uint64_t bytes, Origin origin) {
+void PhaseBarrier::announce(Bytes bytes, Origin origin) {
   announced_ += static_cast<std::int64_t>(bytes);
   last_copy_ = origin;
 }
 
-void PhaseBarrier::land(std::uint64_t bytes) {
+void PhaseBarrier::land(Bytes bytes) {
   landed_ += static_cast<std::int64_t>(bytes);
   complete_if_ready();
 }
@@ -120,7 +134,7 @@ void PhaseBarrier::complete_if_ready() {
   announced_ -= landed_;
   arrived_ = 0;
   expected_ = landed_ = 0;
-  gathered_.learn(Moment{strand_, ++completed_});
+  gathered_.learn(Milestone{strand_, ++completed_});
   released_ = gathered_;
   world_.emit({.kind = trace::EventKind::kSignal,
                .detail = static_cast<std::uint8_t>(trace::SignalKind::kAdd),
@@ -129,7 +143,7 @@ void PhaseBarrier::complete_if_ready() {
                .object = id_,
                .amount = 1,
                .value = completed_});
-  for (Group* sleeper : sleepers_) sleeper->wake(&released_);
+  for (Waiter* sleeper : sleepers_) sleeper->wake(&released_);
   sleepers_.clear();
 }
 

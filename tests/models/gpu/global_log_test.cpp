@@ -49,7 +49,7 @@ TEST(GlobalLogTest, TheFirstConflictIsFoundExactlyWhenAComparisonOfAllPairsFinds
       bool expected = false;
       for (std::size_t i = 0; i < past.size(); ++i)
         expected |= (next.writes || past[i].writes) && overlap(next.rows, past[i].rows) && !follows[cta].contains(i);
-      const Moment over = {0, known.of(0) + 1};
+      const Milestone over = {0, known.of(0) + 1};
       known.learn(over);
       const GlobalAccess access = {next.writes ? GlobalUse::kWrite : GlobalUse::kRead, false, known.cta(), over};
       ASSERT_EQ(log.record(next.rows, access, known).has_value(), expected) << seed << " " << step;
@@ -67,7 +67,7 @@ TEST(CounterTest, AfterAResetAWaitLearnsOfTheNewRound) {
   std::vector<Knowledge> clocks;
   for (const std::int32_t amount : {1, -1, 1, 1}) {
     Knowledge& known = clocks.emplace_back(CtaId{0, static_cast<std::uint32_t>(clocks.size())}, 1);
-    known.learn(Moment{0, 1});
+    known.learn(Milestone{0, 1});
     counter.add(amount, known);
   }
   Knowledge waiter({0, 9}, 1);

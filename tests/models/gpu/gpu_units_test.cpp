@@ -7,7 +7,8 @@
 #include "models/common/numbers/math/row_math.h"
 #include "models/common/numbers/normal.h"
 #include "models/gpu/dispatch/placement.h"
-#include "models/gpu/sm/sm.h"
+#include "models/gpu/sm/banks.h"
+#include "models/gpu/tile/pipes.h"
 #include "sim/scenario/chips.h"
 
 namespace attnsim::gpu {
@@ -148,7 +149,7 @@ TEST(PipesTest, BurstsShareAPipeButNotDifferentOnes) {
   };
   const auto second_ends = [](Pipe first, Pipe second) {
     EventQueue queue;
-    Pipes pipes(queue, 0);
+    Pipes pipes(queue, 0, 0);
     std::array<End, 2> ends;
     for (std::size_t i = 0; i < ends.size(); ++i) {
       PipeCycles use{};

@@ -7,7 +7,7 @@
 
 namespace attnsim::gpu {
 
-/// Does nothing until it is awaited.
+/// A Task does nothing until it is awaited.
 class [[nodiscard]] Task {
  public:
   struct promise_type {

@@ -5,6 +5,8 @@
 #include <span>
 #include <vector>
 
+#include "models/gpu/memory/rows.h"
+
 namespace attnsim::gpu {
 
 inline constexpr std::uint32_t kGroupThreads = 128;
@@ -17,38 +19,6 @@ struct Here {
   const char* file;
   std::uint32_t line;
 };
-
-/// A place in global memory. It remembers its buffer, so straying into a neighbour is caught.
-struct Global {
-  std::uint32_t buffer = UINT32_MAX;
-  std::int64_t offset = 0;  ///< In bytes.
-
-  Global operator+(std::int64_t bytes) const { return {buffer, offset + bytes}; }
-};
-
-/// The rows of a tile in global memory: evenly spaced, or else each at `first` plus its entry of `offsets`.
-struct Rows {
-  Global first;
-  std::uint32_t count = 0;
-  std::uint32_t bytes = 0;  ///< In each row.
-  std::int64_t stride = 0;
-  std::span<const std::int64_t> offsets;
-
-  std::int64_t offset_of(std::uint32_t row) const {
-    return first.offset + (offsets.empty() ? row * stride : offsets[row]);
-  }
-  /// How many rows, from `row` on, are evenly spaced.
-  std::uint32_t evenly_spaced_from(std::uint32_t row) const {
-    if (offsets.empty() || count - row <= 2) return count - row;
-    std::uint32_t end = row + 2;
-    while (end < count && offsets[end] - offsets[end - 1] == offsets[row + 1] - offsets[row]) ++end;
-    return end - row;
-  }
-};
-
-inline Rows gathered(Global base, std::span<const std::int64_t> offsets, std::uint32_t bytes) {
-  return {base, static_cast<std::uint32_t>(offsets.size()), bytes, 0, offsets};
-}
 
 /// A rectangle of an array in shared memory.
 struct Shared {
@@ -79,8 +49,6 @@ struct Barrier {
 enum class Element : std::uint8_t { kBf16 = 2, kFloat = 4 };
 constexpr std::uint32_t bytes_of(Element element) { return static_cast<std::uint32_t>(element); }
 
-/// What a copy does with the part of its target that its rows do not cover.
-enum class Rest : std::uint8_t { kZero, kKeep };
 /// How shared memory holds the right operand of a product: a row for each n, as K is, or for each k, as V is.
 enum class Operand : std::uint8_t { kRowPerN, kRowPerK };
 enum class Sum : std::uint8_t { kAfresh, kAccumulate };
@@ -93,13 +61,13 @@ struct Fragment {
   std::uint32_t live_rows = 0;
   std::vector<float> values;  ///< The live rows; empty in a timing-only run.
 
-  /// The model's record of the fragment.
+  /// The simulator's record of the fragment, which kernels leave alone.
   struct {
-    std::uint64_t loaded_at = 0;
-    std::uint32_t sum_of = 0;      ///< The wgmma that last wrote it, counted from 1.
-    std::uint32_t operand_of = 0;  ///< The one that last read it.
-    std::uint32_t product_site = 0;
-    std::uint32_t nan_origin = 0;
+    std::uint64_t loaded_at = 0;     ///< The cycle in which its last load arrives.
+    std::uint32_t sum_of = 0;        ///< The wgmma that last wrote it, counted from 1.
+    std::uint32_t operand_of = 0;    ///< The wgmma that last read it.
+    std::uint32_t product_site = 0;  ///< The line of the later of those two.
+    std::uint32_t nan_origin = 0;    ///< Where its NaN was made; 0 if it has none.
   } history;
 
   float& at(std::uint32_t row, std::uint32_t column = 0) { return values[std::size_t{row} * columns + column]; }
@@ -112,7 +80,7 @@ struct Instructions {
   double alu = 0;         ///< Compare, select, maximum, convert, integer and logic.
   double special = 0;     ///< exp2, reciprocal, logarithm, sine.
   double memory = 0;      ///< Loads, stores and shuffles.
-  double wavefronts = 0;  ///< The passes through shared memory and L1 that those take.
+  double wavefronts = 0;  ///< The passes through shared memory and L1 that `memory` takes.
   double mma = 0;         ///< mma.sync of 16x8x16.
   double scalar = 0;      ///< A chain in which each waits for the one before: addresses, loop control.
 

@@ -18,7 +18,7 @@ class WarpGroup {
   virtual ~WarpGroup() = default;
 
   virtual std::uint32_t cta() const = 0;
-  /// Of this group within its CTA.
+  /// The number of this group within its CTA.
   virtual std::uint32_t index() const = 0;
   /// False in a timing-only run. Neither control flow nor addresses may depend on it, or on values.
   virtual bool has_values() const = 0;
@@ -27,13 +27,13 @@ class WarpGroup {
 
   virtual Task cp_async(Shared to, Rows from, Rest rest = Rest::kZero, Here here = Here()) = 0;
   virtual void commit_copies() = 0;
-  /// Until at most `pending` committed groups of copies are in flight.
+  /// Waits until at most `pending` committed groups of copies are in flight.
   virtual Task wait_copies(std::uint32_t pending, Here here = Here()) = 0;
   /// All 128 threads arrive once their copies so far have landed.
   virtual Task arrive_after_copies(Barrier mbarrier, Here here = Here()) = 0;
   /// Fills the rest of `to` with zeros, and credits the mbarrier with all of `to`'s bytes.
   virtual Task tma(Shared to, Rows from, Barrier mbarrier, Here here = Here()) = 0;
-  /// The same, for rows that `ctas` CTAs of a cluster all ask for: L2 sends them once. The CTAs do not wait for each
+  /// As `tma`, for rows that `ctas` CTAs of a cluster all ask for: L2 sends them once. The CTAs do not wait for each
   /// other.
   virtual Task tma_multicast(Shared to, Rows from, Barrier mbarrier, std::uint32_t ctas, Here here = Here()) = 0;
 
@@ -42,7 +42,7 @@ class WarpGroup {
   virtual Task arrive(Barrier barrier, std::uint32_t threads = kGroupThreads, Here here = Here()) = 0;
   /// One thread arrives, and the phase also awaits so many bytes from TMA.
   virtual Task arrive_expecting(Barrier mbarrier, std::uint32_t bytes, Here here = Here()) = 0;
-  /// For the phase of that parity to complete. On a new mbarrier, parity 1 passes at once.
+  /// Waits for the phase of that parity to complete. On a new mbarrier, parity 1 passes at once.
   virtual Task wait(Barrier mbarrier, std::uint32_t parity, Here here = Here()) = 0;
   /// Arrives at a named barrier and waits for the others.
   virtual Task sync(Barrier named, Here here = Here()) = 0;
@@ -56,7 +56,7 @@ class WarpGroup {
   /// Asynchronous, and a commit group of its own. `sum` has a multiple of 64 rows.
   virtual Task wgmma(Fragment& sum, Shared left, Shared right, Operand layout, Sum mode, Here here = Here()) = 0;
   virtual Task wgmma(Fragment& sum, Fragment& left, Shared right, Operand layout, Sum mode, Here here = Here()) = 0;
-  /// Until at most `pending` wgmma calls are unfinished.
+  /// Waits until at most `pending` wgmma calls are unfinished.
   virtual Task wait_wgmma(std::uint32_t pending, Here here = Here()) = 0;
   /// The four warps share the columns of `sum`, and read `right` with ldmatrix.
   virtual Task mma_sync(Fragment& sum, Fragment& left, Shared right, Operand layout, Sum mode, Here here = Here()) = 0;
@@ -69,10 +69,10 @@ class WarpGroup {
   virtual Task store(Shared to, const Fragment& from, Element element, Here here = Here()) = 0;
   /// Replaces each of `entries`, a column of that row of a table of int32, by the table's value. Goes through L1.
   virtual Task look_up(Global table, std::int64_t row, std::span<std::int32_t> entries, Here here = Here()) = 0;
-  /// A word that one group tells another. These two and the next two work in a timing-only run as well.
+  /// An int32 that one group passes to another. Words and counters keep their values in a timing-only run too.
   virtual Task store_word(Shared to, std::int32_t value, Here here = Here()) = 0;
   virtual Task load_word(Shared from, std::int32_t& value, Here here = Here()) = 0;
-  /// On a counter that starts at 0. It releases what this group has done and learnt, and acquires from every
+  /// Counters start at 0. It releases what this group has done and learnt, and acquires from every
   /// earlier addition.
   virtual Task atomic_add(Global counter, std::int32_t amount, std::int32_t& before, Here here = Here()) = 0;
   /// Acquires from the additions that brought the counter to `at_least`.
@@ -82,7 +82,7 @@ class WarpGroup {
 
   virtual Fragment fragment(std::uint32_t rows, std::uint32_t columns, std::uint32_t live_rows) = 0;
   virtual void fill(Fragment& tile, float value, Here here = Here()) = 0;
-  /// The other columns become minus infinity.
+  /// Sets the columns outside `kept` to minus infinity.
   virtual void mask(Fragment& tile, const KeptColumns& kept, Here here = Here()) = 0;
   /// Raises each of `maxima` to the largest value of its row.
   virtual void row_max(Fragment& maxima, const Fragment& tile, Here here = Here()) = 0;
@@ -98,9 +98,9 @@ class WarpGroup {
   // Code written thread by thread
 
   virtual void issue(const Instructions& instructions) = 0;
-  /// What follows needs the results so far, which take this many more cycles.
+  /// Makes later instructions wait for the earlier ones, and then for so many cycles.
   virtual void stall(double cycles) = 0;
-  /// The same, for a chain of so many shuffles and loads from shared memory, at the chip's latencies.
+  /// As `stall`, for a chain of so many shuffles and loads from shared memory, at the chip's latencies.
   virtual void stall_on_exchanges(std::uint32_t shuffles, std::uint32_t shared_loads) = 0;
   /// The passes that a warp's access to shared memory takes on average, from each thread's address.
   virtual double wavefronts(std::span<const std::uint32_t> addresses, std::uint32_t bytes_each) const = 0;

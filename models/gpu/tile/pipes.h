@@ -6,7 +6,7 @@
 
 namespace attnsim::gpu {
 
-/// The instructions that a warp group executes between two things that others can see.
+/// The instructions that a warp group executes between two awaited calls.
 class Burst {
  public:
   explicit Burst(const SmSpec& spec) : spec_(&spec) {}
@@ -15,7 +15,7 @@ class Burst {
   /// Ends a stretch of independent instructions.
   void stall(double cycles);
 
-  /// These three count only the stretches that have ended.
+  /// The time that the burst would take with the SM to itself. This and the next two count only ended stretches.
   double cycles_alone() const { return cycles_alone_; }
   const PipeCycles& pipes() const { return pipes_; }
   const Instructions& instructions() const { return closed_; }
@@ -32,10 +32,10 @@ class Burst {
 /// until one starts or ends.
 class Pipes {
  public:
-  Pipes(EventQueue& queue, double interference, double wgmma_interference = 0)
+  Pipes(EventQueue& queue, double interference, double wgmma_interference)
       : queue_(queue), interference_(interference), wgmma_interference_(wgmma_interference) {}
 
-  /// Schedules `done` for when it ends. `cycles_alone` and `pipes` are in cycles of the chip.
+  /// Schedules `done` for when the burst ends. `cycles_alone` and `pipes` are in cycles of the chip.
   void start(double cycles_alone, const PipeCycles& pipes, Wakeable& done);
 
   /// wgmma runs until `end`. It reads its operands with this share of shared memory, ahead of every warp.

@@ -1,4 +1,4 @@
-#include "models/gpu/sm/stage_levels.h"
+#include "models/gpu/tile/checks/stage_levels.h"
 
 namespace attnsim::gpu {
 
@@ -20,7 +20,7 @@ void StageLevels::close() {
 }
 
 void StageLevels::report(trace::EventKind kind, std::uint32_t array, std::size_t stages, Origin origin) {
-  // Nothing waits on a level, so the analysis of hangs is not told.
+  // This bypasses World::emit, since the analysis of hangs would take the array for a buffer that something waits on.
   world_.sink->record({.cycle = world_.now(),
                        .kind = kind,
                        .actor = origin.actor,

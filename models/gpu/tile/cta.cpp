@@ -1,32 +1,41 @@
-#include "models/gpu/sm/cta.h"
+#include "models/gpu/tile/cta.h"
 
-#include "models/gpu/sm/group.h"
+#include "models/gpu/tile/group.h"
 
 namespace attnsim::gpu {
 
-Cta::Cta(World& run, Sm& host, Grid& of_grid, CtaListener& listener, Place at, std::uint32_t number)
-    : world(run),
+TileRun::TileRun(World& run) : world(run), nans(run) {
+  while (pipes.size() < run.spec.sms)
+    pipes.emplace_back(run.queue, run.spec.sm.interference, run.spec.sm.wgmma_interference);
+}
+
+Cta::Cta(TileRun& run, Sm& host, Grid& of_grid, CtaListener& listener, Place at, std::uint32_t number)
+    : world(run.world),
       sm(host),
+      pipes(run.pipes[at.sm]),
+      nans(run.nans),
       grid(of_grid),
       place(at),
       index(number),
-      shared(of_grid.launch, !run.options.timing_only),
-      levels(run, at),
+      shared(of_grid.launch, !world.options.timing_only),
+      races(*this, shared.stages()),
+      levels(world, at),
       arrivers(of_grid.launch.barriers.size()),
       nan_origins(of_grid.launch.arrays.size()),
-      listener_(listener) {
+      listener_(listener),
+      strands_(Strand::kPerGroup * of_grid.launch.groups.size()) {
   const Launch& launch = grid.launch;
-  std::vector<std::uint32_t> threads;
+  std::vector<PhaseBarrier::Setup> setups;
+  const auto declare = [&](bool named, std::uint32_t threads) {
+    setups.push_back({Names::barrier_id(place, setups.size()), named, threads, strands_++});
+  };
   for (const BarrierArray& array : launch.barriers) {
-    first_barriers_.push_back(threads.size());
-    threads.insert(threads.end(), array.stages, array.threads);
+    first_barriers_.push_back(setups.size());
+    for (std::uint32_t stage = 0; stage < array.stages; ++stage) declare(array.named, array.threads);
   }
-  threads.push_back(launch.groups.size() * kGroupThreads);
-  const std::uint32_t first_strand = Strand::kPerGroup * launch.groups.size();
-  strands_ = first_strand + threads.size();
-  barriers.reserve(threads.size());
-  for (std::uint32_t i = 0; i < threads.size(); ++i)
-    barriers.emplace_back(world, Names::barrier_id(place, i), first_strand + i, threads[i], first_knowledge());
+  declare(true, launch.groups.size() * kGroupThreads);
+  barriers.reserve(setups.size());
+  for (const PhaseBarrier::Setup& setup : setups) barriers.emplace_back(world, setup, first_knowledge());
   while (groups.size() < launch.groups.size()) groups.push_back(std::make_unique<Group>(*this, groups.size()));
 }
 

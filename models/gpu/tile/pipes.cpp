@@ -1,4 +1,4 @@
-#include "models/gpu/sm/pipes.h"
+#include "models/gpu/tile/pipes.h"
 
 #include <algorithm>
 

@@ -1,6 +1,7 @@
+// What a hung run was waiting for.
 #pragma once
 
-#include "models/gpu/sm/cta.h"
+#include "models/gpu/tile/cta.h"
 
 namespace attnsim::gpu {
 

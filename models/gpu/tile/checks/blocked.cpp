@@ -1,11 +1,11 @@
-#include "models/gpu/diagnosis/blocked.h"
+#include "models/gpu/tile/checks/blocked.h"
 
-#include "models/gpu/sm/group.h"
+#include "models/gpu/tile/group.h"
 
 namespace attnsim::gpu {
 namespace {
 
-/// The groups that have arrived at the barrier before, or else all.
+/// The groups that could complete the waiter's barrier: those that have arrived at it before, or else all the others.
 std::vector<const Group*> barrier_suppliers(const Cta& cta, const Group& waiter) {
   const std::uint32_t array = waiter.current_wait()->barrier.array;
   const std::uint32_t arrivers = array < cta.arrivers.size() ? cta.arrivers[array] : 0;

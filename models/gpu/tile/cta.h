@@ -1,32 +1,30 @@
-// A thread block on an SM, and the launch that it belongs to.
+// A thread block of a tile-level kernel, on an SM.
 #pragma once
 
-#include "models/gpu/sm/phase_barrier.h"
-#include "models/gpu/sm/shared_memory.h"
+#include <deque>
+
+#include "models/gpu/dispatch/grid.h"
 #include "models/gpu/sm/sm.h"
-#include "models/gpu/sm/stage_levels.h"
+#include "models/gpu/tile/checks/nan_tracker.h"
+#include "models/gpu/tile/checks/shared_races.h"
+#include "models/gpu/tile/checks/stage_levels.h"
+#include "models/gpu/tile/pipes.h"
+#include "models/gpu/tile/shared_memory.h"
 
 namespace attnsim::gpu {
 
-class Cta;
+class Group;
 
-/// A launch under way.
-struct Grid {
-  const Launch& launch;
-  std::uint32_t index = 0;
-  LaunchStatistics statistics;
-  std::uint64_t dispatched = 0;
-  std::uint64_t yielded = 0;  ///< CTAs that allow the next launch.
-  std::uint64_t finished = 0;
-  std::uint32_t complete_at_start = 0;  ///< The launches that are sure to be complete when it begins.
-  double stores_done = 0;
-  bool begun = false;
-  bool complete = false;
-  Grid* previous = nullptr;
-  std::vector<Group*> sleepers;  ///< Until it is complete.
+/// What the tile front end keeps for a whole run, beside the hardware's units.
+struct TileRun {
+  explicit TileRun(World& run);
+
+  World& world;
+  NanTracker nans;
+  std::deque<Pipes> pipes;  ///< Of each SM.
 };
 
-/// What hands out CTAs.
+/// The dispatcher, as a CTA sees it.
 class CtaListener {
  public:
   virtual ~CtaListener() = default;
@@ -34,10 +32,10 @@ class CtaListener {
   virtual void on_finish(Cta& cta) = 0;
 };
 
-/// Copies in flight keep it alive.
+/// Its copies in flight share in owning it, since they may land after it has finished.
 class Cta : public std::enable_shared_from_this<Cta> {
  public:
-  Cta(World& run, Sm& host, Grid& of_grid, CtaListener& listener, Place at, std::uint32_t number);
+  Cta(TileRun& run, Sm& host, Grid& of_grid, CtaListener& listener, Place at, std::uint32_t number);
   Cta(const Cta&) = delete;
   Cta& operator=(const Cta&) = delete;
   ~Cta();
@@ -49,19 +47,22 @@ class Cta : public std::enable_shared_from_this<Cta> {
 
   /// Null if the launch has no such barrier.
   PhaseBarrier* find(Barrier barrier);
-  /// The one whose strand that is, if any.
+  /// Null if the strand is not a barrier's.
   PhaseBarrier* barrier_of_strand(std::uint32_t strand);
   /// What each of its warp groups and barriers knows at its start.
   Knowledge first_knowledge() const;
 
   World& world;
   Sm& sm;
+  Pipes& pipes;
+  NanTracker& nans;
   Grid& grid;
   const Place place;
   const std::uint32_t index;
   SharedMemory shared;
+  SharedRaces races;
   StageLevels levels;
-  std::vector<PhaseBarrier> barriers;  ///< sync_threads' is the last.
+  std::vector<PhaseBarrier> barriers;  ///< The last is that of sync_threads.
   /// For each array of barriers, a bit for each warp group that has arrived at it.
   std::vector<std::uint32_t> arrivers;
   std::vector<std::uint32_t> nan_origins;  ///< For each array of shared memory.
@@ -70,7 +71,7 @@ class Cta : public std::enable_shared_from_this<Cta> {
  private:
   CtaListener& listener_;
   std::vector<std::uint32_t> first_barriers_;
-  std::size_t strands_;
+  std::uint32_t strands_;
   std::size_t finished_ = 0;
   bool yielded_ = false;
 };

@@ -1,15 +1,15 @@
-// A warp group as the model runs it. The device API is served by the files group_*.cpp, one for each kind of call.
+// A warp group as the model runs it. It charges each call of the device API its instructions, and hands the rest to the
+// SM's units. The files group_*.cpp serve one kind of call each.
 #pragma once
 
-#include <deque>
-
-#include "models/gpu/sm/cta.h"
+#include "models/gpu/sm/banks.h"
+#include "models/gpu/tile/cta.h"
 
 namespace attnsim::gpu {
 
-class Group final : public WarpGroup, public Wakeable {
+class Group final : public WarpGroup, public Wakeable, public Waiter {
  public:
-  /// What it is blocked on.
+  /// What a group is blocked on.
   struct Wait {
     Activity activity = Activity::kBusy;
     trace::WaitKind kind = trace::WaitKind::kResource;
@@ -22,13 +22,13 @@ class Group final : public WarpGroup, public Wakeable {
   Group(Cta& cta, std::uint32_t index);
 
   void run();
-  /// Ends a wait on a barrier, a counter or a launch.
-  void wake(const Knowledge* released);
+  void wake(const Knowledge* released) override;
 
-  Origin origin() const { return {actor_, site_}; }
+  /// This group, and the line of its last call.
+  Origin origin() const { return origin_; }
   const Knowledge& known() const { return known_; }
   bool finished() const { return finished_; }
-  /// Null while it executes.
+  /// Null unless the group is blocked.
   const Wait* current_wait() const { return wait_.activity == Activity::kBusy ? nullptr : &wait_; }
   /// The barrier that it sleeps on, if any.
   PhaseBarrier* barrier() const { return sleeps_on_; }
@@ -104,87 +104,83 @@ class Group final : public WarpGroup, public Wakeable {
     }
     void await_resume() const {}
   };
-  /// Asynchronous work, in the order of issue.
-  struct Issued {
-    std::uint32_t count = 0;
-    double done = 0;
-  };
 
-  // group.cpp: time
+  // group.cpp
   Task program();
-  void at(Here here) { site_ = world_.names.site_of(here); }
-  /// Executes the instructions so far.
+  void at(Here here) { origin_.site = world_.names.site_of(here); }
+  /// Lets the time pass that the instructions issued so far take.
   Pause settle(Here here);
   void start_burst();
   Pause sleep(const Wait& wait);
+  /// `what` names the cause of the wait in traces.
   Pause until(double time, Activity activity, std::string_view what);
-  /// Waits until at most `pending` of `issued` are unfinished.
-  Task drain(std::deque<Issued>& issued, std::uint32_t pending, std::uint32_t strand, Activity activity,
-             std::string_view what, Here here);
+  /// Waits until at most `pending` groups of `work` are unfinished.
+  Task drain(CommitGroups& work, std::uint32_t pending, Activity activity, std::string_view what, Here here);
   void finish();
-
-  // group_checks.cpp
   /// For a fault after which the hardware, or the model, cannot go on.
   [[noreturn]] void halt(FindingKind kind, const std::string& message);
   void require(bool holds, const char* rule);
-  void touch(Shared where, Touch how, Moment over);
-  Moment this_moment() const { return {Strand::of_program(index_), known_.of(Strand::of_program(index_))}; }
-  /// Checks the rows' bounds and alignment. Returns them, with a count of 0 if any lies outside the buffer.
-  Rows checked(Rows rows, std::uint32_t alignment);
-  /// An access to global memory in program order, and one by a copy that has landed at `over`.
-  void touch(const Rows& rows, GlobalUse use);
-  void touch_by_copy(const Rows& rows, Moment over);
-  void report(const std::optional<BrokenLimit>& limit);
+  /// The milestone of the accesses in program order since the group last signalled.
+  Milestone this_step() const { return {Strand::of_program(index_), known_.of(Strand::of_program(index_))}; }
+  /// Follows each signal, so that whoever receives it is not ordered after the group's later accesses.
+  void begin_step() { known_.learn(Milestone{this_step().strand, this_step().count + 1}); }
+
+  // group_arithmetic.cpp
+  /// Waits for the fragment's loads, and checks that no unfinished wgmma owns it.
   void use(const Fragment& tile, bool overwrites = false);
-  /// Keeps `result`'s record of where a NaN came from. `explain` is called for a new one.
   void track_nan(Fragment& result, std::initializer_list<const Fragment*> inputs,
-                 const std::function<NanOrigin(std::uint32_t row)>& explain = {});
-  std::optional<NanOrigin> nan_in(Shared where, Element element);
+                 const NanTracker::Explain& explain = {}) {
+    cta_.nans.track(result, inputs, origin_, explain);
+  }
 
   // group_copies.cpp
-  double transfer(Path path, const Rows& rows, std::uint32_t sharers = 1);
-  void land_at(double time, Shared to, const Rows& from, Rest rest);
+  /// Checks the target, and describes the copy to the copy unit.
+  Copy begin_copy(Shared to, const Rows& from, Rest rest, Touch how, Milestone landed);
 
   // group_barriers.cpp
+  /// With `named`, the barrier must be of that kind.
   PhaseBarrier& barrier_of(Barrier barrier, std::optional<bool> named);
-  PhaseBarrier& arrival_at(Barrier barrier, std::optional<bool> named, std::uint32_t threads = kGroupThreads);
+  /// The same, and notes this group as one that arrives there, for explaining a hang.
+  PhaseBarrier& arrival_at(Barrier barrier, std::optional<bool> named);
   void issue_to_barrier(const Instructions& instructions);
-  void publish() { known_.learn(Moment{this_moment().strand, this_moment().count + 1}); }
   Pause sleep_on(PhaseBarrier& barrier, Barrier handle, Activity activity);
   Pause meet(PhaseBarrier& barrier, Barrier handle);
 
   // group_products.cpp
-  /// Returns the depth.
-  std::uint32_t check_product(const Fragment& sum, Shared right, Operand layout);
+  /// Checks the shapes, counts the flops, and returns the product's depth.
+  std::uint32_t begin_product(const Fragment& sum, Shared right, Operand layout);
   void multiply(Fragment& sum, const Fragment& left, Shared right, Operand layout, Sum mode);
   Pause queue_wgmma(Fragment& sum, std::uint32_t depth, bool left_is_shared);
 
   // group_memory.cpp
+  /// These two check an access for its bounds and for races. The second returns the rows as checked_rows does.
+  void touch(Shared where, Touch how, Milestone over);
+  Rows touch(Rows rows, Bytes alignment, GlobalUse use);
+  Rows checked(Rows rows, Bytes alignment);
+  double transfer(Path path, const Rows& rows);
   void store_bytes(Global to, std::span<const std::uint8_t> bytes);
   Pause send_stores(const Rows& rows);
+  /// The passes through shared memory that one ldmatrix or stmatrix takes in that array.
   double matrix_wavefronts(Shared where) const;
 
   Cta& cta_;
   World& world_;
   const SmSpec& spec_;
   std::uint32_t index_;
-  trace::ActorId actor_;
-  trace::SiteId site_ = trace::kNone;
+  Origin origin_;
   Task program_;
   std::coroutine_handle<> resume_point_;
   bool finished_ = false;
-  Cycle since_ = 0;
+  Cycle since_ = 0;  ///< When the present activity began.
   Wait wait_;
   PhaseBarrier* sleeps_on_ = nullptr;
   Burst burst_;
   std::uint64_t calls_in_burst_ = 0;
-  Cycle operands_ready_ = 0;  ///< When the loads that the burst uses will have come.
-  bool burst_is_held_ = false;
+  Cycle operands_ready_ = 0;    ///< When the loads that the burst uses will have come.
+  bool burst_is_held_ = false;  ///< The burst starts at `operands_ready_`.
   Knowledge known_;
-  Issued copies_;
-  std::deque<Issued> copy_groups_;
-  std::uint32_t products_ = 0;
-  std::deque<Issued> pending_products_;
+  CommitGroups copies_;
+  CommitGroups products_;
   double stores_done_ = 0;
 };
 

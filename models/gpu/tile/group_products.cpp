@@ -1,28 +1,25 @@
 // wgmma and mma.sync.
-#include "base/arithmetic.h"
 #include "models/common/numbers/math/bf16_product.h"
 #include "models/common/numbers/math/row_math.h"
-#include "models/gpu/sm/group.h"
+#include "models/gpu/tile/group.h"
 
 namespace attnsim::gpu {
 namespace {
 
-constexpr std::uint32_t kStepDepth = 16;
-constexpr std::uint32_t kWgmmaRows = 64;
-constexpr std::uint32_t kWgmmaMostColumns = 256;
+constexpr std::uint32_t kStepDepth = TensorUnit::kDepth;
 constexpr std::uint32_t kBf16Bytes = 2;
 constexpr const char* kLeftShape = "the left operand must have the sum's rows, and the right operand's depth";
 
 }  // namespace
 
-std::uint32_t Group::check_product(const Fragment& sum, Shared right, Operand layout) {
+std::uint32_t Group::begin_product(const Fragment& sum, Shared right, Operand layout) {
   const bool row_per_n = layout == Operand::kRowPerN;
   const std::uint32_t depth = row_per_n ? right.bytes / kBf16Bytes : right.rows;
   require(sum.columns == (row_per_n ? right.rows : right.bytes / kBf16Bytes),
           "the sum must have as many columns as the right operand");
   require(depth % kStepDepth == 0 && sum.rows % kStepDepth == 0 && sum.columns % (row_per_n ? 8 : kStepDepth) == 0,
           "a product's rows, depth and columns are multiples of 16 (columns of 8, with a row for each)");
-  cta_.sm.count_flops(2.0 * sum.live_rows * sum.columns * depth);
+  cta_.sm.tensor.count_flops(2.0 * sum.live_rows * sum.columns * depth);
   return depth;
 }
 
@@ -37,32 +34,22 @@ void Group::multiply(Fragment& sum, const Fragment& left, Shared right, Operand 
   Fragment stored;
   stored.history.nan_origin = cta_.nan_origins[right.array];
   track_nan(sum, {mode == Sum::kAfresh ? nullptr : &sum, &left, &stored},
-            [&](std::uint32_t /*row*/) { return nan_in(right, Element::kBf16).value_or(NanOrigin()); });
+            [&](std::uint32_t /*row*/) { return nan_in(cta_, right, Element::kBf16); });
 }
 
 Group::Pause Group::queue_wgmma(Fragment& sum, std::uint32_t depth, bool left_is_shared) {
-  require(sum.rows % kWgmmaRows == 0, "wgmma takes a multiple of 64 rows");
-  const std::uint32_t across = ceil_div(sum.columns, kWgmmaMostColumns);
-  const double columns = static_cast<double>(sum.columns) / across;
-  const double shared_cycles =
-      (columns + (left_is_shared ? kWgmmaRows : 0)) * kStepDepth * kBf16Bytes / spec_.shared_bytes_per_cycle;
-  const double each = std::max(2.0 * kWgmmaRows * columns * kStepDepth / spec_.wgmma_flops_per_cycle, shared_cycles);
-  const std::uint32_t count = sum.rows / kWgmmaRows * across * (depth / kStepDepth);
-
-  Sm& sm = cta_.sm;
-  const double end = sm.queue_wgmma(count * each);
-  sm.pipes().reserve_shared(shared_cycles / each, end);
-  for (PipeCycles* pipes : {&sm.statistics().pipes, &cta_.grid.statistics.pipes[cta_.place.sm]}) {
-    pipes->of(Pipe::kTensor) += count * each * sm.slowdown();
-    pipes->of(Pipe::kShared) += count * shared_cycles * sm.slowdown();
+  require(sum.rows % TensorUnit::kRows == 0, "wgmma takes a multiple of 64 rows");
+  const TensorUnit::Timing timing = cta_.sm.tensor.wgmma({sum.rows, sum.columns, depth, left_is_shared}, products_);
+  products_.commit();
+  cta_.pipes.reserve_shared(timing.shared_share, timing.end);
+  for (PipeCycles* pipes : {&cta_.sm.statistics.pipes, &cta_.grid.statistics.pipes[cta_.place.sm]}) {
+    pipes->of(Pipe::kTensor) += timing.busy;
+    pipes->of(Pipe::kShared) += timing.shared_busy;
   }
-  const double latency = left_is_shared ? spec_.wgmma_shared_latency : spec_.wgmma_register_latency;
-  pending_products_.push_back({products_, end + latency * sm.slowdown()});
-  sum.history.sum_of = products_;
-  sum.history.product_site = site_;
+  sum.history.sum_of = products_.latest().over.count;
+  sum.history.product_site = origin_.site;
   issue({.alu = 1});
-  return until(end - std::min<double>(spec_.wgmma_queue, count) * each * sm.slowdown(), Activity::kTensorWait,
-               "the tensor cores");
+  return until(timing.issuer_free_at, Activity::kTensorWait, "the tensor cores");
 }
 
 Task Group::wgmma(Fragment& sum, Shared left, Shared right, Operand layout, Sum mode, Here here) {
@@ -71,10 +58,9 @@ Task Group::wgmma(Fragment& sum, Shared left, Shared right, Operand layout, Sum 
   use(sum, true);
   stall(spec_.wgmma_setup_cycles);
   co_await settle(here);
-  const Moment over = {Strand::of_products(index_), ++products_};
-  touch(left, Touch::kProduct, over);
-  touch(right, Touch::kProduct, over);
-  const std::uint32_t depth = check_product(sum, right, layout);
+  touch(left, Touch::kProduct, products_.next());
+  touch(right, Touch::kProduct, products_.next());
+  const std::uint32_t depth = begin_product(sum, right, layout);
   require(left.rows == sum.rows && left.bytes == depth * kBf16Bytes, kLeftShape);
   if (!sum.values.empty()) {
     Fragment factors = fragment(sum.rows, depth, sum.live_rows);
@@ -82,7 +68,7 @@ Task Group::wgmma(Fragment& sum, Shared left, Shared right, Operand layout, Sum 
       widen_from_bf16(cta_.shared.bytes(left.row_range(row, 1)).data(), {&factors.at(row), depth});
     factors.history.nan_origin = cta_.nan_origins[left.array];
     track_nan(factors, {&factors},
-              [&](std::uint32_t row) { return nan_in(left.row_range(row, 1), Element::kBf16).value_or(NanOrigin()); });
+              [&](std::uint32_t row) { return nan_in(cta_, left.row_range(row, 1), Element::kBf16); });
     multiply(sum, factors, right, layout, mode);
   }
   co_await queue_wgmma(sum, depth, true);
@@ -95,17 +81,17 @@ Task Group::wgmma(Fragment& sum, Fragment& left, Shared right, Operand layout, S
   use(sum, true);
   stall(spec_.wgmma_setup_cycles);
   co_await settle(here);
-  touch(right, Touch::kProduct, {Strand::of_products(index_), ++products_});
-  const std::uint32_t depth = check_product(sum, right, layout);
+  touch(right, Touch::kProduct, products_.next());
+  const std::uint32_t depth = begin_product(sum, right, layout);
   require(left.rows == sum.rows && left.columns == depth, kLeftShape);
-  left.history.operand_of = products_;
-  left.history.product_site = site_;
+  left.history.operand_of = products_.next().count;
+  left.history.product_site = origin_.site;
   multiply(sum, left, right, layout, mode);
   co_await queue_wgmma(sum, depth, false);
 }
 
 Task Group::wait_wgmma(std::uint32_t pending, Here here) {
-  return drain(pending_products_, pending, Strand::of_products(index_), Activity::kTensorWait, "its wgmma", here);
+  return drain(products_, pending, Activity::kTensorWait, "its wgmma", here);
 }
 
 Task Group::mma_sync(Fragment& sum, Fragment& left, Shared right, Operand layout, Sum mode, Here here) {
@@ -116,8 +102,8 @@ Task Group::mma_sync(Fragment& sum, Fragment& left, Shared right, Operand layout
   use(left);
   use(sum, true);
   co_await settle(here);
-  touch(right, Touch::kLoad, this_moment());
-  const std::uint32_t depth = check_product(sum, right, layout);
+  touch(right, Touch::kLoad, this_step());
+  const std::uint32_t depth = begin_product(sum, right, layout);
   require(left.rows == sum.rows && left.columns == depth, kLeftShape);
   multiply(sum, left, right, layout, mode);
   const double loads = static_cast<double>(right.rows) * right.bytes / kLdmatrixBytes / kWarps;

@@ -1,25 +1,19 @@
 // mbarriers, named barriers, counters in global memory, and dependent launches.
-#include "models/gpu/sm/group.h"
+#include "models/gpu/tile/group.h"
 
 namespace attnsim::gpu {
 
 PhaseBarrier& Group::barrier_of(Barrier barrier, std::optional<bool> named) {
   PhaseBarrier* found = cta_.find(barrier);
   if (found == nullptr) halt(FindingKind::kOutOfBounds, "this launch has no such barrier, or it has no such stage");
-  require(!named || cta_.grid.launch.barriers[barrier.array].named == *named,
+  require(!named || found->is_named() == *named,
           "sync takes a named barrier, and wait, TMA and cp.async take an mbarrier");
-  if (!cta_.grid.launch.barriers[barrier.array].named) found->check_mbarrier_count(origin());
   return *found;
 }
 
-PhaseBarrier& Group::arrival_at(Barrier barrier, std::optional<bool> named, std::uint32_t threads) {
+PhaseBarrier& Group::arrival_at(Barrier barrier, std::optional<bool> named) {
   PhaseBarrier& found = barrier_of(barrier, named);
   cta_.arrivers[barrier.array] |= 1U << index_;
-  if (cta_.grid.launch.barriers[barrier.array].named) {
-    found.check_named_counts(threads, origin());
-  } else {
-    found.check_turn(known_, origin());
-  }
   return found;
 }
 
@@ -36,46 +30,36 @@ Group::Pause Group::sleep_on(PhaseBarrier& barrier, Barrier handle, Activity act
 
 Group::Pause Group::meet(PhaseBarrier& barrier, Barrier handle) {
   const std::uint32_t phase = barrier.completed();
-  barrier.arrive(kGroupThreads, known_, origin());
-  publish();
+  barrier.arrive(kGroupThreads, known_, origin_);
+  begin_step();
   stall(spec_.barrier_cycles + spec_.barrier_cycles_per_warp * barrier.threads() / kWarpThreads);
-  if (barrier.completed() == phase) return sleep_on(barrier, handle, Activity::kBarrierWait);
-  known_.learn(barrier.released());
-  return {nullptr};
+  return barrier.try_wait(phase, known_, origin_) ? Pause{nullptr} : sleep_on(barrier, handle, Activity::kBarrierWait);
 }
 
 Task Group::arrive(Barrier barrier, std::uint32_t threads, Here here) {
   at(here);
   require(threads > 0 && threads <= kGroupThreads, "1 to 128 threads of a warp group can arrive");
-  barrier_of(barrier, std::nullopt);
   // An mbarrier is a word of shared memory, which takes its arrivals one by one.
-  const bool named = cta_.grid.launch.barriers[barrier.array].named;
+  const bool named = barrier_of(barrier, std::nullopt).is_named();
   issue_to_barrier({.memory = 1, .wavefronts = named ? 0 : threads * spec_.mbarrier_arrival_cycles / 4});
   co_await settle(here);
-  arrival_at(barrier, std::nullopt, threads).arrive(threads, known_, origin());
-  publish();
+  arrival_at(barrier, std::nullopt).arrive(threads, known_, origin_);
+  begin_step();
 }
 
 Task Group::arrive_expecting(Barrier mbarrier, std::uint32_t bytes, Here here) {
   issue({.memory = 1});
   co_await settle(here);
   PhaseBarrier& barrier = arrival_at(mbarrier, false);
-  barrier.expect(bytes, origin());
-  barrier.arrive(1, known_, origin());
-  publish();
+  barrier.expect(bytes, origin_);
+  barrier.arrive(1, known_, origin_);
+  begin_step();
 }
 
 Task Group::wait(Barrier mbarrier, std::uint32_t parity, Here here) {
   co_await settle(here);
   PhaseBarrier& barrier = barrier_of(mbarrier, false);
-  barrier.last_wait = origin();
-  barrier.last_wait_was_repeat =
-      barrier.has_passed(parity) && known_.covers({barrier.phase_end().strand, barrier.completed()});
-  if (barrier.has_passed(parity)) {
-    known_.learn(barrier.released());
-  } else {
-    co_await sleep_on(barrier, mbarrier, Activity::kMbarrierWait);
-  }
+  if (!barrier.try_wait(parity, known_, origin_)) co_await sleep_on(barrier, mbarrier, Activity::kMbarrierWait);
   issue_to_barrier({.memory = 1, .wavefronts = 1, .scalar = 1});
   stall(spec_.mbarrier_latency);
 }
@@ -108,35 +92,32 @@ Task Group::atomic_add(Global counter, std::int32_t amount, std::int32_t& before
   issue({.memory = 1});
   co_await settle(here);
   co_await until(stores_done_, Activity::kMemoryWait, "its stores");
-  const Rows word = checked({counter, 1, sizeof before}, sizeof before);
-  touch(word, GlobalUse::kAtomic);
-  AwaitedCounter& state = world_.counters[{counter.buffer, counter.offset}];
-  before = state.counter.value();
-  state.counter.add(amount, known_);
-  publish();
+  const Rows word = touch({counter, 1, sizeof before}, sizeof before, GlobalUse::kAtomic);
+  Counter& state = world_.counters[{counter.buffer, counter.offset}];
+  before = state.value();
+  state.add(amount, known_);
+  begin_step();
   world_.emit({.kind = trace::EventKind::kSignal,
                .detail = static_cast<std::uint8_t>(trace::SignalKind::kAdd),
-               .actor = actor_,
-               .site = site_,
+               .actor = origin_.actor,
+               .site = origin_.site,
                .object = Names::counter_id(counter.buffer),
                .amount = amount,
-               .value = state.counter.value()});
-  for (Group* sleeper : std::exchange(state.sleepers, {})) sleeper->wake(nullptr);
-  co_await until(cta_.sm.transfer(Path::kWrite, word), Activity::kMemoryWait, "its atomic");
+               .value = state.value()});
+  co_await until(cta_.sm.memory.atomic(word), Activity::kMemoryWait, "its atomic");
 }
 
 Task Group::wait_for_counter(Global counter, std::int32_t at_least, Here here) {
   issue({.memory = 1, .scalar = 2});
   co_await settle(here);
-  const Rows word = checked({counter, 1, sizeof at_least}, sizeof at_least);
-  touch(word, GlobalUse::kPoll);
-  AwaitedCounter& state = world_.counters[{counter.buffer, counter.offset}];
-  while (state.counter.value() < at_least) {
-    state.sleepers.push_back(this);
+  const Rows word = touch({counter, 1, sizeof at_least}, sizeof at_least, GlobalUse::kPoll);
+  Counter& state = world_.counters[{counter.buffer, counter.offset}];
+  while (state.value() < at_least) {
+    state.wake_at_change(*this);
     co_await sleep({Activity::kBarrierWait, trace::WaitKind::kWordAtLeast, Names::counter_id(counter.buffer), at_least,
-                    state.counter.value()});
+                    state.value()});
   }
-  state.counter.acquire(at_least, known_);
+  state.acquire(at_least, known_);
   co_await until(transfer(Path::kRead, word), Activity::kMemoryWait, "its loads");
 }
 

@@ -3,7 +3,7 @@
 
 #include "models/common/numbers/bfloat.h"
 #include "models/common/numbers/math/row_math.h"
-#include "models/gpu/sm/group.h"
+#include "models/gpu/tile/group.h"
 
 namespace attnsim::gpu {
 namespace {
@@ -31,6 +31,20 @@ void for_each_row(Tile& tile, Action action) {
 }
 
 }  // namespace
+
+void Group::use(const Fragment& tile, bool overwrites) {
+  require(tile.rows > 0 && tile.live_rows <= tile.rows &&
+              tile.values.size() == (has_values() ? std::size_t{tile.live_rows} * tile.columns : 0),
+          "a fragment must come from WarpGroup::fragment, and keep its shape");
+  operands_ready_ = std::max<Cycle>(operands_ready_, tile.history.loaded_at);
+  const std::uint32_t product = std::max(tile.history.sum_of, overwrites ? tile.history.operand_of : 0);
+  if (known_.covers({Strand::of_products(index_), product}) || !world_.options.check_ordering) return;
+  world_.raise(FindingKind::kMissingBarrier, origin_, [&] {
+    return Diagnosis{.message = "uses registers that belong to an unfinished wgmma",
+                     .cure = fmt::format("call wait_wgmma({}) first", products_.latest().over.count - product),
+                     .related = {world_.related({origin_.actor, tile.history.product_site}, "starts it")}};
+  });
+}
 
 Fragment Group::fragment(std::uint32_t rows, std::uint32_t columns, std::uint32_t live_rows) {
   require(rows > 0 && columns > 0 && std::uint64_t{rows} * columns <= kMostValues, "a fragment has 1 to 65536 values");
@@ -68,7 +82,7 @@ void Group::row_max(Fragment& maxima, const Fragment& tile, Here here) {
   stall_on_exchanges(kShufflesInRow, 0);
   for_each_row(tile, [&](auto values, std::uint32_t row) {
     maxima.at(row) = max_of_row(values, maxima.at(row));
-    // A maximum skips NaN, so such a row looks masked, and the NaN that follows is not the first.
+    // A maximum skips NaN, so a row of NaN looks masked. Passing its origin on keeps exp2 from being blamed.
     if (maxima.at(row) == -INFINITY && holds_nan(values)) maxima.history.nan_origin = tile.history.nan_origin;
   });
 }
@@ -91,7 +105,7 @@ void Group::exp2(Fragment& tile, float scale, const Fragment& offsets, Here here
   issue({.fma = values_per_thread(tile), .special = values_per_thread(tile)});
   for_each_row(tile, [&](auto values, std::uint32_t row) { exp2_of_row(values, scale, offsets.at(row)); });
   track_nan(tile, {&tile, &offsets}, [&](std::uint32_t row) {
-    NanOrigin nan;
+    NanCause nan;
     if (offsets.at(row) != -INFINITY) return nan;
     nan.diagnosis = {.message = fmt::format("makes the first NaN: every key of row {} so far is masked, so this "
                                             "subtracts minus infinity from minus infinity",

@@ -1,4 +1,4 @@
-#include "models/gpu/sm/group.h"
+#include "models/gpu/tile/group.h"
 
 #include <fmt/core.h>
 
@@ -7,7 +7,8 @@
 namespace attnsim::gpu {
 namespace {
 
-/// Of the exception being handled. The simulator's own pass through the kernel too, and are thrown on.
+/// The text of the exception that is being handled. The simulator's own errors, which unwind through the kernel's code
+/// too, are thrown again.
 std::string what_the_kernel_throws() {
   try {
     throw;
@@ -32,18 +33,20 @@ Group::Group(Cta& cta, std::uint32_t index)
       world_(cta.world),
       spec_(cta.world.spec.sm),
       index_(index),
-      actor_(Names::group_id(cta.place, index)),
+      origin_{Names::group_id(cta.place, index)},
       burst_(spec_),
-      known_(cta.first_knowledge()) {
-  publish();
+      known_(cta.first_knowledge()),
+      copies_(Strand::of_copies(index)),
+      products_(Strand::of_products(index)) {
+  begin_step();
 }
 
 Task Group::program() {
-  world_.emit({.kind = trace::EventKind::kStart, .actor = actor_});
+  world_.emit({.kind = trace::EventKind::kStart, .actor = origin_.actor});
   co_await cta_.grid.launch.body(*this);
-  const trace::SiteId last = site_;
+  const trace::SiteId last = origin_.site;
   const Pause rest = settle(Here());
-  site_ = last;
+  origin_.site = last;
   co_await rest;
 }
 
@@ -57,9 +60,9 @@ void Group::run() {
   const Cycle elapsed = world_.now() - std::exchange(since_, world_.now());
   cta_.grid.statistics.groups[index_].of(wait_.activity) += static_cast<double>(elapsed);
   if (std::exchange(wait_.activity, Activity::kBusy) != Activity::kBusy)
-    world_.emit({.kind = trace::EventKind::kWaitEnd, .actor = actor_, .site = site_});
+    world_.emit({.kind = trace::EventKind::kWaitEnd, .actor = origin_.actor, .site = origin_.site});
   if (std::exchange(burst_is_held_, false)) return start_burst();
-  world_.running = this;
+  world_.running = &origin_;
   ++world_.resumptions;
   resume_point_.resume();
   world_.running = nullptr;
@@ -74,14 +77,23 @@ void Group::finish() {
     return;
   } catch (...) {
     const std::string thrown = what_the_kernel_throws();
-    world_.raise(FindingKind::kAssert, origin(),
+    world_.raise(FindingKind::kAssert, origin_,
                  [&] { return Diagnosis{.message = "after this line the kernel throws: " + thrown}; });
     world_.queue.stop();
     return;
   }
   finished_ = true;
-  world_.emit({.kind = trace::EventKind::kFinish, .actor = actor_, .site = site_});
+  world_.emit({.kind = trace::EventKind::kFinish, .actor = origin_.actor, .site = origin_.site});
   cta_.on_group_finished();
+}
+
+void Group::halt(FindingKind kind, const std::string& message) {
+  world_.raise(kind, origin_, [&] { return Diagnosis{.message = message + "; the run ends here"}; });
+  throw Halted();
+}
+
+void Group::require(bool holds, const char* rule) {
+  if (!holds) halt(FindingKind::kComputeState, rule);
 }
 
 void Group::issue(const Instructions& instructions) {
@@ -96,7 +108,8 @@ Group::Pause Group::settle(Here here) {
   calls_in_burst_ = 0;
   burst_.stall(static_cast<double>(world_.jitter.delay()));
   if (burst_.cycles_alone() < 1) return {nullptr};
-  if (cta_.sm.is_cold(cta_.grid.index, site_)) burst_.stall(spec_.fetch_cycles * burst_.pipes().of(Pipe::kIssue));
+  if (cta_.sm.instructions.misses(cta_.grid.index, origin_.site))
+    burst_.stall(spec_.fetch_cycles * burst_.pipes().of(Pipe::kIssue));
   burst_is_held_ = operands_ready_ > world_.now();
   if (burst_is_held_) return until(static_cast<double>(operands_ready_), Activity::kMemoryWait, "its loads");
   start_burst();
@@ -108,12 +121,12 @@ void Group::start_burst() {
   LaunchStatistics& statistics = cta_.grid.statistics;
   PipeCycles pipes = burst_.pipes();
   for (std::size_t pipe = 0; pipe < kPipes; ++pipe) {
-    pipes[pipe] *= sm.slowdown();
-    sm.statistics().pipes[pipe] += pipes[pipe];
+    pipes[pipe] *= sm.clock.slowdown;
+    sm.statistics.pipes[pipe] += pipes[pipe];
     statistics.pipes[cta_.place.sm][pipe] += pipes[pipe];
   }
   statistics.instructions = statistics.instructions + burst_.instructions();
-  sm.pipes().start(burst_.cycles_alone() * sm.slowdown(), pipes, *this);
+  cta_.pipes.start(burst_.cycles_alone() * sm.clock.slowdown, pipes, *this);
   burst_ = Burst(spec_);
 }
 
@@ -122,8 +135,8 @@ Group::Pause Group::sleep(const Wait& wait) {
   const trace::WaitKind kind = wait.activity == Activity::kMemoryWait ? trace::WaitKind::kBarrier : wait.kind;
   world_.emit({.kind = trace::EventKind::kWaitBegin,
                .detail = static_cast<std::uint8_t>(kind),
-               .actor = actor_,
-               .site = site_,
+               .actor = origin_.actor,
+               .site = origin_.site,
                .object = wait.object,
                .amount = wait.wanted,
                .value = wait.present});
@@ -137,14 +150,12 @@ Group::Pause Group::until(double time, Activity activity, std::string_view what)
   return sleep({.activity = activity, .object = world_.names.resource_id(what)});
 }
 
-Task Group::drain(std::deque<Issued>& issued, std::uint32_t pending, std::uint32_t strand, Activity activity,
-                  std::string_view what, Here here) {
+Task Group::drain(CommitGroups& work, std::uint32_t pending, Activity activity, std::string_view what, Here here) {
   issue({.scalar = 1});
   co_await settle(here);
-  Issued last;
-  for (; issued.size() > pending; issued.pop_front()) last = issued.front();
-  co_await until(last.done, activity, what);
-  known_.learn(Moment{strand, last.count});
+  const CommitGroups::Work awaited = work.retire(pending);
+  co_await until(awaited.done, activity, what);
+  known_.learn(awaited.over);
 }
 
 void Group::wake(const Knowledge* released) {
