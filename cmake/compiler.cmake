@@ -10,6 +10,8 @@ endif()
 
 # Fusing a multiply with an add would make values depend on the host's instruction set.
 add_compile_options(-ffp-contract=off -Wall -Wextra -Wshadow -Wno-missing-field-initializers)
+# The same objects make the program and the shared library, in which no function is ever replaced.
+add_compile_options(-fPIC -fno-semantic-interposition)
 if(ATTNSIM_WERROR)
   add_compile_options(-Werror)
 endif()

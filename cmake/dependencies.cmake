@@ -14,3 +14,8 @@ pkg_check_modules(systemc REQUIRED IMPORTED_TARGET systemc)
 pkg_check_modules(zstd REQUIRED IMPORTED_TARGET libzstd)
 pkg_check_modules(xxhash REQUIRED IMPORTED_TARGET libxxhash)
 pkg_check_modules(elfutils REQUIRED IMPORTED_TARGET libelf libdw)
+
+# SystemC's headers refuse to link with a library that was built for another standard of C++, unless told which.
+set(ATTNSIM_SYSTEMC_CPLUSPLUS 201703L CACHE STRING "The value of __cplusplus with which SystemC was built")
+set_property(TARGET PkgConfig::systemc APPEND PROPERTY
+  INTERFACE_COMPILE_DEFINITIONS SC_CPLUSPLUS=${ATTNSIM_SYSTEMC_CPLUSPLUS})

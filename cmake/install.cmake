@@ -3,8 +3,8 @@ include(GNUInstallDirs)
 include(CMakePackageConfigHelpers)
 
 set(package_folder ${CMAKE_INSTALL_LIBDIR}/cmake/attnsim)
-install(TARGETS attnsim attnsim_api EXPORT attnsim INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})
-install(FILES sim/api/attnsim.h DESTINATION ${CMAKE_INSTALL_INCLUDEDIR}/attnsim)
+install(TARGETS attnsim attnsim_api attnsim_systemc EXPORT attnsim INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})
+install(FILES sim/api/attnsim.h sim/api/systemc.h DESTINATION ${CMAKE_INSTALL_INCLUDEDIR}/attnsim)
 install(EXPORT attnsim NAMESPACE attnsim:: FILE attnsim-targets.cmake DESTINATION ${package_folder})
 write_basic_package_version_file(attnsim-config-version.cmake COMPATIBILITY SameMajorVersion)
 install(FILES cmake/attnsim-config.cmake ${PROJECT_BINARY_DIR}/attnsim-config-version.cmake
@@ -31,5 +31,5 @@ set(CPACK_DEBIAN_PACKAGE_SECTION science)
 set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
 # These compile the user's own kernels.
 set(CPACK_DEBIAN_PACKAGE_DEPENDS "g++, gcc-riscv64-unknown-elf, libstdc++-12-dev-riscv64-cross")
-set(CPACK_DEBIAN_PACKAGE_SUGGESTS "bash-completion, slurm-client")
+set(CPACK_DEBIAN_PACKAGE_SUGGESTS "bash-completion, libsystemc-dev, slurm-client")
 include(CPack)

@@ -14,7 +14,7 @@ file(GLOB_RECURSE test_sources CONFIGURE_DEPENDS *_test.cpp support/*.cpp)
 list(FILTER test_sources EXCLUDE REGEX "/support/cli\\.cpp$")
 add_executable(attnsim_tests ${test_sources})
 attnsim_unite_folders(attnsim_tests ${test_sources})
-target_link_libraries(attnsim_tests PRIVATE attnsim_test_support GTest::gmock_main ${RAPIDCHECK})
+target_link_libraries(attnsim_tests PRIVATE attnsim_test_support GTest::gmock_main ${RAPIDCHECK} PkgConfig::systemc)
 # The libraries under test are optimised; optimising the assertions too would double the build time.
 target_compile_options(attnsim_tests PRIVATE -O0)
 gtest_discover_tests(attnsim_tests DISCOVERY_MODE PRE_TEST PROPERTIES TIMEOUT 300 ENVIRONMENT "RC_PARAMS=seed=1")

@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include "models/common/systemc/scheduler_module.h"
 #include "models/gpu/dispatch/dispatcher.h"
 #include "models/gpu/modules.h"
 #include "models/gpu/tile/checks/blocked.h"
@@ -24,7 +25,10 @@ class Chip::Parts {
   Parts(const ChipSpec& spec, const Program& program, const RunOptions& options)
       : world(spec, program, options),
         l2(spec, world.memory.end()),
-        modules(world.queue, l2, spec.sms),
+        scheduler("scheduler", world.queue,
+                  {spec.clock_mhz, std::min(options.stop_at, options.max_cycles), [this] { dispatcher.start(); },
+                   [this] { return conclude(); }}),
+        modules(l2, spec.sms),
         sms(make_sms(world, modules)),
         dispatcher(world, sms, l2) {
     std::uint64_t read = 0;
@@ -73,11 +77,16 @@ class Chip::Parts {
     return hang;
   }
 
+  /// Works out how the run ended, into `report`, and returns its length.
+  Cycle conclude();
+
   World world;
   L2Cache l2;
+  SchedulerModule scheduler;
   Modules modules;
   std::deque<Sm> sms;
   Dispatcher dispatcher;
+  RunReport report;
   bool is_abandoned = false;
 };
 
@@ -103,31 +112,30 @@ RunReport Chip::abandon(FindingKind kind, const std::string& what) {
 World& Chip::world() const { return parts_->world; }
 std::vector<Cta*> Chip::residents() const { return parts_->dispatcher.residents(); }
 
-RunReport Chip::run(trace::EventSink* sink) {
-  World& world = parts_->world;
-  const RunOptions& options = world.options;
-  world.sink = sink;
-  parts_->dispatcher.start();
-  parts_->modules.run(std::min(options.stop_at, options.max_cycles));
+SchedulerModule& Chip::scheduler() const { return parts_->scheduler; }
+std::vector<DramPort*> Chip::dram_ports() const { return {}; }
+const RunReport& Chip::report() const { return parts_->report; }
 
-  RunReport report = {.completed = parts_->dispatcher.complete(), .cycles = world.now()};
+Cycle Chip::Parts::conclude() {
+  const RunOptions& options = world.options;
+  report = {.completed = dispatcher.complete(), .cycles = world.now()};
   if (report.completed) {
-    report.cycles = parts_->dispatcher.grids().back().statistics.end;
+    report.cycles = dispatcher.grids().back().statistics.end;
   } else if (world.queue.stopped()) {
     report.ending = Ending::kStopped;
   } else if (!world.queue.next_cycle()) {
     report.ending = Ending::kHung;
     report.cycles = world.last_activity;
-    report.hang = parts_->explain_hang();
+    report.hang = explain_hang();
   } else if (options.stop_at < options.max_cycles) {
     report.ending = Ending::kStopped;
     report.cycles = options.stop_at;
   } else {
-    parts_->report_cycle_limit();
+    report_cycle_limit();
     report.cycles = options.max_cycles;
   }
-  report.statistics = parts_->statistics(report.cycles);
-  return report;
+  report.statistics = statistics(report.cycles);
+  return report.cycles;
 }
 
 }  // namespace attnsim::gpu

@@ -3,6 +3,11 @@
 
 #include "models/gpu/world.h"
 
+namespace attnsim {
+class DramPort;
+class SchedulerModule;
+}  // namespace attnsim
+
 namespace attnsim::gpu {
 
 class Cta;
@@ -21,10 +26,12 @@ class Chip {
   Chip(const ChipSpec& spec, const Program& program, const RunOptions& options);
   ~Chip();
 
-  /// `sink` may be null.
-  RunReport run(trace::EventSink* sink);
+  SchedulerModule& scheduler() const;
+  std::vector<DramPort*> dram_ports() const;
+  /// Valid once the scheduler has ended the run.
+  const RunReport& report() const;
 
-  /// The report for a `run` that a crash of the kernel's code has cut off. `what` says what the kernel did.
+  /// The report of a run that a crash of the kernel's code has cut off. `what` says what the kernel did.
   RunReport abandon(FindingKind kind, const std::string& what);
 
   World& world() const;

@@ -3,8 +3,6 @@
 #include <tlm_utils/multi_passthrough_target_socket.h>
 #include <tlm_utils/simple_initiator_socket.h>
 
-#include "models/common/schedule/scheduler_module.h"
-
 namespace attnsim::gpu {
 namespace {
 
@@ -61,30 +59,21 @@ class SmModule final : public sc_core::sc_module, public L2Port {
 
 class Modules::Top final : public sc_core::sc_module {
  public:
-  Top(const sc_core::sc_module_name& name, EventQueue& queue, L2Cache& cache, std::uint32_t count)
-      : sc_module(name), scheduler("scheduler", queue), l2("l2", cache) {
+  Top(const sc_core::sc_module_name& name, L2Cache& cache, std::uint32_t count) : sc_module(name), l2("l2", cache) {
     while (sms.size() < count) {
       const std::string label = "sm" + std::to_string(sms.size());
       sms.emplace_back(std::make_unique<SmModule>(label.c_str()))->socket.bind(l2.socket);
     }
   }
 
-  SchedulerModule scheduler;
   L2Module l2;
   std::vector<std::unique_ptr<SmModule>> sms;
 };
 
-Modules::Modules(EventQueue& queue, L2Cache& l2, std::uint32_t sms) {
-  if (sc_core::sc_get_status() != sc_core::SC_ELABORATION) {
-    throw std::logic_error("SystemC runs one simulation in a process; fork for another");
-  }
-  top_ = std::make_unique<Top>("gpu", queue, l2, sms);
-}
+Modules::Modules(L2Cache& l2, std::uint32_t sms) { top_ = std::make_unique<Top>("gpu", l2, sms); }
 
 Modules::~Modules() = default;
 
 L2Port& Modules::port_of_sm(std::uint32_t sm) { return *top_->sms.at(sm); }
-
-void Modules::run(Cycle last) { top_->scheduler.run(last); }
 
 }  // namespace attnsim::gpu

@@ -3,20 +3,16 @@
 
 #include <memory>
 
-#include "models/common/schedule/event_queue.h"
 #include "models/gpu/memory/l2_cache.h"
 
 namespace attnsim::gpu {
 
 class Modules {
  public:
-  /// Throws std::logic_error if this process has already simulated.
-  Modules(EventQueue& queue, L2Cache& l2, std::uint32_t sms);
+  Modules(L2Cache& l2, std::uint32_t sms);
   ~Modules();
 
   L2Port& port_of_sm(std::uint32_t sm);
-  /// Until no work is left at or before `last`.
-  void run(Cycle last);
 
  private:
   class Top;

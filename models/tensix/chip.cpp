@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include <set>
 #include <utility>
 
 #include "models/tensix/compute/coprocessor.h"
@@ -11,7 +12,6 @@
 #include "models/tensix/diagnosis/clues/late_notes.h"
 #include "models/tensix/memory/loader.h"
 #include "models/tensix/modules.h"
-#include "models/tensix/noc/noc.h"
 
 namespace attnsim::tensix {
 namespace {
@@ -42,13 +42,13 @@ class Chip::Parts final : public Sleeper, public Wakeable {
       : Wakeable(calling<&Parts::run>),
         launches(loaded.launches()),
         world(spec, loaded, options),
-        loader(world, loaded, surroundings.memories),
-        dram(spec.dram.banks, DramChannel(spec.dram)),
-        modules(world, surroundings.memories),
-        nocs{Noc(world, 0, dram, modules.port_of_noc(0)), Noc(world, 1, dram, modules.port_of_noc(1))},
+        scheduler("scheduler", world.queue,
+                  {spec.clock_mhz, std::min(options.stop_at, options.max_cycles), [this] { host.start(program()); },
+                   [this] { return conclude(); }}),
+        modules(world, scheduler),
+        loader(spec, loaded, modules.surroundings.memories),
         cores(spec.core_count()),
-        host(world, surroundings, cores) {
-    surroundings.nocs = {&nocs.front(), &nocs.back()};
+        host(world, modules.surroundings, cores) {
     load();
   }
 
@@ -64,13 +64,14 @@ class Chip::Parts final : public Sleeper, public Wakeable {
     loader.load(program());
     for (const KernelSpec& kernel : program().kernels) {
       for (const CoreCoord coord : kernel.cores) {
-        std::unique_ptr<Core>& core = cores.at(world.spec.index_of(coord));
-        if (!core) core = std::make_unique<Core>(world, surroundings, coord);
+        std::unique_ptr<Core>& core = modules.cores.at(world.spec.index_of(coord)).core;
+        if (!core) core = std::make_unique<Core>(world, modules.surroundings, coord);
+        cores[core->index()] = core.get();
       }
     }
-    for (const auto& core : cores) {
+    for (Core* core : cores) {
       if (!core) continue;
-      core->load(program());
+      core->load(program(), modules.cores[core->index()].l1.configure(program()));
       if (has_next_stage()) core->exit_sleepers.add(*this);
     }
     first_running = 0;
@@ -92,7 +93,7 @@ class Chip::Parts final : public Sleeper, public Wakeable {
   }
 
   void catch_up() const {
-    for (const auto& core : cores) {
+    for (Core* core : cores) {
       if (core && core->coprocessor() != nullptr) core->coprocessor()->catch_up();
     }
   }
@@ -107,7 +108,7 @@ class Chip::Parts final : public Sleeper, public Wakeable {
   /// When the last processor or engine to work had done.
   Cycle last_end() const {
     Cycle end = 0;
-    for (const auto& core : cores) {
+    for (Core* core : cores) {
       if (core) end = std::max(end, statistics_of(*core, 0).end);
     }
     return end;
@@ -115,19 +116,23 @@ class Chip::Parts final : public Sleeper, public Wakeable {
 
   template <typename Action>
   void for_each_processor(Action action) const {
-    for (const auto& core : cores) {
+    for (Core* core : cores) {
       if (!core) continue;
       for (const auto& processor : core->processors()) action(*processor);
     }
   }
 
   Statistics statistics(Cycle end) const {
-    Statistics all = {.transfers = world.transfers, .links = {nocs[0].network().loads(), nocs[1].network().loads()}};
-    for (const auto& core : cores) {
+    Statistics all = {.transfers = world.transfers,
+                      .links = {modules.nocs[0].noc.network().loads(), modules.nocs[1].noc.network().loads()}};
+    for (Core* core : cores) {
       if (core) all.cores.push_back(statistics_of(*core, end));
     }
-    for (const DramChannel& bank : dram)
+    for (const DramModule& module : modules.dram) {
+      const DramChannel& bank = module.channel;
       all.banks.push_back({bank.read_bytes(), bank.write_bytes(), bank.busy_cycles(), bank.busy_by_window()});
+      if (bank.is_external()) all.banks.back().busy = module.port.busy_cycles();
+    }
     return all;
   }
 
@@ -165,6 +170,19 @@ class Chip::Parts final : public Sleeper, public Wakeable {
 
   Standstill standstill() const { return {program(), cores, host}; }
 
+  /// If DRAM targets have left requests open, blames them for the waits of the processors whose transfers are held up.
+  void blame_silent_dram(trace::HangReport& hang) const {
+    std::vector<std::string> silences;
+    for (const DramModule& module : modules.dram) {
+      if (const auto silence = module.port.describe_silence()) silences.push_back(*silence);
+    }
+    std::set<AgentId> held_up;
+    for (const NocModule& module : modules.nocs) {
+      for (const Transfer* transfer : module.noc.in_flight()) held_up.insert(transfer->origin.actor);
+    }
+    if (!silences.empty()) blame_silent_targets(hang, silences, held_up);
+  }
+
   void report_hang(trace::HangReport& hang) {
     for (trace::HangRoot& root : hang.roots) {
       if (root.cause == trace::HangCause::kIdle) continue;
@@ -174,15 +192,17 @@ class Chip::Parts final : public Sleeper, public Wakeable {
     }
   }
 
+  /// Works out how the run ended, into `report`, and returns its length.
+  Cycle conclude();
+
   std::span<const Program> launches;
   World world;
-  Surroundings surroundings;
-  Loader loader;
-  std::vector<DramChannel> dram;
+  SchedulerModule scheduler;
   Modules modules;
-  std::array<Noc, 2> nocs;
-  std::vector<std::unique_ptr<Core>> cores;
+  Loader loader;
+  std::vector<Core*> cores;  ///< Indexed as the grid; null where no kernel has been placed.
   HostScript host;
+  RunReport report;
 
   std::vector<StageStatistics> stages;  ///< Those before the present one.
   Statistics before_stage;
@@ -197,48 +217,51 @@ Chip::~Chip() = default;
 
 World& Chip::world() const { return parts_->world; }
 const Program& Chip::program() const { return parts_->program(); }
-ChipMemory& Chip::memory(MemoryId id) const { return *parts_->surroundings.memories.at(id); }
-const std::vector<std::unique_ptr<Core>>& Chip::cores() const { return parts_->cores; }
-const Noc& Chip::noc(std::uint32_t index) const { return parts_->nocs.at(index); }
+ChipMemory& Chip::memory(MemoryId id) const { return *parts_->modules.surroundings.memories.at(id); }
+const std::vector<Core*>& Chip::cores() const { return parts_->cores; }
+const Noc& Chip::noc(std::uint32_t index) const { return parts_->modules.nocs.at(index).noc; }
+SchedulerModule& Chip::scheduler() const { return parts_->scheduler; }
+const RunReport& Chip::report() const { return parts_->report; }
 
-RunReport Chip::run(trace::EventSink* sink) {
-  World& world = parts_->world;
+std::vector<DramPort*> Chip::dram_ports() const {
+  std::vector<DramPort*> ports;
+  for (DramModule& module : parts_->modules.dram) ports.push_back(&module.port);
+  return ports;
+}
+
+Cycle Chip::Parts::conclude() {
   const RunOptions& options = world.options;
-  world.sink = sink;
-  parts_->host.start(program());
-  parts_->modules.run(std::min(options.stop_at, options.max_cycles));
-  parts_->catch_up();
-
-  RunReport report;
-  const bool cut_short = world.queue.stopped() || (parts_->has_work_left() && world.queue.next_cycle());
+  catch_up();
+  const bool cut_short = world.queue.stopped() || (has_work_left() && world.queue.next_cycle());
   if (cut_short && (world.queue.stopped() || options.stop_at < options.max_cycles)) {
     report.ending = Ending::kStopped;
     report.cycles = world.queue.stopped() ? world.now() : options.stop_at;
   } else if (cut_short) {
-    parts_->report_cycle_limit();
+    report_cycle_limit();
     report.cycles = options.max_cycles;
   } else {
-    emit_stuck_actors(world, program(), parts_->cores, parts_->host);
+    emit_stuck_actors(world, program(), cores, host);
     report.hang = world.hang.explain(world.names);
+    blame_silent_dram(report.hang);
     report.ending = report.hang.is_hang() ? Ending::kHung : Ending::kFinished;
-    parts_->for_each_processor([&](const Processor& processor) {
+    for_each_processor([&](const Processor& processor) {
       processor.noc().report_unawaited(report.hang.is_hang());
       if (!report.hang.is_hang() && processor.state() == Processor::State::kWaiting)
-        processor.noc().report_told_too_soon(parts_->host.clock());
+        processor.noc().report_told_too_soon(host.clock());
     });
     if (report.hang.is_hang()) {
-      parts_->report_hang(report.hang);
+      report_hang(report.hang);
       report.cycles = world.now();
     } else {
-      note_unclaimed_pages(world, parts_->standstill());
+      note_unclaimed_pages(world, standstill());
     }
-    note_unheeded_signals(world, parts_->standstill());
-    report.cycles = std::max(report.cycles, parts_->last_end());
+    note_unheeded_signals(world, standstill());
+    report.cycles = std::max(report.cycles, last_end());
   }
-  report.statistics = parts_->statistics(report.cycles);
-  report.stages = parts_->stages;
-  if (!program().name.empty()) report.stages.push_back(parts_->end_stage(report.cycles));
-  return report;
+  report.statistics = statistics(report.cycles);
+  report.stages = stages;
+  if (!program().name.empty()) report.stages.push_back(end_stage(report.cycles));
+  return report.cycles;
 }
 
 }  // namespace attnsim::tensix

@@ -1,8 +1,13 @@
-// A Tensix chip with a program on it. It runs once, and can then be looked into.
+// A Tensix chip with a program on it. SystemC runs it once, and it can then be looked into.
 #pragma once
 
 #include "models/tensix/memory/chip_memory.h"
 #include "models/tensix/statistics.h"
+
+namespace attnsim {
+class DramPort;
+class SchedulerModule;
+}  // namespace attnsim
 
 namespace attnsim::tensix {
 
@@ -19,19 +24,23 @@ struct RunReport {
 
 class Chip {
  public:
-  /// The three must outlive the chip. The program's addresses must have been assigned.
+  /// Makes the chip's modules, as children of the module that is under construction. The three arguments must outlive
+  /// the chip. The program's addresses must have been assigned.
   Chip(const ChipSpec& spec, const Program& program, const RunOptions& options);
   ~Chip();
 
-  /// `sink` may be null. Throws NotModelled if a kernel does something that the model lacks.
-  RunReport run(trace::EventSink* sink);
+  /// It fails with NotModelled if a kernel does something that the model lacks.
+  SchedulerModule& scheduler() const;
+  std::vector<DramPort*> dram_ports() const;
+  /// Valid once the scheduler has ended the run.
+  const RunReport& report() const;
 
   World& world() const;
-  /// Of a program with stages, the one that began last.
+  /// The program; if that has stages, the stage that began last.
   const Program& program() const;
   ChipMemory& memory(MemoryId id) const;
   /// Indexed as the grid; null where no kernel runs.
-  const std::vector<std::unique_ptr<Core>>& cores() const;
+  const std::vector<Core*>& cores() const;
   const Noc& noc(std::uint32_t index) const;
 
  private:

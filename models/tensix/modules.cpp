@@ -2,107 +2,87 @@
 
 #include <fmt/core.h>
 
-#include <deque>
-#include <tlm>
-
-#include "models/common/schedule/scheduler_module.h"
+#include "models/tensix/core/processor.h"
 
 namespace attnsim::tensix {
-namespace {
 
-using Memories = std::vector<std::unique_ptr<ChipMemory>>;
+void CircularBufferModule::print(std::ostream& out) const { out << (buffer ? buffer->describe() : "not configured"); }
 
-/// A request is more than the generic payload's bytes: it carries references, undefined bits and ordering.
-struct Protocol {
-  using tlm_payload_type = MemoryRequest;
-  using tlm_phase_type = tlm::tlm_phase;
-};
-
-/// It has only the blocking interface. The convenience sockets would say so in fewer lines, but cost several cache
-/// misses a packet.
-class MemoryTarget final : public tlm::tlm_fw_transport_if<Protocol> {
- public:
-  explicit MemoryTarget(ChipMemory& memory) : memory_(memory) {}
-
-  void b_transport(MemoryRequest& request, sc_core::sc_time& /*delay*/) override { memory_.serve(request); }
-  tlm::tlm_sync_enum nb_transport_fw(MemoryRequest& request, tlm::tlm_phase& /*phase*/,
-                                     sc_core::sc_time& delay) override {
-    b_transport(request, delay);
-    return tlm::TLM_COMPLETED;
-  }
-  bool get_direct_mem_ptr(MemoryRequest& /*request*/, tlm::tlm_dmi& /*grant*/) override { return false; }
-  unsigned int transport_dbg(MemoryRequest& /*request*/) override { return 0; }
-
- private:
-  ChipMemory& memory_;
-};
-
-/// A core's L1 or a DRAM bank, with one binding for each NoC.
-class MemoryModule final : public sc_core::sc_module {
- public:
-  MemoryModule(const sc_core::sc_module_name& name, MemoryTarget& target) : sc_module(name) { socket.bind(target); }
-
-  tlm::tlm_target_socket<32, Protocol, 2> socket{"socket"};
-};
-
-/// A packet's time has been spent in the routers when it gets here, so transactions carry no delay.
-class NocModule final : public sc_core::sc_module, public tlm::tlm_bw_transport_if<Protocol>, public MemoryPort {
-  std::vector<tlm::tlm_blocking_transport_if<MemoryRequest>*> targets_;  ///< The socket's, one step nearer.
-  sc_core::sc_time no_delay_;
-
- public:
-  explicit NocModule(const sc_core::sc_module_name& name) : sc_module(name) { socket.bind(*this); }
-
-  void end_of_elaboration() override {
-    for (int target = 0; target < socket.size(); ++target) targets_.push_back(socket[target]);
-  }
-  void transport(MemoryId memory, MemoryRequest& request) override {
-    targets_[memory]->b_transport(request, no_delay_);
-  }
-  tlm::tlm_sync_enum nb_transport_bw(MemoryRequest& /*request*/, tlm::tlm_phase& /*phase*/,
-                                     sc_core::sc_time& /*delay*/) override {
-    throw std::logic_error("a memory answers at once");
-  }
-  void invalidate_direct_mem_ptr(sc_dt::uint64 /*first*/, sc_dt::uint64 /*last*/) override {}
-
-  tlm::tlm_initiator_socket<32, Protocol, 0> socket{"socket"};
-};
-
-}  // namespace
-
-class Modules::Top final : public sc_core::sc_module {
- public:
-  Top(const sc_core::sc_module_name& name, World& world, const Memories& memories)
-      : sc_module(name), scheduler("scheduler", world.queue), noc0("noc0"), noc1("noc1") {
-    for (const auto& memory : memories) {
-      const std::string label = fmt::format("{}_{}", memory->is_l1() ? "core" : "dram", memory->id());
-      MemoryModule& module = modules.emplace_back(label.c_str(), targets.emplace_back(*memory));
-      noc0.socket.bind(module.socket);
-      noc1.socket.bind(module.socket);
+L1Module::L1Module(const sc_core::sc_module_name& name, World& world, CoreCoord coord)
+    : sc_module(name), memory(world, world.spec.index_of(coord)), world_(world), coord_(coord) {
+  for (const Program& launch : world.names.program().launches()) {
+    for (const CircularBufferSpec& spec : launch.circular_buffers) {
+      if (!buffers_.at(spec.index) && std::ranges::count(spec.cores, coord) != 0)
+        buffers_[spec.index] = std::make_unique<CircularBufferModule>(fmt::format("cb_{}", spec.index).c_str());
     }
   }
-
-  SchedulerModule scheduler;
-  NocModule noc0;
-  NocModule noc1;
-  std::deque<MemoryTarget> targets;
-  std::deque<MemoryModule> modules;
-};
-
-Modules::Modules(World& world, const std::vector<std::unique_ptr<ChipMemory>>& memories) {
-  if (sc_core::sc_get_status() != sc_core::SC_ELABORATION) {
-    throw std::logic_error("SystemC runs one simulation in a process; fork for another");
-  }
-  top_ = std::make_unique<Top>("chip", world, memories);
 }
 
-Modules::~Modules() = default;
+CircularBuffers L1Module::configure(const Program& launch) {
+  for (const auto& module : buffers_) {
+    if (module) module->buffer.reset();
+  }
+  CircularBuffers configured{};
+  for (const CircularBufferSpec& spec : launch.circular_buffers) {
+    if (std::ranges::count(spec.cores, coord_) == 0) continue;
+    buffers_[spec.index]->buffer = std::make_unique<CircularBuffer>(world_, memory, spec);
+    configured[spec.index] = buffers_[spec.index]->buffer.get();
+  }
+  return configured;
+}
 
-MemoryPort& Modules::port_of_noc(std::uint32_t index) { return index == 0 ? top_->noc0 : top_->noc1; }
+void L1Module::print(std::ostream& out) const {
+  std::uint64_t used = 0;
+  for (const Region& region : memory.regions()) used += region.end - region.begin;
+  out << fmt::format("{} of {} bytes in use", used, memory.size());
+}
 
-void Modules::run(Cycle last) { top_->scheduler.run(last); }
+void CoreModule::print(std::ostream& out) const {
+  constexpr std::array<std::string_view, 4> kStates = {"running", "waiting", "finished", "halted"};
+  if (!core) {
+    out << "no kernel";
+    return;
+  }
+  for (const auto& processor : core->processors()) {
+    out << fmt::format("{}{} {}", processor == core->processors().front() ? "" : ", ", name_of(processor->unit()),
+                       kStates.at(static_cast<std::size_t>(processor->state())));
+  }
+}
+
+DramModule::DramModule(const sc_core::sc_module_name& name, World& world, SchedulerModule& scheduler,
+                       std::uint32_t bank)
+    : sc_module(name),
+      memory(world, memory_of_bank(world.spec, bank)),
+      channel(world.spec.dram),
+      port("port", scheduler) {}
+
+void DramModule::end_of_elaboration() {
+  if (port.is_bound()) channel.hand_over_to(port);
+}
+
+void DramModule::print(std::ostream& out) const {
+  out << fmt::format("{} bytes read, {} written", channel.read_bytes(), channel.write_bytes());
+}
+
+void NocModule::print(std::ostream& out) const { out << "transfers in flight: " << noc.in_flight().size(); }
+
+Modules::Modules(World& world, SchedulerModule& scheduler) {
+  for (std::uint32_t index = 0; index < world.spec.core_count(); ++index) {
+    const CoreCoord coord = world.spec.core_at(index);
+    CoreModule& module = cores.emplace_back(fmt::format("core_{}_{}", coord.x, coord.y).c_str(), world, coord);
+    surroundings.memories.push_back(&module.l1.memory);
+  }
+  std::vector<DramChannel*> channels;
+  for (std::uint32_t bank = 0; bank < world.spec.dram.banks; ++bank) {
+    DramModule& module = dram.emplace_back(fmt::format("dram_{}", bank).c_str(), world, scheduler, bank);
+    surroundings.memories.push_back(&module.memory);
+    channels.push_back(&module.channel);
+  }
+  for (std::uint32_t index = 0; index < surroundings.nocs.size(); ++index) {
+    NocModule& module =
+        nocs.emplace_back(fmt::format("noc_{}", index).c_str(), world, index, surroundings.memories, channels);
+    surroundings.nocs[index] = &module.noc;
+  }
+}
 
 }  // namespace attnsim::tensix
-
-/// libsystemc refers to this, but attnsim's programs have their own main.
-extern "C" [[gnu::weak]] int sc_main(int /*argc*/, char** /*argv*/) { return 1; }

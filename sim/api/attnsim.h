@@ -1,5 +1,5 @@
 // attnsim's public C++ interface, installed as <attnsim/attnsim.h>: a scenario in, a result out.
-// No other header is promised to stay as it is.
+// Only this header and <attnsim/systemc.h> are promised to stay as they are.
 #pragma once
 
 #include <cstdint>

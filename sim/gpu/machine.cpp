@@ -7,11 +7,13 @@
 #include <nlohmann/json.hpp>
 
 #include "base/error.h"
+#include "models/common/systemc/scheduler_module.h"
 #include "sim/gpu/autotune.h"
 #include "sim/gpu/crash_guard.h"
 #include "sim/gpu/profile.h"
 #include "sim/gpu/snapshot.h"
 #include "sim/run/memory_limit.h"
+#include "sim/run/simulation.h"
 #include "sim/scenario/keys.h"
 
 namespace attnsim {
@@ -78,10 +80,15 @@ class GpuMachine final : public Machine {
     options_ = run_options(settings, request);
     if (is_own() && !settings.has("max_cycles")) options_.max_cycles = kOwnKernelCycles;
     chip_ = std::make_unique<gpu::Chip>(spec_, plan_->program, options_);
+    if (is_own()) chip_->scheduler().guard = [this](const std::function<void()>& work) { guard_own_code(work); };
   }
 
-  Result run(trace::EventSink* sink) override {
-    gpu::RunReport report = is_own() ? run_own(sink) : chip_->run(sink);
+  SchedulerModule& scheduler() const override { return chip_->scheduler(); }
+  std::vector<DramPort*> dram_ports() const override { return chip_->dram_ports(); }
+  void set_sink(trace::EventSink* sink) override { chip_->world().sink = sink; }
+
+  Result result() override {
+    gpu::RunReport report = crash_ == Crash::kNone ? chip_->report() : report_crash();
     const auto profile = std::make_shared<GpuProfile>(spec_, plan_->program, std::move(report.statistics));
     Result result = {.kernel = is_own() ? "own kernel" : std::string(kernel_.name),
                      .chip = spec_.name,
@@ -119,12 +126,14 @@ class GpuMachine final : public Machine {
  private:
   bool is_own() const { return kernel_.name == kOwnGpuKernel; }
 
-  gpu::RunReport run_own(trace::EventSink* sink) {
-    gpu::RunReport report;
-    const Crash crash = run_guarded([&] { report = chip_->run(sink); }, &chip_->world().resumptions);
-    if (crash == Crash::kNone) return report;
-    report = chip_->abandon(finding_kind_of(crash), crash_text(crash));
-    if (crash != Crash::kNullPointer || !options_.timing_only) return report;
+  void guard_own_code(const std::function<void()>& work) {
+    crash_ = run_guarded(work, &chip_->world().resumptions);
+    if (crash_ != Crash::kNone) chip_->world().queue.stop();
+  }
+
+  gpu::RunReport report_crash() {
+    gpu::RunReport report = chip_->abandon(finding_kind_of(crash_), crash_text(crash_));
+    if (crash_ != Crash::kNullPointer || !options_.timing_only) return report;
     throw NotModelled(
         "the kernel uses a null pointer, as it does if it reads a fragment's values, which --timing-only skips; run it "
         "with values");
@@ -143,6 +152,7 @@ class GpuMachine final : public Machine {
   std::unique_ptr<GpuPlan> plan_;
   RunOptions options_;
   std::unique_ptr<gpu::Chip> chip_;
+  Crash crash_ = Crash::kNone;
 };
 
 }  // namespace
@@ -155,7 +165,8 @@ std::unique_ptr<Machine> make_gpu_machine(const ChipFile& chip, const Scenario& 
       scenario,
       kernel.candidates({checked_settings(scenario, kernel.name, kernel.keys, {}), gpu::ChipSpec::from(chip), inputs}),
       [&](const Scenario& trial) {
-        const Result result = GpuMachine(chip, trial, inputs, {.timing_only = true}).run(nullptr);
+        const Result result = run_apart(
+            [&] { return std::make_unique<GpuMachine>(chip, trial, inputs, RunRequest{.timing_only = true}); });
         const bool was_cut_off =
             std::ranges::count(result.findings, FindingKind::kLivelock, &trace::Finding::kind) != 0;
         return was_cut_off ? INFINITY : result.time_us();

@@ -1,4 +1,4 @@
-// A chip of one family with a planned kernel on it. It runs once, and can then be looked into.
+// A chip of one family with a planned kernel on it. SystemC runs it once, and it can then be looked into.
 #pragma once
 
 #include "base/files/npy.h"
@@ -8,6 +8,9 @@
 #include "sim/scenario/scenario.h"
 
 namespace attnsim {
+
+class DramPort;
+class SchedulerModule;
 
 struct RunRequest {
   bool timing_only = false;
@@ -19,8 +22,14 @@ class Machine {
  public:
   virtual ~Machine() = default;
 
-  /// `sink` may be null.
-  virtual Result run(trace::EventSink* sink) = 0;
+  virtual SchedulerModule& scheduler() const = 0;
+  /// One for each DRAM channel.
+  virtual std::vector<DramPort*> dram_ports() const = 0;
+  /// Where the run's events go. Null, as at first, drops them.
+  virtual void set_sink(trace::EventSink* sink) = 0;
+
+  /// Checks the outputs and sums up the run. Call it once, after the scheduler has ended the run without a failure.
+  virtual Result result() = 0;
   virtual const trace::Catalog& catalog() const = 0;
   virtual double clock_mhz() const = 0;
 
@@ -35,7 +44,8 @@ class Machine {
   virtual void add_hardware(const Result& /*result*/, Json& /*json*/) const {}
 };
 
-/// Plans the run. Throws InputError or NotModelled. `inputs` must outlive the machine.
+/// Plans the run, and makes the chip's modules as children of the module that is under construction.
+/// Throws InputError or NotModelled. `inputs` must outlive the machine.
 std::unique_ptr<Machine> make_tensix_machine(const ChipFile& chip, const Scenario& scenario, Inputs& inputs,
                                              const RunRequest& request);
 std::unique_ptr<Machine> make_gpu_machine(const ChipFile& chip, const Scenario& scenario, Inputs& inputs,

@@ -1,31 +1,33 @@
 #include "sim/run/simulation.h"
 
-#include "base/error.h"
-#include "sim/scenario/chips.h"
+#include "models/common/systemc/scheduler_module.h"
+#include "sim/api/systemc.h"
 
 namespace attnsim {
-namespace {
 
-std::unique_ptr<Machine> make_machine(const ChipFile& chip, const Scenario& scenario, Inputs& inputs,
-                                      const RunRequest& request) {
-  inputs.names = StoredNames(scenario.folder());
-  return (gpu::is_gpu(chip) ? make_gpu_machine : make_tensix_machine)(chip, scenario, inputs, request);
+Simulation::Simulation(const Scenario& scenario, Inputs& inputs, const RunRequest& request) {
+  if (sc_core::sc_get_status() != sc_core::SC_ELABORATION)
+    throw std::logic_error("SystemC runs one simulation in a process; fork for another");
+  // NOLINTNEXTLINE(modernize-make-unique): the constructor is private.
+  chip_.reset(new ChipModule("chip", [&] { return std::make_unique<PlannedRun>(scenario, inputs, request); }));
 }
 
-}  // namespace
+Simulation::~Simulation() = default;
 
-Simulation::Simulation(const Scenario& scenario, Inputs& inputs, const RunRequest& request) try
-    : chip_file_(chip_of(scenario.values(), inputs)),
-      timing_only_(request.timing_only),
-      machine_(make_machine(chip_file_, scenario, inputs, request)) {
-} catch (const InputError& error) {
-  throw InputError(scenario.placed(error.what()));
-}
+PlannedRun& Simulation::planned() const { return chip_->run(); }
 
 Result Simulation::run(trace::EventSink* sink) const {
-  Result result = machine_->run(sink);
-  result.accuracy = Accuracy::of(result.outline.family, chip_file_);
-  return result;
+  machine().set_sink(sink);
+  sc_core::sc_start();
+  return planned().result();
+}
+
+Result run_apart(const std::function<std::unique_ptr<Machine>()>& build) {
+  sc_core::sc_curr_simcontext = nullptr;
+  const std::unique_ptr<Machine> machine = build();
+  sc_core::sc_start();
+  machine->scheduler().rethrow_failure();
+  return machine->result();
 }
 
 }  // namespace attnsim

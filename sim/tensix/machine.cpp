@@ -67,8 +67,12 @@ class TensixMachine final : public Machine {
     chip_ = std::make_unique<tensix::Chip>(spec_, plan_->program, options_);
   }
 
-  Result run(trace::EventSink* sink) override {
-    tensix::RunReport report = chip_->run(sink);
+  SchedulerModule& scheduler() const override { return chip_->scheduler(); }
+  std::vector<DramPort*> dram_ports() const override { return chip_->dram_ports(); }
+  void set_sink(trace::EventSink* sink) override { chip_->world().sink = sink; }
+
+  Result result() override {
+    tensix::RunReport report = chip_->report();
     const auto profile = std::make_shared<TensixProfile>();
     profile->statistics = std::move(report.statistics);
     profile->l1_map = l1_map(spec_, chip_->program(), profile->slowest_core().core);

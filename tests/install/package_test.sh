@@ -30,3 +30,14 @@ cmake --build library
 cycles=$(attnsim run kv_len=1k block_tiles=8 --json | sed -n 's/^  "cycles": \([0-9]*\),/\1/p')
 printed=$(PATH=/nowhere library/best_block)
 [[ $printed == *"8 tiles: $cycles cycles"* && $printed == *"past the end of L1"* ]]
+
+cmake -S root/usr/share/doc/attnsim/examples/systemc -B systemc -G Ninja -DCMAKE_PREFIX_PATH="$work/root/usr"
+cmake --build systemc
+field() { sed -n "s/^$1 //p" <<<"$2"; }
+quick=$(systemc/own_dram 100)
+slow=$(systemc/own_dram 200)
+[[ $(field status "$quick") == ok && $(field status "$slow") == ok ]]
+(($(field cycles "$slow") > $(field cycles "$quick")))
+[[ $(field output "$quick") == *hash* && $(field output "$quick") == "$(field output "$slow")" ]]
+hung=$(systemc/own_dram never || true)
+[[ $(field status "$hung") == deadlock && $hung == *"the target 'dram_0.socket' of 'chip.dram_0.port' has not answered"* ]]

@@ -66,6 +66,7 @@ std::string_view name_of(HangCause cause) {
     case HangCause::kSemaphoreOvershoot: return "semaphore_overshoot";
     case HangCause::kMissingAcknowledgements: return "missing_acknowledgements";
     case HangCause::kSupplierNeverYields: return "supplier_never_yields";
+    case HangCause::kDramNeverAnswers: return "dram_never_answers";
     case HangCause::kIdle: return "idle";
   }
   return "unknown";

@@ -19,6 +19,7 @@ enum class HangCause : std::uint8_t {
   kSemaphoreOvershoot,
   kMissingAcknowledgements,
   kSupplierNeverYields,  ///< The supplier neither waits nor finished: it was stopped or loops for ever.
+  kDramNeverAnswers,     ///< A model of DRAM outside the chip has left a request open. Only the chip can tell.
   kIdle,                 ///< Waits for work from a host that has no more to give. Not a hang.
 };
 

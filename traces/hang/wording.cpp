@@ -38,6 +38,7 @@ class RootWriter {
       case HangCause::kSemaphoreOvershoot: semaphore_overshoot(); break;
       case HangCause::kMissingAcknowledgements: missing_acknowledgements(); break;
       case HangCause::kSupplierNeverYields: supplier_never_yields(); break;
+      case HangCause::kDramNeverAnswers: break;
       case HangCause::kIdle: root_.message += ", and the host has no more work for it"; break;
     }
     if (cause_.cause == HangCause::kCircularWait || cause_.cause == HangCause::kSupplierFinished) {

@@ -53,14 +53,10 @@ Processor& Core::processor_for(Unit unit) {
   return found != processors_.end() ? **found : *processors_.emplace_back(std::make_unique<Processor>(*this, unit));
 }
 
-void Core::load(const Program& program) {
+void Core::load(const Program& program, const CircularBuffers& buffers) {
   next_arguments_ = ATTNSIM_ARGUMENTS_BASE;
   launches_.clear();
-  buffers_ = {};
-  for (const CircularBufferSpec& spec : program.circular_buffers) {
-    if (std::ranges::count(spec.cores, coord_) == 0) continue;
-    buffers_.at(spec.index) = std::make_unique<CircularBuffer>(world_, l1_, spec);
-  }
+  buffers_ = buffers;
   for (const KernelSpec& kernel : program.kernels) {
     const std::size_t position = std::ranges::find(kernel.cores, coord_) - kernel.cores.begin();
     if (position == kernel.cores.size()) continue;
@@ -95,7 +91,7 @@ std::uint32_t Core::place_arguments(const std::vector<std::uint32_t>& words, std
 void Core::fill_firmware(Processor& processor, std::uint32_t arguments, std::uint32_t common_arguments) const {
   const ChipSpec& chip = world_.spec;
   attnsim_firmware& firmware = processor.hart().firmware();
-  for (const auto& buffer : buffers_) {
+  for (CircularBuffer* buffer : buffers_) {
     if (buffer) firmware.cb[buffer->spec().index] = record_of(buffer->spec(), processor.pointer_unit_bytes());
   }
   firmware.arguments = arguments;
@@ -120,7 +116,7 @@ void Core::fill_firmware(Processor& processor, std::uint32_t arguments, std::uin
 
 void Core::launch(const Clock& host) {
   l1_.draining = false;
-  for (const auto& buffer : buffers_) {
+  for (CircularBuffer* buffer : buffers_) {
     if (buffer) buffer->reset();
   }
   if (coprocessor_) coprocessor_->reset();

@@ -1,4 +1,4 @@
-// One Tensix core: L1, circular buffers, up to five processors and the coprocessor.
+// One Tensix core: up to five processors and the coprocessor, which work on the core's L1 and circular buffers.
 #pragma once
 
 #include "models/tensix/core/circular_buffer.h"
@@ -13,16 +13,19 @@ class Processor;
 /// What a core can reach beyond itself.
 struct Surroundings {
   std::array<Noc*, 2> nocs{};
-  std::vector<std::unique_ptr<ChipMemory>> memories;  ///< By MemoryId. For the checkers; data goes through a NoC.
+  std::vector<ChipMemory*> memories;  ///< By MemoryId. For the checkers; data goes through a NoC.
 };
+
+/// By index; null where none is configured.
+using CircularBuffers = std::array<CircularBuffer*, ATTNSIM_MAX_CBS>;
 
 class Core {
  public:
   Core(World& world, Surroundings& surroundings, CoreCoord coord);
   ~Core();
 
-  /// Takes its circular buffers, kernels and arguments from the program. The processors carry on from any earlier one.
-  void load(const Program& program);
+  /// Takes its kernels and arguments from the program. The processors carry on from any earlier one.
+  void load(const Program& program, const CircularBuffers& buffers);
   /// Starts every kernel afresh, knowing what `host` knows.
   void launch(const Clock& host);
   /// Whether every processor has returned and the engines are idle.
@@ -34,9 +37,7 @@ class Core {
   std::uint32_t index() const { return l1_.id(); }
   ChipMemory& l1() const { return l1_; }
   /// Null for an index that is not configured here.
-  CircularBuffer* buffer(std::uint32_t index) const {
-    return index < buffers_.size() ? buffers_[index].get() : nullptr;
-  }
+  CircularBuffer* buffer(std::uint32_t index) const { return index < buffers_.size() ? buffers_[index] : nullptr; }
   const std::vector<std::unique_ptr<Processor>>& processors() const { return processors_; }
   /// Null without a compute kernel.
   Coprocessor* coprocessor() const { return coprocessor_.get(); }
@@ -62,7 +63,7 @@ class Core {
   std::unique_ptr<Coprocessor> coprocessor_;
   std::vector<std::unique_ptr<Processor>> processors_;
   std::uint32_t next_arguments_ = 0;
-  std::array<std::unique_ptr<CircularBuffer>, ATTNSIM_MAX_CBS> buffers_;
+  CircularBuffers buffers_{};
   std::vector<Launch> launches_;
 };
 

@@ -1,5 +1,7 @@
 #include "models/tensix/diagnosis/blocked.h"
 
+#include <fmt/format.h>
+
 #include "models/tensix/compute/coprocessor.h"
 #include "models/tensix/diagnosis/clues/supplier_mistakes.h"
 #include "models/tensix/diagnosis/suppliers.h"
@@ -34,10 +36,9 @@ void emit_stuck_engines(World& world, const Standstill& chip, const Core& core) 
 
 }  // namespace
 
-void emit_stuck_actors(World& world, const Program& program, const std::vector<std::unique_ptr<Core>>& cores,
-                       HostScript& host) {
+void emit_stuck_actors(World& world, const Program& program, const std::vector<Core*>& cores, HostScript& host) {
   const Standstill chip = {program, cores, host};
-  for (const auto& core : cores) {
+  for (Core* core : cores) {
     if (!core) continue;
     for (const auto& processor : core->processors()) {
       if (processor->state() != Processor::State::kWaiting) continue;
@@ -61,6 +62,32 @@ void emit_stuck_actors(World& world, const Program& program, const std::vector<s
     for (const auto& processor : core->processors()) suppliers.push_back(processor->agent());
   }
   emit(world, host.describe_wait(trace::EventKind::kStuck), suppliers);
+}
+
+void blame_silent_targets(trace::HangReport& hang, const std::vector<std::string>& silences,
+                          const std::set<AgentId>& held_up) {
+  trace::HangRoot silent = {
+      .cause = trace::HangCause::kDramNeverAnswers,
+      .message = fmt::format("{}", fmt::join(silences, "; ")),
+      .cure = "Make the target answer every request, or raise DramOptions::patience if it is only slow."};
+  std::erase_if(hang.roots, [&](const trace::HangRoot& root) {
+    const trace::BlockedActor& blamed = hang.blocked.at(root.members.front());
+    const bool waits_on_noc = blamed.wait == trace::WaitKind::kBarrier || blamed.wait == trace::WaitKind::kResource;
+    if (!waits_on_noc || !held_up.contains(blamed.id)) return false;
+    silent.members.insert(silent.members.end(), root.members.begin(), root.members.end());
+    for (const std::string& core : root.cores) {
+      if (std::ranges::count(silent.cores, core) == 0) silent.cores.push_back(core);
+    }
+    return true;
+  });
+  if (silent.members.empty()) {
+    silent.members = {hang.blocked.size()};
+    hang.blocked.push_back({.actor = {trace::ActorKind::kHost, "", "host"},
+                            .waits_for = "the last transfers to end",
+                            .since = hang.last_progress,
+                            .root = true});
+  }
+  hang.roots.insert(hang.roots.begin(), std::move(silent));
 }
 
 }  // namespace attnsim::tensix

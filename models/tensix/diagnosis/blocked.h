@@ -1,11 +1,17 @@
 // At the end of a run, says who is stuck and who could have freed them. The hang analyzer does the rest.
 #pragma once
 
+#include <set>
+
 #include "models/tensix/program/host_script.h"
 
 namespace attnsim::tensix {
 
-void emit_stuck_actors(World& world, const Program& program, const std::vector<std::unique_ptr<Core>>& cores,
-                       HostScript& host);
+void emit_stuck_actors(World& world, const Program& program, const std::vector<Core*>& cores, HostScript& host);
+
+/// Adds a root for DRAM targets that never answered. It takes in the roots at which an agent in `held_up` waits for
+/// its own transfers. If none does, it is the host that waits. `silences` has a sentence for each target.
+void blame_silent_targets(trace::HangReport& hang, const std::vector<std::string>& silences,
+                          const std::set<AgentId>& held_up);
 
 }  // namespace attnsim::tensix

@@ -10,7 +10,7 @@ using Agents = std::vector<AgentId>;
 /// A chip at the end of its run.
 struct Standstill {
   const Program& program;
-  const std::vector<std::unique_ptr<Core>>& cores;
+  const std::vector<Core*>& cores;
   const HostScript& host;
 
   /// Null for an engine or the host.

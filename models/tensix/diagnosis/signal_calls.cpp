@@ -4,7 +4,7 @@ namespace attnsim::tensix {
 namespace {
 
 bool is_looked_at(const Standstill& chip, std::uint64_t address) {
-  return std::ranges::any_of(chip.cores, [&](const std::unique_ptr<Core>& core) {
+  return std::ranges::any_of(chip.cores, [&](const Core* core) {
     return core && core->l1().is_signal(address) && core->l1().signal_words().at(address).was_looked_at;
   });
 }

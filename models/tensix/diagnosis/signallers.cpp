@@ -51,7 +51,7 @@ Sign best_sign(const Standstill& chip, const Processor& other, const Processor& 
 
 Agents likely_signallers(const Standstill& chip, const Processor& waiter, bool is_unsignalled) {
   std::array<Agents, kNoSign + 1> by_sign;
-  for (const auto& core : chip.cores) {
+  for (Core* core : chip.cores) {
     if (!core) continue;
     for (const auto& other : core->processors()) {
       if (other.get() != &waiter && !other->is_trisc())

@@ -20,8 +20,8 @@ bool has_served(const CircularBuffer& buffer, Unit unit, bool with_data) {
 }
 
 /// Whether another core with the waiter's code is served by a processor that has no kernel on the waiter's core.
-bool lacks_usual_supplier(const std::vector<std::unique_ptr<Core>>& cores, const Processor& waiter) {
-  return std::ranges::any_of(cores, [&](const std::unique_ptr<Core>& core) {
+bool lacks_usual_supplier(const std::vector<Core*>& cores, const Processor& waiter) {
+  return std::ranges::any_of(cores, [&](const Core* core) {
     const Processor* twin = core ? processor_on(*core, waiter.unit()) : nullptr;
     if (twin == nullptr || &twin->hart().image() != &waiter.hart().image()) return false;
     const CircularBuffer* buffer = core->buffer(waiter.wait().buffer->spec().index);
@@ -35,7 +35,7 @@ bool lacks_usual_supplier(const std::vector<std::unique_ptr<Core>>& cores, const
 /// Who could serve the waiter's buffer. In order of preference: the processors that have served it so far, that hold
 /// its pages, whose code names it, whose code could serve it, and that were halted (the compiler may have cut their
 /// code down to an endless loop).
-Agents buffer_suppliers(const std::vector<std::unique_ptr<Core>>& cores, const Processor& waiter) {
+Agents buffer_suppliers(const std::vector<Core*>& cores, const Processor& waiter) {
   const CircularBuffer& buffer = *waiter.wait().buffer;
   const std::uint32_t index = buffer.spec().index;
   const bool wants_data = waiter.wait().kind == trace::WaitKind::kData;

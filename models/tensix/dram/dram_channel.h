@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "base/arithmetic.h"
+#include "models/tensix/dram/external_dram.h"
 #include "models/tensix/spec.h"
 
 namespace attnsim::tensix {
@@ -37,6 +38,14 @@ class DramChannel {
                      is_partial ? spec_.partial_write_interval_cycles : spec_.write_interval_cycles);
   }
 
+  /// From now on `external` gives the timing, and accesses are made by `access_externally`.
+  void hand_over_to(ExternalDram& external) { external_ = &external; }
+  bool is_external() const { return external_ != nullptr; }
+  void access_externally(Cycle start, std::uint32_t bytes, std::uint64_t address, bool is_write, Wakeable& done) {
+    (is_write ? write_bytes_ : read_bytes_) += bytes;
+    external_->access(start, address, bytes, is_write, done);
+  }
+
   Bytes read_bytes() const { return read_bytes_; }
   Bytes write_bytes() const { return write_bytes_; }
   Cycle busy_cycles() const { return static_cast<Cycle>(busy_); }
@@ -58,6 +67,7 @@ class DramChannel {
   }
 
   const DramSpec& spec_;
+  ExternalDram* external_ = nullptr;
   double free_at_ = 0;
   double busy_ = 0;
   std::vector<float> busy_by_window_;

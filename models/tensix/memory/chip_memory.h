@@ -4,7 +4,7 @@
 #include <unordered_map>
 
 #include "models/common/ordering/access_log.h"
-#include "models/tensix/memory/memory_port.h"
+#include "models/tensix/memory/memory_request.h"
 #include "models/tensix/program/abi.h"
 #include "models/tensix/world.h"
 

@@ -57,10 +57,8 @@ void load_l1(const ChipSpec& chip, const Program& program, ChipMemory& l1) {
 
 }  // namespace
 
-Loader::Loader(World& world, const Program& program, std::vector<std::unique_ptr<ChipMemory>>& memories)
-    : chip_(world.spec), memories_(memories) {
-  for (MemoryId id = 0; id < chip_.core_count() + chip_.dram.banks; ++id)
-    memories.push_back(std::make_unique<ChipMemory>(world, id));
+Loader::Loader(const ChipSpec& chip, const Program& program, const std::vector<ChipMemory*>& memories)
+    : chip_(chip), memories_(memories) {
   for (const Program& launch : program.launches()) {
     for (const Buffer& buffer : launch.buffers) {
       if (buffer.in_dram()) fill(buffer);
@@ -69,7 +67,7 @@ Loader::Loader(World& world, const Program& program, std::vector<std::unique_ptr
 }
 
 void Loader::load(const Program& launch) {
-  for (const auto& memory : memories_) {
+  for (ChipMemory* memory : memories_) {
     memory->vacate();
     if (memory->is_l1()) load_l1(chip_, launch, *memory);
   }

@@ -47,7 +47,7 @@ void Exchange::request() {
     transfer.interface->free(transfer.slot);
   } else if (is_read_) {
     MemoryRequest read = request_for(kRead, transfer.remote_address, payload_);
-    noc_.port_.transport(*responder_->memory, read);
+    noc_.memories_[*responder_->memory]->serve(read);
     if (read.publication) read_publication_ = std::move(read.publication);
   }
 }
@@ -59,7 +59,7 @@ void Exchange::request() {
     payload_.bytes.resize(piece_.bytes);
   } else {
     MemoryRequest read = request_for(kRead, transfer.local_address, payload_);
-    noc_.port_.transport(transfer.local.memory, read);
+    noc_.memories_[transfer.local.memory]->serve(read);
   }
 }
 
@@ -81,24 +81,27 @@ void Exchange::free_responder() {
   --responder.requests;
   responder.bytes -= piece_.bytes;
   for (; !responder.blocked.empty() && responder.has_room(); responder.blocked.pop_front())
-    responder.blocked.front()->serve_read();
+    responder.blocked.front()->serve_request();
 }
 
 [[gnu::noinline]] void Exchange::on_arrival() {
   if (replying_) return receive_reply();
-  if (!is_read_) return accept_write();
-  if (responder_->blocked.empty() && responder_->has_room()) return serve_read();
+  if (!is_read_ && !responder_->is_external()) return accept_write();
+  if (responder_->blocked.empty() && responder_->has_room()) return serve_request();
   responder_->blocked.push_back(this);
 }
 
 void Exchange::receive_reply() { go_on_at<&Exchange::complete>(noc_.network_.consume(*this, 0)); }
 
-[[gnu::noinline, gnu::flatten]] void Exchange::serve_read() {
+[[gnu::noinline, gnu::flatten]] void Exchange::serve_request() {
   Responder& responder = *responder_;
   ++responder.requests;
   responder.bytes += piece_.bytes;
   const Cycle arrival = noc_.network_.consume(*this, 0) + noc_.world_.jitter.delay();
-  if (responder.dram != nullptr) {
+  if (responder.is_external()) {
+    set_action(is_read_ ? calling<&Exchange::reply_with_data> : calling<&Exchange::land_and_free_responder>);
+    responder.dram->access_externally(arrival, piece_.bytes, remote_address(), !is_read_, *this);
+  } else if (responder.dram != nullptr) {
     const DramChannel::Service service = responder.dram->read(arrival, piece_.bytes, remote_address());
     reply(service.first_data, piece_.bytes, service.last_data);
   } else {
@@ -107,6 +110,13 @@ void Exchange::receive_reply() { go_on_at<&Exchange::complete>(noc_.network_.con
     responder.next_start = start + spec.read_interval_cycles;
     reply(start + spec.read_service_cycles, piece_.bytes, 0);
   }
+}
+
+void Exchange::reply_with_data() { reply(noc_.world_.now(), piece_.bytes, 0); }
+
+void Exchange::land_and_free_responder() {
+  free_responder();
+  land();
 }
 
 [[gnu::noinline]] void Exchange::accept_write() {
@@ -131,7 +141,7 @@ void Exchange::land_write(Payload& payload) {
   MemoryRequest write = request_for(is_atomic ? kAtomicAdd : kWrite, transfer.remote_address, payload);
   write.increment = transfer.immediate.value_or(0);
   write.publication = transfer.publication;
-  noc_.port_.transport(*responder_->memory, write);
+  noc_.memories_[*responder_->memory]->serve(write);
   if (transfer.posted) return complete();
   World& world = noc_.world_;
   reply(world.now() + world.spec.noc.write_service_cycles + world.jitter.delay(), 0, 0);
@@ -155,7 +165,7 @@ void Exchange::send_reply() { noc_.network_.send(*this); }
   if (is_read_) {
     MemoryRequest write = request_for(kWrite, transfer.local_address, payload_);
     write.publication.swap(read_publication_);
-    noc_.port_.transport(transfer.local.memory, write);
+    noc_.memories_[transfer.local.memory]->serve(write);
     transfer.interface->count(ATTNSIM_READS_LANDED, transfer.tag);
   } else if (!transfer.posted) {
     const bool is_atomic = transfer.kind == trace::TransferKind::kAtomic;

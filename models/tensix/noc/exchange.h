@@ -31,7 +31,9 @@ class Exchange final : public Packet {
   void go_on_at(Cycle cycle);
   void read_source();
   void receive_reply();
-  void serve_read();
+  void serve_request();
+  void reply_with_data();
+  void land_and_free_responder();
   void accept_write();
   void reply(Cycle when, Bytes payload_bytes, Cycle last_data);
   void land();

@@ -86,7 +86,7 @@ void Multicasts::transmit(Sender& sender) {
   auto payload = std::make_shared<Payload>();
   MemoryRequest read = {
       .address = transfer.local_address + piece.offset, .bytes = piece.bytes, .payload = payload.get()};
-  noc_.port_.transport(transfer.local.memory, read);
+  noc_.memories_[transfer.local.memory]->serve(read);
   transfer.interface->free(transfer.slot);
 
   const std::uint32_t flits = noc_.network_.flits_for(piece.bytes);

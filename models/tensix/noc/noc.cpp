@@ -4,9 +4,10 @@
 
 namespace attnsim::tensix {
 
-Noc::Noc(World& world, std::uint32_t index, std::vector<DramChannel>& dram, MemoryPort& port)
+Noc::Noc(World& world, std::uint32_t index, const std::vector<ChipMemory*>& memories,
+         const std::vector<DramChannel*>& dram)
     : world_(world),
-      port_(port),
+      memories_(memories),
       columns_(world.spec.noc.columns),
       rows_(world.spec.noc.rows),
       responders_(columns_ * rows_),
@@ -22,7 +23,7 @@ Noc::Noc(World& world, std::uint32_t index, std::vector<DramChannel>& dram, Memo
       const Node node = chip.dram.endpoints.at(noc)[bank];
       responder_at(node) = {.node = node,
                             .memory = memory_of_bank(chip, bank),
-                            .dram = &dram[bank],
+                            .dram = dram[bank],
                             .most_requests = chip.dram.queue_requests,
                             .most_bytes = chip.dram.buffer_bytes};
     }

@@ -10,7 +10,8 @@ class Multicasts;
 
 class Noc {
  public:
-  Noc(World& world, std::uint32_t index, std::vector<DramChannel>& dram, MemoryPort& port);
+  Noc(World& world, std::uint32_t index, const std::vector<ChipMemory*>& memories,
+      const std::vector<DramChannel*>& dram);
   ~Noc();
 
   /// The memory at a node, if there is one.
@@ -45,7 +46,7 @@ class Noc {
   void trace_end(const Transfer& transfer);
 
   World& world_;
-  MemoryPort& port_;
+  const std::vector<ChipMemory*>& memories_;
   std::uint32_t columns_;
   std::uint32_t rows_;
   std::vector<Responder> responders_;

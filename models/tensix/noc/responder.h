@@ -11,7 +11,8 @@ namespace attnsim::tensix {
 
 class Exchange;
 
-/// What answers at a node, and its queue of read requests. Those that do not fit stay in the network and block it.
+/// What answers at a node, and its queue of requests. Those that do not fit stay in the network and block it.
+/// Reads take room in the queue, and so do writes to a bank with external timing.
 struct Responder {
   Node node;
   std::optional<MemoryId> memory;
@@ -23,6 +24,7 @@ struct Responder {
   Cycle next_start = 0;  ///< When a core can begin to serve the next request.
   std::deque<Exchange*> blocked;
 
+  bool is_external() const { return dram != nullptr && dram->is_external(); }
   bool has_room() const { return requests < most_requests && bytes <= most_bytes; }
 };
 

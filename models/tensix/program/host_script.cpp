@@ -16,7 +16,7 @@ bool satisfies(const HostStep& step, std::uint32_t value) {
 
 }  // namespace
 
-HostScript::HostScript(World& world, Surroundings& surroundings, const std::vector<std::unique_ptr<Core>>& cores)
+HostScript::HostScript(World& world, Surroundings& surroundings, const std::vector<Core*>& cores)
     : Wakeable(calling<&HostScript::run>),
       world_(world),
       surroundings_(surroundings),
@@ -29,7 +29,7 @@ void HostScript::start(const Program& program) {
   world_.emit({.kind = trace::EventKind::kStart, .actor = clock_.owner()});
   for (const HostStep& step : program_->setup) write(step);
   const Clock at_launch = clock_.release();
-  for (const auto& core : cores_) {
+  for (Core* core : cores_) {
     if (core) core->launch(at_launch);
   }
   world_.queue.schedule(*this, world_.now() + (program.script.empty() ? Cycle{0} : world_.spec.host_access_cycles));
@@ -96,7 +96,7 @@ void HostScript::take(const HostStep& step) {
 }
 
 void HostScript::learn_from_exits() {
-  for (const auto& core : cores_) {
+  for (Core* core : cores_) {
     if (core) learn_from_exit(*core);
   }
 }

@@ -8,7 +8,7 @@ namespace attnsim::tensix {
 class HostScript final : public Wakeable, public Sleeper {
  public:
   /// `cores` is indexed as the chip's grid, and null where no kernel runs.
-  HostScript(World& world, Surroundings& surroundings, const std::vector<std::unique_ptr<Core>>& cores);
+  HostScript(World& world, Surroundings& surroundings, const std::vector<Core*>& cores);
 
   /// Makes the set-up writes, launches every core, and begins the script.
   void start(const Program& program);
@@ -27,7 +27,7 @@ class HostScript final : public Wakeable, public Sleeper {
 
  private:
   ChipMemory& l1_of(const HostStep& step) const { return *surroundings_.memories[world_.spec.index_of(step.core)]; }
-  Core* core_of(const HostStep& step) const { return cores_[world_.spec.index_of(step.core)].get(); }
+  Core* core_of(const HostStep& step) const { return cores_[world_.spec.index_of(step.core)]; }
   bool can_take(const HostStep& step) const;
   void take(const HostStep& step);
   void write(const HostStep& step);
@@ -36,7 +36,7 @@ class HostScript final : public Wakeable, public Sleeper {
   World& world_;
   Surroundings& surroundings_;
   const Program* program_ = nullptr;
-  const std::vector<std::unique_ptr<Core>>& cores_;
+  const std::vector<Core*>& cores_;
   Clock clock_;
   std::size_t next_ = 0;
   bool waiting_ = false;

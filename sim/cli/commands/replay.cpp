@@ -91,9 +91,9 @@ class Replay {
     // The recorded events no longer apply, so a first run looks for the moment.
     const JobOutcome found = run_job([&] {
       request_.print = nullptr;
-      Machine& machine = plan().machine();
-      return std::to_string(
-          cycle_of_moment(moment, machine.catalog(), [&](trace::EventSink& sink) { machine.run(&sink); }));
+      const Simulation& simulation = plan();
+      return std::to_string(cycle_of_moment(moment, simulation.machine().catalog(),
+                                            [&](trace::EventSink& sink) { simulation.run(&sink); }));
     });
     if (found.status == kExitBadInput) throw InputError(found.text);
     if (found.status == kExitNotModelled) throw NotModelled(found.text);

@@ -22,7 +22,7 @@ void note_unheeded_signals(World& world, const Standstill& chip) {
            (finding.kind == FindingKind::kRace || finding.kind == FindingKind::kDeadlock);
   };
   if (std::ranges::none_of(world.findings.sorted(), is_about_order)) return;
-  for (const auto& core : chip.cores) {
+  for (Core* core : chip.cores) {
     if (!core || !movers_have_finished(*core)) continue;
     const std::map words(core->l1().signal_words().begin(), core->l1().signal_words().end());
     for (const auto& entry : words) {
@@ -57,7 +57,7 @@ void add_stale_wait(const World& world, const Standstill& chip, AgentId blamed, 
 }
 
 void note_unclaimed_pages(World& world, const Standstill& chip) {
-  for (const auto& core : chip.cores) {
+  for (Core* core : chip.cores) {
     for (std::uint32_t index = 0; core && index < ATTNSIM_MAX_CBS; ++index) {
       const CircularBuffer* buffer = core->buffer(index);
       if (buffer == nullptr || buffer->unclaimed_pages() == 0 || core->l1().draining) continue;

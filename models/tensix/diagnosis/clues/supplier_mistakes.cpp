@@ -7,14 +7,14 @@ namespace attnsim::tensix {
 namespace {
 
 /// Finds unread signals that may have missed the waiter: sent to its address on another core, or to another word.
-Leads stray_signals(const std::vector<std::unique_ptr<Core>>& cores, const Processor& waiter) {
+Leads stray_signals(const std::vector<Core*>& cores, const Processor& waiter) {
   Leads strays;
   for (const std::uint32_t awaited : waiter.awaited_words()) {
     const auto& heard = waiter.core().l1().signal_words().at(awaited).signallers;
-    for (const auto& core : cores) {
+    for (Core* core : cores) {
       if (!core) continue;
       for (const auto& [address, word] : core->l1().signal_words()) {
-        if (word.was_looked_at || (address == awaited) == (core.get() == &waiter.core())) continue;
+        if (word.was_looked_at || (address == awaited) == (core == &waiter.core())) continue;
         for (const Origin sender : word.senders) {
           if (sender.actor == waiter.agent() || heard.contains(sender.actor)) continue;
           // The words come in no fixed order.

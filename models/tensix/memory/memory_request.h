@@ -20,11 +20,4 @@ struct MemoryRequest {
   Origin origin;
 };
 
-/// How the NoCs reach the memories.
-class MemoryPort {
- public:
-  virtual ~MemoryPort() = default;
-  virtual void transport(MemoryId memory, MemoryRequest& request) = 0;
-};
-
 }  // namespace attnsim::tensix
