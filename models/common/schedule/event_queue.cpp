@@ -52,7 +52,7 @@ void EventQueue::run_bucket(Bucket& bucket) {
   bucket.end = &bucket.first;
   do {
     Wakeable& wakeable = *std::exchange(next, next->next_);
-    prefetch(next);
+    prefetch(next, 2 * kHostLineBytes);
     wakeable.next_ = nullptr;
     wakeable.action_(wakeable);
   } while (next != &end_of_list_ && !stopped_);

@@ -42,6 +42,8 @@ void Engine::issue(Queued& queued) {
 void Engine::await_next() {
   const Queued& first = queue_.front();
   awaited_ = first.timing.needs;
+  has_effect_ = first.has_effect;
+  timing_ = first.timing;
   earliest_ = std::max(first.issued, free_at_);
 }
 
@@ -66,14 +68,13 @@ void Engine::await_next() {
   Coprocessor& coprocessor = coprocessor_;
   EventQueue& queue = world_.queue;
   const Cycle now = queue.now();
-  const Queued& queued = queue_.front();
   // The other engines leave what this one waits for alone, except for the vector unit, which two of them share.
-  if (coprocessor.readiness().of(queued.timing.needs) > now) [[unlikely]]
+  if (coprocessor.readiness().of(timing_.needs) > now) [[unlikely]]
     return start_when_ready();
-  if (queued.has_effect) take_effect(queued);
-  coprocessor.take_time(queued.timing, now);
-  free_at_ = now + queued.timing.busy;
-  busy_cycles_ += queued.timing.busy;
+  if (has_effect_) take_effect(queue_.front());
+  coprocessor.take_time(timing_, now);
+  free_at_ = now + timing_.busy;
+  busy_cycles_ += timing_.busy;
   queue_.pop_front();
   const bool has_more = !queue_.empty();
   if (has_more) await_next();

@@ -1,6 +1,7 @@
 // An in-order queue of tile operations, fed by one TRISC.
 #pragma once
 
+#include <bit>
 #include <boost/circular_buffer.hpp>
 
 #include "models/tensix/compute/operation_timing.h"
@@ -55,7 +56,7 @@ class Engine final : public Wakeable {
   template <typename Item>
   static Item& append(boost::circular_buffer<Item>& items) {
     if (items.full()) [[unlikely]]
-      items.set_capacity(2 * items.size() + 2);
+      items.set_capacity(std::bit_ceil(items.size() + 1));
     items.push_back();
     return items.back();
   }
@@ -76,6 +77,8 @@ class Engine final : public Wakeable {
 
   // The queue and its timing.
   Needs awaited_ = {Need::kImpossible};  ///< What the next operation needs, until it is scheduled.
+  bool has_effect_ = false;              ///< The next operation's, copied from the queue.
+  Timing timing_;                        ///< The next operation's, copied from the queue.
   Cycle earliest_ = 0;                   ///< When the next operation could start if it needed nothing.
   Cycle free_at_ = 0;
   Cycle busy_cycles_ = 0;

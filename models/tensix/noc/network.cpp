@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "base/arithmetic.h"
+#include "models/common/prefetch.h"
 
 namespace attnsim::tensix {
 namespace {
@@ -241,6 +242,7 @@ Cycle Network::cross_link(Packet& packet, bool is_at_edge) {
   channel.entry.free_at = Gate::kHeld;
   channel.buffered += flits;
   packet.wanted_ = channel.onward[std::size_t{left > 1} + std::size_t{left > packet.after_turn_}];
+  prefetch(&at(packet.wanted_));
   const Cycle passed = take_link_time(link_under(next), flits, queue_.now());
   queue_.schedule_in(packet, latencies_[is_at_edge ? 1 : 0]);
   return passed;
