@@ -20,7 +20,7 @@ void expect_mismatch(const std::string& keys, const std::string& reason = "") {
 /// A copy of a built-in part with one change, as the key that puts it in the part's place.
 std::string changed_part(const TempDir& folder, const std::string& kernel, const std::string& part,
                          const std::string& before, const std::string& after) {
-  std::string text = read_file(source_path(fmt::format("kernels/{}/device/{}.cpp", kernel, part)));
+  std::string text = read_file(source_path(fmt::format("kernels/tensix/{}/device/{}.cpp", kernel, part)));
   text.replace(text.find(before), before.size(), after);
   return fmt::format("kernel={} {}={}", kernel, part, folder.write(part + ".cpp", text));
 }

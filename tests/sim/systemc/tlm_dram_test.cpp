@@ -190,7 +190,11 @@ INSTANTIATE_TEST_SUITE_P(BaseProtocol, TlmDramStyle,
                                          Style::kCompletedAtOnce));
 
 TEST(TlmDram, AttentionKeepsItsValuesAndItsTraffic) {
-  const ChipSetup setup = {.keys = {{"kernel", "flash_decode"}, {"kv_len", "512"}, {"heads", "2"}, {"kv_heads", "1"}}};
+  const ChipSetup setup = {.keys = {{"chip", "blackhole_p100"},
+                                    {"kernel", "flash_decode"},
+                                    {"kv_len", "512"},
+                                    {"heads", "2"},
+                                    {"kv_heads", "1"}}};
   const json built_in = in_own_process([&] {
     ChipModule chip("chip", setup);
     sc_core::sc_start();
