@@ -75,8 +75,8 @@ std::vector<std::string> offered_include_paths() {
   constexpr std::string_view kFolder = "include/";
   std::vector<std::string> paths;
   for (const EmbeddedFile& file : embedded_device_kit()) {
-    if (file.name.starts_with(kFolder) && !file.name.starts_with("include/gnu/"))
-      paths.emplace_back(file.name.substr(kFolder.size()));
+    const bool is_hidden = file.name.starts_with("include/gnu/") || file.name.starts_with("include/kernels/");
+    if (file.name.starts_with(kFolder) && !is_hidden) paths.emplace_back(file.name.substr(kFolder.size()));
   }
   std::ranges::sort(paths);
   return paths;

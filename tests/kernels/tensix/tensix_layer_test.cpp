@@ -63,7 +63,7 @@ TEST(TensixLayer, CanStopAfterTheAttentionHalf) {
 
 std::string with_attention_reader(const TempDir& folder, const std::string& fill) {
   const std::string text =
-      "#include \"kernels/tensix/common/device/flash_reader.h\"\nvoid kernel_main() {\n"
+      "#include \"attnsim/common/flash_reader.h\"\nvoid kernel_main() {\n"
       "flash::read_jobs([](auto& reader, auto cb, auto job, uint32_t block) {" +
       fill + "});\n}\n";
   return kSmallLayer + " reader=" + folder.write("reader.cpp", text);

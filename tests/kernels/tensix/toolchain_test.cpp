@@ -196,6 +196,22 @@ TEST_F(ToolchainTest, ListsEverythingUnsupportedAtOnce) {
                   HasSubstr("compute.cpp:8: TTI_SFPNOP"), Not(HasSubstr("bakc")))));
 }
 
+TEST_F(ToolchainTest, CopiesOfBuiltInKernelsFindTheirHeadersUnderTheNamesOfEveryRelease) {
+  const auto including = [&](const std::string& name, Unit unit, const std::vector<std::string>& headers) {
+    std::string text;
+    for (const std::string& header : headers) text += "#include \"" + header + "\"\n";
+    return kernel(name, text + "void kernel_main() {}", unit);
+  };
+  EXPECT_NO_THROW(build_kernels(
+      {including("reader.cpp", Unit::kBrisc,
+                 {"attnsim/common/flash_reader.h", "attnsim/common/flash_writer.h", "attnsim/gemm/gemm_feed.h",
+                  "attnsim/resident_decode/queue_loop.h", "kernels/attention/shared/flash_reader.h",
+                  "kernels/tensix_gemm/device/gemm_feed.h", "kernels/resident_decode/device/queue_loop.h"}),
+       including("compute.cpp", Unit::kTrisc0,
+                 {"attnsim/common/flash_softmax.h", "attnsim/common/online_softmax.h", "attnsim/common/runs.h",
+                  "attnsim/gemm/gemm_blocks.h"})}));
+}
+
 TEST_F(ToolchainTest, AKernelKeepsItsOwnHelpersThatHaveLaterNames) {
   const std::vector<Binary> binaries = build_kernels({kernel("compute.cpp", R"(#include "api/compute/common.h"
     #include "api/dataflow/circular_buffer.h"

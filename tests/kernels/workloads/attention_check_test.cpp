@@ -93,7 +93,7 @@ TEST(AttentionCheck, TritonsPaddingFaultIsAMismatchInALongCache) {
 TEST(AttentionCheck, ALayerWhoseAttentionLosesAKeyNamesThatStage) {
   const TempDir folder;
   const std::string reader =
-      "#include \"kernels/tensix/common/device/flash_reader.h\"\n"
+      "#include \"attnsim/common/flash_reader.h\"\n"
       "void kernel_main() { flash::read_jobs([](auto& reader, auto cb, auto job, uint32_t block) {\n"
       "  reader.fetch(cb, job, block);\n"
       "  auto* first_row = reinterpret_cast<volatile uint32_t*>(get_write_ptr(cb));\n"

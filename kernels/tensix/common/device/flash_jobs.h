@@ -2,7 +2,7 @@
 #pragma once
 
 #include "attnsim/arguments.h"
-#include "kernels/tensix/common/device/flash_layout.h"
+#include "attnsim/common/flash_layout.h"
 
 namespace flash {
 

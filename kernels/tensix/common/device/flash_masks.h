@@ -1,7 +1,7 @@
 // Device code: the masks of a flash kernel. A tile of scores gets the sum of two, one for each edge of what it sees.
 #pragma once
 
-#include "kernels/tensix/common/device/flash_layout.h"
+#include "attnsim/common/flash_layout.h"
 
 namespace flash {
 

@@ -2,8 +2,8 @@
 // has waited for, and pack into pages that it has reserved.
 #pragma once
 
-#include "kernels/tensix/common/device/flash_masks.h"
-#include "kernels/tensix/common/device/online_softmax.h"
+#include "attnsim/common/flash_masks.h"
+#include "attnsim/common/online_softmax.h"
 
 namespace flash {
 

@@ -1,8 +1,8 @@
 // Device code: fetches a flash kernel's queries, and its keys and values block by block.
 #pragma once
 
+#include "attnsim/common/flash_jobs.h"
 #include "dataflow_api.h"
-#include "kernels/tensix/common/device/flash_jobs.h"
 
 namespace flash {
 

@@ -1,8 +1,8 @@
 // Device code: the online softmax of a flash kernel's job, and the merging of partial results.
 #pragma once
 
-#include "kernels/tensix/common/device/flash_jobs.h"
-#include "kernels/tensix/common/device/flash_passes.h"
+#include "attnsim/common/flash_jobs.h"
+#include "attnsim/common/flash_passes.h"
 
 namespace flash {
 

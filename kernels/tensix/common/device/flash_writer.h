@@ -1,9 +1,9 @@
 // Device code: makes a flash kernel's constant tiles, and stores its output.
 #pragma once
 
+#include "attnsim/common/flash_jobs.h"
+#include "attnsim/common/flash_masks.h"
 #include "dataflow_api.h"
-#include "kernels/tensix/common/device/flash_jobs.h"
-#include "kernels/tensix/common/device/flash_masks.h"
 
 namespace flash {
 

@@ -1,12 +1,12 @@
 // Device code: the online softmax of flash attention, for one tile of query rows.
 #pragma once
 
+#include "attnsim/common/sections.h"
 #include "attnsim/compute_extras.h"
 #include "compute_kernel_api.h"
 #include "compute_kernel_api/matmul.h"
 #include "compute_kernel_api/reduce.h"
 #include "compute_kernel_api/tile_move_copy.h"
-#include "kernels/tensix/common/device/sections.h"
 
 namespace attention {
 

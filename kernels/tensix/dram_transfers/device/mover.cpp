@@ -1,6 +1,6 @@
 // Meets the other cores, moves one page of a bank over and over, and takes one barrier at the end.
+#include "attnsim/dram_transfers/arguments.h"
 #include "dataflow_api.h"
-#include "kernels/tensix/dram_transfers/device/arguments.h"
 
 namespace {
 

@@ -1,5 +1,5 @@
 // Attends to this core's share of the keys, then merges its children's results. The root of the tree normalises.
-#include "kernels/tensix/common/device/flash_softmax.h"
+#include "attnsim/common/flash_softmax.h"
 
 void kernel_main() {
   const flash::Shape shape = flash::load_shape();

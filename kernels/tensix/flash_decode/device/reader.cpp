@@ -1,5 +1,5 @@
 // Reads each job's queries, and its share of a head's keys and values.
-#include "kernels/tensix/common/device/flash_reader.h"
+#include "attnsim/common/flash_reader.h"
 
 void kernel_main() {
   flash::read_jobs(

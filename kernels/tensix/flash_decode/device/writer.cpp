@@ -1,6 +1,6 @@
 // Carries partial results up the tree, and stores the root's output. Each round has a semaphore and a slot of the
 // inbox. A core that shares a head has no other job, so neither is ever reused.
-#include "kernels/tensix/common/device/flash_writer.h"
+#include "attnsim/common/flash_writer.h"
 
 namespace {
 

@@ -1,5 +1,5 @@
 // Attention for one chunk of queries after another.
-#include "kernels/tensix/common/device/flash_softmax.h"
+#include "attnsim/common/flash_softmax.h"
 
 void kernel_main() {
   const flash::Shape shape = flash::load_shape();

@@ -1,5 +1,5 @@
 // Reads each job's queries, keys and values. Cores that walk the same keys form a chain, and only its first reads DRAM.
-#include "kernels/tensix/common/device/flash_reader.h"
+#include "attnsim/common/flash_reader.h"
 
 namespace {
 

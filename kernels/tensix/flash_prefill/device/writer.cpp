@@ -1,5 +1,5 @@
 // Stores each chunk's output as its rows are finished.
-#include "kernels/tensix/common/device/flash_writer.h"
+#include "attnsim/common/flash_writer.h"
 
 void kernel_main() {
   flash::write_jobs([](const flash::Shape& shape, const flash::Job& job) {

@@ -1,9 +1,9 @@
 // Multiplies block by block. The packer adds up the partial results in L1, and the last block starts from their sum.
 // A block that fits in Dst stays there instead.
+#include "attnsim/gemm/gemm_blocks.h"
 #include "compute_kernel_api.h"
 #include "compute_kernel_api/matmul.h"
 #include "compute_kernel_api/tile_move_copy.h"
-#include "kernels/tensix/gemm/device/gemm_blocks.h"
 
 namespace {
 

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "attnsim/arguments.h"
-#include "kernels/tensix/gemm/device/gemm_layout.h"
+#include "attnsim/gemm/gemm_layout.h"
 
 namespace gemm {
 

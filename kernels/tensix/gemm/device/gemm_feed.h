@@ -1,8 +1,8 @@
 // Device code: brings blocks of an operand from DRAM to a core, and from one core to its team.
 #pragma once
 
+#include "attnsim/gemm/gemm_blocks.h"
 #include "dataflow_api.h"
-#include "kernels/tensix/gemm/device/gemm_blocks.h"
 
 namespace gemm {
 

@@ -1,6 +1,6 @@
 // Brings the left operand, on NoC 1: from DRAM or from a team member's shard, and by multicast to the rest.
 // In the pairs form it reads both operands for itself instead, with one barrier for a block of each.
-#include "kernels/tensix/gemm/device/gemm_feed.h"
+#include "attnsim/gemm/gemm_feed.h"
 
 namespace {
 

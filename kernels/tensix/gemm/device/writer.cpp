@@ -1,5 +1,5 @@
 // Brings the right operand on NoC 0, from DRAM or by multicast, and stores each block of the result.
-#include "kernels/tensix/gemm/device/gemm_feed.h"
+#include "attnsim/gemm/gemm_feed.h"
 
 namespace {
 

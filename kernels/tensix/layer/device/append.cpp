@@ -1,6 +1,6 @@
 // Puts a sequence's new row of keys or values into the cache. In a block format a row is too short to write alone,
 // so its tiles are read, changed in L1 and written back.
-#include "kernels/tensix/layer/device/layer_tiles.h"
+#include "attnsim/layer/layer_tiles.h"
 
 namespace {
 

@@ -1,6 +1,6 @@
 // first + second for a residual, or silu(first) * second for the gate.
-#include "kernels/tensix/common/device/sections.h"
-#include "kernels/tensix/layer/device/layer_arguments.h"
+#include "attnsim/common/sections.h"
+#include "attnsim/layer/layer_arguments.h"
 
 void kernel_main() {
   using namespace layer;

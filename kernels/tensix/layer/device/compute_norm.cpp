@@ -1,6 +1,6 @@
 // RMSNorm of this core's columns. The sums of squares of the whole row come from its team.
-#include "kernels/tensix/common/device/sections.h"
-#include "kernels/tensix/layer/device/layer_arguments.h"
+#include "attnsim/common/sections.h"
+#include "attnsim/layer/layer_arguments.h"
 
 namespace {
 

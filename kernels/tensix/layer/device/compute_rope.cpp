@@ -2,8 +2,8 @@
 // leave in the cache's format.
 #include <initializer_list>
 
-#include "kernels/tensix/common/device/sections.h"
-#include "kernels/tensix/layer/device/layer_arguments.h"
+#include "attnsim/common/sections.h"
+#include "attnsim/layer/layer_arguments.h"
 
 namespace {
 

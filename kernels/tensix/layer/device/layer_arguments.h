@@ -2,7 +2,7 @@
 #pragma once
 
 #include "attnsim/arguments.h"
-#include "kernels/tensix/layer/device/layer_layout.h"
+#include "attnsim/layer/layer_layout.h"
 
 namespace layer {
 

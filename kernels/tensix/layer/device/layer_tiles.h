@@ -1,8 +1,8 @@
 // Device code: moves whole tiles, and single rows of them, between L1 and DRAM.
 #pragma once
 
+#include "attnsim/layer/layer_arguments.h"
 #include "dataflow_api.h"
-#include "kernels/tensix/layer/device/layer_arguments.h"
 
 namespace layer {
 

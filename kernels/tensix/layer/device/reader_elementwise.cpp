@@ -1,5 +1,5 @@
 // Reads the two operands of a residual or of the gate.
-#include "kernels/tensix/layer/device/layer_tiles.h"
+#include "attnsim/layer/layer_tiles.h"
 
 void kernel_main() {
   using namespace layer;

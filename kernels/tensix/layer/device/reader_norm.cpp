@@ -1,5 +1,5 @@
 // Reads this core's columns of the input and of the gains.
-#include "kernels/tensix/layer/device/layer_tiles.h"
+#include "attnsim/layer/layer_tiles.h"
 
 void kernel_main() {
   using namespace layer;

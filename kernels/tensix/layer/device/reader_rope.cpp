@@ -1,5 +1,5 @@
 // Reads tiles of the projection, each with the cosines and sines of its sequences' positions.
-#include "kernels/tensix/layer/device/layer_tiles.h"
+#include "attnsim/layer/layer_tiles.h"
 
 void kernel_main() {
   using namespace layer;

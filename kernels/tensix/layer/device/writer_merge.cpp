@@ -1,5 +1,5 @@
 // Attention leaves a sequence's heads as rows. The output projection wants them side by side, in that sequence's row.
-#include "kernels/tensix/layer/device/layer_tiles.h"
+#include "attnsim/layer/layer_tiles.h"
 
 void kernel_main() {
   using namespace layer;

@@ -1,6 +1,6 @@
 // Trades sums of squares with the team, and stores the result. A team of several has only one row of tiles, so no
 // member can overwrite sums that another has yet to use.
-#include "kernels/tensix/layer/device/layer_tiles.h"
+#include "attnsim/layer/layer_tiles.h"
 
 namespace {
 

@@ -1,5 +1,5 @@
 // Stores keys and values as tiles. Queries go row by row to their sequences, where attention wants heads as rows.
-#include "kernels/tensix/layer/device/layer_tiles.h"
+#include "attnsim/layer/layer_tiles.h"
 
 namespace {
 

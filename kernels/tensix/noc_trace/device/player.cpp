@@ -1,6 +1,6 @@
 // Makes the calls of a list, each when it is due.
+#include "attnsim/noc_trace/call.h"
 #include "dataflow_api.h"
-#include "kernels/tensix/noc_trace/device/call.h"
 
 namespace {
 

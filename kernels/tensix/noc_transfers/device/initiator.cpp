@@ -1,6 +1,6 @@
 // Moves the same bytes to or from each peer over and over, and takes one barrier at the end.
+#include "attnsim/noc_transfers/arguments.h"
 #include "dataflow_api.h"
-#include "kernels/tensix/noc_transfers/device/arguments.h"
 
 namespace {
 

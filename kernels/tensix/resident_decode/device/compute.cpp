@@ -1,12 +1,12 @@
 // Attention for one tile of queries, block by block with an online softmax.
+#include "attnsim/common/online_softmax.h"
+#include "attnsim/common/runs.h"
 #include "attnsim/compute_extras.h"
+#include "attnsim/resident_decode/queue_loop.h"
 #include "compute_kernel_api.h"
 #include "compute_kernel_api/bcast.h"
 #include "compute_kernel_api/matmul.h"
 #include "compute_kernel_api/tile_move_copy.h"
-#include "kernels/tensix/common/device/online_softmax.h"
-#include "kernels/tensix/common/device/runs.h"
-#include "kernels/tensix/resident_decode/device/queue_loop.h"
 
 namespace {
 

@@ -1,6 +1,6 @@
 // Feeds one attention descriptor after another: Q, the constants, then the cache a block of K and of V at a time.
+#include "attnsim/resident_decode/queue_loop.h"
 #include "dataflow_api.h"
-#include "kernels/tensix/resident_decode/device/queue_loop.h"
 
 namespace {
 

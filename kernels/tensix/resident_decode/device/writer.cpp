@@ -1,6 +1,6 @@
 // Writes each descriptor's output tiles, and completes a descriptor once every processor is done with it.
+#include "attnsim/resident_decode/queue_loop.h"
 #include "dataflow_api.h"
-#include "kernels/tensix/resident_decode/device/queue_loop.h"
 
 void kernel_main() {
   ftq_context context;

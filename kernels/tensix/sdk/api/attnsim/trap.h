@@ -3,7 +3,7 @@
 
 #include <stdint.h>
 
-#include "models/tensix/program/abi.h"
+#include "attnsim/abi.h"
 
 /* A trap is blamed on a source line through its chain of inlined calls, so no API function may stay out of line. */
 #ifdef __cplusplus
