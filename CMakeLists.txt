@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.25)
-project(attnsim VERSION 0.1.0 LANGUAGES CXX)
+project(attnsim VERSION 0.2.0 LANGUAGES CXX)
 
 option(ATTNSIM_SANITIZE "Build with AddressSanitizer and UndefinedBehaviorSanitizer" OFF)
 option(ATTNSIM_WERROR "Treat compiler warnings as errors" OFF)

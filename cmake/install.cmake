@@ -13,9 +13,8 @@ install(FILES cmake/attnsim-config.cmake ${PROJECT_BINARY_DIR}/attnsim-config-ve
 install(FILES sim/cli/completion.bash DESTINATION ${CMAKE_INSTALL_DATADIR}/bash-completion/completions RENAME attnsim)
 install(DIRECTORY docs examples DESTINATION ${CMAKE_INSTALL_DOCDIR})
 install(DIRECTORY tests/measured DESTINATION ${CMAKE_INSTALL_DOCDIR}/tests)
-install(FILES README.md DESTINATION ${CMAKE_INSTALL_DOCDIR} OPTIONAL)
-install(FILES NOTICE DESTINATION ${CMAKE_INSTALL_DOCDIR})
-foreach(package node-d3 libcli11-dev libeigen3-dev nlohmann-json3-dev libprotozero-dev
+install(FILES README.md CHANGELOG.md CONTRIBUTING.md NOTICE DESTINATION ${CMAKE_INSTALL_DOCDIR})
+foreach(package node-d3 libcli11-dev libeigen3-dev nlohmann-json3-dev libprotozero-dev libutfcpp-dev
     gcc-riscv64-unknown-elf)
   file(REAL_PATH /usr/share/doc/${package}/copyright notice)
   install(FILES ${notice} DESTINATION ${CMAKE_INSTALL_DOCDIR}/third-party RENAME ${package} OPTIONAL)
