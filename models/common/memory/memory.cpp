@@ -40,6 +40,13 @@ Payload Payload::of_words(std::span<const std::uint32_t> words) {
   deferred_.assign(address, address + size, deferred);
 }
 
+void Memory::forget_below(std::uint64_t address) {
+  const std::size_t count = address / kChunkBytes;
+  claims.settle(0, address);
+  deferred_.erase(0, count * kChunkBytes);
+  for (MemoryChunk& chunk : std::span(chunks_).first(std::min(count, chunks_.size()))) chunk = {};
+}
+
 bool Memory::may_defer(std::uint64_t address, std::uint64_t size) const {
   const std::size_t end = std::min(8 * may_defer_.size(), ceil_div(address + size, kEighthBytes));
   for (std::size_t eighth = address / kEighthBytes; eighth < end; ++eighth) {

@@ -67,6 +67,9 @@ class Memory {
     *same = deferred;
   }
 
+  /// Makes the chunks that lie wholly below the address undefined again.
+  void forget_below(std::uint64_t address);
+
   /// An empty `undefined` means that every byte is defined.
   void write(std::uint64_t address, std::span<const std::uint8_t> bytes, std::span<const std::uint8_t> undefined = {});
   void read(std::uint64_t address, std::span<std::uint8_t> bytes, std::span<std::uint8_t> undefined);

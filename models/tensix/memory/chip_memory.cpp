@@ -21,11 +21,15 @@ std::string ChipMemory::name() const {
                  : fmt::format("DRAM bank {}", id_ - world_.spec.core_count());
 }
 
-void ChipMemory::vacate() {
+void ChipMemory::vacate(std::uint32_t kept_bytes) {
   regions_.clear();
   last_regions_.fill(&kNowhere);
   if (!is_l1()) return;
-  bytes = {};
+  if (kept_bytes == 0) {
+    bytes = {};
+  } else {
+    bytes.forget_below(size_ - kept_bytes);
+  }
   log.clear();
   publications.clear();
   words_.clear();

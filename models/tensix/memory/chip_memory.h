@@ -44,8 +44,8 @@ class ChipMemory {
   /// "the L1 of core 0,0" or "DRAM bank 3"
   std::string name() const;
 
-  /// Between stages: drops the regions, and all that an L1 holds.
-  void vacate();
+  /// Between stages: drops the regions, and all that an L1 holds but its top `kept_bytes`.
+  void vacate(std::uint32_t kept_bytes);
   void add(Region region);
   const std::vector<Region>& regions() const { return regions_; }
   /// The last region that starts at or below the address, or null.

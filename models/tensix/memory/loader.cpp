@@ -68,9 +68,10 @@ Loader::Loader(const ChipSpec& chip, const Program& program, const std::vector<C
 
 void Loader::load(const Program& launch) {
   for (ChipMemory* memory : memories_) {
-    memory->vacate();
+    memory->vacate(kept_bytes_);
     if (memory->is_l1()) load_l1(chip_, launch, *memory);
   }
+  kept_bytes_ = launch.l1_kept_bytes;
   for (const Buffer& buffer : launch.buffers) {
     for (const Share& share : shares_of(chip_, buffer)) {
       memories_.at(share.memory)

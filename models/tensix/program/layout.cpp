@@ -141,12 +141,13 @@ std::pair<MemoryId, std::uint64_t> locate_page(const ChipSpec& chip, const Buffe
 
 void assign_addresses(const ChipSpec& chip, Program& program) {
   assign_dram(chip, program);
+  const std::uint32_t room = chip.l1_bytes - program.l1_kept_bytes;
   for (const std::uint64_t gap : {8192, 2048, 256, 64, 0}) {
     const auto [core, end] = assign_l1(chip, program, gap);
-    if (end <= chip.l1_bytes) break;
+    if (end <= room) break;
     if (gap != 0) continue;
     throw InputError(fmt::format("the buffers of core {} do not fit in L1: they end at {} bytes of {}\n{}", core.name(),
-                                 end, chip.l1_bytes, l1_map_text(chip, l1_map(chip, program, core))));
+                                 end, room, l1_map_text(chip, l1_map(chip, program, core))));
   }
   check_fixed_addresses(chip, program);
 }

@@ -107,8 +107,10 @@ struct Program {
   /// The kernels' own source files, by the paths in their debug information. Findings point into these alone.
   std::map<std::string, std::string> sources;
   std::uint64_t dram_start = 0;  ///< The part of each bank below this belongs to other stages.
-  /// Stages run one after another, and then this program gives only its `sources`. A stage starts with
-  /// a fresh L1 and may touch only the buffers that it lists. DRAM is filled once, before the first.
+  /// So many bytes at the top of every L1 last into the next stage. Only buffers with fixed addresses lie there.
+  std::uint32_t l1_kept_bytes = 0;
+  /// Stages run one after another, and then this program gives only its `sources`. A stage may touch only the buffers
+  /// that it lists. The rest of its L1 starts fresh. DRAM is filled once, before the first stage.
   std::vector<Program> stages;
 
   std::span<const Program> launches() const { return stages.empty() ? std::span(this, 1) : std::span(stages); }
