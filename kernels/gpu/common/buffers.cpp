@@ -6,6 +6,7 @@
 
 #include "base/arithmetic.h"
 #include "models/common/numbers/math/row_math.h"
+#include "models/gpu/tile/elements.h"
 #include "models/gpu/world.h"
 
 namespace attnsim {
@@ -14,7 +15,7 @@ namespace {
 class MatrixContent final : public Content {
  public:
   MatrixContent(std::uint32_t columns, gpu::Element element, RowSource source)
-      : columns_(columns), size_(bytes_of(element)), source_(std::move(source)) {}
+      : columns_(columns), element_(element), size_(bytes_of(element)), source_(std::move(source)) {}
 
   void generate(std::uint64_t offset, std::span<std::uint8_t> bytes) const override {
     constexpr std::size_t kAtOnce = 512;
@@ -27,11 +28,7 @@ class MatrixContent final : public Content {
       const auto part = std::span(values).first(
           std::min({kAtOnce, std::size_t{columns_ - column}, ceil_div(skipped + bytes.size(), size_)}));
       source_(index / columns_, column, part);
-      if (size_ == sizeof(float)) {
-        std::memcpy(encoded.data(), part.data(), part.size_bytes());
-      } else {
-        narrow_to_bf16(part, encoded.data());
-      }
+      encode_elements(part, element_, encoded.data());
       const std::size_t count = std::min(bytes.size(), part.size() * size_ - skipped);
       std::memcpy(bytes.data(), &encoded[skipped], count);
       offset += count;
@@ -41,6 +38,7 @@ class MatrixContent final : public Content {
 
  private:
   std::uint32_t columns_;
+  gpu::Element element_;
   std::uint32_t size_;
   RowSource source_;
 };
@@ -72,11 +70,7 @@ gpu::Buffer table_buffer(std::string name, const std::vector<std::int32_t>& entr
 void read_back(gpu::World& world, gpu::Global from, gpu::Element element, std::span<float> values, bool report) {
   std::vector<std::uint8_t> bytes(values.size() * bytes_of(element));
   world.memory.read(from, bytes);
-  if (element == gpu::Element::kBf16) {
-    widen_from_bf16(bytes.data(), values);
-  } else {
-    std::memcpy(values.data(), bytes.data(), bytes.size());
-  }
+  decode_elements(bytes.data(), element, values);
   if (!report || !holds_nan(values)) return;
   const std::optional<std::int64_t> gap = world.memory.first_unwritten(from, bytes.size());
   if (!gap) return;

@@ -134,6 +134,7 @@ WeightFormat WeightFormat::from(const Settings& settings) {
       throw InputError("on a GPU only 4- and 8-bit weights are prepacked; give weight_bits, or weight_layout=plain");
     return {};
   }
+  if (storage.type == WeightType::kFloat) throw NotModelled("weight_type=float is not modelled");
   const WeightFormat format = {
       .bits = storage.bits,
       .prepacked = storage.prepacked,

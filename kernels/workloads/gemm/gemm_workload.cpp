@@ -8,8 +8,10 @@
 namespace attnsim {
 
 WeightStorage WeightStorage::from(const Settings& settings) {
+  const bool floats = settings.has("weight_type") && settings.choice("weight_type", {"int", "float"}) == "float";
   return {.bits = static_cast<std::uint32_t>(std::stoul(settings.choice("weight_bits", {"16", "8", "4"}))),
-          .prepacked = settings.choice("weight_layout", {"plain", "prepacked"}) == "prepacked"};
+          .prepacked = settings.choice("weight_layout", {"plain", "prepacked"}) == "prepacked",
+          .type = floats ? WeightType::kFloat : WeightType::kInt};
 }
 
 GemmWorkload GemmWorkload::from(const Settings& settings) {
@@ -26,6 +28,7 @@ GemmWorkload GemmWorkload::from(const Settings& settings) {
 
 std::vector<Key> weight_keys() {
   return {{"weight_bits", "16", "16, 8 or 4; on Tensix that is bf16, bfp8_b or bfp4_b"},
+          {"weight_type", "", "On a GPU, of 8- and 4-bit weights: int, or float for e4m3 (activations too) and mxfp4"},
           {"weight_layout", "plain", "plain, or prepacked in the order in which the kernel reads them"}};
 }
 

@@ -7,12 +7,17 @@
 
 namespace attnsim {
 
+/// Of weights narrower than 16 bits. Floats of 8 bits are e4m3, as the activations then are, and those of 4 are mxfp4.
+enum class WeightType : std::uint8_t { kInt, kFloat };
+
 /// How weights are stored. Each family of chips has its own formats for a width, and its own packing.
 struct WeightStorage {
   std::uint32_t bits = 16;
   bool prepacked = false;
+  WeightType type = WeightType::kInt;
 
   static WeightStorage from(const Settings& settings);
+  bool operator==(const WeightStorage&) const = default;
 };
 
 struct GemmWorkload {
@@ -30,7 +35,7 @@ struct GemmWorkload {
   double flops() const { return 2.0 * m * n * k; }
 };
 
-/// `weight_bits` and `weight_layout`.
+/// `weight_bits`, `weight_type` and `weight_layout`.
 std::vector<Key> weight_keys();
 /// Those, and `m`, `n`, `k` and `seed`.
 std::vector<Key> gemm_keys();

@@ -5,6 +5,7 @@
 #include <limits>
 
 #include "models/common/numbers/bfloat.h"
+#include "models/common/numbers/minifloat.h"
 #include "models/common/numbers/vectorised.h"
 
 namespace attnsim {
@@ -171,6 +172,7 @@ void encode_values(DataFormat format, Rounding rounding, std::span<const float> 
       }
       return encode_each<std::uint16_t>(values, bytes, [](float value) { return bf16_nearest_even(value); });
     case DataFormat::kFp32: return encode_each<float>(values, bytes, [](float value) { return value; });
+    case DataFormat::kFp8: return encode_each<std::uint8_t>(values, bytes, [](float value) { return to_e4m3(value); });
     case DataFormat::kBfp8: return encode_blocks<7>(rounding, values, bytes);
     case DataFormat::kBfp4: return encode_blocks<3>(rounding, values, bytes);
     case DataFormat::kInt32: return encode_each<std::int32_t>(values, bytes, saturated<std::int32_t>);
@@ -186,6 +188,8 @@ void decode_values(DataFormat format, const std::uint8_t* bytes, std::span<float
     case DataFormat::kBf16:
       return decode_each<std::uint16_t>(bytes, values, [](std::uint16_t code) { return from_bf16(code); });
     case DataFormat::kFp32: return decode_each<float>(bytes, values, [](float value) { return value; });
+    case DataFormat::kFp8:
+      return decode_each<std::uint8_t>(bytes, values, [](std::uint8_t code) { return from_e4m3(code); });
     case DataFormat::kBfp8: return decode_blocks<7>(bytes, values);
     case DataFormat::kBfp4: return decode_blocks<3>(bytes, values);
     case DataFormat::kInt32: return decode_each<std::int32_t>(bytes, values, as_float<std::int32_t>);

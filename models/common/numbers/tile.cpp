@@ -26,7 +26,7 @@ std::string_view name_of(DataFormat format) {
   for (const FormatNames& entry : kFormats) {
     if (entry.format == format) return entry.name;
   }
-  return "unknown";
+  return format == DataFormat::kFp8 ? "fp8" : "unknown";
 }
 
 DataFormat format_named(std::string_view name, std::string_view what) {

@@ -32,9 +32,10 @@ constexpr std::uint32_t stored_index(std::uint32_t row, std::uint32_t column) {
   return 512 * (row / kFaceSide) + 256 * (column / kFaceSide) + kFaceSide * (row % kFaceSide) + column % kFaceSide;
 }
 
-/// Numbered as tt-metal's DataFormat.
+/// Numbered as tt-metal's DataFormat, but for kFp8.
 enum class DataFormat : std::uint8_t {
   kFp32 = 0,
+  kFp8 = 4,  ///< e4m3, which only GPUs take. `format_named` does not offer it.
   kBf16 = 5,
   kBfp8 = 6,
   kBfp4 = 7,
@@ -54,7 +55,7 @@ constexpr bool is_integer_format(DataFormat format) { return format >= DataForma
 constexpr std::uint32_t stored_bytes(DataFormat format, std::uint32_t values) {
   if (format == DataFormat::kBf16 || format == DataFormat::kUint16) return 2 * values;
   if (is_block_format(format)) return values / kFaceSide + (format == DataFormat::kBfp8 ? values : values / 2);
-  return format == DataFormat::kUint8 ? values : 4 * values;
+  return format == DataFormat::kUint8 || format == DataFormat::kFp8 ? values : 4 * values;
 }
 
 struct TileFormat {

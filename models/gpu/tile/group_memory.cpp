@@ -1,9 +1,8 @@
 // Loads and stores between registers and memory.
 #include <fmt/core.h>
 
-#include <cstring>
-
 #include "models/common/numbers/math/row_math.h"
+#include "models/gpu/tile/elements.h"
 #include "models/gpu/tile/group.h"
 
 namespace attnsim::gpu {
@@ -11,24 +10,14 @@ namespace {
 
 constexpr const char* kTileShape = "the rows must fit the fragment";
 
-void decode(const std::uint8_t* bytes, Element element, std::span<float> values) {
-  if (element == Element::kBf16) return widen_from_bf16(bytes, values);
-  std::memcpy(values.data(), bytes, values.size_bytes());
-}
-
-void encode(std::span<const float> values, Element element, std::uint8_t* bytes) {
-  if (element == Element::kBf16) return narrow_to_bf16(values, bytes);
-  std::memcpy(bytes, values.data(), values.size_bytes());
-}
-
 std::span<const float> row_of(const Fragment& tile, std::uint32_t row, std::size_t columns) {
   return std::span(tile.values).subspan(std::size_t{row} * tile.columns, columns);
 }
 
-/// The instructions that move a fragment: 16 bytes a thread at a time, and a conversion for each pair of bf16.
+/// The instructions that move a fragment: 16 bytes a thread at a time, and a conversion for each narrow pair.
 Instructions moving(const Fragment& tile, Element element, double moved_bytes) {
   const double values = static_cast<double>(tile.rows) * tile.columns / kGroupThreads;
-  return {.alu = element == Element::kBf16 ? values / 2 : 0,
+  return {.alu = element == Element::kFloat ? 0 : values / 2,
           .memory = std::ceil(values * bytes_of(element) / 16),
           .wavefronts = moved_bytes / kLineBytes / 4};
 }
@@ -107,7 +96,7 @@ Task Group::load(Fragment& to, Rows from, Element element, Here here) {
   std::vector<std::uint8_t> bytes(from.bytes);
   for (std::uint32_t row = 0; row < std::min(from.count, to.live_rows); ++row) {
     world_.memory.read({from.first.buffer, from.offset_of(row)}, bytes);
-    decode(bytes.data(), element, {&to.at(row), columns});
+    decode_elements(bytes.data(), element, {&to.at(row), columns});
   }
   track_nan(to, {}, [&](std::uint32_t row) {
     const Global start = {from.first.buffer, from.offset_of(row)};
@@ -130,7 +119,7 @@ Task Group::load(Fragment& to, Shared from, Element element, Here here) {
   stall(spec_.shared_latency);
   if (to.values.empty()) co_return;
   for (std::uint32_t row = 0; row < to.live_rows; ++row)
-    decode(cta_.shared.bytes(from.row_range(row, 1)).data(), element, {&to.at(row), to.columns});
+    decode_elements(cta_.shared.bytes(from.row_range(row, 1)).data(), element, {&to.at(row), to.columns});
   to.history.nan_origin = cta_.nan_origins[from.array];
   track_nan(to, {&to}, [&](std::uint32_t row) { return nan_in(cta_, from.row_range(row, 1), element); });
 }
@@ -145,7 +134,7 @@ Task Group::store(Rows to, const Fragment& from, Element element, Here here) {
   to = touch(to, bytes_of(element), GlobalUse::kWrite);
   std::vector<std::uint8_t> bytes(has_values() ? to.bytes : 0);
   for (std::uint32_t row = 0; row < to.count && has_values(); ++row) {
-    encode(row_of(from, row, columns), element, bytes.data());
+    encode_elements(row_of(from, row, columns), element, bytes.data());
     store_bytes({to.first.buffer, to.offset_of(row)}, bytes);
     if (from.history.nan_origin != 0 && holds_nan(row_of(from, row, columns)))
       cta_.nans.report(from, origin_, world_.program.buffers[to.first.buffer]);
@@ -165,7 +154,7 @@ Task Group::store(Shared to, const Fragment& from, Element element, Here here) {
   for (std::uint32_t row = 0; row < from.rows; ++row) {
     const std::span<std::uint8_t> line = cta_.shared.bytes(to.row_range(row, 1)).first(to.bytes);
     if (row < from.live_rows) {
-      encode(row_of(from, row, from.columns), element, line.data());
+      encode_elements(row_of(from, row, from.columns), element, line.data());
     } else {
       std::ranges::fill(line, 0);
     }

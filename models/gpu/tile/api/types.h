@@ -46,7 +46,8 @@ struct Barrier {
   Barrier operator[](std::uint32_t index) const { return {array, index}; }
 };
 
-enum class Element : std::uint8_t { kBf16 = 2, kFloat = 4 };
+/// Each has its size as its value. A conversion to e4m3, the 8-bit float, saturates at 448.
+enum class Element : std::uint8_t { kE4m3 = 1, kBf16 = 2, kFloat = 4 };
 constexpr std::uint32_t bytes_of(Element element) { return static_cast<std::uint32_t>(element); }
 
 /// How shared memory holds the right operand of a product: a row for each n, as K is, or for each k, as V is.

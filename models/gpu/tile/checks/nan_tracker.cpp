@@ -2,10 +2,9 @@
 
 #include <fmt/core.h>
 
-#include <cstring>
-
 #include "models/common/numbers/math/row_math.h"
 #include "models/gpu/tile/cta.h"
+#include "models/gpu/tile/elements.h"
 
 namespace attnsim::gpu {
 
@@ -47,11 +46,7 @@ NanCause nan_in(Cta& cta, Shared where, Element element) {
   std::vector<float> values(where.bytes / bytes_of(element));
   for (std::uint32_t row = 0; row < where.rows; ++row) {
     const Shared line = where.row_range(row, 1);
-    if (element == Element::kBf16) {
-      widen_from_bf16(cta.shared.bytes(line).data(), values);
-    } else {
-      std::memcpy(values.data(), cta.shared.bytes(line).data(), values.size() * sizeof(float));
-    }
+    decode_elements(cta.shared.bytes(line).data(), element, values);
     if (!holds_nan(values)) continue;
     const SharedAccess* write = cta.races.last_write(line);
     NanCause nan = {.kind = write != nullptr ? FindingKind::kNan : FindingKind::kUninitialized};
