@@ -2,6 +2,8 @@
 #pragma once
 
 #include <stdexcept>
+#include <string>
+#include <string_view>
 
 namespace attnsim {
 
@@ -9,6 +11,14 @@ namespace attnsim {
 class InputError : public std::runtime_error {
  public:
   using std::runtime_error::runtime_error;
+  /// `key` is the key at fault, or a path such as `program.kernels.0.cores`. It leads to the scenario file's line.
+  InputError(std::string_view key, const std::string& message) : std::runtime_error(message), key_(key) {}
+
+  /// Empty if the error is about no single key.
+  const std::string& key() const { return key_; }
+
+ private:
+  std::string key_;
 };
 
 /// Something real that attnsim does not model. Exit status 3.

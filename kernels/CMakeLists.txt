@@ -10,28 +10,27 @@ file(GLOB gpu_sources CONFIGURE_DEPENDS gpu/*/*.cpp gpu/*/*.h)
 attnsim_embed(attnsim_kernels embedded_gpu_api ${PROJECT_SOURCE_DIR} ${gpu_api})
 attnsim_embed(attnsim_kernels embedded_gpu_sources ${PROJECT_SOURCE_DIR} ${gpu_sources})
 
-# Each folder NAME of `parent` that holds NAME.cpp is a kernel. It defines NAME_<suffix>(), and all_<suffix>s() lists it.
-function(attnsim_register_kernels parent type suffix header)
-  file(GLOB plans CONFIGURE_DEPENDS RELATIVE ${parent} ${parent}/*/*.cpp)
-  foreach(plan IN LISTS plans)
-    cmake_path(GET plan STEM name)
-    if(plan STREQUAL "${name}/${name}.cpp" AND NOT name STREQUAL "toolchain")
-      string(APPEND declarations "${type} ${name}_${suffix}();\n")
-      string(APPEND entries "${name}_${suffix}(), ")
+# A folder FAMILY/NAME that holds NAME.cpp is a kernel, unless it is one of a family's shared folders. It defines
+# NAME_FAMILY_kernel(), and all_kernels() lists it.
+foreach(family tensix gpu)
+  file(GLOB sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR}/${family} ${family}/*/*.cpp)
+  list(FILTER sources EXCLUDE REGEX "^(common|sdk|toolchain)/")
+  foreach(source IN LISTS sources)
+    cmake_path(GET source STEM name)
+    if(source STREQUAL "${name}/${name}.cpp")
+      string(APPEND declarations "Kernel ${name}_${family}_kernel();\n")
+      string(APPEND entries "${name}_${family}_kernel(), ")
     endif()
   endforeach()
-  file(CONFIGURE OUTPUT all_${suffix}s.cpp @ONLY CONTENT [[
-#include "@header@"
+endforeach()
+file(CONFIGURE OUTPUT all_kernels.cpp @ONLY CONTENT [[
+#include "kernels/plan/kernel.h"
 namespace attnsim {
 @declarations@
-const std::vector<@type@>& all_@suffix@s() {
-  static const std::vector<@type@> kernels = {@entries@};
+const std::vector<Kernel>& all_kernels() {
+  static const std::vector<Kernel> kernels = {@entries@};
   return kernels;
 }
 }  // namespace attnsim
 ]])
-  target_sources(attnsim_kernels PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/all_${suffix}s.cpp)
-endfunction()
-
-attnsim_register_kernels(${CMAKE_CURRENT_SOURCE_DIR}/tensix Kernel kernel kernels/plan/kernel.h)
-attnsim_register_kernels(${CMAKE_CURRENT_SOURCE_DIR}/gpu GpuKernel gpu_kernel kernels/gpu/plan.h)
+target_sources(attnsim_kernels PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/all_kernels.cpp)

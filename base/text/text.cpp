@@ -1,6 +1,6 @@
 #include "base/text/text.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <utf8/unchecked.h>
 
 #include <algorithm>
@@ -98,9 +98,15 @@ std::optional<bool> parse_flag(std::string_view text) {
 std::int64_t integer_within(std::string_view text, std::int64_t low, std::int64_t high, std::string_view what) {
   const auto value = parse_integer(text);
   if (!value || *value < low || *value > high) {
-    throw InputError(fmt::format("{} must be a whole number from {} to {}, not '{}'", what, low, high, text));
+    throw InputError(what, fmt::format("{} must be a whole number from {} to {}, not '{}'", what, low, high, text));
   }
   return *value;
+}
+
+std::size_t index_among(std::string_view text, const std::vector<std::string>& choices, std::string_view what) {
+  const auto found = std::ranges::find(choices, lowercase(text), lowercase);
+  if (found != choices.end()) return found - choices.begin();
+  throw InputError(what, fmt::format("{} must be one of {}, not '{}'", what, fmt::join(choices, ", "), text));
 }
 
 std::string suggestion(std::string_view typed, const std::vector<std::string>& candidates) {

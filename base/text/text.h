@@ -25,8 +25,10 @@ std::optional<std::int64_t> parse_integer(std::string_view text);
 std::optional<double> parse_number(std::string_view text);
 std::optional<bool> parse_flag(std::string_view text);
 
-/// Throws an InputError that names `what` unless `text` is an integer from `low` to `high`.
+/// Throws an InputError about `what` unless `text` is an integer from `low` to `high`.
 std::int64_t integer_within(std::string_view text, std::int64_t low, std::int64_t high, std::string_view what);
+/// The place of `text` among `choices`, in any letter case. Throws an InputError about `what` if it is none of them.
+std::size_t index_among(std::string_view text, const std::vector<std::string>& choices, std::string_view what);
 
 /// "; did you mean 'x'?" for the candidate nearest to `typed`, or nothing if none is near.
 std::string suggestion(std::string_view typed, const std::vector<std::string>& candidates);

@@ -10,7 +10,6 @@
 #include "base/error.h"
 #include "base/files/files.h"
 #include "base/files/output_file.h"
-#include "kernels/tensix/toolchain/embedded.h"
 
 // An entry is a series of lines: the digest of all that follows, then the path and the digest of each input, then an
 // empty line. The ELF file comes last.
@@ -22,19 +21,11 @@ namespace fs = std::filesystem;
 /// In place of the digest of a file that must not exist.
 constexpr const char* kAbsent = "absent";
 
-std::vector<EmbeddedFile> kit_files() {
-  std::vector<EmbeddedFile> files(embedded_device_api().begin(), embedded_device_api().end());
-  files.insert(files.end(), embedded_device_kit().begin(), embedded_device_kit().end());
-  // A user's copy of a built-in kernel includes the headers that the built-in ones share.
-  files.insert(files.end(), embedded_builtin_sources().begin(), embedded_builtin_sources().end());
-  return files;
-}
-
-std::string kit_digest() {
+std::string kit_digest(const std::vector<EmbeddedFile>& kit) {
   constexpr int kEntryFormat = 2;
   Digest digest;
   digest.add(kEntryFormat);
-  for (const EmbeddedFile& file : kit_files()) digest.add(file.name, digest_of(file.bytes));
+  for (const EmbeddedFile& file : kit) digest.add(file.name, digest_of(file.bytes));
   return digest.hex();
 }
 
@@ -72,8 +63,8 @@ std::string_view take_line(std::string_view& text) {
 
 }  // namespace
 
-BuildCache::BuildCache() {
-  static const fs::path version = kit_digest();
+BuildCache::BuildCache(std::vector<EmbeddedFile> kit) : kit_(std::move(kit)) {
+  const fs::path version = kit_digest(kit_);
   std::optional<fs::path> folder = writable_folder("ATTNSIM_CACHE", version);
   if (!folder) folder = writable_folder("XDG_CACHE_HOME", "attnsim" / version);
   if (!folder) folder = writable_folder("HOME", ".cache/attnsim" / version);
@@ -117,7 +108,7 @@ void BuildCache::store(const std::string& key, const Product& product, fs::file_
 
 fs::path BuildCache::unpack_kit() const try {
   fs::path kit = folder_ / "kit";
-  for (const EmbeddedFile& file : kit_files()) {
+  for (const EmbeddedFile& file : kit_) {
     if (contents_of(kit / file.name) != file.bytes) write_file(kit / file.name, file.bytes);
   }
   return kit;

@@ -6,6 +6,7 @@
 #include <string>
 #include <vector>
 
+#include "base/embedded.h"
 #include "base/files/disk.h"
 
 namespace attnsim {
@@ -17,9 +18,9 @@ struct Product {
 
 class BuildCache {
  public:
-  /// Uses the first that can be written of $ATTNSIM_CACHE, $XDG_CACHE_HOME/attnsim, ~/.cache/attnsim and a scratch
-  /// folder.
-  BuildCache();
+  /// `kit` is the embedded files that a compile needs. The cache lies in the first folder that can be written of
+  /// $ATTNSIM_CACHE, $XDG_CACHE_HOME/attnsim, ~/.cache/attnsim and a scratch folder.
+  explicit BuildCache(std::vector<EmbeddedFile> kit);
 
   /// Nothing if an input has changed since it was stored, or a new file may hide one.
   std::optional<Product> find(const std::string& key) const;
@@ -27,10 +28,11 @@ class BuildCache {
   void store(const std::string& key, const Product& product, std::filesystem::file_time_type began,
              const std::vector<std::filesystem::path>& include_dirs = {}) const;
 
-  /// Writes out the embedded headers, flags and runtime, and returns their folder.
+  /// Writes out the kit, and returns its folder.
   std::filesystem::path unpack_kit() const;
 
  private:
+  std::vector<EmbeddedFile> kit_;
   std::optional<ScratchFolder> scratch_;
   std::filesystem::path folder_;  ///< Named after the kit, so that other versions of attnsim keep apart.
 };

@@ -7,6 +7,7 @@
 #include <nlohmann/json.hpp>
 
 #include "base/error.h"
+#include "kernels/gpu/plan.h"
 #include "models/common/systemc/scheduler_module.h"
 #include "sim/gpu/autotune.h"
 #include "sim/gpu/crash_guard.h"
@@ -69,13 +70,13 @@ FindingKind finding_kind_of(Crash crash) {
 class GpuMachine final : public Machine {
  public:
   GpuMachine(const ChipFile& chip, const Scenario& scenario, Inputs& inputs, const RunRequest& request)
-      : spec_(gpu::ChipSpec::from(chip)), kernel_(gpu_kernel_of(scenario)) {
-    const Settings settings = checked_settings(scenario, kernel_.name, kernel_.keys, request);
+      : spec_(gpu::ChipSpec::from(chip)), kernel_(kernel_of(scenario, ChipFamily::kGpu)) {
+    Settings settings = checked_settings(scenario, kernel_, request);
     const GpuPlanContext context = {settings, spec_, inputs};
-    plan_ = is_own() ? plan_own(context) : kernel_.plan(context);
+    plan_ = is_own() ? plan_own(context) : kernel_.planner.plan(context);
     if (const std::uint32_t bytes = spec_.dram.interleave_bytes; !std::has_single_bit(bytes))
       settings.warn(fmt::format("dram_interleave_bytes is taken as {}, a power of two", std::bit_floor(bytes)));
-    print_plan_warnings(settings, kernel_.name, kernel_.keys, request);
+    print_plan_warnings(settings, kernel_, request);
     if (!request.timing_only && !is_own()) check_result_bytes(result_bytes(plan_->program));
     options_ = run_options(settings, request);
     if (is_own() && !settings.has("max_cycles")) options_.max_cycles = kOwnKernelCycles;
@@ -124,7 +125,7 @@ class GpuMachine final : public Machine {
   }
 
  private:
-  bool is_own() const { return kernel_.name == kOwnGpuKernel; }
+  bool is_own() const { return kernel_.name == kKernelFile; }
 
   void guard_own_code(const std::function<void()>& work) {
     crash_ = run_guarded(work, &chip_->world().resumptions);
@@ -140,16 +141,16 @@ class GpuMachine final : public Machine {
   }
 
   /// With no time limit, since a plan may work long on the values that it expects.
-  std::unique_ptr<GpuPlan> plan_own(const GpuPlanContext& context) const {
-    std::unique_ptr<GpuPlan> plan;
-    const Crash crash = run_guarded([&] { plan = kernel_.plan(context); });
+  std::unique_ptr<Plan<GpuFamily>> plan_own(const GpuPlanContext& context) const {
+    std::unique_ptr<Plan<GpuFamily>> plan;
+    const Crash crash = run_guarded([&] { plan = kernel_.planner.plan(context); });
     if (crash == Crash::kNone) return plan;
     throw InputError(fmt::format("{}: plan() {}", context.settings.text("kernel"), crash_text(crash)));
   }
 
   gpu::ChipSpec spec_;
-  const GpuKernel& kernel_;
-  std::unique_ptr<GpuPlan> plan_;
+  const Kernel& kernel_;
+  std::unique_ptr<Plan<GpuFamily>> plan_;
   RunOptions options_;
   std::unique_ptr<gpu::Chip> chip_;
   Crash crash_ = Crash::kNone;
@@ -159,18 +160,16 @@ class GpuMachine final : public Machine {
 
 std::unique_ptr<Machine> make_gpu_machine(const ChipFile& chip, const Scenario& scenario, Inputs& inputs,
                                           const RunRequest& request) {
-  const GpuKernel& kernel = gpu_kernel_of(scenario);
-  if (kernel.candidates == nullptr) return std::make_unique<GpuMachine>(chip, scenario, inputs, request);
-  const Tuning tuning = autotune(
-      scenario,
-      kernel.candidates({checked_settings(scenario, kernel.name, kernel.keys, {}), gpu::ChipSpec::from(chip), inputs}),
-      [&](const Scenario& trial) {
-        const Result result = run_apart(
-            [&] { return std::make_unique<GpuMachine>(chip, trial, inputs, RunRequest{.timing_only = true}); });
-        const bool was_cut_off =
-            std::ranges::count(result.findings, FindingKind::kLivelock, &trace::Finding::kind) != 0;
-        return was_cut_off ? INFINITY : result.time_us();
-      });
+  const Kernel& kernel = kernel_of(scenario, ChipFamily::kGpu);
+  Settings settings = checked_settings(scenario, kernel, {});
+  const auto candidates = kernel.planner.candidates(GpuPlanContext{settings, gpu::ChipSpec::from(chip), inputs});
+  if (candidates.empty()) return std::make_unique<GpuMachine>(chip, scenario, inputs, request);
+  const Tuning tuning = autotune(scenario, candidates, [&](const Scenario& trial) {
+    const Result result =
+        run_apart([&] { return std::make_unique<GpuMachine>(chip, trial, inputs, RunRequest{.timing_only = true}); });
+    const bool was_cut_off = std::ranges::count(result.findings, FindingKind::kLivelock, &trace::Finding::kind) != 0;
+    return was_cut_off ? INFINITY : result.time_us();
+  });
   auto machine = std::make_unique<GpuMachine>(chip, tuning.scenario, inputs, request);
   machine->add_to_description(tuning.text);
   return machine;

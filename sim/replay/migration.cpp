@@ -48,10 +48,9 @@ Scenario migrated_scenario(const trace::TraceReader& trace) {
   if (Manifest::of(trace).input_rules > 3) return scenario;
   const Inputs::Archive archive = migrated_inputs(trace).value_or(trace.attachments());
   Inputs inputs(archive, {});
-  if (!gpu::is_gpu(load_chip(kRecordedChipPath, inputs))) return scenario;
+  if (family_of(load_chip(kRecordedChipPath, inputs)) != ChipFamily::kGpu) return scenario;
   // FA3 gave all the sequences of a batch the same splits.
-  const std::vector<Key>& keys = gpu_kernel_of(scenario).keys;
-  if (std::ranges::count(keys, "varlen", &Key::name) != 0) scenario.set("varlen=false");
+  if (find_key(kernel_of(scenario, ChipFamily::kGpu).keys, "varlen") != nullptr) scenario.set("varlen=false");
   return scenario;
 }
 

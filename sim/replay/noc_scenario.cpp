@@ -46,7 +46,8 @@ std::vector<std::string> noc_trace_arguments(const std::string& path, const trac
   if (!scenario.values().contains("chip")) scenario.set(arguments.emplace_back("chip=wormhole"));
   Inputs inputs;
   const ChipFile file = chip_of(scenario.values(), inputs);
-  if (gpu::is_gpu(file)) throw InputError("a NoC trace needs a Tensix chip, such as chip=wormhole");
+  if (family_of(file) != ChipFamily::kTensix)
+    throw InputError("a NoC trace needs a Tensix chip, such as chip=wormhole");
   const auto chip = tensix::ChipSpec::from(file);
 
   Grid grid(chip);

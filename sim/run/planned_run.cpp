@@ -12,7 +12,8 @@ namespace {
 std::unique_ptr<Machine> make_machine(const ChipFile& chip, const Scenario& scenario, Inputs& inputs,
                                       const RunRequest& request) {
   inputs.names = StoredNames(scenario.folder());
-  return (gpu::is_gpu(chip) ? make_gpu_machine : make_tensix_machine)(chip, scenario, inputs, request);
+  return (family_of(chip) == ChipFamily::kGpu ? make_gpu_machine : make_tensix_machine)(chip, scenario, inputs,
+                                                                                        request);
 }
 
 }  // namespace

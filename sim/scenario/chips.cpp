@@ -8,6 +8,7 @@
 #include "base/text/text.h"
 #include "base/text/yaml_text.h"
 #include "models/common/spec/embedded.h"
+#include "models/gpu/spec.h"
 #include "sim/scenario/chip_migration.h"
 
 namespace attnsim {
@@ -38,6 +39,8 @@ std::vector<std::string> builtin_chip_names() {
   for (const EmbeddedFile& file : embedded_chips()) names.emplace_back(file.name.substr(0, file.name.rfind('.')));
   return names;
 }
+
+ChipFamily family_of(const ChipFile& chip) { return gpu::is_gpu(chip) ? ChipFamily::kGpu : ChipFamily::kTensix; }
 
 ChipFile load_chip(const std::string& name, Inputs& inputs) {
   // A sweep's workers inherit these, and parsing one takes as long as a small run.

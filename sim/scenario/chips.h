@@ -1,12 +1,14 @@
 // Finds a chip by name or path.
 #pragma once
 
-#include "kernels/plan/inputs.h"
+#include "kernels/plan/kernel.h"
 #include "models/common/spec/chip_file.h"
 
 namespace attnsim {
 
 std::vector<std::string> builtin_chip_names();
+
+ChipFamily family_of(const ChipFile& chip);
 
 /// Throws InputError.
 ChipFile load_chip(const std::string& name, Inputs& inputs);

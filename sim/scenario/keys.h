@@ -1,45 +1,34 @@
 // Which keys exist, and what those that belong to no kernel do.
 #pragma once
 
-#include "kernels/gpu/plan.h"
-#include "kernels/plan/kernel.h"
+#include "models/common/schedule/run.h"
 #include "sim/run/machine.h"
+#include "sim/scenario/kernels.h"
 
 namespace attnsim {
 
-std::vector<Key> general_keys();
-/// Those of every kernel too.
+/// The keys that every run has, whatever its kernel.
+const std::vector<Key>& general_keys();
+/// The general keys and those of every kernel. A name comes once for each kernel that declares it.
+const std::vector<Key>& all_keys();
 std::vector<std::string> all_key_names();
-
-/// A kernel of either family, for listing.
-struct KernelEntry {
-  std::string_view name;
-  std::string_view summary;
-  const std::vector<Key>* keys;
-  bool is_gpu;
-};
-
-std::vector<KernelEntry> all_kernel_entries();
-std::vector<std::string> all_kernel_names();
-
-/// These throw InputError.
-std::vector<KernelEntry> kernels_named(const std::string& name);
-KernelEntry kernel_entry_of(const Scenario& scenario);
-const Kernel& kernel_of(const Scenario& scenario);
-const GpuKernel& gpu_kernel_of(const Scenario& scenario);
-
-/// Throws an InputError, with a suggestion, for a key that does not exist. Warns of each that exists but that this
-/// kernel does not use.
-Settings checked_settings(const Scenario& scenario, std::string_view kernel, const std::vector<Key>& keys,
-                          const RunRequest& request);
-
-/// To be called once the kernel is planned: a key may matter only beside another.
-void print_plan_warnings(const Settings& settings, std::string_view kernel, const std::vector<Key>& keys,
-                         const RunRequest& request);
-
-RunOptions run_options(const Settings& settings, const RunRequest& request);
 
 /// Whether some kernel or chip may have this key.
 bool is_key(std::string_view name);
+/// Whether some kernel declares the key with that role.
+bool has_role(std::string_view name, KeyRole role);
+
+/// Throws an InputError, with a suggestion, for a key that no kernel has. `kernel` is for the message.
+void check_keys_exist(const Scenario& scenario, std::string_view kernel);
+/// Checks that the scenario's keys exist, and warns of each that this kernel does not declare.
+Settings checked_settings(const Scenario& scenario, const Kernel& kernel, const RunRequest& request);
+
+/// Prints the plan's warnings, and one for each given key that it did not use. Call it once the kernel is planned.
+void print_plan_warnings(const Settings& settings, const Kernel& kernel, const RunRequest& request);
+
+/// Whether the run has code of the user's own: a kernel file, or a key whose role is code.
+bool has_own_code(const Settings& settings, const Kernel& kernel);
+
+RunOptions run_options(Settings& settings, const RunRequest& request);
 
 }  // namespace attnsim

@@ -12,6 +12,7 @@
 #include "base/files/files.h"
 #include "base/text/text.h"
 #include "base/text/yaml_text.h"
+#include "sim/scenario/keys.h"
 
 namespace attnsim {
 namespace {
@@ -20,14 +21,14 @@ namespace fs = std::filesystem;
 using Locate = std::function<std::string(const std::string&)>;
 
 bool holds_a_path(std::string_view field, const std::string& value) {
-  constexpr std::array<std::string_view, 8> kAlways = {"query",   "key",    "value",  "reader",
-                                                       "compute", "writer", "source", "include_dirs"};
-  constexpr std::array<std::string_view, 6> kSometimes = {"chip", "model", "mask", "init", "expect", "calls"};
-  if (field == "kernel")
-    return has_extension(value, ".cpp") || has_extension(value, ".cc") || has_extension(value, ".cu");
-  if (field == "model" && value.find('/') != std::string::npos) return true;
-  const bool looks_like_one = is_yaml_path(value) || has_extension(value, ".json") || has_extension(value, ".npy");
-  return std::ranges::count(kAlways, field) != 0 || (std::ranges::count(kSometimes, field) != 0 && looks_like_one);
+  if (field == "kernel") return is_kernel_file(value);
+  const bool has_data_extension = is_yaml_path(value) || has_extension(value, ".json") || has_extension(value, ".npy");
+  if (field == "source" || field == "include_dirs") return true;
+  if (field == "init" || field == "expect") return has_data_extension;
+  const Key* key = find_key(all_keys(), field);
+  if (key == nullptr) return false;
+  return key->type.kind == KeyType::Kind::kPath ||
+         (key->type.kind == KeyType::Kind::kNameOrPath && (has_data_extension || value.find('/') != std::string::npos));
 }
 
 /// Empty for the members that have the user's names, which mean nothing here.

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "sim/scenario/keys.h"
+
 namespace attnsim {
 namespace {
 
@@ -39,13 +41,7 @@ void add_if_tied(ShapeWinners& shape, const SweepRow& row) {
 
 }  // namespace
 
-bool is_shape_key(std::string_view key) {
-  constexpr std::array<std::string_view, 23> kShapeKeys = {
-      "chip",   "model",  "batch",  "heads",    "kv_heads",    "head_dim", "v_head_dim", "q_len",
-      "kv_len", "causal", "window", "left_pad", "query",       "key",      "value",      "mask",
-      "m",      "n",      "k",      "mlp",      "hidden_size", "mlp_size", "op"};
-  return std::ranges::count(kShapeKeys, key) != 0;
-}
+bool is_shape_key(std::string_view key) { return has_role(key, KeyRole::kShape); }
 
 Winners Winners::of(const Sweep& sweep, const TableFile& table) {
   Winners winners;

@@ -50,15 +50,14 @@ Stage stage_of(tensix::StageStatistics stage, std::uint32_t chip_cores) {
 class TensixMachine final : public Machine {
  public:
   TensixMachine(const ChipFile& chip, const Scenario& scenario, Inputs& inputs, const RunRequest& request)
-      : spec_(tensix::ChipSpec::from(chip)), kernel_(kernel_of(scenario)) {
-    const Settings settings = checked_settings(scenario, kernel_.name, kernel_.keys, request);
-    plan_ = kernel_.plan({settings, spec_, inputs});
-    print_plan_warnings(settings, kernel_.name, kernel_.keys, request);
+      : spec_(tensix::ChipSpec::from(chip)), kernel_(kernel_of(scenario, ChipFamily::kTensix)) {
+    Settings settings = checked_settings(scenario, kernel_, request);
+    plan_ = kernel_.planner.plan(TensixPlanContext{settings, spec_, inputs});
+    print_plan_warnings(settings, kernel_, request);
     // A kernel with no arithmetic of its own may touch little of a large buffer.
     if (!request.timing_only && plan_->flops() > 0) check_result_bytes(result_bytes(plan_->program));
     options_ = run_options(settings, request);
-    const bool own_code = kernel_.name == "program" || settings.is_given("reader") || settings.is_given("compute") ||
-                          settings.is_given("writer");
+    const bool own_code = has_own_code(settings, kernel_);
     // A run of built-in code for its timing alone has no use for the slowest of the checks.
     const bool skips_ordering = kernel_.reuses_addresses || (request.timing_only && !own_code);
     if (skips_ordering && !settings.is_given("check_ordering")) options_.check_ordering = false;
@@ -115,7 +114,7 @@ class TensixMachine final : public Machine {
  private:
   tensix::ChipSpec spec_;
   const Kernel& kernel_;
-  std::unique_ptr<Plan> plan_;
+  std::unique_ptr<TensixPlan> plan_;
   RunOptions options_;
   std::unique_ptr<tensix::Chip> chip_;
 };

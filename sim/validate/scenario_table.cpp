@@ -68,7 +68,7 @@ void check_scenario_columns(const std::vector<std::string>& columns) {
   for (const std::string& column : columns) {
     if (!is_remark(column) && !is_outcome(column)) scenario.set(column + "=0");
   }
-  checked_settings(scenario, "KERNEL", {}, {});
+  check_keys_exist(scenario, "KERNEL");
 }
 
 std::set<std::string> warnings_about_keys(const Table& table) {
@@ -82,8 +82,7 @@ std::set<std::string> warnings_about_keys(const Table& table) {
         warnings.insert(warning_line(fmt::format("{}: line {} has no key, so it is scored as the default scenario",
                                                  table.path, measurement.line)));
       }
-      const KernelEntry kernel = kernel_entry_of(scenario);
-      checked_settings(scenario, kernel.name, *kernel.keys, request);
+      checked_settings(scenario, kernel_of(scenario), request);
     } catch (const InputError&) {
       continue;  // The row's run will say so.
     }

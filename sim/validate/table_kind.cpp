@@ -4,7 +4,6 @@
 
 #include "base/error.h"
 #include "base/text/text.h"
-#include "kernels/plan/settings.h"
 #include "sim/scenario/keys.h"
 #include "sim/validate/published/attention_tables.h"
 #include "sim/validate/published/data_movement_tables.h"
@@ -62,7 +61,7 @@ std::uint32_t Row::integer(const std::string& column) const {
 }
 
 std::string Row::choice(const std::string& column, const std::vector<std::string>& options) const {
-  return Settings({{column, text(column)}}, {{column, "", ""}}).choice(column, options);
+  return options[index_among(text(column), options, column)];
 }
 
 const TableKind& kind_of_table(const std::vector<std::string>& columns) {

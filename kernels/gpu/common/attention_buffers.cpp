@@ -41,7 +41,9 @@ RowSource cache_rows(const Tensor& tensor, const gpu::Attention& shape, std::uin
 }  // namespace
 
 std::vector<Key> gpu_attention_keys() {
-  return joined({attention_keys(), {{"stale", "random", "What unused slots of the cache hold: random or nan"}}});
+  using namespace keys;
+  return joined({attention_keys(),
+                 {option("stale", one_of({"random", "nan"}), "random", "What unused slots of the cache hold")}});
 }
 
 Workload gpu_workload(const GpuPlanContext& context, const WorkloadDefaults& defaults) {
@@ -50,14 +52,15 @@ Workload gpu_workload(const GpuPlanContext& context, const WorkloadDefaults& def
     throw InputError("on a GPU kv_format is bf16; the others are Tensix formats");
   for (std::uint32_t sequence = 0; sequence < work.batch; ++sequence) {
     if (work.left_pad + (work.causal ? work.q_len[sequence] : 1) > work.kv_len[sequence]) {
-      throw InputError(fmt::format("left_pad ({}) leaves a query of sequence {} no key; kv_len ({}) counts the padding",
+      throw InputError("left_pad",
+                       fmt::format("left_pad ({}) leaves a query of sequence {} no key; kv_len ({}) counts the padding",
                                    work.left_pad, sequence, work.kv_len[sequence]));
     }
   }
   return work;
 }
 
-StaleSlots StaleSlots::from(const Settings& settings) { return {settings.choice("stale", {"random", "nan"}) == "nan"}; }
+StaleSlots StaleSlots::from(Settings& settings) { return {settings.choice("stale") == "nan"}; }
 
 gpu::Attention attention_shape(const Workload& work) {
   return {.batch = work.batch,

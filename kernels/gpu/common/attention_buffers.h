@@ -17,7 +17,7 @@ struct StaleSlots {
   bool nan = false;            ///< Otherwise old, finite values.
   std::uint32_t trailing = 0;  ///< So many of each sequence's last positions are yet to be appended.
 
-  static StaleSlots from(const Settings& settings);
+  static StaleSlots from(Settings& settings);
 };
 
 /// The shape alone.

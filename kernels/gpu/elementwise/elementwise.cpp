@@ -15,18 +15,16 @@ namespace {
 class Elementwise final : public GpuPlan {
  public:
   explicit Elementwise(const GpuPlanContext& context)
-      : op_(context.settings.choice("op", {"rmsnorm", "add_rmsnorm", "rope", "silu_mul"})),
-        head_dim_(context.settings.integer("head_dim", 2, 16384)) {
-    constexpr std::uint32_t kMaxSide = 1U << 20;
-    const std::uint32_t m = context.settings.integer("m", 1, kMaxSide);
-    const std::uint32_t n = context.settings.integer("n", 1, kMaxSide);
-    const std::uint64_t stream = 3 * context.settings.wide_integer("seed", 0, INT64_MAX);
+      : op_(context.settings.choice("op")), head_dim_(context.settings.integer("head_dim")) {
+    const std::uint32_t m = context.settings.integer("m");
+    const std::uint32_t n = context.settings.integer("n");
+    const std::uint64_t stream = 3 * context.settings.wide_integer("seed");
     input_ = Matrix::random(stream, m, op_ == "silu_mul" ? 2 * n : n);
     residual_ = Matrix::random(stream + 1, m, n);
     gains_ = Matrix::random(stream + 2, 1, n);
     output_ = place_result(program, "out", m, n);
     program.launches.push_back(launch(place_matrix(program, "input", input_)));
-    program.earlier_calls = context.settings.integer("earlier_calls", 0, 1000);
+    program.earlier_calls = context.settings.integer("earlier_calls");
     family = "elementwise";
     description = fmt::format("{} of {} x {} bf16 values", op_, m, n);
   }
@@ -50,7 +48,8 @@ class Elementwise final : public GpuPlan {
     if (op_ == "silu_mul") return rowwise::silu_gate_launch(op_, input, output_);
     if (op_ == "rope") {
       if (head_dim_ % 2 != 0 || input.columns % head_dim_ != 0)
-        throw InputError(fmt::format("head_dim ({}) must be even, and divide n ({})", head_dim_, input.columns));
+        throw InputError("head_dim",
+                         fmt::format("head_dim ({}) must be even, and divide n ({})", head_dim_, input.columns));
       const Matrix table =
           rowwise::rope_table(input.rows, head_dim_, [this](auto row, auto pair) { return angle(row, pair); });
       return rowwise::rope_launch(op_, input, place_matrix(program, "rope_table", table), {output_});
@@ -92,17 +91,19 @@ class Elementwise final : public GpuPlan {
 
 }  // namespace
 
-GpuKernel elementwise_gpu_kernel() {
+Kernel elementwise_gpu_kernel() {
+  using namespace keys;
   return {
       "elementwise",
       "One of the layer's small kernels: RMSNorm, RoPE or the SiLU gate",
-      {{"op", "rmsnorm", "rmsnorm, add_rmsnorm (which adds a residual first), rope or silu_mul"},
-       {"m", "1", "Rows"},
-       {"n", "4096", "Columns of the result"},
-       {"head_dim", "128", "For rope"},
-       {"earlier_calls", "0", "Calls just before this one, on other buffers, whose results L2 has yet to write back"},
-       {"seed", "0", "For the random operands"}},
-      make_gpu_plan<Elementwise>};
+      {shape("op", one_of({"rmsnorm", "add_rmsnorm", "rope", "silu_mul"}), "rmsnorm",
+             "The operation; add_rmsnorm adds a residual first"),
+       shape("m", integer(1, 1 << 20), "1", "Rows"), shape("n", integer(1, 1 << 20), "4096", "Columns of the result"),
+       shape("head_dim", integer(2, 16384), "128", "Width of a head, for rope"),
+       option("earlier_calls", integer(0, 1000), "0",
+              "Calls just before this one, on other buffers, whose results L2 has yet to write back"),
+       option("seed", integer(0), "0", "The seed for the random operands")},
+      Planner::of<Elementwise>()};
 }
 
 }  // namespace attnsim

@@ -40,17 +40,15 @@ bool varies(const std::vector<std::uint32_t>& lengths) {
   return std::ranges::min(lengths) != std::ranges::max(lengths);
 }
 
-Scheduler given_scheduler(const Settings& settings) {
-  const std::string name = settings.choice("scheduler", {kSchedulerNames.begin(), kSchedulerNames.end()});
-  return static_cast<Scheduler>(std::ranges::find(kSchedulerNames, name) - kSchedulerNames.begin());
-}
+Scheduler given_scheduler(Settings& settings) { return settings.choice_as<Scheduler>("scheduler"); }
 
 /// FA3 takes the varlen kernel whenever it is given lengths or padding by sequence, as appending needs too.
-bool is_varlen(const gpu::Attention& shape, const Settings& settings, std::uint32_t append) {
+bool is_varlen(const gpu::Attention& shape, Settings& settings, std::uint32_t append) {
   const bool is_dynamic = !settings.has("scheduler") || given_scheduler(settings) == Scheduler::kDynamicPersistent;
   if (!settings.has("varlen"))
     return is_dynamic && (varies(shape.q_len) || varies(shape.kv_len) || shape.left_pad != 0 || append != 0);
-  if (settings.flag("varlen") && !is_dynamic) throw InputError("varlen=true needs scheduler=dynamic_persistent");
+  if (settings.flag("varlen") && !is_dynamic)
+    throw InputError("varlen", "varlen=true needs scheduler=dynamic_persistent");
   return settings.flag("varlen");
 }
 
@@ -74,21 +72,21 @@ std::string against_tma(const gpu::Attention& shape, const Config& config, std::
   return shape.left_pad != 0 || config.append != 0 ? "pages cannot have left_pad or append" : "";
 }
 
-void choose_tile(Config& config, const gpu::Attention& shape, const Settings& settings) {
+void choose_tile(Config& config, const gpu::Attention& shape, Settings& settings) {
   const auto tile = [&](bool tma) {
     const auto own = own_tile(config, shape.window != 0, tma);
-    config.block_m = settings.integer_or("block_m", own.first, kRowsPerConsumer, 3 * kRowsPerConsumer);
-    config.block_n = settings.integer_or("block_n", own.second, 16, 256);
+    config.block_m = settings.integer_or("block_m", own.first);
+    config.block_n = settings.integer_or("block_n", own.second);
   };
   tile(true);
   const std::string obstacle = against_tma(shape, config, config.block_n);
   // For a few rows FA3 takes cp.async to be the faster.
   config.tma = !shape.paged || (obstacle.empty() && shape.longest_q * shape.group() > config.block_m);
-  if (settings.has("load_path")) config.tma = settings.choice("load_path", {"cp_async", "tma"}) == "tma";
-  if (config.tma && !obstacle.empty()) throw InputError("load_path=tma cannot run: " + obstacle);
+  if (settings.has("load_path")) config.tma = settings.choice("load_path") == "tma";
+  if (config.tma && !obstacle.empty()) throw InputError("load_path", "load_path=tma cannot run: " + obstacle);
   tile(config.tma);
-  if (config.block_m % kRowsPerConsumer != 0) throw InputError("block_m must be 64, 128 or 192");
-  if (config.block_n % 16 != 0) throw InputError("block_n must be a multiple of 16");
+  if (config.block_m % kRowsPerConsumer != 0) throw InputError("block_m", "block_m must be 64, 128 or 192");
+  if (config.block_n % 16 != 0) throw InputError("block_n", "block_n must be a multiple of 16");
 }
 
 /// A consumer holds the scores, the output and, if they fit, the weights.
@@ -140,19 +138,25 @@ bool own_packing(const Config& config, const gpu::Attention& shape, bool ragged)
 }  // namespace
 
 std::vector<Key> config_keys() {
+  using namespace keys;
   return {
-      {"block_m", "", "Query rows in a tile: 64, 128 or 192; FA3's choice by default, as for the keys below"},
-      {"block_n", "", "Keys in a block, a multiple of 16"},
-      {"stages", "", "Blocks of K, and of V, in shared memory"},
-      {"load_path", "", "cp_async or tma"},
-      {"splits", "", "Parts that the keys are cut into, and then combined; with varlen, the most for a sequence"},
-      {"varlen", "", "A first kernel gives each sequence its own splits; so for unequal lengths, left_pad or append"},
-      {"pack_gqa", "", "The query heads of a KV head share a tile"},
-      {"scheduler", "", "single_tile, static_persistent or dynamic_persistent"}};
+      tuning("block_m", integer(kRowsPerConsumer, 3 * kRowsPerConsumer), "",
+             "Query rows in a tile: 64, 128 or 192; FA3's choice by default"),
+      tuning("block_n", integer(16, 256), "", "Keys in a block, a multiple of 16; FA3's choice by default"),
+      tuning("stages", integer(1, 16), "", "Blocks of K, and of V, in shared memory; 2 by default"),
+      tuning("load_path", one_of({"cp_async", "tma"}), "",
+             "How K and V are loaded. tma needs pages of whole blocks, with no left_pad or append"),
+      tuning("splits", integer(1, 256), "",
+             "Parts that the keys are cut into, and then combined; with varlen, the most for a sequence"),
+      tuning("varlen", flag(), "",
+             "A first kernel gives each sequence its own splits; the default for unequal lengths, left_pad or append"),
+      tuning("pack_gqa", flag(), "", "The query heads of a KV head share a tile; always so with cp_async or splits"),
+      tuning("scheduler", one_of({kSchedulerNames.begin(), kSchedulerNames.end()}), "",
+             "How tiles are dealt to CTAs; FA3's choice by default")};
 }
 
-Config Config::choose(const gpu::Attention& shape, const Settings& settings, std::uint32_t sms, std::uint32_t append) {
-  Config config = {.stages = settings.integer_or("stages", 2, 1, 16),
+Config Config::choose(const gpu::Attention& shape, Settings& settings, std::uint32_t sms, std::uint32_t append) {
+  Config config = {.stages = settings.integer_or("stages", 2),
                    .dim = compiled_dim(shape.head_dim, "head_dim"),
                    .v_dim = compiled_value_dim(shape),
                    .append = append};
@@ -163,13 +167,14 @@ Config Config::choose(const gpu::Attention& shape, const Settings& settings, std
   choose_tile(config, shape, settings);
   check_registers(config);
   const bool varlen = is_varlen(shape, settings, append);
-  config.splits = settings.integer_or("splits", own_splits(config, shape, varlen ? 1 : shape.batch, sms), 1, 256);
+  config.splits = settings.integer_or("splits", own_splits(config, shape, varlen ? 1 : shape.batch, sms));
 
   const bool must_pack = !config.tma || config.splits > 1;
   config.packed = settings.has("pack_gqa") ? settings.flag("pack_gqa")
                                            : must_pack || own_packing(config, shape, varies(shape.q_len));
   if (must_pack && !config.packed)
-    throw InputError("pack_gqa=false needs splits=1 and load_path=tma: FA3 always packs with cp_async or splits");
+    throw InputError("pack_gqa",
+                     "pack_gqa=false needs splits=1 and load_path=tma: FA3 always packs with cp_async or splits");
 
   const bool uneven = config.masked || varies(shape.q_len) || varies(shape.kv_len);
   if (config.splits == 1) config.scheduler = uneven ? Scheduler::kDynamicPersistent : Scheduler::kStaticPersistent;

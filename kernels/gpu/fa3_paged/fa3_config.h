@@ -28,7 +28,7 @@ struct Config {
   std::optional<VarlenSchedule> varlen;  ///< If the kernel is the one that takes each sequence's lengths.
 
   /// FA3's own choice wherever a key is not given. Throws InputError or NotModelled.
-  static Config choose(const gpu::Attention& shape, const Settings& settings, std::uint32_t sms, std::uint32_t append);
+  static Config choose(const gpu::Attention& shape, Settings& settings, std::uint32_t sms, std::uint32_t append);
 
   std::uint32_t consumers() const { return block_m / kRowsPerConsumer; }
   std::uint32_t splits_of(std::uint32_t sequence) const { return varlen ? varlen->splits_of(sequence) : splits; }

@@ -14,10 +14,10 @@ namespace {
 class Fa3Paged final : public GpuPlan {
  public:
   explicit Fa3Paged(const GpuPlanContext& context) : work_(gpu_workload(context)) {
-    const Settings& settings = context.settings;
+    Settings& settings = context.settings;
     if (Mask::is_wanted(settings)) throw InputError("FA3 takes no mask; use causal, window or kernel=triton_sdpa");
     StaleSlots stale = StaleSlots::from(settings);
-    stale.trailing = settings.integer("append", 0, std::ranges::min(work_.kv_len) - work_.left_pad);
+    stale.trailing = settings.integer_at_most("append", std::ranges::min(work_.kv_len) - work_.left_pad);
     fa3::Problem problem;
     problem.config = fa3::Config::choose(attention_shape(work_), settings, context.chip.sms, stale.trailing);
     problem.attention = attention_ = place_attention(program, work_, stale);
@@ -62,13 +62,14 @@ class Fa3Paged final : public GpuPlan {
 
 }  // namespace
 
-GpuKernel fa3_paged_gpu_kernel() {
-  return {
-      "fa3_paged", "FlashAttention-3 on a paged or contiguous cache",
-      joined({gpu_attention_keys(),
-              fa3::config_keys(),
-              {{"append", "0", "So many of the last keys and values are new: the kernel puts them into the cache"}}}),
-      make_gpu_plan<Fa3Paged>};
+Kernel fa3_paged_gpu_kernel() {
+  const Key append = keys::option("append", keys::integer(0, INT32_MAX), "0",
+                                  "So many of the last keys and values are new: the kernel puts them into the cache");
+  return {.name = "fa3_paged",
+          .summary = "FlashAttention-3 on a paged or contiguous cache",
+          .keys = joined({gpu_attention_keys(), fa3::config_keys(), {append}}),
+          .planner = Planner::of<Fa3Paged>(),
+          .is_default = true};
 }
 
 }  // namespace attnsim

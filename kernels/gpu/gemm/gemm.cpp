@@ -45,9 +45,9 @@ class GpuGemm final : public GpuPlan {
 
 }  // namespace
 
-GpuKernel gemm_gpu_kernel() {
+Kernel gemm_gpu_kernel() {
   return {"gemm", "A matrix product by TMA and wgmma: bf16 weights, or 4- and 8-bit ones as in Machete",
-          joined({gemm::with_format_keys(gemm_keys()), gemm::tiling_keys()}), make_gpu_plan<GpuGemm>};
+          joined({gemm_keys(), gemm::format_keys(), gemm::tiling_keys()}), Planner::of<GpuGemm>()};
 }
 
 }  // namespace attnsim

@@ -101,20 +101,21 @@ std::uint32_t stages_that_fit(const Tiling& tiling, const WeightFormat& format, 
   return std::clamp(room / stage, 2U, format.quantised() ? 64U : 16U);
 }
 
-void choose_tile(Tiling& tiling, const WeightFormat& format, const Settings& settings, const gpu::ChipSpec& chip) {
-  tiling.tile_m = settings.integer_or("block_m", 0, 8, 256);
-  tiling.tile_n = settings.integer_or("block_n", 0, 8, 512);
+void choose_tile(Tiling& tiling, const WeightFormat& format, Settings& settings, const gpu::ChipSpec& chip) {
+  tiling.tile_m = settings.integer_or("block_m", 0);
+  tiling.tile_n = settings.integer_or("block_n", 0);
   if (format.quantised()) {
-    if (settings.has("splits")) throw InputError("splits is for bf16 weights; narrower ones take scheduler=stream_k");
+    if (settings.has("splits"))
+      throw InputError("splits", "splits is for bf16 weights; narrower ones take scheduler=stream_k");
     const auto [own_m, own_n] = machete_tile(tiling.shape);
     const std::uint32_t most_sums = 128 * gpu::kGroupThreads * consumers_for(tiling, format);
     if (tiling.tile_n == 0) tiling.tile_n = own_n;
     if (tiling.tile_m == 0) tiling.tile_m = std::min(own_m, std::bit_floor(most_sums / tiling.tile_n));
   } else {
-    tiling.splits = settings.integer_or("splits", settings.has("scheduler") ? 1 : 0, 1, 256);
+    tiling.splits = settings.integer_or("splits", settings.has("scheduler") ? 1 : 0);
     if (tiling.splits > tiling.steps()) {
-      throw InputError(
-          fmt::format("splits ({}) is more than the {} steps of {} in k", tiling.splits, tiling.steps(), kTileK));
+      throw InputError("splits", fmt::format("splits ({}) is more than the {} steps of {} in k", tiling.splits,
+                                             tiling.steps(), kTileK));
     }
     if (tiling.splits > 1 && settings.has("scheduler")) throw InputError("give either splits or scheduler, not both");
     tiling = cheapest(tiling, chip);
@@ -126,32 +127,36 @@ void choose_tile(Tiling& tiling, const WeightFormat& format, const Settings& set
 }  // namespace
 
 std::vector<Key> tiling_keys() {
-  return {{"block_m", "", "Rows of the activations in a tile; the kernel's choice by default, as for the keys below"},
-          {"block_n", "", "Columns of the weights in a tile"},
-          {"stages", "", "Tiles of 64 k in shared memory"},
-          {"cluster", "", "1, or 2 for neighbouring tiles to share their loads by multicast"},
-          {"splits", "", "bf16 weights: parts that k is cut into, which a second launch adds up"},
-          {"scheduler", "", "whole_tiles, or stream_k to share the last waves out evenly"}};
+  using namespace keys;
+  return {
+      tuning("block_m", integer(8, 256), "", "Rows of the activations in a tile; the kernel's choice by default"),
+      tuning("block_n", integer(8, 512), "", "Columns of the weights in a tile; the kernel's choice by default"),
+      tuning("stages", integer(2, 64), "", "Tiles of 64 k in shared memory; as many as fit, and at most 16 for bf16"),
+      tuning("cluster", integer(1, 2), "",
+             "2 lets neighbouring tiles share their loads by multicast, the default for tiles of more than 16 rows"),
+      tuning("splits", integer(1, 256), "", "bf16 weights: parts that k is cut into, which a second launch adds up"),
+      tuning("scheduler", one_of({"whole_tiles", "stream_k"}), "",
+             "stream_k shares the k of the last waves out evenly")};
 }
 
-Tiling Tiling::choose(const Shape& shape, const WeightFormat& format, const Settings& settings,
-                      const gpu::ChipSpec& chip) {
+Tiling Tiling::choose(const Shape& shape, const WeightFormat& format, Settings& settings, const gpu::ChipSpec& chip) {
   constexpr std::uint64_t kMostTiles = 1U << 24;
   Tiling tiling = {.shape = shape};
   choose_tile(tiling, format, settings, chip);
   if (tiling.cluster_tiles() * tiling.splits > kMostTiles) throw InputError("the product has more than 2^24 tiles");
   tiling.consumers = consumers_for(tiling, format);
-  tiling.stages = settings.integer_or("stages", stages_that_fit(tiling, format, chip), 2, 64);
+  tiling.stages = settings.integer_or("stages", stages_that_fit(tiling, format, chip));
   const bool pairs_n = ceil_div(shape.n, tiling.tile_n) % 2 == 0;
   const bool pairs_m = ceil_div(shape.m, tiling.tile_m) % 2 == 0 && !format.quantised();
   const bool can_pair = (pairs_n || pairs_m) && chip.sms >= 4;
-  if (settings.counted_if(can_pair).integer_or("cluster", tiling.tile_m > 16 ? 2 : 1, 1, 2) == 2 && can_pair) {
+  if (settings.integer_or("cluster", tiling.tile_m > 16 ? 2 : 1) == 2 && can_pair) {
     tiling.cluster_n = pairs_n ? 2 : 1;
     tiling.cluster_m = pairs_m ? 2 : 1;
   }
+  if (!can_pair) settings.disregard("cluster");
   tiling.ctas = chip.sms / tiling.cluster() * tiling.cluster();
   if (settings.has("scheduler")) {
-    chain_tail(tiling, settings.choice("scheduler", {"whole_tiles", "stream_k"}));
+    chain_tail(tiling, settings.choice("scheduler"));
   } else if (format.quantised()) {
     chain_tail(tiling, "");
   }

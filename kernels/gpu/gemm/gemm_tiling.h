@@ -37,8 +37,7 @@ struct Tiling {
   std::uint32_t chain_units = 0;
 
   /// The kernel's own choice wherever a key is not given. Throws InputError.
-  static Tiling choose(const Shape& shape, const WeightFormat& format, const Settings& settings,
-                       const gpu::ChipSpec& chip);
+  static Tiling choose(const Shape& shape, const WeightFormat& format, Settings& settings, const gpu::ChipSpec& chip);
 
   std::uint32_t steps() const;
   std::uint32_t cluster() const { return cluster_m * cluster_n; }

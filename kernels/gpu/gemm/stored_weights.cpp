@@ -127,7 +127,7 @@ void check_blocks(const std::string& name, const Matrix& exact, const WeightForm
 
 }  // namespace
 
-WeightFormat WeightFormat::from(const Settings& settings) {
+WeightFormat WeightFormat::from(Settings& settings) {
   const WeightStorage storage = WeightStorage::from(settings);
   if (storage.bits == 16) {
     if (storage.prepacked && settings.is_given("weight_layout"))
@@ -141,11 +141,12 @@ WeightFormat WeightFormat::from(const Settings& settings) {
       .layout = {.cooperative = settings.flag("cooperative"),
                  .interleaved =
                      settings.has("interleave") ? settings.flag("interleave") : storage.prepacked && storage.bits == 4},
-      .wide_rows = settings.counted_if(storage.prepacked).choice("tma_rows", {"narrow", "wide"}) == "wide",
-      .group_size = settings.integer("group_size", 0, 1U << 20),
+      .wide_rows = settings.choice("tma_rows") == "wide",
+      .group_size = settings.integer("group_size"),
       .zero_points = settings.flag("zero_points")};
+  if (!storage.prepacked) settings.disregard("tma_rows");
   if (format.group_size % kTileK != 0)
-    throw InputError(fmt::format("group_size must be a multiple of {}, or 0 for all of k", kTileK));
+    throw InputError("group_size", fmt::format("group_size must be a multiple of {}, or 0 for all of k", kTileK));
   if (format.layout.interleaved && !format.prepacked) throw InputError("only prepacked weights can be interleaved");
   return format;
 }
@@ -159,17 +160,21 @@ std::string WeightFormat::describe() const {
                      prepacked ? fmt::format(", {} TMA rows", wide_rows ? "wide" : "narrow") : "");
 }
 
-std::vector<Key> with_format_keys(std::vector<Key> keys) {
-  for (Key& key : keys) {
-    if (key.name == "weight_bits") key.help = "16 for bf16; 8 or 4 for integers, which the kernel converts";
-    if (key.name == "weight_layout") key = {key.name, "prepacked", "Of 8- and 4-bit weights: prepacked, or plain"};
-  }
-  return joined({keys,
-                 {{"group_size", "128", "Values of k that share a scale: a multiple of 64, or 0 for all"},
-                  {"zero_points", "false", "Each group has a zero point as well"},
-                  {"interleave", "", "Prepacked values lie so that pairs convert together; true for 4 bits"},
-                  {"cooperative", "true", "Two warp groups share a block of weights, and not one"},
-                  {"tma_rows", "wide", "How TMA sees a prepacked block: wide (32 rows) or narrow (256)"}}});
+std::vector<Key> format_keys() {
+  using namespace keys;
+  return {storage("weight_bits", one_of({"16", "8", "4"}), "16",
+                  "16 for bf16; 8 or 4 for integers, which the kernel converts"),
+          storage("weight_layout", one_of({"plain", "prepacked"}), "prepacked",
+                  "For 8 and 4 bits: blocks of 128 x 64 in which a thread's weights are one run, or plain rows of k"),
+          storage("group_size", integer(0, 1 << 20), "128",
+                  "Values of k that share a scale: a multiple of 64, or 0 for all"),
+          storage("zero_points", flag(), "false",
+                  "Each group has a zero point, as in AWQ; otherwise the middle code is zero, as in GPTQ"),
+          tuning("interleave", flag(), "",
+                 "Prepacked values lie so that a pair converts without a permute; true for 4 bits"),
+          tuning("cooperative", flag(), "true", "Two warp groups share a block of weights, and not one"),
+          tuning("tma_rows", one_of({"narrow", "wide"}), "wide",
+                 "How TMA sees a prepacked block: as 256 narrow rows or 32 wide ones")};
 }
 
 std::uint32_t padded_depth(std::uint32_t k) { return round_up(k, 8); }

@@ -16,7 +16,7 @@ struct WeightFormat {
   bool zero_points = false;      ///< Without them the middle code is zero.
 
   /// Throws InputError.
-  static WeightFormat from(const Settings& settings);
+  static WeightFormat from(Settings& settings);
 
   bool quantised() const { return bits < 16; }
   std::uint32_t group_of(std::uint32_t k) const { return group_size == 0 ? 0 : k / group_size; }
@@ -26,8 +26,8 @@ struct WeightFormat {
   std::string describe() const;
 };
 
-/// `keys` with the GPU's words and defaults for weights, and the other keys of WeightFormat.
-std::vector<Key> with_format_keys(std::vector<Key> keys);
+/// The keys of `WeightFormat`. They follow a workload's keys, whose `weight_bits` and `weight_layout` they replace.
+std::vector<Key> format_keys();
 
 struct StoredWeights {
   gpu::Global values;  ///< Prepacked, or [n][k].

@@ -126,7 +126,7 @@ class GpuLayer final : public GpuPlan {
     std::ranges::transform(weights, parts.begin(), [](const Matrix* part) { return *part; });
     const Matrix whole = side_by_side(parts);
     const DeviceMatrix result = activations(name, whole.columns);
-    const Settings own_choices({}, gemm::tiling_keys());
+    Settings own_choices({}, gemm::tiling_keys());
     const gemm::Product product = {
         .format = format_,
         .tiling = gemm::Tiling::choose({input.rows, whole.columns, whole.rows}, format_, own_choices, chip),
@@ -157,13 +157,10 @@ class GpuLayer final : public GpuPlan {
 
 }  // namespace
 
-GpuKernel layer_gpu_kernel() {
-  std::vector<Key> keys = joined({gemm::with_format_keys(layer_keys()), fa3::config_keys()});
-  for (const Key& key : gpu_attention_keys()) {
-    if (std::ranges::count(keys, key.name, &Key::name) == 0) keys.push_back(key);
-  }
+Kernel layer_gpu_kernel() {
   return {"layer", "One decode step of a whole layer: norms, projections, RoPE, FlashAttention-3 and the gated MLP",
-          std::move(keys), make_gpu_plan<GpuLayer>};
+          joined({gpu_attention_keys(), layer_keys(), gemm::format_keys(), fa3::config_keys()}),
+          Planner::of<GpuLayer>()};
 }
 
 }  // namespace attnsim

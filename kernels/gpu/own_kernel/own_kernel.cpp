@@ -38,7 +38,7 @@ class OwnKernel final : public GpuPlan, private gpu::Host {
     run_plan(kernel);
     for (const std::string& key : context.settings.given_keys()) {
       if (key.starts_with("param.") && std::ranges::count(parameters_, key) == 0)
-        throw InputError(fmt::format("{} has no key {}{}", description, key, suggestion(key, parameters_)));
+        throw InputError(key, fmt::format("{} has no key {}{}", description, key, suggestion(key, parameters_)));
     }
     if (work_) description += ": " + work_->describe();
     context_ = nullptr;
@@ -97,7 +97,7 @@ class OwnKernel final : public GpuPlan, private gpu::Host {
 
   std::int64_t parameter(const std::string& name, std::int64_t otherwise) override {
     const std::string& key = parameters_.emplace_back("param." + lowercase(name));
-    const Settings& settings = context_->settings;
+    Settings& settings = context_->settings;
     if (!settings.is_given(key)) return otherwise;
     const std::string text = settings.text(key);
     if (const std::optional<bool> flag = parse_flag(text)) return *flag;
@@ -114,7 +114,7 @@ class OwnKernel final : public GpuPlan, private gpu::Host {
   Global buffer(const std::string& name, std::uint64_t bytes) override { return program.add({name, bytes}); }
 
   Global random(const std::string& name, std::uint64_t values, Element element) override {
-    const std::uint64_t stream = mix(context_->settings.wide_integer("seed", 0, INT64_MAX)) + program.buffers.size();
+    const std::uint64_t stream = mix(context_->settings.wide_integer("seed")) + program.buffers.size();
     return sequence(name, values, element,
                     [stream](std::uint64_t first, std::span<float> part) { fill_normal(stream, first, part); });
   }
@@ -163,9 +163,11 @@ class OwnKernel final : public GpuPlan, private gpu::Host {
 
 }  // namespace
 
-GpuKernel own_kernel_gpu_kernel() {
-  return {kOwnGpuKernel, "Your own kernel, by its path; param.NAME=N sets its parameters", gpu_attention_keys(),
-          make_gpu_plan<OwnKernel>};
+Kernel own_kernel_gpu_kernel() {
+  const Key parameter = keys::tuning("param.NAME", keys::text(), "",
+                                     "A whole number or a flag, which the kernel reads as host.parameter(NAME)");
+  return {kKernelFile, "Your own kernel, by its path; param.NAME=N sets its parameters",
+          joined({gpu_attention_keys(), {parameter}}), Planner::of<OwnKernel>()};
 }
 
 }  // namespace attnsim

@@ -127,33 +127,33 @@ class Costing {
 }  // namespace
 
 std::vector<Key> schedule_keys() {
-  return {{"block_m", "32", "Packed query rows in a tile: 32 or 64"},
-          {"block_n", "32", "Keys in a chunk: 16, 32 or 64"},
-          {"k_layout", "transposed", "K in shared memory: row_major, transposed, or padded by 4 values a row"},
-          {"shared_vector", "4", "Values in an access to shared memory: 1, 2 or 4"},
-          {"load_vector", "4", "Values in a load from global memory: 1, 2, 4 or 8"},
-          {"load_map", "tiled", "A warp loads parts of four rows (tiled) or one run (flat)"},
-          {"blocks_per_kv_head", "16", "Persistent CTAs that share the tiles of a KV head"},
-          {"rotary", "false", "Turns queries and keys on their way into shared memory"},
-          {"index_fault", "false", "Stores the output with the indices that TVM's compiler once made"}};
+  using namespace keys;
+  return {tuning("block_m", one_of({"32", "64"}), "32", "Packed query rows in a tile"),
+          tuning("block_n", one_of({"16", "32", "64"}), "32", "Keys in a chunk"),
+          tuning("k_layout", one_of({kLayoutNames.begin(), kLayoutNames.end()}), "transposed",
+                 "How K lies in shared memory; padded adds 4 values to each row"),
+          tuning("shared_vector", one_of({"1", "2", "4"}), "4", "Values in an access to shared memory"),
+          tuning("load_vector", one_of({"1", "2", "4", "8"}), "4", "Values in a load from global memory"),
+          tuning("load_map", one_of({"flat", "tiled"}), "tiled",
+                 "A warp loads one run (flat) or parts of four rows (tiled)"),
+          tuning("blocks_per_kv_head", integer(1, 65535), "16", "Persistent CTAs that share the tiles of a KV head"),
+          option("rotary", flag(), "false",
+                 "Turns queries and keys as they are loaded; a column pairs with the one half a head away"),
+          option("index_fault", flag(), "false", "Stores the output with the indices that TVM's compiler once made")};
 }
 
-Schedule Schedule::from(const Settings& settings, std::uint32_t head_dim) {
+Schedule Schedule::from(Settings& settings, std::uint32_t head_dim) {
   if (head_dim % 64 != 0 || head_dim > 256)
     throw NotModelled(
         fmt::format("ragged_prefill has thread maps for a head_dim of 64, 128, 192 or 256, not {}", head_dim));
-  const auto one_of = [&](std::string_view key, const std::vector<std::string>& options) {
-    return static_cast<std::uint32_t>(std::stoul(settings.choice(key, options)));
-  };
-  const std::string layout = settings.choice("k_layout", {kLayoutNames.begin(), kLayoutNames.end()});
   return {.dim = head_dim,
-          .tile_q = one_of("block_m", {"32", "64"}),
-          .tile_kv = one_of("block_n", {"16", "32", "64"}),
-          .key_layout = static_cast<KeyLayout>(std::ranges::find(kLayoutNames, layout) - kLayoutNames.begin()),
-          .shared_vector = one_of("shared_vector", {"1", "2", "4"}),
-          .load_vector = one_of("load_vector", {"1", "2", "4", "8"}),
-          .tiled_loads = settings.choice("load_map", {"flat", "tiled"}) == "tiled",
-          .blocks = settings.integer("blocks_per_kv_head", 1, 65535),
+          .tile_q = settings.integer("block_m"),
+          .tile_kv = settings.integer("block_n"),
+          .key_layout = settings.choice_as<KeyLayout>("k_layout"),
+          .shared_vector = settings.integer("shared_vector"),
+          .load_vector = settings.integer("load_vector"),
+          .tiled_loads = settings.choice("load_map") == "tiled",
+          .blocks = settings.integer("blocks_per_kv_head"),
           .rotary = settings.flag("rotary"),
           .index_fault = settings.flag("index_fault")};
 }

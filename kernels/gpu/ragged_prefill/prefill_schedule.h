@@ -21,7 +21,7 @@ struct Schedule {
   bool index_fault = false;
 
   /// Throws InputError or NotModelled.
-  static Schedule from(const Settings& settings, std::uint32_t head_dim);
+  static Schedule from(Settings& settings, std::uint32_t head_dim);
 
   bool transposed() const { return key_layout == KeyLayout::kTransposed; }
   /// Bytes in a row of K's array.

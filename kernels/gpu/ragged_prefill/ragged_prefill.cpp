@@ -118,9 +118,9 @@ class RaggedPrefill final : public GpuPlan {
 
 }  // namespace
 
-GpuKernel ragged_prefill_gpu_kernel() {
+Kernel ragged_prefill_gpu_kernel() {
   return {"ragged_prefill", "TVM's prefill attention over ragged sequences, on CUDA cores",
-          joined({attention_keys(), ragged::schedule_keys()}), make_gpu_plan<RaggedPrefill>};
+          joined({attention_keys(), ragged::schedule_keys()}), Planner::of<RaggedPrefill>()};
 }
 
 }  // namespace attnsim

@@ -67,9 +67,8 @@ LoadedKernel load_own_kernel(const std::string& path) {
   const fs::path compiler = find_compiler("ATTNSIM_HOST_COMPILER", "g++", "g++");
   Digest key;
   key.add(source.string(), compiler.string(), fs::file_size(compiler), kPublicHeader);
-  for (const EmbeddedFile& file : embedded_gpu_api()) key.add(file.bytes);
 
-  const BuildCache cache;
+  const BuildCache cache({embedded_gpu_api().begin(), embedded_gpu_api().end()});
   const ScratchFolder scratch;
   std::optional<Product> product = cache.find(key.hex());
   if (!product) {

@@ -20,10 +20,9 @@ constexpr auto kConfigs = std::to_array<Config>({{64, 64, 4, 2},
                                                  {32, 256, 4, 2},
                                                  {32, 32, 4, 2}});
 
-Config with_given(Config config, const Settings& settings) {
-  return {settings.integer_or("block_m", config.block_m, 16, 256),
-          settings.integer_or("block_n", config.block_n, 16, 512), settings.integer_or("warps", config.warps, 1, 32),
-          settings.integer_or("stages", config.stages, 1, 16)};
+Config with_given(Config config, Settings& settings) {
+  return {settings.integer_or("block_m", config.block_m), settings.integer_or("block_n", config.block_n),
+          settings.integer_or("warps", config.warps), settings.integer_or("stages", config.stages)};
 }
 
 }  // namespace
@@ -33,23 +32,24 @@ std::string Config::keys() const {
 }
 
 std::vector<Key> config_keys() {
-  return {{"block_m", "", "Query rows in a tile; whichever of these four is not given is autotuned by simulation"},
-          {"block_n", "", "Keys in a block"},
-          {"warps", "", "4 or 8"},
-          {"stages", "", "Depth of the pipeline of loads"}};
+  using namespace keys;
+  return {tuning("block_m", integer(16, 256), "", "Query rows in a tile, a power of two; autotuned by default"),
+          tuning("block_n", integer(16, 512), "", "Keys in a block, a power of two; autotuned by default"),
+          tuning("warps", integer(1, 32), "", "Warps in a CTA, of which 4 and 8 are modelled; autotuned by default"),
+          tuning("stages", integer(1, 16), "", "Depth of the pipeline of loads; autotuned by default")};
 }
 
-std::vector<Config> configs_for(const Workload& work, const Settings& settings) {
+std::vector<Config> configs_for(const Workload& work, Settings& settings) {
   if (!std::has_single_bit(work.head_dim)) return {with_given({32, work.head_dim > 128 ? 64U : 128U, 4, 2}, settings)};
   constexpr std::uint64_t kEnoughCtas = 4 * 84;
   const bool is_small = ceil_div<std::uint64_t>(work.longest_q(), 64) * work.batch * work.heads < kEnoughCtas;
-  const std::uint32_t block_m = settings.integer_or("block_m", is_small ? 32 : 64, 16, 256);
+  const std::uint32_t block_m = settings.integer_or("block_m", is_small ? 32 : 64);
   std::vector<Config> matching;
   for (const Config& config : kConfigs) {
     if (config.block_m == block_m && with_given(config, settings).keys() == config.keys()) matching.push_back(config);
   }
   if (!matching.empty()) return matching;
-  const bool needs_wgmma = settings.integer_or("warps", 4, 1, 32) > 4;
+  const bool needs_wgmma = settings.integer_or("warps", 4) > 4;
   return {with_given({needs_wgmma ? 64 : block_m, 128, 4, 2}, settings)};
 }
 

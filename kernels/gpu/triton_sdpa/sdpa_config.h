@@ -16,7 +16,7 @@ struct Config {
 
 std::vector<Key> config_keys();
 /// Those that the launcher would try for the shape, narrowed by the keys that are given. Throws InputError.
-std::vector<Config> configs_for(const Workload& work, const Settings& settings);
+std::vector<Config> configs_for(const Workload& work, Settings& settings);
 
 /// A configuration as compiled. The estimates follow the code that Triton 3.6 generates for Hopper.
 struct Compiled : Config {

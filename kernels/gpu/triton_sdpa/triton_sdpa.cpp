@@ -44,6 +44,13 @@ class MaskContent final : public Content {
 
 class TritonSdpa final : public GpuPlan {
  public:
+  static std::vector<std::string> candidates(const GpuPlanContext& context) {
+    std::vector<std::string> choices;
+    for (const triton::Config& config : triton::configs_for(sdpa_workload(context), context.settings))
+      choices.push_back(config.keys());
+    return choices;
+  }
+
   explicit TritonSdpa(const GpuPlanContext& context)
       : work_(sdpa_workload(context)), mask_(Mask::from(context.settings, context.inputs, work_)) {
     const triton::Config config = triton::configs_for(work_, context.settings).front();
@@ -117,23 +124,14 @@ class TritonSdpa final : public GpuPlan {
   triton::Sdpa problem_;
 };
 
-std::vector<std::string> sdpa_candidates(const GpuPlanContext& context) {
-  std::vector<std::string> candidates;
-  for (const triton::Config& config : triton::configs_for(sdpa_workload(context), context.settings))
-    candidates.push_back(config.keys());
-  return candidates;
-}
-
 }  // namespace
 
-GpuKernel triton_sdpa_gpu_kernel() {
-  std::vector<Key> keys =
-      joined({attention_keys(),
-              triton::config_keys(),
-              {{"mask_kv_tail", "false", "Repair the kernel: mask the keys that pad the last block"}}});
-  std::ranges::find(keys, "causal", &Key::name)->fallback = "false";
-  return {"triton_sdpa", "ExecuTorch's Triton attention, with a mask", keys, make_gpu_plan<TritonSdpa>,
-          sdpa_candidates};
+Kernel triton_sdpa_gpu_kernel() {
+  const Key repair =
+      keys::option("mask_kv_tail", keys::flag(), "false", "Repair the kernel: mask the keys that pad the last block");
+  return {"triton_sdpa", "ExecuTorch's Triton attention, with a mask",
+          joined({with_default(attention_keys(), "causal", "false"), triton::config_keys(), {repair}}),
+          Planner::of<TritonSdpa>()};
 }
 
 }  // namespace attnsim

@@ -6,18 +6,19 @@
 namespace attnsim::data_movement {
 
 std::vector<Key> mover_keys() {
-  return {{"processor", "brisc", "brisc or ncrisc"},
-          {"noc", "0", "0 or 1"},
-          {"transactions", "1", "Calls that a core makes to each peer, or to DRAM in all"}};
+  using namespace keys;
+  return {tuning("processor", one_of({"brisc", "ncrisc"}), "brisc", "The processor that makes the calls"),
+          tuning("noc", integer(0, 1), "0", "The NoC that they use"),
+          option("transactions", integer(1, 1 << 20), "1", "Calls that a core makes to each peer, or to DRAM in all")};
 }
 
-tensix::Unit processor_of(const Settings& settings) {
-  return settings.choice("processor", {"brisc", "ncrisc"}) == "brisc" ? tensix::Unit::kBrisc : tensix::Unit::kNcrisc;
+tensix::Unit processor_of(Settings& settings) {
+  return settings.choice("processor") == "brisc" ? tensix::Unit::kBrisc : tensix::Unit::kNcrisc;
 }
 
-std::uint32_t noc_of(const Settings& settings) { return settings.integer("noc", 0, 1); }
+std::uint32_t noc_of(Settings& settings) { return settings.integer("noc"); }
 
-std::uint32_t transactions_of(const Settings& settings) { return settings.integer("transactions", 1, 1U << 20); }
+std::uint32_t transactions_of(Settings& settings) { return settings.integer("transactions"); }
 
 std::uint32_t packed(tensix::Node node) { return node.x | node.y << ATTNSIM_NOC_NODE_BITS; }
 

@@ -1,7 +1,7 @@
 // What the plans of the data-movement benchmarks and of noc_trace have in common.
 #pragma once
 
-#include "kernels/plan/kernel.h"
+#include "kernels/tensix/plan.h"
 
 namespace attnsim::data_movement {
 
@@ -9,9 +9,9 @@ using Words = std::vector<std::uint32_t>;
 
 /// `processor`, `noc` and `transactions`.
 std::vector<Key> mover_keys();
-tensix::Unit processor_of(const Settings& settings);
-std::uint32_t noc_of(const Settings& settings);
-std::uint32_t transactions_of(const Settings& settings);
+tensix::Unit processor_of(Settings& settings);
+std::uint32_t noc_of(Settings& settings);
+std::uint32_t transactions_of(Settings& settings);
 
 /// A node as the upper half of a NoC address has it, below any other node.
 std::uint32_t packed(tensix::Node node);

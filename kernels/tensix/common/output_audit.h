@@ -1,7 +1,7 @@
 // Reads a run's outputs back, and finds what is wrong with them besides their values.
 #pragma once
 
-#include "kernels/plan/kernel.h"
+#include "kernels/tensix/plan.h"
 #include "models/tensix/chip.h"
 
 namespace attnsim {

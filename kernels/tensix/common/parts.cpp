@@ -49,13 +49,13 @@ void add_builtin(tensix::Program& program, std::string_view name, tensix::Kernel
   program.kernels.push_back(std::move(kernel));
 }
 
-void add_part(const PlanContext& context, tensix::Program& program, std::string_view folder, std::string_view part,
-              tensix::KernelSpec kernel, std::vector<std::uint32_t> compile_args) {
+void add_part(const TensixPlanContext& context, tensix::Program& program, std::string_view folder,
+              std::string_view part, tensix::KernelSpec kernel, std::vector<std::uint32_t> compile_args) {
   if (!context.settings.has(part)) return add_builtin(program, fmt::format("{}/{}", folder, part), std::move(kernel));
   BuildRequest base = {.source = context.settings.text(part)};
   base.noc = part == "writer" ? 1 : 0;
   base.compile_args = std::move(compile_args);
-  install(program, kernel, context.inputs.build(requests_for(context.chip, program, kernel, std::move(base))));
+  install(program, kernel, own_binaries(context.inputs, requests_for(context.chip, program, kernel, std::move(base))));
   program.kernels.push_back(std::move(kernel));
 }
 
@@ -64,27 +64,34 @@ std::uint32_t packed_node(const tensix::ChipSpec& chip, tensix::CoreCoord core) 
   return node.x | node.y << ATTNSIM_NOC_NODE_BITS;
 }
 
-std::vector<Key> tensix_keys(std::string_view fidelity, std::string_view fp32_dst) {
-  return {{"grid", "", "Cores to use, as COLUMNSxROWS; the whole chip by default"},
-          {"fidelity", fidelity, "LoFi, HiFi2, HiFi3 or HiFi4"},
-          {"fp32_dst", fp32_dst, "Accumulate in 32 bits, with half as many Dst tiles"},
-          {"reader", "", "A source file to run in place of the built-in reader"},
-          {"compute", "", "A source file to run in place of the built-in compute kernel"},
-          {"writer", "", "A source file to run in place of the built-in writer"}};
+Key grid_key() {
+  return keys::tuning("grid", keys::text(), "", "Cores to use, as COLUMNSxROWS; the whole chip by default");
 }
 
-tensix::ComputeConfig compute_config(const Settings& settings) {
+std::vector<Key> tensix_keys(std::string_view fidelity, std::string_view fp32_dst) {
+  using namespace keys;
+  return {grid_key(),
+          storage("fidelity", one_of({"LoFi", "HiFi2", "HiFi3", "HiFi4"}), fidelity,
+                  "Passes of the matrix engine: more are slower and more exact"),
+          storage("fp32_dst", flag(), fp32_dst, "Accumulate in 32 bits, with half as many Dst tiles"),
+          code("reader", path(), "", "A source file to run in place of the built-in reader"),
+          code("compute", path(), "", "A source file to run in place of the built-in compute kernel"),
+          code("writer", path(), "", "A source file to run in place of the built-in writer")};
+}
+
+tensix::ComputeConfig compute_config(Settings& settings) {
   return {.fidelity = fidelity_named(settings.text("fidelity"), "fidelity"), .fp32_dst = settings.flag("fp32_dst")};
 }
 
-tensix::Cores grid_cores(const PlanContext& context) {
+tensix::Cores grid_cores(const TensixPlanContext& context) {
   const tensix::ChipSpec& chip = context.chip;
   std::uint32_t width = chip.grid_width();
   std::uint32_t height = chip.grid_height();
   if (context.settings.has("grid")) {
     const std::vector<std::string> sides = split(context.settings.text("grid"), "xX");
     if (sides.size() != 2)
-      throw InputError(fmt::format("grid must be COLUMNSxROWS, such as 8x8, not '{}'", context.settings.text("grid")));
+      throw InputError("grid",
+                       fmt::format("grid must be COLUMNSxROWS, such as 8x8, not '{}'", context.settings.text("grid")));
     width = integer_within(sides[0], 1, width, "the grid's columns on " + chip.name);
     height = integer_within(sides[1], 1, height, "the grid's rows on " + chip.name);
   }

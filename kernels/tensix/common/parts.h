@@ -3,7 +3,8 @@
 
 #include <bit>
 
-#include "kernels/plan/kernel.h"
+#include "kernels/tensix/plan.h"
+#include "kernels/tensix/toolchain/own_binaries.h"
 
 namespace attnsim {
 
@@ -22,14 +23,15 @@ void add_builtin(tensix::Program& program, std::string_view name, tensix::Kernel
 
 /// Adds the built-in `<folder>/<part>`, or the user's file if the key `part` ("reader", "compute" or "writer")
 /// names one. The program's circular buffers must be complete.
-void add_part(const PlanContext& context, tensix::Program& program, std::string_view folder, std::string_view part,
-              tensix::KernelSpec kernel, std::vector<std::uint32_t> compile_args = {});
+void add_part(const TensixPlanContext& context, tensix::Program& program, std::string_view folder,
+              std::string_view part, tensix::KernelSpec kernel, std::vector<std::uint32_t> compile_args = {});
 
+Key grid_key();
 /// `grid`, `fidelity`, `fp32_dst` and the replaceable parts, with these defaults.
 std::vector<Key> tensix_keys(std::string_view fidelity, std::string_view fp32_dst);
-tensix::ComputeConfig compute_config(const Settings& settings);
+tensix::ComputeConfig compute_config(Settings& settings);
 /// The cores of `grid`, row by row.
-tensix::Cores grid_cores(const PlanContext& context);
+tensix::Cores grid_cores(const TensixPlanContext& context);
 
 /// How device code names a core.
 std::uint32_t packed_node(const tensix::ChipSpec& chip, tensix::CoreCoord core);

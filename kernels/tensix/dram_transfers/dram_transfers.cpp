@@ -13,14 +13,14 @@ namespace {
 using namespace data_movement;
 using namespace dram_transfers;
 
-class DramTransfers final : public Plan {
+class DramTransfers final : public TensixPlan {
  public:
-  explicit DramTransfers(const PlanContext& context) {
+  explicit DramTransfers(const TensixPlanContext& context) {
     const tensix::ChipSpec& chip = context.chip;
-    const Settings& settings = context.settings;
-    const std::string operation = settings.choice("op", {"read", "write"});
-    const std::string policy = settings.choice("bank_policy", {"fixed", "round_robin"});
-    const std::uint32_t bytes = settings.integer("bytes", 1, chip.noc.packet_bytes);
+    Settings& settings = context.settings;
+    const std::string operation = settings.choice("op");
+    const std::string policy = settings.choice("bank_policy");
+    const std::uint32_t bytes = settings.integer_at_most("bytes", chip.noc.packet_bytes);
     const tensix::Cores cores = grid_cores(context);
 
     add_zeros(program, "local", cores, bytes);
@@ -52,15 +52,18 @@ class DramTransfers final : public Plan {
 
 }  // namespace
 
-Kernel dram_transfers_kernel() {
-  return {
-      "dram_transfers", "Benchmark: reads or writes of DRAM by a grid of cores, then one barrier",
-      joined({{{"op", "read", "read or write"},
-               {"grid", "", "Cores to use, as COLUMNSxROWS; the whole chip by default"},
-               {"bank_policy", "round_robin", "fixed: a core stays on its bank; round_robin: it moves on each time"},
-               {"bytes", "2048", "Of each transaction; at most a packet"}},
-              mover_keys()}),
-      make_plan<DramTransfers>, true};
+Kernel dram_transfers_tensix_kernel() {
+  using namespace keys;
+  const std::vector<Key> own = {
+      shape("op", one_of({"read", "write"}), "read", "The kind of transfer"), grid_key(),
+      tuning("bank_policy", one_of({"fixed", "round_robin"}), "round_robin",
+             "Whether a core stays on its bank, or moves on each time"),
+      option("bytes", integer(1, INT32_MAX), "2048", "The size of each transaction; at most a packet")};
+  return {.name = "dram_transfers",
+          .summary = "Benchmark: reads or writes of DRAM by a grid of cores, then one barrier",
+          .keys = joined({own, mover_keys()}),
+          .planner = Planner::of<DramTransfers>(),
+          .reuses_addresses = true};
 }
 
 }  // namespace attnsim

@@ -16,16 +16,17 @@ constexpr std::uint32_t kMaxUnits = 1U << 20;
 
 }  // namespace
 
-FlashDecode::FlashDecode(const PlanContext& context, const WorkloadDefaults& defaults)
+FlashDecode::FlashDecode(const TensixPlanContext& context, const WorkloadDefaults& defaults)
     : FlashPlan(context, defaults), heads_{work_.group(), work_.kv_heads} {
   if (work_.longest_q() > 1) {
     throw InputError(
         fmt::format("flash_decode takes a q_len of 1, not {}; kernel=flash_prefill takes more", work_.longest_q()));
   }
-  if (units() > kMaxUnits) throw InputError(fmt::format("batch times kv_heads is above the limit of {}", kMaxUnits));
+  if (units() > kMaxUnits)
+    throw InputError("batch", fmt::format("batch times kv_heads is above the limit of {}", kMaxUnits));
   if (work_.causal && work_.heads <= kFaceSide) query_format_.rows = kFaceSide;
-  shape_.queries_in_l1 = context.settings.choice("q_memory", {"dram", "l1"}) == "l1" ? 1 : 0;
-  choose_split(context.settings.integer("max_cores_per_head", 1, 1U << 16));
+  shape_.queries_in_l1 = context.settings.choice("q_memory") == "l1" ? 1 : 0;
+  choose_split(context.settings.integer("max_cores_per_head"));
   for (std::uint32_t unit = 0; unit < units(); ++unit) deal(unit);
   settle_jobs(ceil_div(units(), units_per_core_) * cores_per_unit_);
   add_tree();
@@ -118,12 +119,19 @@ AttentionPlan::OutputRow FlashDecode::output_row(std::uint32_t sequence, std::ui
   return output_at(std::uint64_t{sequence} * heads_.tile_rows() + tile_row, row);
 }
 
-Kernel flash_decode_kernel() {
+std::vector<Key> flash_decode_keys() {
+  using namespace keys;
+  return joined(
+      {flash_keys(),
+       {tuning("max_cores_per_head", integer(1, 1 << 16), "16", "The most cores that share one KV head's keys"),
+        storage(
+            "q_memory", one_of({"dram", "l1"}), "dram",
+            "Where the queries lie. With l1, each row of tiles is on one core, and the roots are the first cores")}});
+}
+
+Kernel flash_decode_tensix_kernel() {
   return {"flash_decode", "Flash decode on the whole chip: a head's keys are split over cores, which merge in a tree",
-          joined({flash_keys(),
-                  {{"max_cores_per_head", "16", "The most cores that share one KV head's keys"},
-                   {"q_memory", "dram", "Where the queries lie: dram, or l1 for a row of tiles on each core"}}}),
-          make_plan<FlashDecode>};
+          flash_decode_keys(), Planner::of<FlashDecode>()};
 }
 
 }  // namespace attnsim

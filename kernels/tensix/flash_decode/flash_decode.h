@@ -8,7 +8,7 @@ namespace attnsim {
 
 class FlashDecode final : public FlashPlan {
  public:
-  explicit FlashDecode(const PlanContext& context, const WorkloadDefaults& defaults = {});
+  explicit FlashDecode(const TensixPlanContext& context, const WorkloadDefaults& defaults = {});
 
   const flash::HeadLayout& head_layout() const { return heads_; }
 
@@ -27,6 +27,6 @@ class FlashDecode final : public FlashPlan {
   std::uint32_t widest_tree_ = 1;
 };
 
-Kernel flash_decode_kernel();
+std::vector<Key> flash_decode_keys();
 
 }  // namespace attnsim

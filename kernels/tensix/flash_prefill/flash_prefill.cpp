@@ -16,9 +16,9 @@ constexpr std::uint64_t kMaxChunks = 1U << 21;
 
 class FlashPrefill final : public FlashPlan {
  public:
-  explicit FlashPrefill(const PlanContext& context) : FlashPlan(context, {.queries_fill_cache = true}) {
-    const Settings& settings = context.settings;
-    work_.q_format = format_named(settings.choice("q_format", {"bf16", "bfp8_b"}), "q_format");
+  explicit FlashPrefill(const TensixPlanContext& context) : FlashPlan(context, {.queries_fill_cache = true}) {
+    Settings& settings = context.settings;
+    work_.q_format = format_named(settings.choice("q_format"), "q_format");
     query_format_.data = work_.q_format;
     choose_chunk(settings);
     shape_.exp_on_pack = compute_.fp32_dst ? 0 : 1;
@@ -40,11 +40,12 @@ class FlashPrefill final : public FlashPlan {
   }
 
  private:
-  void choose_chunk(const Settings& settings) {
+  void choose_chunk(Settings& settings) {
     constexpr std::uint32_t kWideTiles = 16;
     const std::uint32_t usual = shape_.dim_tiles + shape_.value_tiles > kWideTiles ? kTileSide : 128;
-    chunk_ = settings.integer_or("q_chunk", usual, kTileSide, 1U << 16);
-    if (chunk_ % kTileSide != 0) throw InputError(fmt::format("q_chunk must be a multiple of 32, not {}", chunk_));
+    chunk_ = settings.integer_or("q_chunk", usual);
+    if (chunk_ % kTileSide != 0)
+      throw InputError("q_chunk", fmt::format("q_chunk must be a multiple of 32, not {}", chunk_));
     chunk_ = std::min(chunk_, round_up(work_.longest_q(), kTileSide));
     shape_.rows = chunk_ / kTileSide;
     shape_.group_rows = shape_.rows % 2 == 0 ? 2 : 1;
@@ -115,15 +116,16 @@ class FlashPrefill final : public FlashPlan {
 
 }  // namespace
 
-Kernel flash_prefill_kernel() {
-  std::vector<Key> keys =
-      joined({flash_keys(),
-              {{"q_chunk", "", "Queries in a chunk, a multiple of 32; 128 by default, 32 for wide heads"},
-               {"q_format", "bf16", "Of the queries and the output: bf16 or bfp8_b"}}});
-  *std::ranges::find(keys, "q_len", &Key::name) = {"q_len", "",
-                                                   "Queries, the last positions of each sequence; kv_len unless given"};
+Kernel flash_prefill_tensix_kernel() {
+  using namespace keys;
+  const std::vector<Key> own = {
+      shape("q_len", find_key(attention_keys(), "q_len")->type, "",
+            "Queries, the last positions of each sequence; kv_len unless given"),
+      tuning("q_chunk", integer(kTileSide, 1 << 16), "",
+             "Queries in a chunk, a multiple of 32; 128 by default, 32 for wide heads"),
+      storage("q_format", one_of({"bf16", "bfp8_b"}), "bf16", "The format of the queries and the output")};
   return {"flash_prefill", "Flash attention for many queries: chunks of them are dealt over the whole chip",
-          std::move(keys), make_plan<FlashPrefill>};
+          joined({flash_keys(), own}), Planner::of<FlashPrefill>()};
 }
 
 }  // namespace attnsim

@@ -12,31 +12,30 @@
 namespace attnsim {
 namespace {
 
-GemmOptions options_from(const Settings& settings, const WeightStorage& storage) {
-  constexpr std::uint32_t kMostTiles = 4096;
-  GemmOptions options = {
-      .depth = settings.integer_or("k_block_tiles", 0, 1, kMostTiles),
-      .splits = settings.integer_or("out_blocks", 0, 1, kMostTiles),
-      .sharded = settings.choice("activation_memory", {"dram", "l1"}) == "l1",
-      .format = format_named(settings.choice("activation_format", {"bf16", "bfp8_b", "bfp4_b"}), "activation_format"),
-      .storage = storage,
-      .compute = compute_config(settings),
-      .takes_own_parts = true};
+GemmOptions options_from(Settings& settings, const WeightStorage& storage) {
+  GemmOptions options = {.depth = settings.integer_or("k_block_tiles", 0),
+                         .splits = settings.integer_or("out_blocks", 0),
+                         .sharded = settings.choice("activation_memory") == "l1",
+                         .format = format_named(settings.choice("activation_format"), "activation_format"),
+                         .storage = storage,
+                         .compute = compute_config(settings),
+                         .takes_own_parts = true};
   if (settings.has("gemm_form"))
-    options.form = settings.choice("gemm_form", {"stream", "block"}) == "stream" ? GemmForm::kStream : GemmForm::kBlock;
+    options.form = settings.choice("gemm_form") == "stream" ? GemmForm::kStream : GemmForm::kBlock;
   if (!settings.has("pairs_per_barrier")) return options;
   if (options.form || options.depth != 0 || options.splits != 0 || options.sharded) {
     throw InputError(
+        "pairs_per_barrier",
         "pairs_per_barrier is a form of its own, without gemm_form, k_block_tiles, out_blocks or activation_memory=l1");
   }
   options.form = GemmForm::kPairs;
-  options.depth = settings.integer("pairs_per_barrier", 1, kMostTiles);
+  options.depth = settings.integer("pairs_per_barrier");
   return options;
 }
 
-class TensixGemm final : public Plan {
+class TensixGemm final : public TensixPlan {
  public:
-  explicit TensixGemm(const PlanContext& context)
+  explicit TensixGemm(const TensixPlanContext& context)
       : work_(GemmWorkload::from(context.settings)),
         options_(options_from(context.settings, work_.storage)),
         gemm_(context, options_, work_.m, work_.weights) {
@@ -89,18 +88,23 @@ class TensixGemm final : public Plan {
 
 }  // namespace
 
-Kernel gemm_kernel() {
-  return {
-      "gemm", "A matrix product: weights streamed from DRAM for few rows, blocks multicast over the grid for many",
-      joined({gemm_keys(),
-              tensix_keys("HiFi2", "false"),
-              {{"gemm_form", "", "stream or block; stream while there are fewer rows of tiles than of cores"},
-               {"k_block_tiles", "", "Tiles of k in a block; 8, or fewer if L1 is short"},
-               {"out_blocks", "", "Blocks that a core's share of the result is cut into, each way; as L1 needs"},
-               {"activation_format", "bf16", "Of the activations and the result: bf16, bfp8_b or bfp4_b"},
-               {"activation_memory", "dram", "Where those two lie: dram, or l1 for a shard on each core"},
-               {"pairs_per_barrier", "", "Use one reader for both operands, with this many tile pairs a barrier"}}}),
-      make_plan<TensixGemm>};
+Kernel gemm_tensix_kernel() {
+  using namespace keys;
+  const KeyType tiles = integer(1, 4096);
+  const std::vector<Key> own = {
+      tuning("gemm_form", one_of({"stream", "block"}), "",
+             "By default stream, while there are fewer rows of tiles than rows of cores"),
+      tuning("k_block_tiles", tiles, "",
+             "Tiles of k in a block, of which each operand's buffer holds two; 8, or fewer if L1 is short"),
+      tuning("out_blocks", tiles, "", "Blocks that a core's share of the result is cut into, each way; as L1 needs"),
+      storage("activation_format", one_of({"bf16", "bfp8_b", "bfp4_b"}), "bf16",
+              "The format of the activations and the result"),
+      storage("activation_memory", one_of({"dram", "l1"}), "dram",
+              "Where the activations and the result lie. l1 shards them over the cores, in the block form"),
+      tuning("pairs_per_barrier", tiles, "",
+             "Chooses the pairs form: one reader for both operands, with this many tile pairs a barrier")};
+  return {"gemm", "A matrix product: weights streamed from DRAM for few rows, blocks multicast over the grid for many",
+          joined({gemm_keys(), tensix_keys("HiFi2", "false"), own}), Planner::of<TensixGemm>()};
 }
 
 }  // namespace attnsim

@@ -26,7 +26,7 @@ DataFormat weight_format(const WeightStorage& storage) {
   return storage.bits == 8 ? DataFormat::kBfp8 : DataFormat::kBfp4;
 }
 
-GemmProgram::GemmProgram(const PlanContext& context, const GemmOptions& options, std::uint32_t m, Matrix weights)
+GemmProgram::GemmProgram(const TensixPlanContext& context, const GemmOptions& options, std::uint32_t m, Matrix weights)
     : context_(context),
       options_(options),
       weights_(std::move(weights)),
@@ -35,7 +35,8 @@ GemmProgram::GemmProgram(const PlanContext& context, const GemmOptions& options,
   const bool has_few_rows = shape_.m <= corner.y && !options.sharded;
   form_ = options.form.value_or(has_few_rows ? GemmForm::kStream : GemmForm::kBlock);
   if (options.sharded && (form_ != GemmForm::kBlock || options.splits > 1))
-    throw InputError("activation_memory=l1 needs gemm_form=block, with one block of the result on each core");
+    throw InputError("activation_memory",
+                     "activation_memory=l1 needs gemm_form=block, with one block of the result on each core");
   form_ == GemmForm::kBlock ? deal_blocks(corner.x + 1, corner.y + 1) : deal_columns(corner.x + 1, corner.y + 1);
   for (std::uint32_t y = 0; y <= last_core_.y; ++y) {
     for (std::uint32_t x = 0; x <= last_core_.x; ++x) cores_.push_back({x, y});

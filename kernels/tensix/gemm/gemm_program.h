@@ -1,8 +1,8 @@
 // Lays a matrix product out over the grid. `gemm` runs one, and `layer` one for each projection.
 #pragma once
 
-#include "kernels/plan/kernel.h"
 #include "kernels/tensix/gemm/device/gemm_layout.h"
+#include "kernels/tensix/plan.h"
 #include "kernels/workloads/gemm/gemm_workload.h"
 
 namespace attnsim {
@@ -31,7 +31,7 @@ double product_tolerance(Fidelity fidelity, std::uint32_t roundings);
 class GemmProgram {
  public:
   /// `weights` are [k, n]. Throws InputError.
-  GemmProgram(const PlanContext& context, const GemmOptions& options, std::uint32_t m, Matrix weights);
+  GemmProgram(const TensixPlanContext& context, const GemmOptions& options, std::uint32_t m, Matrix weights);
 
   /// The activations, as `build` expects them.
   std::vector<tensix::Buffer> left_buffers(const Matrix& activations) const;
@@ -59,7 +59,7 @@ class GemmProgram {
   tensix::Buffer weight_buffer() const;
   std::vector<std::uint32_t> arguments_of(tensix::CoreCoord core) const;
 
-  const PlanContext& context_;
+  const TensixPlanContext& context_;
   GemmOptions options_;
   Matrix weights_;
   gemm::Shape shape_;

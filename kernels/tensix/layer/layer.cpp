@@ -12,9 +12,9 @@
 namespace attnsim {
 namespace {
 
-LayerWorkload checked_layer(const PlanContext& context) {
+LayerWorkload checked_layer(const TensixPlanContext& context) {
   LayerWorkload layer = LayerWorkload::from(context.settings, context.inputs);
-  if (context.settings.flag("v_is_k") || context.settings.choice("q_memory", {"dram", "l1"}) != "dram")
+  if (context.settings.flag("v_is_k") || context.settings.choice("q_memory") != "dram")
     throw NotModelled(
         "layer keeps its queries in DRAM and has values of its own; it takes neither q_memory=l1 nor v_is_k");
   const Workload& work = layer.attention;
@@ -26,9 +26,9 @@ LayerWorkload checked_layer(const PlanContext& context) {
   return layer;
 }
 
-class TensixLayer final : public Plan {
+class TensixLayer final : public TensixPlan {
  public:
-  explicit TensixLayer(const PlanContext& context)
+  explicit TensixLayer(const TensixPlanContext& context)
       : layer_(checked_layer(context)),
         flash_(context, LayerWorkload::attention_defaults()),
         attention_(layer_, flash_),
@@ -128,14 +128,9 @@ class TensixLayer final : public Plan {
 
 }  // namespace
 
-Kernel layer_kernel() {
-  std::vector<Key> keys = layer_keys();
-  for (Key key : flash_decode_kernel().keys) {
-    if (key.name == "fp32_dst") key.fallback = "true";
-    if (std::ranges::count(keys, key.name, &Key::name) == 0) keys.push_back(key);
-  }
+Kernel layer_tensix_kernel() {
   return {"layer", "One decode step of a whole layer: norms, projections, RoPE, flash_decode and the gated MLP",
-          std::move(keys), make_plan<TensixLayer>};
+          with_default(joined({flash_decode_keys(), layer_keys()}), "fp32_dst", "true"), Planner::of<TensixLayer>()};
 }
 
 }  // namespace attnsim

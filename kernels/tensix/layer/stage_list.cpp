@@ -15,7 +15,7 @@ using tensix::Buffer;
 using tensix::Program;
 using tensix::Unit;
 
-StageList::StageList(const PlanContext& context, Program& whole, const Program& placed, std::uint32_t batch)
+StageList::StageList(const TensixPlanContext& context, Program& whole, const Program& placed, std::uint32_t batch)
     : context_(context),
       whole_(whole),
       grid_(grid_cores(context)),

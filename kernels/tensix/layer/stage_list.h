@@ -19,7 +19,8 @@ struct Activation {
 class StageList {
  public:
   /// New buffers go behind those of `placed`.
-  StageList(const PlanContext& context, tensix::Program& whole, const tensix::Program& placed, std::uint32_t batch);
+  StageList(const TensixPlanContext& context, tensix::Program& whole, const tensix::Program& placed,
+            std::uint32_t batch);
 
   /// Gives a buffer its place in DRAM for the whole run.
   tensix::Buffer place(tensix::Buffer buffer);
@@ -51,7 +52,7 @@ class StageList {
   void finish_with(tensix::KernelSpec kernel, std::initializer_list<std::pair<std::string_view, tensix::Unit>> parts);
   void add_elementwise(const layer::Elementwise& arguments);
 
-  const PlanContext& context_;
+  const TensixPlanContext& context_;
   tensix::Program& whole_;
   tensix::Cores grid_;
   std::uint32_t batch_;

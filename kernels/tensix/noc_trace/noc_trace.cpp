@@ -40,9 +40,9 @@ Action action_of(const NocCall& call) {
   return action <= kMulticast && call.bytes == 0 ? kNothing : action;
 }
 
-class NocTracePlan final : public Plan {
+class NocTracePlan final : public TensixPlan {
  public:
-  explicit NocTracePlan(const PlanContext& context) : chip_(context.chip) {
+  explicit NocTracePlan(const TensixPlanContext& context) : chip_(context.chip) {
     if (!context.settings.has("calls")) throw InputError("noc_trace needs calls=FILE.json");
     const trace::NocTrace recorded = trace::parse_noc_trace(context.inputs.file(context.settings.text("calls")));
     if (recorded.span > INT32_MAX) throw NotModelled("a NoC trace longer than 2^31 cycles");
@@ -146,12 +146,12 @@ class NocTracePlan final : public Plan {
 
 }  // namespace
 
-Kernel noc_trace_kernel() {
-  return {"noc_trace",
-          "The calls of a NoC trace from silicon; `attnsim replay FILE.json` runs it",
-          {{"calls", "", "A NoC trace from tt-metal's profiler (.json)"}},
-          make_plan<NocTracePlan>,
-          true};
+Kernel noc_trace_tensix_kernel() {
+  return {.name = "noc_trace",
+          .summary = "The calls of a NoC trace from silicon; `attnsim replay FILE.json` runs it",
+          .keys = {keys::option("calls", keys::path(), "", "A NoC trace from tt-metal's profiler (.json)")},
+          .planner = Planner::of<NocTracePlan>(),
+          .reuses_addresses = true};
 }
 
 }  // namespace attnsim

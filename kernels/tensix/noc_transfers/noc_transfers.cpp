@@ -16,20 +16,19 @@ using namespace data_movement;
 using namespace noc_transfers;
 using tensix::CoreCoord;
 
-class NocTransfers final : public Plan {
+class NocTransfers final : public TensixPlan {
  public:
-  explicit NocTransfers(const PlanContext& context) : chip_(context.chip) {
-    const Settings& settings = context.settings;
-    const std::vector<std::string> operations = {"read", "write", "multicast", "multicast_linked"};
-    const std::string name = settings.choice("op", operations);
-    operation_ = static_cast<Operation>(std::ranges::find(operations, name) - operations.begin());
+  explicit NocTransfers(const TensixPlanContext& context) : chip_(context.chip) {
+    Settings& settings = context.settings;
+    const std::string name = settings.choice("op");
+    operation_ = settings.choice_as<Operation>("op");
     noc_ = noc_of(settings);
     self_is_peer_ = settings.flag("self_is_peer");
     const tensix::Cores initiators = user_program::parse_cores(settings.text("initiators"), chip_, "initiators");
     peers_ = user_program::parse_cores(settings.text("peers"), chip_, "peers");
     // tt-metal lists the cores of a rectangle column by column.
     std::ranges::stable_sort(peers_, {}, &CoreCoord::x);
-    const std::uint32_t bytes = settings.integer("bytes", 1, chip_.l1_bytes);
+    const std::uint32_t bytes = settings.integer_at_most("bytes", chip_.l1_bytes);
     const bool stateful = settings.flag("stateful");
     check_request(stateful);
 
@@ -94,16 +93,20 @@ class NocTransfers final : public Plan {
 
 }  // namespace
 
-Kernel noc_transfers_kernel() {
-  return {"noc_transfers", "Benchmark: reads, writes or multicasts between cores, then one barrier",
-          joined({{{"op", "write", "read, write, multicast or multicast_linked"},
-                   {"initiators", "0,0", "The cores that make the calls: x,y or x,y-x,y"},
-                   {"peers", "1,1", "The cores that each reads or writes, in turn or by multicast"},
-                   {"self_is_peer", "false", "Whether an initiator among the peers is its own peer"},
-                   {"stateful", "false", "Set each peer's address once, and use the shorter call"},
-                   {"bytes", "2048", "Of each transaction"}},
-                  mover_keys()}),
-          make_plan<NocTransfers>, true};
+Kernel noc_transfers_tensix_kernel() {
+  using namespace keys;
+  const std::vector<Key> own = {
+      shape("op", one_of({"read", "write", "multicast", "multicast_linked"}), "write", "The kind of transfer"),
+      option("initiators", text(), "0,0", "The cores that make the calls: x,y or x,y-x,y"),
+      option("peers", text(), "1,1", "The cores that each reads or writes, in turn or by multicast"),
+      option("self_is_peer", flag(), "false", "Whether an initiator among the peers is its own peer"),
+      tuning("stateful", flag(), "false", "Set each peer's address once, and use the shorter call"),
+      option("bytes", integer(1, INT32_MAX), "2048", "The size of each transaction; at most that of L1")};
+  return {.name = "noc_transfers",
+          .summary = "Benchmark: reads, writes or multicasts between cores, then one barrier",
+          .keys = joined({own, mover_keys()}),
+          .planner = Planner::of<NocTransfers>(),
+          .reuses_addresses = true};
 }
 
 }  // namespace attnsim

@@ -27,7 +27,7 @@ class Expression {
 
  private:
   [[noreturn]] void fail(const std::string& why) const {
-    throw InputError(fmt::format("{}: in '{}', {}", path_, text_, why));
+    throw InputError(path_, fmt::format("{}: in '{}', {}", path_, text_, why));
   }
 
   bool accept(char symbol) {

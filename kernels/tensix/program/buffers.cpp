@@ -103,7 +103,7 @@ Buffer placed(const Entry& entry, const std::string& name, const tensix::ChipSpe
 
 }  // namespace
 
-Buffers::Buffers(const Entry& root, const PlanContext& context, tensix::Program& program) : program_(program) {
+Buffers::Buffers(const Entry& root, const TensixPlanContext& context, tensix::Program& program) : program_(program) {
   std::vector<Entry> entries;
   for (const auto& member : root.members("buffers")) {
     const Entry& entry =
@@ -120,15 +120,14 @@ Buffers::Buffers(const Entry& root, const PlanContext& context, tensix::Program&
     } else if (entry.choice("init", {"random", "zeros", "a .npy file"}) == "zeros") {
       buffer.content = std::make_shared<Zeros>();
     } else {
-      buffer.content =
-          random_content(format, buffer.page_bytes, mix(context.settings.wide_integer("seed", 0, INT64_MAX)) + index);
+      buffer.content = random_content(format, buffer.page_bytes, mix(context.settings.wide_integer("seed")) + index);
     }
   }
   for (std::size_t index = 0; index < entries.size(); ++index) read_expectation(entries[index], index, context);
 }
 
 std::shared_ptr<const Content> Buffers::from_npy(const std::string& path, std::size_t index,
-                                                 const PlanContext& context) {
+                                                 const TensixPlanContext& context) {
   const Buffer& buffer = program_.buffers[index];
   Details& details = details_[index];
   const NpyView array(context.inputs.file(path), path);
@@ -158,7 +157,7 @@ std::shared_ptr<const Content> Buffers::from_npy(const std::string& path, std::s
   return byte_content(std::move(bytes));
 }
 
-void Buffers::read_expectation(const Entry& entry, std::size_t index, const PlanContext& context) {
+void Buffers::read_expectation(const Entry& entry, std::size_t index, const TensixPlanContext& context) {
   if (!entry.has("expect")) return entry.warn_if_given({"tolerance"}, "without an expect", context.settings);
   Details& details = details_[index];
   if (entry.has("tolerance")) {

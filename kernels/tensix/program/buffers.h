@@ -1,7 +1,7 @@
 // A user's buffers: what they start with, and what they must hold at the end.
 #pragma once
 
-#include "kernels/plan/kernel.h"
+#include "kernels/tensix/plan.h"
 #include "kernels/tensix/program/entry.h"
 
 namespace attnsim::user_program {
@@ -9,7 +9,7 @@ namespace attnsim::user_program {
 class Buffers {
  public:
   /// Appends the buffers of `root` to the program, which must have none yet.
-  Buffers(const Entry& root, const PlanContext& context, tensix::Program& program);
+  Buffers(const Entry& root, const TensixPlanContext& context, tensix::Program& program);
 
   std::optional<Check> check(tensix::Chip& chip) const;
   /// The first buffer with an `expect`, in the shape of its .npy if it has one.
@@ -25,8 +25,8 @@ class Buffers {
     std::optional<double> tolerance;
   };
 
-  std::shared_ptr<const Content> from_npy(const std::string& path, std::size_t index, const PlanContext& context);
-  void read_expectation(const Entry& entry, std::size_t index, const PlanContext& context);
+  std::shared_ptr<const Content> from_npy(const std::string& path, std::size_t index, const TensixPlanContext& context);
+  void read_expectation(const Entry& entry, std::size_t index, const TensixPlanContext& context);
   std::vector<float> decoded(std::size_t index, std::span<const std::uint8_t> page) const;
   Check check_one(tensix::Chip& chip, std::size_t index) const;
   double default_tolerance(DataFormat format) const;

@@ -12,7 +12,7 @@ namespace attnsim::user_program {
 
 Entry::Entry(const YAML::Node& node, std::string path, const std::vector<std::string>& known) : path_(std::move(path)) {
   if (!node.IsMap())
-    throw InputError(fmt::format("{} must be a map with the fields {}", path_, fmt::join(known, ", ")));
+    throw InputError(path_, fmt::format("{} must be a map with the fields {}", path_, fmt::join(known, ", ")));
   for (const auto& member : node) {
     const std::string field = lowercase(member.first.Scalar());
     if (std::ranges::count(known, field) == 0) {
@@ -22,7 +22,8 @@ Entry::Entry(const YAML::Node& node, std::string path, const std::vector<std::st
                                                field));
       }
       const char* hint = parse_integer(field.substr(0, 1)) ? "; put coordinates in quotes, as in cores: \"0,0\"" : "";
-      throw InputError(fmt::format("{} has the unknown field '{}'{}{}", path_, field, suggestion(field, known), hint));
+      throw InputError(path_,
+                       fmt::format("{} has the unknown field '{}'{}{}", path_, field, suggestion(field, known), hint));
     }
     if (has(field)) fail(field, "is given twice");
     fields_.emplace_back(field, member.second);
@@ -30,11 +31,10 @@ Entry::Entry(const YAML::Node& node, std::string path, const std::vector<std::st
 }
 
 void Entry::fail(const std::string& field, const std::string& why) const {
-  throw InputError(path_of(field) + " " + why);
+  throw InputError(path_of(field), path_of(field) + " " + why);
 }
 
-void Entry::warn_if_given(const std::vector<std::string>& fields, const std::string& why,
-                          const Settings& settings) const {
+void Entry::warn_if_given(const std::vector<std::string>& fields, const std::string& why, Settings& settings) const {
   for (const std::string& field : fields) {
     if (has(field)) settings.warn(fmt::format("{} has no effect {}", path_of(field), why));
   }
@@ -111,10 +111,10 @@ std::vector<std::pair<std::string, YAML::Node>> Entry::members(const std::string
 
 std::vector<std::string> texts_of(const YAML::Node& node, const std::string& path) {
   if (node.IsScalar()) return {node.Scalar()};
-  if (node.IsMap()) throw InputError(path + " must be a list");
+  if (node.IsMap()) throw InputError(path, path + " must be a list");
   std::vector<std::string> texts;
   for (const auto& item : node) {
-    if (!item.IsScalar()) throw InputError(fmt::format("{}.{} must be a single value", path, texts.size()));
+    if (!item.IsScalar()) throw InputError(path, fmt::format("{}.{} must be a single value", path, texts.size()));
     texts.push_back(item.Scalar());
   }
   return texts;
@@ -138,7 +138,7 @@ tensix::Cores parse_cores(const std::string& text, const tensix::ChipSpec& chip,
     const bool is_rectangle = numbers.size() == 4 && std::ranges::count(range, '-') == 1 && numbers[0] <= numbers[2] &&
                               numbers[1] <= numbers[3];
     if (!is_rectangle && (numbers.size() != 2 || range.find('-') != std::string::npos)) {
-      throw InputError(fmt::format(R"({} must be "x,y" or a rectangle such as "0,0-7,7", not '{}')", path, text));
+      throw InputError(path, fmt::format(R"({} must be "x,y" or a rectangle such as "0,0-7,7", not '{}')", path, text));
     }
     for (std::uint32_t y = numbers[1]; y <= numbers.back(); ++y) {
       for (std::uint32_t x = numbers[0]; x <= numbers[numbers.size() - 2]; ++x) chosen[chip.index_of({x, y})] = true;
@@ -148,7 +148,7 @@ tensix::Cores parse_cores(const std::string& text, const tensix::ChipSpec& chip,
   for (std::uint32_t index = 0; index < chosen.size(); ++index) {
     if (chosen[index]) cores.push_back(chip.core_at(index));
   }
-  if (cores.empty()) throw InputError(path + " names no core");
+  if (cores.empty()) throw InputError(path, path + " names no core");
   return cores;
 }
 

@@ -21,7 +21,7 @@ class Entry {
   std::string path_of(const std::string& field) const { return path_ + "." + field; }
   [[noreturn]] void fail(const std::string& field, const std::string& why) const;
   /// `why` follows "has no effect".
-  void warn_if_given(const std::vector<std::string>& fields, const std::string& why, const Settings& settings) const;
+  void warn_if_given(const std::vector<std::string>& fields, const std::string& why, Settings& settings) const;
 
   bool has(const std::string& field) const;
   std::string text(const std::string& field) const;

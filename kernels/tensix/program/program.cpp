@@ -19,7 +19,7 @@ using namespace user_program;
 using tensix::HostStep;
 using tensix::Unit;
 
-Entry root_of(const Settings& settings) {
+Entry root_of(Settings& settings) {
   if (!settings.has("program")) throw InputError("kernel=program needs a `program:` in the scenario");
   return {YAML::Load(settings.text("program")),
           "program",
@@ -32,7 +32,8 @@ class Claims {
   void take(const Entry& entry, const std::string& what, const tensix::Cores& cores) {
     for (const tensix::CoreCoord core : cores) {
       if (!taken_.emplace(what, core.name()).second)
-        throw InputError(fmt::format("{}: {} of core {} is already taken", entry.path(), what, core.name()));
+        throw InputError(entry.path(),
+                         fmt::format("{}: {} of core {} is already taken", entry.path(), what, core.name()));
     }
   }
 
@@ -40,7 +41,7 @@ class Claims {
   std::set<std::pair<std::string, std::string>> taken_;
 };
 
-void warn_of_idle_fields(const Entry& host_step, const Settings& settings) {
+void warn_of_idle_fields(const Entry& host_step, Settings& settings) {
   if (!host_step.has("write")) host_step.warn_if_given({"words"}, "without a write", settings);
   if (!host_step.has("wait")) {
     host_step.warn_if_given({"equals", "at_least"}, "without a wait", settings);
@@ -50,9 +51,9 @@ void warn_of_idle_fields(const Entry& host_step, const Settings& settings) {
   if (host_step.has("delay")) host_step.warn_if_given({"cores"}, "on a delay", settings);
 }
 
-class UserProgram final : public Plan {
+class UserProgram final : public TensixPlan {
  public:
-  explicit UserProgram(const PlanContext& context)
+  explicit UserProgram(const TensixPlanContext& context)
       : chip_(context.chip), root_(root_of(context.settings)), buffers_(root_, context, program) {
     read_circular_buffers();
     for (const Entry& entry : root_.list("semaphores", {"id", "cores", "initial"})) {
@@ -112,7 +113,8 @@ class UserProgram final : public Plan {
         step = {exact ? kWaitEqual : kWaitAtLeast, step.core, word("wait"), word(exact ? "equals" : "at_least")};
       }
       if (step.address % 4 != 0 || step.address + 4 * std::max<std::uint64_t>(step.words.size(), 1) > chip_.l1_bytes) {
-        throw InputError(fmt::format("{}: {:#x} is not the address of a word in L1", entry.path(), step.address));
+        throw InputError(entry.path(),
+                         fmt::format("{}: {:#x} is not the address of a word in L1", entry.path(), step.address));
       }
       (entry.flag("before_launch") ? program.setup : program.script).push_back(std::move(step));
     }
@@ -138,7 +140,7 @@ class UserProgram final : public Plan {
       for (const tensix::CoreCoord core : parse_cores(member.first, chip_, path)) {
         const auto own = std::ranges::find(kernel.cores, core);
         if (own == kernel.cores.end())
-          throw InputError(fmt::format("{}: the kernel does not run on core {}", path, core.name()));
+          throw InputError(path, fmt::format("{}: the kernel does not run on core {}", path, core.name()));
         texts[own - kernel.cores.begin()] = texts_of(member.second, path);
       }
     }
@@ -169,7 +171,7 @@ class UserProgram final : public Plan {
     return request;
   }
 
-  void read_kernels(const PlanContext& context) {
+  void read_kernels(const TensixPlanContext& context) {
     std::vector<BuildRequest> requests;
     std::set<std::string> cores;
     for (const Entry& entry :
@@ -181,7 +183,7 @@ class UserProgram final : public Plan {
       for (const tensix::CoreCoord core : kernel.cores) cores.insert(core.name());
     }
     if (requests.empty()) root_.fail("kernels", "lists no kernel");
-    const std::vector<Binary> binaries = context.inputs.build(requests);
+    const std::vector<Binary> binaries = own_binaries(context.inputs, requests);
     auto next = binaries.begin();
     for (tensix::KernelSpec& kernel : program.kernels) {
       const auto first = std::exchange(next, next + (kernel.first_unit == Unit::kTrisc0 ? 3 : 1));
@@ -198,12 +200,13 @@ class UserProgram final : public Plan {
 
 }  // namespace
 
-Kernel program_kernel() {
+Kernel program_tensix_kernel() {
+  using namespace keys;
   return {"program",
           "Your own kernels, described under the key `program`",
-          {{"program", "", "Buffers, circular buffers, semaphores, kernels and a host script"},
-           {"seed", "0", "For `init: random`"}},
-          make_plan<UserProgram>};
+          {code("program", text(), "", "Buffers, circular buffers, semaphores, kernels and a host script"),
+           option("seed", integer(0), "0", "The seed for `init: random`")},
+          Planner::of<UserProgram>()};
 }
 
 }  // namespace attnsim

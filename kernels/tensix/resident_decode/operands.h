@@ -2,6 +2,7 @@
 #pragma once
 
 #include "kernels/workloads/attention/workload.h"
+#include "models/common/memory/memory.h"
 
 namespace attnsim::resident {
 

@@ -27,18 +27,18 @@ enum BufferIndex : std::size_t { kControl, kRing, kQueries, kConstants, kOutput,
 
 class ResidentDecode final : public AttentionPlan {
  public:
-  explicit ResidentDecode(const PlanContext& context) : AttentionPlan(context), chip_(context.chip) {
-    const Settings& settings = context.settings;
+  explicit ResidentDecode(const TensixPlanContext& context) : AttentionPlan(context), chip_(context.chip) {
+    Settings& settings = context.settings;
     check_workload();
     tiles_ = query_tiles(work_);
     cores_ = grid_cores(context);
     cores_.resize(std::min(cores_.size(), tiles_.size()));
     dim_tiles_ = ceil_div(work_.head_dim, kTileSide);
-    cb_blocks_ = settings.integer("cb_blocks", 1, 1024);
+    cb_blocks_ = settings.integer("cb_blocks");
     const std::uint32_t fitting =
         std::min(std::clamp(64 / dim_tiles_, 1U, 16U), ceil_div(work_.longest_kv(), kTileSide * cb_blocks_));
-    block_tiles_ = settings.integer_or("block_tiles", fitting, 1, 1U << 16);
-    by_tile_ = settings.choice("kv_read", {"block", "tile"}) == "tile";
+    block_tiles_ = settings.integer_or("block_tiles", fitting);
+    by_tile_ = settings.choice("kv_read") == "tile";
     const std::uint32_t blocks = blocks_for(work_.longest_kv());
     const std::uint32_t run = attention::blocks_per_run(blocks);
     // A row has one sum, whose like terms tend to round the same way, so those count double.
@@ -180,7 +180,7 @@ class ResidentDecode final : public AttentionPlan {
     }
   }
 
-  void add_kernels(const PlanContext& context) {
+  void add_kernels(const TensixPlanContext& context) {
     const std::vector<std::vector<std::uint32_t>> arguments(cores_.size(),
                                                             {queue().control, queue().ring, kRingSlots, 0});
     const auto on = [&](Unit unit) {
@@ -276,19 +276,20 @@ class ResidentDecode final : public AttentionPlan {
 
 }  // namespace
 
-Kernel resident_decode_kernel() {
-  return {
-      "resident_decode",
-      "Flash decode by resident kernels: a descriptor for each KV head, a transaction for each block",
-      joined(
-          {attention_keys(),
-           tensix_keys("HiFi4", "true"),
-           {{"block_tiles", "", "Position tiles in a block; 16 by default, fewer for wide heads or short caches"},
-            {"cb_blocks", "2", "Blocks in the K buffer, and in the V buffer"},
-            {"kv_read", "block", "block: one transaction and barrier a block; tile: one of each a tile"},
-            {"queue", "",
-             "What the host submits first: attention, nop, stop, opcode:N, oversized, delay:N, abort, resume, idle"}}}),
-      make_plan<ResidentDecode>};
+Kernel resident_decode_tensix_kernel() {
+  using namespace keys;
+  const std::vector<Key> own = {
+      tuning("block_tiles", integer(1, 1 << 16), "",
+             "Tiles of 32 keys in a block; 16 by default, fewer for wide heads or short caches"),
+      tuning("cb_blocks", integer(1, 1024), "2", "Blocks in the K buffer, and in the V buffer"),
+      tuning("kv_read", one_of({"block", "tile"}), "block", "What one transaction and its barrier read"),
+      option("queue", list(), "",
+             "What the host submits first: attention, nop, stop, opcode:N, oversized, delay:N, abort, resume, idle")};
+  return {.name = "resident_decode",
+          .summary = "Flash decode by resident kernels: a descriptor for each KV head, a transaction for each block",
+          .keys = joined({attention_keys(), tensix_keys("HiFi4", "true"), own}),
+          .planner = Planner::of<ResidentDecode>(),
+          .is_default = true};
 }
 
 }  // namespace attnsim

@@ -11,6 +11,7 @@
 #include "base/process/parallel.h"
 #include "kernels/plan/build_cache.h"
 #include "kernels/tensix/toolchain/compiler.h"
+#include "kernels/tensix/toolchain/embedded.h"
 #include "kernels/tensix/toolchain/macros.h"
 #include "kernels/tensix/toolchain/spelling.h"
 
@@ -41,6 +42,14 @@ std::string cache_key(const BuildRequest& request, const Compiler& compiler) {
   for (const std::string& macro : macros_of(request)) digest.add(macro);
   for (const auto& [folder, name] : request.folder_names) digest.add(folder, name);
   return digest.add(build_key(request), compiler.identity()).hex();
+}
+
+std::vector<EmbeddedFile> kit_files() {
+  std::vector<EmbeddedFile> files(embedded_device_api().begin(), embedded_device_api().end());
+  files.insert(files.end(), embedded_device_kit().begin(), embedded_device_kit().end());
+  // A user's copy of a built-in kernel includes the headers that the built-in ones share.
+  files.insert(files.end(), embedded_builtin_sources().begin(), embedded_builtin_sources().end());
+  return files;
 }
 
 void compile_all(const Compiler& compiler, const BuildCache& cache, std::vector<Job>& jobs) {
@@ -115,7 +124,7 @@ std::vector<Binary> build_kernels(const std::vector<BuildRequest>& requests) {
   std::vector<BuildRequest> located(requests.size());
   std::ranges::transform(requests, located.begin(), with_absolute_paths);
   const Compiler compiler;
-  const BuildCache cache;
+  const BuildCache cache(kit_files());
 
   std::vector<std::string> keys;
   std::map<std::string, Product> products;

@@ -15,19 +15,19 @@ bool is_random(const std::string& mask) { return lowercase(mask) == "random" || 
 
 }  // namespace
 
-bool Mask::is_wanted(const Settings& settings) {
+bool Mask::is_wanted(Settings& settings) {
   const std::string mask = settings.text("mask");
   return !mask.empty() && lowercase(mask) != "none" && parse_flag(mask) != false;
 }
 
-std::vector<std::size_t> Mask::shape_in(const Settings& settings, Inputs& inputs) {
+std::vector<std::size_t> Mask::shape_in(Settings& settings, Inputs& inputs) {
   const std::string path = settings.text("mask");
   if (!is_wanted(settings) || is_random(path)) return {};
   const NpyView view(inputs.file(path), path);
   return view.shape().size() == 4 && view.size() != 0 ? view.shape() : std::vector<std::size_t>();
 }
 
-std::optional<Mask> Mask::from(const Settings& settings, Inputs& inputs, const Workload& work) {
+std::optional<Mask> Mask::from(Settings& settings, Inputs& inputs, const Workload& work) {
   const std::string path = settings.text("mask");
   if (!is_wanted(settings)) return std::nullopt;
   Mask mask;

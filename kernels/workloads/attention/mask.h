@@ -8,11 +8,11 @@ namespace attnsim {
 class Mask {
  public:
   /// Whether the key `mask` asks for one.
-  static bool is_wanted(const Settings& settings);
+  static bool is_wanted(Settings& settings);
   /// Its file's [batch, 1, q_len, kv_len]; empty if it has no file of that form.
-  static std::vector<std::size_t> shape_in(const Settings& settings, Inputs& inputs);
+  static std::vector<std::size_t> shape_in(Settings& settings, Inputs& inputs);
   /// From the key `mask`; nothing if it is not given. Throws InputError.
-  static std::optional<Mask> from(const Settings& settings, Inputs& inputs, const Workload& work);
+  static std::optional<Mask> from(Settings& settings, Inputs& inputs, const Workload& work);
 
   /// `index` counts [batch][q_len][kv_len].
   bool keeps(std::uint64_t index) const;

@@ -20,14 +20,14 @@ constexpr std::uint32_t kMaxLength = 1U << 24;
 
 using ArrayRef = std::shared_ptr<const Array>;
 
-ArrayRef load_tensor(const Settings& settings, Inputs& inputs, std::string_view key) {
+ArrayRef load_tensor(Settings& settings, Inputs& inputs, std::string_view key) {
   if (!settings.has(key)) return nullptr;
   const std::string path = settings.text(key);
   const NpyView view(inputs.file(path), path);
   if (view.size() == 0) throw InputError(fmt::format("{} is empty: its shape is {}", path, shape_text(view.shape())));
   if (view.shape().size() != 4) {
-    throw InputError(fmt::format("{} must be [batch, heads, length, dim], but {} has shape {}", key, path,
-                                 shape_text(view.shape())));
+    throw InputError(key, fmt::format("{} must be [batch, heads, length, dim], but {} has shape {}", key, path,
+                                      shape_text(view.shape())));
   }
   auto array = std::make_shared<Array>(view.to_array());
   const auto bad = std::ranges::find_if(array->values, [](float value) { return !std::isfinite(value); });
@@ -42,7 +42,7 @@ ArrayRef load_tensor(const Settings& settings, Inputs& inputs, std::string_view 
 class Extents {
  public:
   using Source = std::pair<const ArrayRef&, std::string_view>;
-  explicit Extents(const Settings& settings) : settings_(settings) {}
+  explicit Extents(Settings& settings) : settings_(settings) {}
 
   static std::optional<std::size_t> of_tensors(std::string_view what, std::size_t axis,
                                                std::initializer_list<Source> sources) {
@@ -64,9 +64,9 @@ class Extents {
     if (extent && *extent > limit)
       throw InputError(fmt::format("the tensors' {} is {}, above the limit of {}", key, *extent, limit));
     if (!settings_.is_given(key)) return extent.value_or(otherwise);
-    const std::uint32_t given = settings_.integer(key, 1, limit);
+    const std::uint32_t given = settings_.integer(key);
     if (extent && *extent != given)
-      throw InputError(fmt::format("{} is {}, but the tensors have {}", key, given, *extent));
+      throw InputError(key, fmt::format("{} is {}, but the tensors have {}", key, given, *extent));
     return given;
   }
 
@@ -79,34 +79,34 @@ class Extents {
     if (extent && *extent == limit && !settings_.is_given(key)) return {limit};
     if (extent && !settings_.is_given(key))
       throw InputError(fmt::format("the tensors' {} is above the limit of {}", key, limit));
-    return settings_.has(key) ? settings_.integers(key, 1, limit) : std::vector{1U};
+    return settings_.has(key) ? settings_.integers(key, limit) : std::vector{1U};
   }
 
  private:
-  const Settings& settings_;
+  Settings& settings_;
 };
 
 void spread_over_batch(std::vector<std::uint32_t>& lengths, std::uint32_t batch, std::string_view key) {
   if (lengths.size() == 1) lengths.assign(batch, lengths.front());
   if (lengths.size() != batch)
-    throw InputError(fmt::format("{} lists {} lengths, but batch is {}", key, lengths.size(), batch));
+    throw InputError(key, fmt::format("{} lists {} lengths, but batch is {}", key, lengths.size(), batch));
 }
 
 void check(const Workload& work) {
   if (work.heads % work.kv_heads != 0) {
-    throw InputError(fmt::format("heads ({}) must be a multiple of kv_heads ({})", work.heads, work.kv_heads));
+    throw InputError("heads", fmt::format("heads ({}) must be a multiple of kv_heads ({})", work.heads, work.kv_heads));
   }
   for (std::uint32_t sequence = 0; sequence < work.batch; ++sequence) {
     if (work.causal && work.q_len[sequence] > work.kv_len[sequence]) {
-      throw InputError(fmt::format("q_len ({}) exceeds kv_len ({}), so a causal query would see no key",
-                                   work.q_len[sequence], work.kv_len[sequence]));
+      throw InputError("q_len", fmt::format("q_len ({}) exceeds kv_len ({}), so a causal query would see no key",
+                                            work.q_len[sequence], work.kv_len[sequence]));
     }
   }
 }
 
-bool wants_probes(const Settings& settings, const Inputs& inputs) {
+bool wants_probes(Settings& settings, const Inputs& inputs) {
   if (!settings.is_given("tensors") && inputs.has_mark(kNormalTensorsMark)) return false;
-  return settings.choice("tensors", {"probing", "normal"}) == "probing";
+  return settings.choice("tensors") == "probing";
 }
 
 void add_probes(Workload& work, const Probes::Options& options) {
@@ -127,28 +127,34 @@ std::string lengths_text(const std::vector<std::uint32_t>& lengths) {
 }  // namespace
 
 std::vector<Key> attention_keys() {
-  return {{"model", "llama-3-8b", "A preset, or a Hugging Face config.json"},
-          {"batch", "1", "Sequences; a list of lengths sets it"},
-          {"heads", "", "Query heads; the model's by default"},
-          {"kv_heads", "", "Key and value heads; the model's by default"},
-          {"head_dim", "", "Width of a query or key; the model's by default"},
-          {"v_head_dim", "", "Width of a value; head_dim by default"},
-          {"q_len", "1", "Queries, the last positions of each sequence; or a list, one a sequence"},
-          {"kv_len", "8192", "Keys in the cache; or a list, one a sequence"},
-          {"causal", "true", "A query sees no later key"},
-          {"window", "", "Keys that a query sees, its own included; 0 is all"},
-          {"left_pad", "0", "Cache positions to skip at the start"},
-          {"kv_format", "bf16", "bf16, bfp8_b or bfp4_b"},
-          {"page_size", "0", "Tokens in a page of the cache, on Tensix a multiple of 32; 0 is contiguous"},
-          {"seed", "0", "For the random tensors and the page table"},
-          {"tensors", "probing", "Random tensors: probing, in which one wrong key shows, or plain normal"},
-          {"query", "", "A .npy file, [batch, heads, q_len, head_dim]"},
-          {"key", "", "A .npy file, [batch, kv_heads, kv_len, head_dim]"},
-          {"value", "", "A .npy file, [batch, kv_heads, kv_len, v_head_dim]"},
-          {"mask", "", "triton_sdpa only: a .npy file, [batch, 1, q_len, kv_len], or random"}};
+  using namespace keys;
+  return {shape("model", name_or_path(model_preset_names), "llama-3-8b", "A preset, or a Hugging Face config.json"),
+          shape("batch", integer(1, kMaxBatch), "1", "Sequences; a list of lengths sets it"),
+          shape("heads", integer(1, kMaxHeads), "", "Query heads; the model's by default"),
+          shape("kv_heads", integer(1, kMaxHeads), "", "Key and value heads; the model's by default"),
+          shape("head_dim", integer(1, kMaxHeadDim), "", "Width of a query or key; the model's by default"),
+          shape("v_head_dim", integer(1, kMaxHeadDim), "", "Width of a value; head_dim by default"),
+          shape("q_len", integers(1, kMaxLength), "1",
+                "Queries, the last positions of each sequence; a list has one length a sequence"),
+          shape("kv_len", integers(1, kMaxLength), "8192", "Keys in the cache; a list has one length a sequence"),
+          shape("causal", flag(), "true", "A query sees no later key"),
+          shape("window", integer(0, INT32_MAX), "",
+                "Keys that a query sees, its own included; 0 is all. The model's by default"),
+          shape("left_pad", integer(0, kMaxLength), "0", "Cache positions to skip at the start; kv_len counts them"),
+          storage("kv_format", one_of({"bf16", "bfp8_b", "bfp4_b"}), "bf16",
+                  "The format of the cache; the block formats are for Tensix"),
+          storage("page_size", integer(0, kMaxLength), "0",
+                  "Tokens in a page of the cache, on Tensix a multiple of 32; 0 is contiguous"),
+          option("seed", integer(0), "0", "The seed for the random tensors and the page table"),
+          option("tensors", one_of({"probing", "normal"}), "probing",
+                 "The random tensors: with patterns in which one wrong key shows, or plain normal values"),
+          shape("query", path(), "", "A .npy file, [batch, heads, q_len, head_dim]"),
+          shape("key", path(), "", "A .npy file, [batch, kv_heads, kv_len, head_dim]"),
+          shape("value", path(), "", "A .npy file, [batch, kv_heads, kv_len, v_head_dim]"),
+          shape("mask", name_or_path(), "", "triton_sdpa only: a .npy file, [batch, 1, q_len, kv_len], or random")};
 }
 
-Workload Workload::from(const Settings& settings, Inputs& inputs, const WorkloadDefaults& defaults) {
+Workload Workload::from(Settings& settings, Inputs& inputs, const WorkloadDefaults& defaults) {
   const ModelShape model = model_named(settings.text("model"), inputs);
   const ArrayRef q = load_tensor(settings, inputs, "query");
   const ArrayRef k = load_tensor(settings, inputs, "key");
@@ -185,14 +191,14 @@ Workload Workload::from(const Settings& settings, Inputs& inputs, const Workload
   }
 
   work.causal = settings.flag("causal");
-  work.window = settings.integer_or("window", model.window, 0, INT32_MAX);
+  work.window = settings.integer_or("window", model.window);
   if (work.window >= work.longest_kv()) work.window = 0;
-  work.left_pad = settings.integer("left_pad", 0, kMaxLength);
-  work.page_size = settings.integer("page_size", 0, kMaxLength);
-  work.seed = settings.wide_integer("seed", 0, INT64_MAX);
+  work.left_pad = settings.integer("left_pad");
+  work.page_size = settings.integer("page_size");
+  work.seed = settings.wide_integer("seed");
   work.kv_format = format_named(settings.text("kv_format"), "kv_format");
   if (work.kv_format != DataFormat::kBf16 && !is_block_format(work.kv_format))
-    throw InputError("kv_format must be bf16, bfp8_b or bfp4_b");
+    throw InputError("kv_format", "kv_format must be bf16, bfp8_b or bfp4_b");
   work.query = Tensor(3 * work.seed, work.head_dim, q);
   work.key = Tensor(3 * work.seed + 1, work.head_dim, k);
   work.value = Tensor(3 * work.seed + 2, work.v_head_dim, v);

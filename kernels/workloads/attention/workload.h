@@ -43,7 +43,7 @@ struct Workload {
   std::shared_ptr<const Probes> probes;  ///< The patterns in the three tensors; null if they have none.
 
   /// Throws InputError.
-  static Workload from(const Settings& settings, Inputs& inputs, const WorkloadDefaults& defaults = {});
+  static Workload from(Settings& settings, Inputs& inputs, const WorkloadDefaults& defaults = {});
 
   std::uint32_t group() const { return heads / kv_heads; }
   std::uint32_t longest_q() const;

@@ -7,36 +7,41 @@
 
 namespace attnsim {
 
-WeightStorage WeightStorage::from(const Settings& settings) {
-  const bool floats = settings.has("weight_type") && settings.choice("weight_type", {"int", "float"}) == "float";
-  return {.bits = static_cast<std::uint32_t>(std::stoul(settings.choice("weight_bits", {"16", "8", "4"}))),
-          .prepacked = settings.choice("weight_layout", {"plain", "prepacked"}) == "prepacked",
+WeightStorage WeightStorage::from(Settings& settings) {
+  const bool floats = settings.has("weight_type") && settings.choice("weight_type") == "float";
+  return {.bits = settings.integer("weight_bits"),
+          .prepacked = settings.choice("weight_layout") == "prepacked",
           .type = floats ? WeightType::kFloat : WeightType::kInt};
 }
 
-GemmWorkload GemmWorkload::from(const Settings& settings) {
-  constexpr std::uint32_t kMaxSide = 1U << 20;
-  GemmWorkload work = {.m = settings.integer("m", 1, kMaxSide),
-                       .n = settings.integer("n", 1, kMaxSide),
-                       .k = settings.integer("k", 1, kMaxSide),
+GemmWorkload GemmWorkload::from(Settings& settings) {
+  GemmWorkload work = {.m = settings.integer("m"),
+                       .n = settings.integer("n"),
+                       .k = settings.integer("k"),
                        .storage = WeightStorage::from(settings),
-                       .seed = settings.wide_integer("seed", 0, INT64_MAX)};
+                       .seed = settings.wide_integer("seed")};
   work.activations = Matrix::random(2 * work.seed, work.m, work.k);
   work.weights = Matrix::weights(2 * work.seed + 1, work.k, work.n);
   return work;
 }
 
 std::vector<Key> weight_keys() {
-  return {{"weight_bits", "16", "16, 8 or 4; on Tensix that is bf16, bfp8_b or bfp4_b"},
-          {"weight_type", "", "On a GPU, of 8- and 4-bit weights: int, or float for e4m3 (activations too) and mxfp4"},
-          {"weight_layout", "plain", "plain, or prepacked in the order in which the kernel reads them"}};
+  using namespace keys;
+  return {storage("weight_bits", one_of({"16", "8", "4"}), "16",
+                  "Bits of a weight; on Tensix that is bf16, bfp8_b or bfp4_b"),
+          storage("weight_type", one_of({"int", "float"}), "",
+                  "On a GPU, for 8- and 4-bit weights: float is e4m3 (activations too) or mxfp4"),
+          storage("weight_layout", one_of({"plain", "prepacked"}), "plain",
+                  "Prepacked weights lie in the order in which the kernel reads them")};
 }
 
 std::vector<Key> gemm_keys() {
-  return joined({{{"m", "1", "Rows of the activations and of the result"},
-                  {"n", "4096", "Columns of the weights and of the result"},
-                  {"k", "4096", "The inner dimension"},
-                  {"seed", "0", "For the random operands"}},
+  using namespace keys;
+  const KeyType side = integer(1, 1 << 20);
+  return joined({{shape("m", side, "1", "Rows of the activations and of the result"),
+                  shape("n", side, "4096", "Columns of the weights and of the result"),
+                  shape("k", side, "4096", "The inner dimension"),
+                  option("seed", integer(0), "0", "The seed for the random operands")},
                  weight_keys()});
 }
 

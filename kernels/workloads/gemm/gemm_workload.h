@@ -16,7 +16,7 @@ struct WeightStorage {
   bool prepacked = false;
   WeightType type = WeightType::kInt;
 
-  static WeightStorage from(const Settings& settings);
+  static WeightStorage from(Settings& settings);
   bool operator==(const WeightStorage&) const = default;
 };
 
@@ -30,7 +30,7 @@ struct GemmWorkload {
   Matrix weights;  ///< Exact in bf16, before any narrower format has rounded them.
 
   /// Throws InputError.
-  static GemmWorkload from(const Settings& settings);
+  static GemmWorkload from(Settings& settings);
 
   double flops() const { return 2.0 * m * n * k; }
 };

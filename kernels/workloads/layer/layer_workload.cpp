@@ -12,9 +12,8 @@ namespace {
 
 constexpr std::uint32_t kMaxWidth = 1U << 20;
 
-std::uint32_t width_from(const Settings& settings, std::string_view key, const ModelShape& model,
-                         std::uint32_t models_own) {
-  const std::uint32_t width = settings.integer_or(key, models_own, 1, kMaxWidth);
+std::uint32_t width_from(Settings& settings, std::string_view key, const ModelShape& model, std::uint32_t models_own) {
+  const std::uint32_t width = settings.integer_or(key, models_own);
   if (width == 0) throw InputError(fmt::format("{0} does not give {1}; set {1}=N", model.name, key));
   if (width > kMaxWidth) throw InputError(fmt::format("{} of {} is above the limit of {}", key, model.name, kMaxWidth));
   return width;
@@ -29,7 +28,7 @@ Matrix random_gains(std::uint64_t stream, std::uint32_t width) {
 
 /// Refuses a model whose layer has more than is simulated. What bears on attention alone is left to `Workload`, which
 /// knows the lengths, but is named here too so that the list is whole.
-ModelShape model_of_layer(const Settings& settings, Inputs& inputs) {
+ModelShape model_of_layer(Settings& settings, Inputs& inputs) {
   ModelShape model = model_named(settings.text("model"), inputs);
   std::vector<ModelPart> parts = {ModelPart::kWeights, ModelPart::kLayer};
   if (settings.flag("mlp")) parts.push_back(ModelPart::kMlp);
@@ -47,7 +46,7 @@ std::vector<ModelFeature> missing_features(const LayerWorkload& layer) {
   return missing;
 }
 
-void check_decode_step(const Settings& settings, const Workload& work) {
+void check_decode_step(Settings& settings, const Workload& work) {
   if (work.longest_q() != 1 || settings.has("query"))
     throw InputError("layer is one decode step that makes its own queries; give neither q_len nor query");
   if (work.head_dim % 2 != 0)
@@ -60,7 +59,7 @@ LayerWeights LayerWeights::mapped(const std::function<Matrix(const Matrix&)>& ch
   return {change(query), change(key), change(value), change(output), change(gate), change(up), change(down)};
 }
 
-LayerWorkload LayerWorkload::from(const Settings& settings, Inputs& inputs) {
+LayerWorkload LayerWorkload::from(Settings& settings, Inputs& inputs) {
   LayerWorkload layer = {.model = model_of_layer(settings, inputs),
                          .attention = Workload::from(settings, inputs, attention_defaults()),
                          .has_mlp = settings.flag("mlp"),
@@ -124,11 +123,14 @@ std::string LayerWorkload::describe() const {
 }
 
 std::vector<Key> layer_keys() {
-  return joined({attention_keys(),
-                 weight_keys(),
-                 {{"hidden_size", "", "Width of the layer's input and output; the model's by default"},
-                  {"mlp_size", "", "Width of the gate and up projections; the model's by default"},
-                  {"mlp", "true", "false stops after the attention half"}}});
+  using namespace keys;
+  return joined(
+      {attention_keys(),
+       weight_keys(),
+       {shape("hidden_size", integer(1, kMaxWidth), "",
+              "Width of the layer's input and output; the model's by default"),
+        shape("mlp_size", integer(1, kMaxWidth), "", "Width of the gate and up projections; the model's by default"),
+        shape("mlp", flag(), "true", "false stops after the attention half")}});
 }
 
 }  // namespace attnsim

@@ -51,7 +51,7 @@ struct LayerWorkload {
   /// For the workload of its attention, whose queries come from the projection.
   static WorkloadDefaults attention_defaults() { return {.probes = Probes::Options{.is_key_only = true}}; }
   /// Throws InputError.
-  static LayerWorkload from(const Settings& settings, Inputs& inputs);
+  static LayerWorkload from(Settings& settings, Inputs& inputs);
 
   /// RoPE turns columns 2 x `pair` and the next of each head of a sequence by this angle.
   double rope_angle(std::uint32_t sequence, std::uint32_t pair) const;

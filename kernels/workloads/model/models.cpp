@@ -15,7 +15,7 @@ void ModelShape::add(const ModelFeature& feature) {
   if (std::ranges::count(features, feature) == 0) features.push_back(feature);
 }
 
-std::vector<ModelFeature> ModelShape::unsettled(const std::vector<ModelPart>& parts, const Settings& settings,
+std::vector<ModelFeature> ModelShape::unsettled(const std::vector<ModelPart>& parts, Settings& settings,
                                                 std::uint32_t keys) const {
   std::vector<ModelFeature> left;
   for (ModelFeature feature : features) {
@@ -45,6 +45,12 @@ const std::vector<ModelShape>& model_presets() {
       {"qwen2-7b", 28, 4, 128, 3584, 18944, 28, 152064, 1e6, 1e-6, {model_feature::kBiases}},
       {"mistral-7b", 32, 8, 128, 4096, 14336, 32, 32768, 1e6, 1e-5}};
   return presets;
+}
+
+std::vector<std::string> model_preset_names() {
+  std::vector<std::string> names;
+  for (const ModelShape& preset : model_presets()) names.push_back(preset.name);
+  return names;
 }
 
 ModelShape model_named(const std::string& name, Inputs& inputs) {

@@ -25,11 +25,12 @@ struct ModelShape {
 
   void add(const ModelFeature& feature);
   /// The features in those parts that matter to sequences of `keys` keys, and that no key of `settings` settles.
-  std::vector<ModelFeature> unsettled(const std::vector<ModelPart>& parts, const Settings& settings,
+  std::vector<ModelFeature> unsettled(const std::vector<ModelPart>& parts, Settings& settings,
                                       std::uint32_t keys) const;
 };
 
 const std::vector<ModelShape>& model_presets();
+std::vector<std::string> model_preset_names();
 
 /// A preset's name, or the path of a Hugging Face config.json. Throws InputError.
 ModelShape model_named(const std::string& name, Inputs& inputs);

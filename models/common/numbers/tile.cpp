@@ -36,7 +36,7 @@ DataFormat format_named(std::string_view name, std::string_view what) {
     if (lower == entry.name || lower == entry.alias) return entry.format;
     known += fmt::format("{}{}", known.empty() ? "" : ", ", entry.name);
   }
-  throw InputError(fmt::format("{} must be one of {}, not '{}'", what, known, name));
+  throw InputError(what, fmt::format("{} must be one of {}, not '{}'", what, known, name));
 }
 
 }  // namespace attnsim

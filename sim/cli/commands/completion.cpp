@@ -4,7 +4,6 @@
 
 #include "base/embedded.h"
 #include "base/text/text.h"
-#include "kernels/workloads/model/models.h"
 #include "sim/jobs/outcome.h"
 #include "sim/scenario/chips.h"
 #include "sim/scenario/keys.h"
@@ -24,10 +23,9 @@ Words names_in(const Range& items, Name name) {
   return names;
 }
 
-Words values_of_key(const std::string& key) {
-  if (key == "chip") return builtin_chip_names();
-  if (key == "kernel") return all_kernel_names();
-  return key == "model" ? names_in(model_presets(), &ModelShape::name) : Words{};
+Words values_of_key(const std::string& name) {
+  const Key* key = find_key(all_keys(), name);
+  return key != nullptr && key->type.names != nullptr ? key->type.names() : Words{};
 }
 
 bool is_scenario_file(const std::string& word) {
@@ -50,7 +48,7 @@ Words assignments(const Words& before, const std::string& word) {
       return earlier.starts_with("chip=") || earlier.starts_with("kernel=") || is_scenario_file(earlier);
     });
     const Scenario scenario = Scenario::from_arguments(choices);
-    for (const Key& key : joined({general_keys(), *kernel_entry_of(scenario).keys}))
+    for (const Key& key : joined({general_keys(), kernel_of(scenario).keys}))
       offered.push_back(std::string(key.name) + "=");
     if (!word.starts_with("chip.")) return "";
     Inputs inputs;

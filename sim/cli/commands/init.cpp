@@ -21,10 +21,10 @@ using NewFiles = std::map<std::filesystem::path, std::string>;
 
 /// The given keys, and as comments the others that their kernel has.
 std::string scenario_text(const Scenario& scenario) {
-  const KernelEntry kernel = kernel_entry_of(scenario);
-  checked_settings(scenario, kernel.name, *kernel.keys, {.print = print_aside});
+  const Kernel& kernel = kernel_of(scenario);
+  checked_settings(scenario, kernel, {.print = print_aside});
   std::string text = scenario.to_yaml() + fmt::format("\n# The other keys of {}, with their defaults.\n", kernel.name);
-  for (const Key& key : joined({general_keys(), *kernel.keys})) {
+  for (const Key& key : joined({general_keys(), kernel.keys})) {
     if (scenario.values().contains(std::string(key.name))) continue;
     const std::string_view fallback = key.name == "kernel" ? kernel.name : key.fallback;
     text += fmt::format("# {:<34} # {}\n", fmt::format("{}: {}", key.name, fallback), key.help);
@@ -37,7 +37,8 @@ NewFiles kernel_files(const std::filesystem::path& folder, const Scenario& scena
   constexpr std::string_view kBorrowed = "../first_kernel/";
   constexpr std::string_view kChip = "\nchip: ";
   NewFiles files;
-  for (const EmbeddedFile& file : kernel_entry_of(scenario).is_gpu ? embedded_gpu_starter() : embedded_starter()) {
+  const bool is_gpu = kernel_of(scenario).family() == ChipFamily::kGpu;
+  for (const EmbeddedFile& file : is_gpu ? embedded_gpu_starter() : embedded_starter()) {
     std::string text(file.bytes);
     for (std::size_t at = 0; (at = text.find(kBorrowed)) != std::string::npos;) text.erase(at, kBorrowed.size());
     if (const std::size_t at = text.find(kChip); at != std::string::npos && scenario.values().contains("chip")) {

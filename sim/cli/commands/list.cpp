@@ -1,8 +1,10 @@
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "base/error.h"
 #include "base/text/text.h"
+#include "kernels/tensix/toolchain/toolchain.h"
 #include "kernels/workloads/model/models.h"
+#include "models/gpu/spec.h"
 #include "sim/cli/commands/commands.h"
 #include "sim/scenario/chips.h"
 #include "sim/scenario/keys.h"
@@ -33,8 +35,8 @@ std::string chips_text(const std::string& name) {
 
 std::string kernels_text() {
   std::string text;
-  for (const KernelEntry& kernel : all_kernel_entries())
-    text += fmt::format("{:<18}{:<8}{}\n", kernel.name, kernel.is_gpu ? "GPU" : "Tensix", kernel.summary);
+  for (const Kernel& kernel : all_kernels())
+    text += fmt::format("{:<18}{:<8}{}\n", kernel.name, name_of(kernel.family()), kernel.summary);
   return text;
 }
 
@@ -47,13 +49,16 @@ std::string models_text() {
 }
 
 std::string keys_text(const std::string& name) {
-  const std::vector<KernelEntry> kernels = kernels_named(name.empty() ? "resident_decode" : name);
+  const std::vector<const Kernel*> kernels = name.empty() ? std::vector{&kernel_of(Scenario())} : kernels_named(name);
   std::string text;
-  for (const KernelEntry& kernel : kernels) {
-    if (kernels.size() > 1) text += kernel.is_gpu ? "\non a GPU\n" : "on Tensix\n";
+  for (const Kernel* kernel : kernels) {
+    if (kernels.size() > 1) text += kernel->family() == ChipFamily::kGpu ? "\non a GPU\n" : "on Tensix\n";
     text += fmt::format("{:<23}{:<17}{}\n", "key", "default", "meaning");
-    for (const Key& key : joined({general_keys(), *kernel.keys}))
-      text += fmt::format("{:<23}{:<17}{}\n", key.name, key.fallback, key.help);
+    for (const Key& key : joined({general_keys(), kernel->keys})) {
+      const std::string choices =
+          key.type.choices.empty() ? "" : fmt::format(" ({})", fmt::join(key.type.choices, ", "));
+      text += fmt::format("{:<23}{:<17}{}{}\n", key.name, key.fallback, key.help, choices);
+    }
   }
   return text;
 }

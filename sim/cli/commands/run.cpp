@@ -35,7 +35,7 @@ struct Search {
 
 /// Runs the scenario with `count` jitter seeds, counting up from its own, until one fails.
 Search search_schedules(const Scenario& scenario, unsigned count, bool timing_only) {
-  Search search = {Settings(scenario.values(), general_keys()).wide_integer("jitter", 0, INT64_MAX - count)};
+  Search search = {Settings(scenario.values(), general_keys()).integer_at_most("jitter", INT64_MAX - count)};
   const auto try_seed = [&](std::size_t index) {
     Inputs inputs;
     const Status status =

@@ -21,7 +21,8 @@ fa3::Config decode_config(const std::vector<std::uint32_t>& kv_len,
                                 .longest_q = 1,
                                 .paged = true,
                                 .page_size = 16};
-  return fa3::Config::choose(shape, Settings(keys, fa3::config_keys()), 132, 0);
+  Settings settings(keys, fa3::config_keys());
+  return fa3::Config::choose(shape, settings, 132, 0);
 }
 
 std::vector<std::uint32_t> one_long_among_short(std::uint32_t batch) {

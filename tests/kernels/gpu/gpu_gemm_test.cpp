@@ -111,9 +111,9 @@ TEST(GpuGemm, ChoosesAsMacheteDoes) {
       {{128, 57344, 8192}, "128 x 256, 8 stages, clusters of 2; whole tiles"},
       {{512, 28672, 4096}, "256 x 128, 5 stages, clusters of 2; stream-K for 184 tiles on 132 CTAs"}};
   const gpu::ChipSpec chip = {.sms = 132, .shared_bytes_per_cta = 232448};
+  Settings settings({}, gemm::tiling_keys());
   for (const auto& [shape, text] : choices) {
-    EXPECT_THAT(gemm::Tiling::choose(shape, {.bits = 4}, Settings({}, gemm::tiling_keys()), chip).describe(),
-                HasSubstr(text));
+    EXPECT_THAT(gemm::Tiling::choose(shape, {.bits = 4}, settings, chip).describe(), HasSubstr(text));
   }
 }
 

@@ -7,7 +7,7 @@
 
 namespace attnsim {
 
-class AttentionPlan : public Plan {
+class AttentionPlan : public TensixPlan {
  public:
   std::optional<Check> check(tensix::Chip& chip) const final;
   std::optional<Array> output(tensix::Chip& chip) const final;
@@ -23,7 +23,7 @@ class AttentionPlan : public Plan {
     TileFormat format;
   };
 
-  explicit AttentionPlan(const PlanContext& context, const WorkloadDefaults& defaults = {});
+  explicit AttentionPlan(const TensixPlanContext& context, const WorkloadDefaults& defaults = {});
 
   virtual OutputRow output_row(std::uint32_t sequence, std::uint32_t head, std::uint32_t query) const = 0;
 

@@ -17,19 +17,19 @@ namespace {
 using tensix::Placement;
 
 /// 128 keys; fewer if the cache is shorter, or if K and V would take over half of L1.
-std::uint32_t default_block_tiles(const Workload& work, const PlanContext& context) {
+std::uint32_t default_block_tiles(const Workload& work, const TensixPlanContext& context) {
   const std::uint64_t row_bytes =
       std::uint64_t{ceil_div(work.head_dim, kTileSide) + ceil_div(work.v_head_dim, kTileSide)} *
-      TileFormat{work.kv_format}.bytes() * context.settings.integer("cb_blocks", 1, 1024);
+      TileFormat{work.kv_format}.bytes() * context.settings.integer("cb_blocks");
   const std::uint32_t wanted = std::min(4U, std::bit_ceil(ceil_div(work.longest_kv(), kTileSide)));
   return std::clamp<std::uint64_t>(std::bit_floor(context.chip.l1_bytes / 2 / row_bytes), 1, wanted);
 }
 
-flash::Shape shape_of(const Workload& work, const PlanContext& context) {
-  const Settings& settings = context.settings;
+flash::Shape shape_of(const Workload& work, const TensixPlanContext& context) {
+  Settings& settings = context.settings;
   return {.dim_tiles = ceil_div(work.head_dim, kTileSide),
           .value_tiles = ceil_div(work.v_head_dim, kTileSide),
-          .block_tiles = settings.integer_or("block_tiles", default_block_tiles(work, context), 1, 4096),
+          .block_tiles = settings.integer_or("block_tiles", default_block_tiles(work, context)),
           .rows = 1,
           .group_rows = 1,
           .dst_tiles = context.chip.engines.dst_tiles / (settings.flag("fp32_dst") ? 4 : 2),
@@ -41,7 +41,7 @@ flash::Shape shape_of(const Workload& work, const PlanContext& context) {
           .values_are_keys = settings.flag("v_is_k") ? 1U : 0U};
 }
 
-WorkloadDefaults with_v_is_k(WorkloadDefaults defaults, const Settings& settings) {
+WorkloadDefaults with_v_is_k(WorkloadDefaults defaults, Settings& settings) {
   if (defaults.probes) defaults.probes->values_are_keys = settings.flag("v_is_k");
   return defaults;
 }
@@ -49,24 +49,28 @@ WorkloadDefaults with_v_is_k(WorkloadDefaults defaults, const Settings& settings
 }  // namespace
 
 std::vector<Key> flash_keys() {
-  return joined(
-      {attention_keys(),
-       tensix_keys("HiFi2", "false"),
-       {{"block_tiles", "", "Position tiles in a block of keys; 4 by default, fewer for wide heads or short caches"},
-        {"cb_blocks", "2", "Blocks in the K buffer, and in the V buffer"},
-        {"kv_read", "tile", "tile: interleaved tiles, a few to a barrier; block: a transaction for a block or page"},
-        {"exp_approx", "false", "Use the approximate exp for the softmax's corrections"},
-        {"v_is_k", "false", "Latent attention: V is the first v_head_dim columns of K, and is not read again"}}});
+  using namespace keys;
+  const std::vector<Key> own = {
+      tuning("block_tiles", integer(1, 4096), "",
+             "Tiles of 32 keys in a block; 4 by default, fewer for wide heads or short caches"),
+      tuning("cb_blocks", integer(1, 1024), "2", "Blocks in the K buffer, and in the V buffer"),
+      tuning("kv_read", one_of({"tile", "block"}), "tile",
+             "tile: interleaved tiles, a few to a barrier; block: a transaction for a block or page"),
+      storage("exp_approx", flag(), "false",
+              "Use the approximate exp for the softmax's corrections; the scores always take it"),
+      storage("v_is_k", flag(), "false",
+              "Latent attention: V is the first v_head_dim columns of K, and is not read again")};
+  return joined({attention_keys(), tensix_keys("HiFi2", "false"), own});
 }
 
-FlashPlan::FlashPlan(const PlanContext& context, WorkloadDefaults defaults)
+FlashPlan::FlashPlan(const TensixPlanContext& context, WorkloadDefaults defaults)
     : AttentionPlan(context, with_v_is_k(std::move(defaults), context.settings)),
       chip_(context.chip),
       shape_(shape_of(work_, context)),
-      cache_(work_, chip_, shape_.block_tiles, context.settings.choice("kv_read", {"tile", "block"}) == "block"),
+      cache_(work_, chip_, shape_.block_tiles, context.settings.choice("kv_read") == "block"),
       cores_(grid_cores(context)),
       jobs_(cores_.size()),
-      cb_blocks_(context.settings.integer("cb_blocks", 1, 1024)) {
+      cb_blocks_(context.settings.integer("cb_blocks")) {
   shape_.run_tiles = cache_.run_tiles();
   if (shape_.dst_tiles < 2) throw InputError("the flash kernels need a Dst section of at least two tiles");
   if (shape_.values_are_keys == 0) return;
@@ -74,10 +78,10 @@ FlashPlan::FlashPlan(const PlanContext& context, WorkloadDefaults defaults)
   // The block formats share an exponent among 16 columns, so V must end where such a run does.
   const bool splits_run = is_block_format(work_.kv_format) && work_.v_head_dim % kFaceSide != 0;
   if (work_.v_head_dim > work_.head_dim || (splits_run && work_.v_head_dim != work_.head_dim)) {
-    throw InputError(
-        fmt::format("v_is_k needs a v_head_dim of at most head_dim ({}), and in a block format a multiple "
-                    "of 16, not {}",
-                    work_.head_dim, work_.v_head_dim));
+    throw InputError("v_is_k",
+                     fmt::format("v_is_k needs a v_head_dim of at most head_dim ({}), and in a block format a multiple "
+                                 "of 16, not {}",
+                                 work_.head_dim, work_.v_head_dim));
   }
   work_.value = work_.key.narrowed(work_.v_head_dim);
 }
@@ -200,7 +204,7 @@ const tensix::Buffer* FlashPlan::find_buffer(std::string_view name) const {
   return found == program.buffers.end() ? nullptr : &*found;
 }
 
-void FlashPlan::build(const PlanContext& context, std::string_view folder, Queries queries, bool adds_by_passes) {
+void FlashPlan::build(const TensixPlanContext& context, std::string_view folder, Queries queries, bool adds_by_passes) {
   add_circular_buffers(queries.buffered_jobs, adds_by_passes);
   add_operands(std::move(queries));
   const std::size_t first_list = program.buffers.size();
@@ -232,8 +236,8 @@ AttentionPlan::OutputRow FlashPlan::output_at(std::uint64_t tile_row, std::uint3
   return {find_buffer("output"), tile_row * shape_.value_tiles, row, query_format_};
 }
 
-bool FlashPlan::is_like_measured_runs(const Settings& settings) const {
-  return work_.is_uniform() && settings.choice("kv_read", {"tile", "block"}) == "tile";
+bool FlashPlan::is_like_measured_runs(Settings& settings) const {
+  return work_.is_uniform() && settings.choice("kv_read") == "tile";
 }
 
 std::string FlashPlan::describe_settings() const {

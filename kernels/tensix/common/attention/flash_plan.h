@@ -22,7 +22,7 @@ class FlashPlan : public AttentionPlan {
     std::shared_ptr<const Content> content;
   };
 
-  FlashPlan(const PlanContext& context, WorkloadDefaults defaults);
+  FlashPlan(const TensixPlanContext& context, WorkloadDefaults defaults);
 
   /// A job of all the keys that `queries` consecutive queries see.
   flash::Job job_for(std::uint32_t sequence, std::uint32_t kv_head, std::uint32_t first_query,
@@ -35,11 +35,11 @@ class FlashPlan : public AttentionPlan {
   void add_scratch(flash::Cb index, std::string name, std::uint64_t pages);
   void add_semaphores(std::uint32_t count);
   /// Adds the buffers and the kernels. `adds_by_passes`: the compute kernel needs kRescaled and kProduct.
-  void build(const PlanContext& context, std::string_view folder, Queries queries, bool adds_by_passes);
+  void build(const TensixPlanContext& context, std::string_view folder, Queries queries, bool adds_by_passes);
   OutputRow output_at(std::uint64_t tile_row, std::uint32_t row) const;
   std::string describe_settings() const;
   /// Whether the sequences and the reader are of the kind in the tables of tt-metal's kernels.
-  bool is_like_measured_runs(const Settings& settings) const;
+  bool is_like_measured_runs(Settings& settings) const;
 
   const tensix::ChipSpec& chip_;
   flash::Shape shape_;

@@ -51,7 +51,7 @@ tensix::Buffer KvCache::buffer(std::string name, const Tensor& tensor) const {
   const std::uint64_t tiles_together = run_tiles_ == 0 ? 1 : std::uint64_t{run_tiles_} * width;
   const std::uint64_t page_bytes = tiles_together * TileFormat{format_}.bytes();
   if (page_bytes > INT32_MAX)
-    throw InputError("kv_read=block keeps a page in one bank, and this page_size is too large");
+    throw InputError("kv_read", "kv_read=block keeps a page in one bank, and this page_size is too large");
   const auto fill = [owners = owners_, page_tiles = page_tiles_, kv_heads = kv_heads_, format = format_, tensor, width](
                         std::uint64_t index, std::uint8_t* bytes) {
     const std::uint64_t row = index / width;

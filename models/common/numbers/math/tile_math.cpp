@@ -146,7 +146,7 @@ Fidelity fidelity_named(std::string_view name, std::string_view what) {
   for (std::size_t i = 0; i < kFidelityNames.size(); ++i) {
     if (lowercase(trimmed(name)) == lowercase(kFidelityNames[i])) return static_cast<Fidelity>(i + 1);
   }
-  throw InputError(fmt::format("{} must be LoFi, HiFi2, HiFi3 or HiFi4, not '{}'", what, name));
+  throw InputError(what, fmt::format("{} must be LoFi, HiFi2, HiFi3 or HiFi4, not '{}'", what, name));
 }
 
 ATTNSIM_VECTORISED
