@@ -65,7 +65,7 @@ class MomentFinder final : public trace::EventSink {
 
   bool is_labelled() const { return kind_ == EventKind::kZoneBegin || kind_ == EventKind::kFinding; }
   std::string core_of(const trace::Event& event) const {
-    if ((is_labelled() ? event.actor : event.object) == trace::kNone) return "";
+    if (is_labelled() ? event.actor == trace::kNone : event.object == trace::kNone) return "";
     return is_labelled() ? catalog_.actor(event.actor).core : catalog_.object(event.object).core;
   }
 
