@@ -1,6 +1,7 @@
 #include "kernels/tensix/toolchain/offered.h"
 
 #include <algorithm>
+#include <array>
 #include <regex>
 #include <sstream>
 
@@ -73,10 +74,11 @@ const std::vector<NameGroup>& offered_names() {
 
 std::vector<std::string> offered_include_paths() {
   constexpr std::string_view kFolder = "include/";
+  constexpr std::array kOurOwn = {"include/attnsim/", "include/gnu/", "include/kernels/"};
   std::vector<std::string> paths;
   for (const EmbeddedFile& file : embedded_device_kit()) {
-    const bool is_hidden = file.name.starts_with("include/gnu/") || file.name.starts_with("include/kernels/");
-    if (file.name.starts_with(kFolder) && !is_hidden) paths.emplace_back(file.name.substr(kFolder.size()));
+    const auto is_in = [&](std::string_view folder) { return file.name.starts_with(folder); };
+    if (is_in(kFolder) && std::ranges::none_of(kOurOwn, is_in)) paths.emplace_back(file.name.substr(kFolder.size()));
   }
   std::ranges::sort(paths);
   return paths;
