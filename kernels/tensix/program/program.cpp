@@ -2,6 +2,7 @@
 #include <fmt/core.h>
 #include <yaml-cpp/yaml.h>
 
+#include <regex>
 #include <set>
 
 #include "base/error.h"
@@ -9,6 +10,7 @@
 #include "kernels/tensix/common/parts.h"
 #include "kernels/tensix/program/arguments.h"
 #include "kernels/tensix/program/buffers.h"
+#include "kernels/tensix/toolchain/macros.h"
 #include "models/tensix/program/abi.h"
 #include "models/tensix/program/layout.h"
 
@@ -23,7 +25,16 @@ Entry root_of(Settings& settings) {
   if (!settings.has("program")) throw InputError("kernel=program needs a `program:` in the scenario");
   return {YAML::Load(settings.text("program")),
           "program",
-          {"buffers", "circular_buffers", "semaphores", "kernels", "host"}};
+          {"buffers", "circular_buffers", "semaphores", "kernels", "host", "tt_metal"}};
+}
+
+/// Whether the kernels are written for a tt-metal from before it took up names such as `copy_init` and `Noc`.
+bool is_for_earlier_tt_metal(const Entry& root) {
+  if (!root.has("tt_metal")) return false;
+  const std::string month = root.text("tt_metal");
+  if (!std::regex_match(month, std::regex(R"(20\d\d-(0[1-9]|1[0-2]))")))
+    root.fail("tt_metal", fmt::format("must be a year and a month, such as 2026-04, not '{}'", month));
+  return month <= "2026-01";
 }
 
 /// Refuses two things in one place: a buffer index, semaphore id or processor of a core.
@@ -168,6 +179,7 @@ class UserProgram final : public TensixPlan {
         entry.fail("defines." + member.first, "is a list or a map; put its text in quotes");
     }
     for (const std::string& folder : entry.texts("include_dirs")) request.include_dirs.emplace_back(folder);
+    if (is_for_earlier_tt_metal(root_)) request.defines[kEarlierTtMetal] = "1";
     return request;
   }
 

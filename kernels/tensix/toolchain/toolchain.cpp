@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <array>
 #include <set>
 
 #include "base/digest.h"
@@ -13,12 +14,13 @@
 #include "kernels/tensix/toolchain/compiler.h"
 #include "kernels/tensix/toolchain/embedded.h"
 #include "kernels/tensix/toolchain/macros.h"
-#include "kernels/tensix/toolchain/spelling.h"
 
 namespace attnsim {
 namespace {
 
 constexpr unsigned kMostCompilers = 16;
+constexpr std::array kHeadersWithLaterNames = {"attnsim/compute/renamed.h", "attnsim/print.h", "include/api/dataflow/",
+ "include/api/core_local_mem.h", "attnsim/buffer_object.h", "attnsim/dataflow/objects.h", "attnsim/local_memory.h"};
 
 struct Job {
   const BuildRequest* request;
@@ -57,7 +59,7 @@ void compile_all(const Compiler& compiler, const BuildCache& cache, std::vector<
   const auto compile = [&](std::size_t index) {
     Job& job = jobs[index];
     const auto began = std::filesystem::file_time_type::clock::now();
-    job.result = compile_in_its_spelling(compiler, *job.request, kit);
+    job.result = compiler.compile(*job.request, kit);
     if (job.result.succeeded()) cache.store(job.key, job.result.product, began, job.request->include_dirs);
   };
   for_each_in_parallel(jobs.size(), compile, kMostCompilers);
@@ -72,6 +74,16 @@ std::string missing_folders(const BuildRequest& request) {
       lines += fmt::format("include_dirs names {}, which is no folder\n", folder.string());
   }
   return lines;
+}
+
+/// Suggests the other tt-metal if the errors may come from the choice of it.
+std::string release_hint(const Job& job) {
+  if (job.request->defines.contains(kEarlierTtMetal))
+    return "\nprogram.tt_metal hides the names that came after 2026-01; leave it out to have them";
+  const auto is_named = [&](const char* header) { return job.result.errors.find(header) != std::string::npos; };
+  if (std::ranges::none_of(kHeadersWithLaterNames, is_named)) return "";
+  return "\nif the kernel is for a tt-metal of 2026-01 or before, and clashes with a later name, set program.tt_metal "
+         "to that month or rename yours";
 }
 
 void throw_any_failure(const std::vector<Job>& jobs) {
@@ -90,8 +102,8 @@ void throw_any_failure(const std::vector<Job>& jobs) {
   }
   for (const Job& job : jobs) {
     if (job.result.succeeded()) continue;
-    throw InputError(fmt::format("cannot compile {}:\n{}{}", job.request->source.filename().string(),
-                                 missing_folders(*job.request), job.result.errors));
+    throw InputError(fmt::format("cannot compile {}:\n{}{}{}", job.request->source.filename().string(),
+                                 missing_folders(*job.request), job.result.errors, release_hint(job)));
   }
 }
 

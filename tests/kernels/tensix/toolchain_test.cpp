@@ -214,25 +214,25 @@ TEST_F(ToolchainTest, CopiesOfBuiltInKernelsFindTheirHeadersUnderTheNamesOfEvery
 
 TEST_F(ToolchainTest, AKernelKeepsItsOwnHelpersThatHaveLaterNames) {
   const std::vector<Binary> binaries = build_kernels({kernel("compute.cpp", R"(#include "api/compute/common.h"
-    #include "api/dataflow/circular_buffer.h"
-    struct CircularBuffer {};
-    int add_init;
     void copy_init(int, int) { riscv_wait(1); }
-    void kernel_main() { CircularBuffer own; copy_init(0u, add_init + 16u); })",
+    void add_init(uint32_t, uint32_t, bool = false) { riscv_wait(1); }
+    template <typename Cb> void transpose_init(Cb) { riscv_wait(1); }
+    void kernel_main() { copy_init(0u, 16u); add_init(0, 1); transpose_init(0u); })",
                                                              Unit::kTrisc0)});
   const tensix::Image image(binaries.at(0).elf);
   EXPECT_FALSE(image.calls_to(ATTNSIM_DELAY).empty());
   EXPECT_TRUE(image.calls_to(ATTNSIM_SET_MODE).empty());
 }
 
-TEST_F(ToolchainTest, ErrorsAreThoseOfTheKernelsOwnSpelling) {
+TEST_F(ToolchainTest, OnlyAClashWithALaterNameSuggestsAnEarlierTtMetal) {
   const auto errors_of = [&](const std::string& text) {
     return building({kernel("compute.cpp", "#include \"api/compute/common.h\"\n" + text, Unit::kTrisc0)});
   };
-  EXPECT_THAT(errors_of("void kernel_main() { copy_init(0); mistake; }"),
-              ThrowsMessage<InputError>(AllOf(HasSubstr("'mistake'"), Not(HasSubstr("'copy_init'")))));
-  EXPECT_THAT(errors_of("int add_init; void kernel_main() { ++add_init;\nmistake; }"),
-              ThrowsMessage<InputError>(AllOf(HasSubstr("'mistake'"), Not(HasSubstr("ambiguous")))));
+  const auto hint = HasSubstr("set program.tt_metal");
+  EXPECT_THAT(errors_of("void kernel_main() { copy_init(0); mistake; }"), ThrowsMessage<InputError>(Not(hint)));
+  EXPECT_THAT(errors_of("int add_init; void kernel_main() { ++add_init; }"), ThrowsMessage<InputError>(hint));
+  EXPECT_THAT(errors_of("#include \"api/dataflow/circular_buffer.h\"\nstruct CircularBuffer {};"),
+              ThrowsMessage<InputError>(hint));
 }
 
 TEST_F(ToolchainTest, EveryListedNameAndIncludePathExists) {

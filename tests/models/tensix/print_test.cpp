@@ -31,6 +31,21 @@ TEST(PrintTest, AThreadsOwnPrintTakesAFormatOrAStatement) {
   const Rig commented = {.writer = R"(// DPRINT_DATA0("one day");
     DPRINT_DATA0(DPRINT << "streamed" << ENDL());)"};
   EXPECT_THAT(commented.run().err, HasSubstr("] streamed"));
+  const Rig mixed = {.writer = R"(DPRINT_DATA0({ DPRINT << "block" << ENDL(); });
+    DPRINT_DATA1("alone\n"); DPRINT_DATA1(DPRINT << "never" << ENDL());)"};
+  EXPECT_THAT(mixed.run().err, AllOf(HasSubstr("] block"), HasSubstr("] alone"), Not(HasSubstr("never"))));
+}
+
+TEST(PrintTest, AnEarlierTtMetalHasStatementsOfAnyFormAndNoLaterNames) {
+  Rig rig = {.writer = R"(DPRINT_DATA0({ int a = 1, b = 2; DPRINT << a + b << ENDL(); }) riscv_wait(1);)",
+             .overrides = {"program.tt_metal=2026-04"}};
+  EXPECT_THAT(rig.run().err, HasSubstr("set program.tt_metal"));
+  rig.overrides = {"program.tt_metal=2025-10"};
+  EXPECT_THAT(rig.run().err, HasSubstr("] 3"));
+  rig.compute = "copy_init(0);";
+  EXPECT_THAT(rig.run().err, HasSubstr("program.tt_metal hides the names that came after 2026-01"));
+  rig.overrides = {"program.tt_metal=newest"};
+  EXPECT_THAT(rig.run().err, HasSubstr("program.tt_metal must be a year and a month"));
 }
 
 }  // namespace

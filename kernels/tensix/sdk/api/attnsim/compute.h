@@ -13,6 +13,6 @@
 #include "attnsim/compute/vector.h"
 #include "attnsim/debug.h"
 
-#ifdef ATTNSIM_LATER_NAMES
+#ifndef ATTNSIM_EARLIER_TT_METAL
 #include "attnsim/compute/renamed.h"
 #endif

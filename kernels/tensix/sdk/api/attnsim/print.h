@@ -39,6 +39,21 @@ struct Printer {
   }
 };
 
+struct PrintIfString {
+  ATTNSIM_INLINE void operator,(const char* format) const { Printer()(format); }
+};
+
+#ifndef COMPILE_FOR_TRISC
+/// This processor's number in DPRINT_DATA0 and DPRINT_DATA1: its NoC for a format, and 0 on BRISC for a statement.
+ATTNSIM_INLINE constexpr int printing_mover(const char* arguments) {
+#ifdef COMPILE_FOR_BRISC
+  return *arguments == '"' ? NOC_INDEX : 0;
+#else
+  return *arguments == '"' ? NOC_INDEX : 1;
+#endif
+}
+#endif
+
 }  // namespace attnsim
 
 #define DPRINT ::attnsim::Printer()
@@ -55,26 +70,28 @@ struct Printer {
 #define DEVICE_PRINT_DATA1(...) ATTNSIM_PRINT_IF(NOC_INDEX == 1, __VA_ARGS__)
 #endif
 
-#ifdef ATTNSIM_THREADS_PRINT_FORMATS
-#define DPRINT_UNPACK DEVICE_PRINT_UNPACK
-#define DPRINT_MATH DEVICE_PRINT_MATH
-#define DPRINT_PACK DEVICE_PRINT_PACK
-#define DPRINT_DATA0 DEVICE_PRINT_DATA0
-#define DPRINT_DATA1 DEVICE_PRINT_DATA1
+// DPRINT_MATH and its like took one statement, and now take a format and its values. Both forms work: several
+// arguments are a format, and a single one is run, and printed if it is a string.
+#ifdef ATTNSIM_EARLIER_TT_METAL
+#define ATTNSIM_THREAD_PRINT(condition, ...) \
+  if constexpr (condition) {                 \
+    __VA_ARGS__;                             \
+  }
 #else
-#define DPRINT_UNPACK(...) UNPACK(__VA_ARGS__)
-#define DPRINT_MATH(...) MATH(__VA_ARGS__)
-#define DPRINT_PACK(...) PACK(__VA_ARGS__)
-#ifdef COMPILE_FOR_BRISC
-#define DPRINT_DATA0(...) __VA_ARGS__
-#else
+#define ATTNSIM_FIRST(first, ...) first
+#define ATTNSIM_RUN_OR_PRINT(statement) static_cast<void>((::attnsim::PrintIfString(), ({ statement; })))
+#define ATTNSIM_THREAD_PRINT(condition, first, ...) \
+  ((condition) ? ATTNSIM_FIRST(__VA_OPT__(DPRINT, ) ATTNSIM_RUN_OR_PRINT)(first __VA_OPT__(, ) __VA_ARGS__) : void())
+#endif
+#define DPRINT_UNPACK(...) UNPACK(ATTNSIM_THREAD_PRINT(true, __VA_ARGS__))
+#define DPRINT_MATH(...) MATH(ATTNSIM_THREAD_PRINT(true, __VA_ARGS__))
+#define DPRINT_PACK(...) PACK(ATTNSIM_THREAD_PRINT(true, __VA_ARGS__))
+#ifdef COMPILE_FOR_TRISC
 #define DPRINT_DATA0(...)
-#endif
-#ifdef COMPILE_FOR_NCRISC
-#define DPRINT_DATA1(...) __VA_ARGS__
-#else
 #define DPRINT_DATA1(...)
-#endif
+#else
+#define DPRINT_DATA0(...) ATTNSIM_THREAD_PRINT(::attnsim::printing_mover(#__VA_ARGS__) == 0, __VA_ARGS__)
+#define DPRINT_DATA1(...) ATTNSIM_THREAD_PRINT(::attnsim::printing_mover(#__VA_ARGS__) == 1, __VA_ARGS__)
 #endif
 
 ATTNSIM_INLINE attnsim::PrintItem ENDL() { return {ATTNSIM_PRINT_CHAR, '\n'}; }
