@@ -18,8 +18,9 @@ int sc_main(int argc, char* argv[]) try {
   attnsim::ChipModule chip("chip", setup);
 
   const sc_core::sc_time delay(latency == "never" ? 100 : std::stod(latency), sc_core::SC_NS);
+  const double gb_per_s = setup.keys["chip"] == "h100" ? 21 : 64;  // Of one channel.
   sc_core::sc_vector<SimpleDram> dram("dram", chip.dram_channels(), [&](const char* name, std::size_t /*index*/) {
-    return new SimpleDram(name, 64, delay);
+    return new SimpleDram(name, gb_per_s, delay);
   });
   for (std::size_t channel = 0; channel < dram.size(); ++channel) chip.bind_dram(channel, dram[channel].socket);
   dram[0].is_broken = latency == "never";

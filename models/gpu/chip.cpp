@@ -9,36 +9,25 @@
 #include "models/gpu/tile/group.h"
 
 namespace attnsim::gpu {
-namespace {
-
-std::deque<Sm> make_sms(World& world, Modules& modules) {
-  std::deque<Sm> sms;
-  for (std::uint32_t index = 0; index < world.spec.sms; ++index)
-    sms.emplace_back(world, index, modules.port_of_sm(index));
-  return sms;
-}
-
-}  // namespace
 
 class Chip::Parts {
  public:
   Parts(const ChipSpec& spec, const Program& program, const RunOptions& options)
       : world(spec, program, options),
-        l2(spec, world.memory.end()),
         scheduler("scheduler", world.queue,
                   {spec.clock_mhz, std::min(options.stop_at, options.max_cycles), [this] { dispatcher.start(); },
                    [this] { return conclude(); }}),
-        modules(l2, spec.sms),
-        sms(make_sms(world, modules)),
-        dispatcher(world, sms, l2) {
+        modules(world, scheduler),
+        dispatcher(world, modules.sms, modules.l2.cache) {
     std::uint64_t read = 0;
     std::uint64_t written = 0;
     for (const Buffer& buffer : program.buffers) (buffer.content ? read : written) += buffer.bytes;
-    l2.inherit(read * program.earlier_calls, written * program.earlier_calls);
+    modules.l2.cache.inherit(read * program.earlier_calls, written * program.earlier_calls);
   }
 
   /// The launch that is under way at `end` is taken to end there.
   Statistics statistics(Cycle end) const {
+    const L2Cache& l2 = modules.l2.cache;
     Statistics all = {.channels = l2.hbm().channels(),
                       .l2 = l2.load(),
                       .dirty_bytes = l2.dirty_bytes(),
@@ -49,7 +38,7 @@ class Chip::Parts {
     for (const Grid& grid : dispatcher.grids()) all.launches.push_back(grid.statistics);
     const auto unfinished = std::ranges::find(all.launches, Cycle{0}, &LaunchStatistics::end);
     if (unfinished != all.launches.end()) unfinished->end = end;
-    for (const Sm& sm : sms) all.sms.push_back(sm.statistics);
+    for (const Sm* sm : modules.sms) all.sms.push_back(sm->statistics);
     return all;
   }
 
@@ -81,10 +70,8 @@ class Chip::Parts {
   Cycle conclude();
 
   World world;
-  L2Cache l2;
   SchedulerModule scheduler;
   Modules modules;
-  std::deque<Sm> sms;
   Dispatcher dispatcher;
   RunReport report;
   bool is_abandoned = false;
@@ -113,8 +100,13 @@ World& Chip::world() const { return parts_->world; }
 std::vector<Cta*> Chip::residents() const { return parts_->dispatcher.residents(); }
 
 SchedulerModule& Chip::scheduler() const { return parts_->scheduler; }
-std::vector<DramPort*> Chip::dram_ports() const { return {}; }
 const RunReport& Chip::report() const { return parts_->report; }
+
+std::vector<DramPort*> Chip::dram_ports() const {
+  std::vector<DramPort*> ports;
+  for (DramModule& module : parts_->modules.dram) ports.push_back(&module.port);
+  return ports;
+}
 
 Cycle Chip::Parts::conclude() {
   const RunOptions& options = world.options;

@@ -30,6 +30,7 @@ struct DramOptions {
   std::uint64_t base_address = 0;       ///< The target's address for byte 0 of the channel.
   std::uint32_t max_open_bursts = 256;  ///< Transactions that may await their responses at once.
   /// If the chip has only the target to wait for, and hears nothing for so long, the run ends as a hang.
+  /// On a GPU, a longer delay from b_transport is an error.
   sc_core::sc_time patience{1, sc_core::SC_MS};
 };
 

@@ -34,10 +34,13 @@ printed=$(PATH=/nowhere library/best_block)
 cmake -S root/usr/share/doc/attnsim/examples/systemc -B systemc -G Ninja -DCMAKE_PREFIX_PATH="$work/root/usr"
 cmake --build systemc
 field() { sed -n "s/^$1 //p" <<<"$2"; }
-quick=$(systemc/own_dram 100)
-slow=$(systemc/own_dram 200)
-[[ $(field status "$quick") == ok && $(field status "$slow") == ok ]]
-(($(field cycles "$slow") > $(field cycles "$quick")))
-[[ $(field output "$quick") == *hash* && $(field output "$quick") == "$(field output "$slow")" ]]
+for chip in blackhole h100; do
+  quick=$(systemc/own_dram 100 chip=$chip)
+  slow=$(systemc/own_dram 200 chip=$chip)
+  [[ $(field status "$quick") == ok && $(field status "$slow") == ok ]]
+  (($(field cycles "$slow") > $(field cycles "$quick")))
+  [[ $(field output "$quick") == *hash* && $(field output "$quick") == "$(field output "$slow")" ]]
+done
+[[ $(systemc/own_dram never chip=h100 2>&1 || true) == *"the target 'dram_0.socket' of 'chip.dram_0.port' has not answered"* ]]
 hung=$(systemc/own_dram never || true)
 [[ $(field status "$hung") == deadlock && $hung == *"the target 'dram_0.socket' of 'chip.dram_0.port' has not answered"* ]]

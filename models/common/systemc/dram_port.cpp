@@ -29,23 +29,43 @@ void DramPort::bind(tlm::tlm_fw_transport_if<>& forward, DramTarget target) {
   scheduler_.keep_in_step();
 }
 
-Cycle DramPort::transport(Cycle start, std::uint64_t address, std::uint32_t bytes, bool is_write) try {
+Cycle DramPort::transport(Cycle start, std::uint64_t address, std::uint32_t bytes, bool is_write) {
   const sc_core::sc_time now = sc_core::sc_time_stamp();
+  const sc_core::sc_time offset = std::max(scheduler_.time_of(start), now) - now;
   Cycle end = start;
-  for (std::uint64_t at = burst_at(address); at < address + bytes; at += target_.burst_bytes) {
+  for (std::uint64_t at = burst_at(address); at < address + bytes && !scheduler_.has_failed();
+       at += target_.burst_bytes) {
     tlm::tlm_generic_payload& burst = new_burst(at, is_write);
-    sc_core::sc_time delay = std::max(scheduler_.time_of(start), now) - now;
-    socket->b_transport(burst, delay);
+    sc_core::sc_time delay = offset;
+    call_target(burst, delay);
+    if (burst.get_response_status() == tlm::TLM_INCOMPLETE_RESPONSE)
+      fail(fmt::format("has not answered {}: b_transport returned with no response", describe(burst)));
     check_response(burst);
+    if (delay > offset + target_.patience) {
+      fail(fmt::format("has not answered {} within the patience of {}", describe(burst), target_.patience.to_string()));
+    } else {
+      end = std::max(end, scheduler_.cycle_at(now + delay));
+    }
     burst.release();
-    end = std::max(end, scheduler_.cycle_at(now + delay));
   }
   return end;
-} catch (const sc_core::sc_report& report) {
-  if (std::string_view(report.get_msg_type()) != sc_core::SC_ID_WAIT_NOT_ALLOWED_) throw;
-  throw NotModelled(fmt::format(
-      "the target '{}' of '{}' calls wait in b_transport, which would hold up the whole chip; add to the delay instead",
-      target_.name, name()));
+}
+
+/// An exception must not pass through the kernel's code, which is the caller. It also leaves the target in the middle
+/// of a call, perhaps with pointers into its unwound stack, so none of the target's processes may run again.
+void DramPort::call_target(tlm::tlm_generic_payload& burst, sc_core::sc_time& delay) try {
+  socket->b_transport(burst, delay);
+} catch (const std::exception& error) {
+  const auto* report = dynamic_cast<const sc_core::sc_report*>(&error);
+  if (report != nullptr && std::string_view(report->get_msg_type()) == sc_core::SC_ID_WAIT_NOT_ALLOWED_) {
+    scheduler_.fail(std::make_exception_ptr(NotModelled(fmt::format(
+        "the target '{}' of '{}' calls wait in b_transport, which would hold up the whole chip; give it a b_transport "
+        "that adds to the delay",
+        target_.name, name()))));
+  } else {
+    fail(fmt::format("throws on {}: {}", describe(burst), error.what()));
+  }
+  sc_core::sc_stop();
 }
 
 tlm::tlm_sync_enum DramPort::nb_transport_bw(tlm::tlm_generic_payload& /*payload*/, tlm::tlm_phase& /*phase*/,

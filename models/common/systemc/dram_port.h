@@ -36,7 +36,7 @@ class DramPort : public sc_core::sc_module, public tlm::tlm_bw_transport_if<>, t
   bool is_bound() const { return !target_.name.empty(); }
 
   /// Makes an access by b_transport, with all its bursts starting at `start`, and returns when the last is done.
-  /// An error response ends the run. Throws NotModelled if the target waits, and does not just add to the delay.
+  /// The run fails if the target gives an error or no answer, throws, or waits where it should add to the delay.
   Cycle transport(Cycle start, std::uint64_t address, std::uint32_t bytes, bool is_write);
 
   tlm::tlm_sync_enum nb_transport_bw(tlm::tlm_generic_payload& payload, tlm::tlm_phase& phase,
@@ -63,6 +63,7 @@ class DramPort : public sc_core::sc_module, public tlm::tlm_bw_transport_if<>, t
     std::vector<unsigned char> data;
   };
 
+  void call_target(tlm::tlm_generic_payload& burst, sc_core::sc_time& delay);
   void free(tlm::tlm_generic_payload* payload) override;
 
   SchedulerModule& scheduler_;

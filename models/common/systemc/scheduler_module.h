@@ -48,6 +48,7 @@ class SchedulerModule final : public sc_core::sc_module {
   /// Notified once, at the time of the run's last cycle.
   const sc_core::sc_event& ended() const { return ended_; }
   bool has_ended() const { return has_ended_ && sc_core::sc_time_stamp() >= end_time_; }
+  bool has_failed() const { return failure_ != nullptr; }
   /// Throws what the run failed with, if anything. SystemC would have made a report of it and lost its type.
   void rethrow_failure() const;
 

@@ -5,8 +5,8 @@
 
 namespace attnsim::gpu {
 
-Dispatcher::Dispatcher(World& world, std::deque<Sm>& sms, const L2Cache& l2)
-    : world_(world), tiles_(world), sms_(sms), l2_(l2), rooms_(sms.size()) {
+Dispatcher::Dispatcher(World& world, std::vector<Sm*> sms, const L2Cache& l2)
+    : world_(world), tiles_(world), sms_(std::move(sms)), l2_(l2), rooms_(sms_.size()) {
   for (Room& room : rooms_) room.slots.resize(world.spec.ctas_per_sm);
   for (const Launch& launch : world.program.launches) {
     Grid* previous = grids_.empty() ? nullptr : &grids_.back();
@@ -74,10 +74,10 @@ void Dispatcher::dispatch() {
     full = 0;
     if (room.ctas == 0) room.occupied_since = world_.now();
     occupy(room, grid.statistics.footprint, 1);
-    ++sms_[sm].statistics.ctas;
+    ++sms_[sm]->statistics.ctas;
     const auto slot = std::ranges::find(room.slots, nullptr, &std::shared_ptr<Cta>::get);
     const Place place = {grid.index, sm, static_cast<std::uint32_t>(slot - room.slots.begin())};
-    *slot = std::make_shared<Cta>(tiles_, sms_[sm], grid, *this, place, grid.dispatched++);
+    *slot = std::make_shared<Cta>(tiles_, *sms_[sm], grid, *this, place, grid.dispatched++);
     dispatcher_free_at_ = std::max(dispatcher_free_at_, static_cast<double>(world_.now())) + spec.dispatch_cycles;
     (*slot)->start(static_cast<Cycle>(dispatcher_free_at_ + spec.cta_start_cycles));
   }

@@ -10,7 +10,7 @@ namespace attnsim::gpu {
 
 class Dispatcher final : public CtaListener {
  public:
-  Dispatcher(World& world, std::deque<Sm>& sms, const L2Cache& l2);
+  Dispatcher(World& world, std::vector<Sm*> sms, const L2Cache& l2);
 
   void start() { begin(grids_.front(), 0); }
   bool complete() const { return grids_.back().complete; }
@@ -42,7 +42,7 @@ class Dispatcher final : public CtaListener {
 
   World& world_;
   TileRun tiles_;
-  std::deque<Sm>& sms_;
+  std::vector<Sm*> sms_;
   const L2Cache& l2_;
   std::deque<Grid> grids_;
   std::vector<Room> rooms_;

@@ -1,6 +1,7 @@
 #include "models/gpu/memory/l2_cache.h"
 
 #include <cstring>
+#include <utility>
 
 #include "models/common/prefetch.h"
 #include "models/gpu/memory/global_memory.h"
@@ -13,8 +14,6 @@ constexpr std::uint32_t kLongestFill = 1U << 26;
 
 constexpr std::uint32_t kRowsAhead = 8;
 
-constexpr std::uint32_t sector_count(std::uint32_t sectors) { return (0x4332322132212110ULL >> (4 * sectors)) & 7U; }
-
 /// HBM moves 64 bytes at a time.
 constexpr std::uint32_t in_pairs(std::uint32_t sectors) {
   return sectors | (sectors & 0b0101U) << 1 | (sectors & 0b1010U) >> 1;
@@ -22,9 +21,9 @@ constexpr std::uint32_t in_pairs(std::uint32_t sectors) {
 
 }  // namespace
 
-L2Cache::L2Cache(const ChipSpec& spec, std::uint64_t address_space)
+L2Cache::L2Cache(const ChipSpec& spec, std::uint64_t address_space, std::vector<HbmChannel*> channels)
     : spec_(spec.l2),
-      hbm_(spec.dram),
+      hbm_(spec.dram, std::move(channels)),
       // An odd number of sets spreads rows that lie a power of two apart.
       sets_(spec.l2.usable_bytes / kLineBytes / Set().ways.size() | 1U, Set{}),
       walked_at_(address_space / GlobalMemory::kPageBytes + 1, -1) {}
@@ -47,7 +46,7 @@ void L2Cache::inherit(Bytes read_bytes, Bytes written_bytes) {
   }
 }
 
-L2Cache::Line& L2Cache::find(std::uint32_t line, double now, double& time) {
+L2Cache::Line& L2Cache::find(std::uint32_t line, Cycle now, double& time) {
   const auto set_count = static_cast<std::uint32_t>(sets_.size());
   const std::uint32_t tag = line / set_count + 1;
   auto& ways = sets_[line % set_count].ways;
@@ -60,31 +59,31 @@ L2Cache::Line& L2Cache::find(std::uint32_t line, double now, double& time) {
   }
   if (found.dirty != 0) {
     const std::uint64_t evicted = std::uint64_t{found.tag - 1U} * set_count + line % set_count;
-    time = std::max(time, hbm_.write(evicted, sector_count(found.dirty) * kSectorBytes, now));
+    time = std::max(time, hbm_.write(evicted, found.dirty, now));
   }
   const auto old = ways;
   std::memcpy(&ways[1], old.data(), sizeof old - sizeof(Line));
-  return ways[0] = {tag & 0xFFFFFFU, 0, 0, static_cast<std::uint32_t>(static_cast<Cycle>(now))};
+  return ways[0] = {tag & 0xFFFFFFU, 0, 0, static_cast<std::uint32_t>(now)};
 }
 
 double L2Cache::read_line(std::uint32_t line, std::uint32_t sectors, Cycle now, double time) {
   const auto start = static_cast<double>(now);
-  Line& entry = find(line, start, time);
+  Line& entry = find(line, now, time);
   const std::uint32_t pending = entry.filled_at - static_cast<std::uint32_t>(now);
   const double filled = pending < kLongestFill ? start + pending : start;
   if ((sectors & ~entry.valid) == 0) return std::max(time, filled);
 
   const std::uint32_t missing = in_pairs(sectors) & ~entry.valid;
   load_.missed_sectors += sector_count(sectors & ~entry.valid);
-  time = std::max(time, hbm_.read(line, sector_count(missing) * kSectorBytes, start)) + hbm_.latency(line);
-  time = std::max(time, filled);
+  const Hbm::Service service = hbm_.read(line, missing, now);
+  time = std::max(std::max(time, service.start) + service.latency, filled);
   entry.valid |= missing;
   entry.filled_at = static_cast<std::uint32_t>(static_cast<Cycle>(time));
   return time;
 }
 
 double L2Cache::write_line(std::uint32_t line, std::uint32_t sectors, Cycle now, double time) {
-  Line& entry = find(line, static_cast<double>(now), time);
+  Line& entry = find(line, now, time);
   entry.valid |= sectors;
   entry.dirty |= sectors;
   return time;

@@ -36,7 +36,7 @@ struct L2Load {
 /// The cache starts empty. Requests must come in the order of their `now`.
 class L2Cache final : public L2Port {
  public:
-  L2Cache(const ChipSpec& spec, std::uint64_t address_space);
+  L2Cache(const ChipSpec& spec, std::uint64_t address_space, std::vector<HbmChannel*> channels);
 
   /// Before the first request, fills the cache with the lines of earlier work that read and wrote so many bytes of
   /// other buffers. Clean and dirty lines are evenly mixed.
@@ -63,7 +63,7 @@ class L2Cache final : public L2Port {
 
   /// Returns the line's way, evicting another line if need be. If that one is dirty, `time` is put off until HBM takes
   /// it.
-  Line& find(std::uint32_t line, double now, double& time);
+  Line& find(std::uint32_t line, Cycle now, double& time);
   double read_line(std::uint32_t line, std::uint32_t sectors, Cycle now, double time);
   double write_line(std::uint32_t line, std::uint32_t sectors, Cycle now, double time);
   /// The tags are too many for the host's nearer caches, so `transport` fetches those of the coming rows early.

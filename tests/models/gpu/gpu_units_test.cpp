@@ -23,9 +23,16 @@ class L2Test : public testing::Test {
  protected:
   L2Test() { spec_.l2.page_walk_cycles = 0; }
 
+  void build() {
+    channels_.assign(spec_.dram.channels, {});
+    std::vector<HbmChannel*> pointers;
+    for (HbmChannel& channel : channels_) pointers.push_back(&channel);
+    l2_.emplace(spec_, std::uint64_t{1} << 32, pointers);
+  }
+
   /// The cycles that it takes.
   double move(std::int64_t address, std::uint32_t bytes, Cycle now, bool is_write = false) {
-    if (!l2_) l2_.emplace(spec_, std::uint64_t{1} << 32);
+    if (!l2_) build();
     MemoryRequest request = {.is_write = is_write,
                              .rows = {{0, address}, 1, bytes},
                              .now = now,
@@ -35,6 +42,7 @@ class L2Test : public testing::Test {
   }
 
   ChipSpec spec_ = h100();
+  std::vector<HbmChannel> channels_;
   std::optional<L2Cache> l2_;
 };
 
@@ -93,7 +101,7 @@ TEST_F(L2Test, AStorePassesABacklogOfReadsButNotOfStores) {
 
 TEST_F(L2Test, InheritedLinesAreWrittenBackWhenTheyAreEvicted) {
   const std::uint64_t usable = spec_.l2.usable_bytes;
-  l2_.emplace(spec_, std::uint64_t{1} << 32);
+  build();
   l2_->inherit(3 * usable, usable);
   EXPECT_NEAR(l2_->dirty_bytes(), usable / 4.0, 1024);
   move(0, 64 << 20, 0);

@@ -23,6 +23,19 @@ json command_line_result(const ChipSetup& setup) {
   return run_json(arguments);
 }
 
+/// "KIND: STATE" of each child that is a module.
+json print_children(const std::string& parent, const std::vector<std::string>& names) {
+  const std::string prefix = parent + ".";
+  json all;
+  for (const std::string& name : names) {
+    const sc_core::sc_object* child = sc_core::sc_find_object((prefix + name).c_str());
+    std::ostringstream text;
+    if (dynamic_cast<const sc_core::sc_module*>(child) != nullptr) child->print(text << child->kind() << ": ");
+    all[name] = text.str();
+  }
+  return all;
+}
+
 /// Has a clock that never stops, and stops the simulation when the chip has finished.
 struct ClockedBench : sc_core::sc_module {
   using SC_CURRENT_USER_MODULE = ClockedBench;
@@ -90,14 +103,7 @@ TEST(ChipModule, ATensixChipHasNamedChildrenThatPrintTheirState) {
   const json printed = in_own_process([] {
     ClockedBench bench("top", {.scenario = source_path("tests/cases/loopback")});
     sc_core::sc_start();
-    json all;
-    for (const char* name : {"core_0_0", "core_1_0", "core_0_0.l1", "core_0_0.l1.cb_0", "noc_1", "dram_7"}) {
-      const sc_core::sc_object* child = sc_core::sc_find_object((std::string("top.chip.") + name).c_str());
-      std::ostringstream text;
-      if (dynamic_cast<const sc_core::sc_module*>(child) != nullptr) child->print(text << child->kind() << ": ");
-      all[name] = text.str();
-    }
-    return all;
+    return print_children("top.chip", {"core_0_0", "core_1_0", "core_0_0.l1", "core_0_0.l1.cb_0", "noc_1", "dram_7"});
   });
   EXPECT_THAT(printed.value("core_0_0", ""), testing::StartsWith("attnsim_core: ncrisc finished"));
   EXPECT_EQ(printed.at("core_1_0"), "attnsim_core: no kernel");
@@ -105,6 +111,18 @@ TEST(ChipModule, ATensixChipHasNamedChildrenThatPrintTheirState) {
   EXPECT_THAT(printed.value("core_0_0.l1.cb_0", ""), HasSubstr("attnsim_circular_buffer: circular buffer 'data'"));
   EXPECT_EQ(printed.at("noc_1"), "attnsim_noc: transfers in flight: 0");
   EXPECT_THAT(printed.value("dram_7", ""), testing::MatchesRegex("attnsim_dram: [1-9][0-9]* bytes read, .*"));
+}
+
+TEST(ChipModule, AGpuHasNamedChildrenThatPrintTheirState) {
+  const json printed = in_own_process([] {
+    ChipModule chip("chip", small_decode("h100"));
+    sc_core::sc_start();
+    return print_children("chip", {"sm_0", "sm_131", "l2", "dram_159"});
+  });
+  EXPECT_THAT(printed.value("sm_0", ""), testing::MatchesRegex("attnsim_sm: CTAs started: [0-9]+; cycles .*"));
+  EXPECT_THAT(printed.value("sm_131", ""), testing::StartsWith("attnsim_sm: "));
+  EXPECT_THAT(printed.value("l2", ""), testing::MatchesRegex("attnsim_l2: [1-9][0-9]* sectors read, [1-9].*"));
+  EXPECT_THAT(printed.value("dram_159", ""), testing::MatchesRegex("attnsim_dram: [0-9]+ bytes read, 0 written"));
 }
 
 TEST(ChipModule, BadInputThrowsAndLeavesTheSimulationUsable) {
