@@ -14,9 +14,9 @@ function(attnsim_embed target function base)
   endforeach()
   set(source ${CMAKE_CURRENT_BINARY_DIR}/${function}.cpp)
   file(CONFIGURE OUTPUT ${source} @ONLY CONTENT [[
-// ccache:disable, since it cannot see the included files change.
 #include <array>
 
+#include "@function@.sums"
 #include "base/embedded.h"
 @blobs@
 namespace attnsim {
@@ -27,6 +27,9 @@ std::span<const EmbeddedFile> @function@() {
 }
 }  // namespace attnsim
 ]])
-  set_source_files_properties(${source} PROPERTIES OBJECT_DEPENDS "${ARGN}")
+  # A compiler cache cannot see what .incbin reads, so the source includes the files' checksums as comments.
+  add_custom_command(OUTPUT ${function}.sums DEPENDS ${ARGN} VERBATIM
+    COMMAND ${CMAKE_COMMAND} -E sha1sum ${ARGN} | sed "s,^,// ," > ${function}.sums)
+  set_source_files_properties(${source} PROPERTIES OBJECT_DEPENDS ${CMAKE_CURRENT_BINARY_DIR}/${function}.sums)
   target_sources(${target} PRIVATE ${source})
 endfunction()

@@ -30,7 +30,8 @@ void L2Module::print(std::ostream& out) const {
 }
 
 void SmModule::print(std::ostream& out) const {
-  out << fmt::format("CTAs started: {}; cycles occupied until last empty: {}", sm.statistics.ctas, sm.statistics.occupied);
+  out << fmt::format("CTAs started: {}; cycles occupied until last empty: {}", sm.statistics.ctas,
+                     sm.statistics.occupied);
 }
 
 Modules::Modules(World& world, SchedulerModule& scheduler)

@@ -19,8 +19,10 @@ namespace attnsim {
 namespace {
 
 constexpr unsigned kMostCompilers = 16;
-constexpr std::array kHeadersWithLaterNames = {"attnsim/compute/renamed.h", "attnsim/print.h", "include/api/dataflow/",
- "include/api/core_local_mem.h", "attnsim/buffer_object.h", "attnsim/dataflow/objects.h", "attnsim/local_memory.h"};
+constexpr std::array kHeadersWithLaterNames = {"attnsim/compute/renamed.h", "attnsim/print.h",
+                                               "include/api/dataflow/",     "include/api/core_local_mem.h",
+                                               "attnsim/buffer_object.h",   "attnsim/dataflow/objects.h",
+                                               "attnsim/local_memory.h"};
 
 struct Job {
   const BuildRequest* request;
