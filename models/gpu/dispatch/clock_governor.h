@@ -18,7 +18,7 @@ class ClockGovernor {
   explicit ClockGovernor(const ChipSpec& spec) : spec_(spec), mhz_(spec.clock.tensor_mhz) {}
 
   /// Returns the MHz of the SM that does these flops. Leave out padding rows, which are zeros and draw little current.
-  double add_flops(double flops, Cycle now) {
+  double add_flops(double flops, Cycle now, std::uint32_t operand_bytes = 2) {
     const auto elapsed = static_cast<double>(now - window_start_);
     if (elapsed >= spec_.clock.window_cycles) {
       const ClockSpec& clock = spec_.clock;
@@ -28,7 +28,7 @@ class ClockGovernor {
       window_start_ = now;
       window_flops_ = 0;
     }
-    window_flops_ += flops;
+    window_flops_ += flops * operand_bytes / 2;
     flops_ += flops;
     flop_seconds_ += flops / mhz_;
     return mhz_;
@@ -41,7 +41,7 @@ class ClockGovernor {
   const ChipSpec& spec_;
   double mhz_;
   Cycle window_start_ = 0;
-  double window_flops_ = 0;
+  double window_flops_ = 0;  ///< As so many on bf16.
   double flops_ = 0;
   double flop_seconds_ = 0;
 };

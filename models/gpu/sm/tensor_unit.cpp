@@ -8,14 +8,14 @@ namespace attnsim::gpu {
 
 TensorUnit::Timing TensorUnit::wgmma(const Product& product, CommitGroups& products) {
   constexpr std::uint32_t kMostColumns = 256;
-  constexpr std::uint32_t kOperandBytes = 2;
+  constexpr std::uint32_t kBf16Depth = kDepthBytes / 2;
   const SmSpec& spec = world_.spec.sm;
   const std::uint32_t across = ceil_div(product.columns, kMostColumns);
   const double columns = static_cast<double>(product.columns) / across;
   const double reading =
-      (columns + (product.left_is_shared ? kRows : 0)) * kDepth * kOperandBytes / spec.shared_bytes_per_cycle;
-  const double each = std::max(2.0 * kRows * columns * kDepth / spec.wgmma_flops_per_cycle, reading);
-  const std::uint32_t count = product.rows / kRows * across * (product.depth / kDepth);
+      (columns + (product.left_is_shared ? kRows : 0)) * kDepthBytes / spec.shared_bytes_per_cycle;
+  const double each = std::max(2.0 * kRows * columns * kBf16Depth / spec.wgmma_flops_per_cycle, reading);
+  const std::uint32_t count = product.rows / kRows * across * (product.depth * product.operand_bytes / kDepthBytes);
 
   const double busy = count * each * clock_.slowdown;
   const double start = std::max(free_at_, static_cast<double>(world_.now()));

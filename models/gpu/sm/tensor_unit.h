@@ -9,9 +9,9 @@ namespace attnsim::gpu {
 
 class TensorUnit {
  public:
-  /// The rows and the depth of one instruction on bf16.
+  /// The rows and the depth of one instruction. It takes as long whatever its operands, so 8-bit ones go twice as fast.
   static constexpr std::uint32_t kRows = 64;
-  static constexpr std::uint32_t kDepth = 16;
+  static constexpr std::uint32_t kDepthBytes = 32;
 
   /// Whole instructions' worth of a matrix product.
   struct Product {
@@ -19,6 +19,7 @@ class TensorUnit {
     std::uint32_t columns = 0;
     std::uint32_t depth = 0;
     bool left_is_shared = false;  ///< Or else it is in registers.
+    std::uint32_t operand_bytes = 2;
   };
   /// In cycles of the chip.
   struct Timing {
@@ -32,8 +33,8 @@ class TensorUnit {
   TensorUnit(World& world, std::uint32_t sm, SmClock& clock) : world_(world), sm_(sm), clock_(clock) {}
 
   /// For wgmma and mma.sync alike. Their load lowers the SM's clock.
-  void count_flops(double flops) {
-    clock_.slowdown = world_.spec.clock_mhz / world_.governor.add_flops(flops, world_.now());
+  void count_flops(double flops, std::uint32_t operand_bytes) {
+    clock_.slowdown = world_.spec.clock_mhz / world_.governor.add_flops(flops, world_.now(), operand_bytes);
   }
   /// Queues the product, and adds it to `products`.
   Timing wgmma(const Product& product, CommitGroups& products);

@@ -76,7 +76,7 @@ class Group final : public WarpGroup, public Wakeable, public Waiter {
   void add_row_sums(Fragment& sums, const Fragment& tile, Here here) override;
   void exp2(Fragment& tile, float scale, const Fragment& offsets, Here here) override;
   void scale_rows(Fragment& tile, const Fragment& factors, Here here) override;
-  void round_to_bf16(Fragment& to, const Fragment& from, Here here) override;
+  void round_to(Fragment& to, const Fragment& from, Element element, Here here) override;
   void map(Fragment& tile, const Instructions& each, const ElementFunction& function, const Fragment* input,
            Here here) override;
 
@@ -147,10 +147,11 @@ class Group final : public WarpGroup, public Wakeable, public Waiter {
   Pause meet(PhaseBarrier& barrier, Barrier handle);
 
   // group_products.cpp
+  Element element_of(Shared where) const { return cta_.grid.launch.arrays[where.array].element; }
   /// Checks the shapes, counts the flops, and returns the product's depth.
   std::uint32_t begin_product(const Fragment& sum, Shared right, Operand layout);
   void multiply(Fragment& sum, const Fragment& left, Shared right, Operand layout, Sum mode);
-  Pause queue_wgmma(Fragment& sum, std::uint32_t depth, bool left_is_shared);
+  Pause queue_wgmma(Fragment& sum, std::uint32_t depth, Element element, bool left_is_shared);
 
   // group_memory.cpp
   /// These two check an access for its bounds and for races. The second returns the rows as checked_rows does.

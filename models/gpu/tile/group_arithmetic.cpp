@@ -1,8 +1,8 @@
 // Arithmetic on fragments. They are laid out as a tensor core's sum is: four threads share a row.
 #include <fmt/core.h>
 
-#include "models/common/numbers/bfloat.h"
 #include "models/common/numbers/math/row_math.h"
+#include "models/gpu/tile/elements.h"
 #include "models/gpu/tile/group.h"
 
 namespace attnsim::gpu {
@@ -129,15 +129,15 @@ void Group::scale_rows(Fragment& tile, const Fragment& factors, Here here) {
   track_nan(tile, {&tile, &factors});
 }
 
-void Group::round_to_bf16(Fragment& to, const Fragment& from, Here here) {
+void Group::round_to(Fragment& to, const Fragment& from, Element element, Here here) {
   at(here);
   use(to, true);
   use(from);
   require(to.rows == from.rows && to.columns == from.columns && to.live_rows == from.live_rows,
           "the two fragments must have one shape");
   issue({.alu = values_per_thread(from) / 2});
-  std::ranges::transform(from.values, to.values.begin(),
-                         [](float value) { return from_bf16(bf16_nearest_even(value)); });
+  to.values = from.values;
+  round_elements(to.values, element);
   to.history.nan_origin = from.history.nan_origin;
 }
 

@@ -109,6 +109,8 @@ TEST_F(SmUnitsTest, WgmmaIsBoundByItsFlopsOrItsOperandsAndQueuesBehindTheLast) {
   // Its flops take 4 cycles, but its 72 rows of 32 bytes take 18.
   EXPECT_EQ(sm_.tensor.wgmma({64, 8, 16, true}, work_).end, 530);
   EXPECT_EQ(work_.latest().done, 590);
+  // The same four instructions go twice as deep in 8-bit operands.
+  EXPECT_EQ(sm_.tensor.wgmma({64, 256, 128, false, 1}, work_).busy, 512);
 }
 
 TEST_F(SmUnitsTest, ABarrierPassesByParityOnceAllHaveArrivedOrExited) {

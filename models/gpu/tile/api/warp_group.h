@@ -51,7 +51,8 @@ class WarpGroup {
   virtual Task allow_next_launch(Here here = Here()) = 0;
   virtual Task wait_for_previous_launch(Here here = Here()) = 0;
 
-  // Tensor cores. Operands are bf16, and sums are floats.
+  // Tensor cores. Sums are floats. Operands are bf16, or for wgmma e4m3 if their arrays say so: that takes
+  // Operand::kRowPerN, and runs twice as fast. A left operand in registers is rounded to the right one's element.
 
   /// Asynchronous, and a commit group of its own. `sum` has a multiple of 64 rows.
   virtual Task wgmma(Fragment& sum, Shared left, Shared right, Operand layout, Sum mode, Here here = Here()) = 0;
@@ -90,7 +91,10 @@ class WarpGroup {
   /// Each value becomes 2^(scale * (value - its row's offset)).
   virtual void exp2(Fragment& tile, float scale, const Fragment& offsets, Here here = Here()) = 0;
   virtual void scale_rows(Fragment& tile, const Fragment& factors, Here here = Here()) = 0;
-  virtual void round_to_bf16(Fragment& to, const Fragment& from, Here here = Here()) = 0;
+  virtual void round_to(Fragment& to, const Fragment& from, Element element, Here here = Here()) = 0;
+  void round_to_bf16(Fragment& to, const Fragment& from, Here here = Here()) {
+    round_to(to, from, Element::kBf16, here);
+  }
   /// Any other function, with what it costs for each value. `input` is a fragment that it reads, if there is one.
   virtual void map(Fragment& tile, const Instructions& each, const ElementFunction& function,
                    const Fragment* input = nullptr, Here here = Here()) = 0;
