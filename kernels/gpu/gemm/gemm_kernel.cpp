@@ -2,8 +2,11 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
+#include <numeric>
+
 #include "base/arithmetic.h"
-#include "models/gpu/sm/copy_limits.h"
+#include "kernels/gpu/common/buffers.h"
 
 namespace attnsim::gemm {
 namespace {
@@ -15,70 +18,8 @@ constexpr std::uint32_t kSumsInGroup = 512;
 
 /// Of a stage of weights, as TMA is told of them.
 std::uint32_t weight_row_bytes(const WeightFormat& format) {
-  if (!format.prepacked) return format.bytes_of(kTileK);
+  if (!format.prepacked) return format.bytes_of(format.tile_k());
   return format.bytes_of(format.wide_rows ? 256 : 32);
-}
-
-/// One k tile of an operand that has a row of k for each m or n.
-gpu::Rows k_tile(gpu::Global matrix, std::uint32_t pitch, std::uint32_t first_row, std::uint32_t rows,
-                 std::uint32_t step, std::uint32_t width) {
-  return {matrix + (std::int64_t{first_row} * pitch + step * width), rows, std::min(width, pitch - step * width),
-          pitch};
-}
-
-Task load_step(gpu::WarpGroup& group, const Pipeline& kernel, Piece piece, std::uint32_t step, std::uint32_t stage) {
-  const Tiling& tiling = kernel.tiling;
-  const WeightFormat& format = kernel.format;
-  const Shape& shape = tiling.shape;
-  const std::uint32_t tokens = std::min(tiling.tile_m, shape.m - piece.first_m);
-  const std::uint32_t outputs = std::min(tiling.tile_n, shape.n - piece.first_n);
-  const std::uint32_t depth = padded_depth(shape.k);
-  const std::uint32_t width = kernel.staged_weights.bytes;
-  gpu::Rows weights = k_tile(kernel.weights.values, format.bytes_of(depth), piece.first_n, outputs, step, width);
-  if (format.prepacked) {
-    const auto start = static_cast<std::int64_t>(PackedLayout().offset(piece.first_n, step * kTileK, shape.n));
-    weights = {kernel.weights.values + start * format.bits / 8, format.bytes_of(outputs * kTileK) / width, width,
-               width};
-  }
-  const gpu::Rows activations = k_tile(kernel.activations, 2 * depth, piece.first_m, tokens, step, 2 * kTileK);
-  const gpu::Barrier full = kernel.full[stage];
-  std::uint32_t bytes = 0;
-  for (const gpu::Shared& part :
-       {kernel.staged_weights, kernel.staged_activations, kernel.staged_scales, kernel.staged_zeros})
-    bytes += part.rows * part.bytes;
-
-  co_await group.arrive_expecting(full, bytes);
-  // Prepacked weights are contiguous. Others take a copy for each box.
-  const gpu::Shared target = kernel.staged_weights[stage];
-  const std::uint32_t box_rows = format.prepacked ? target.rows : gpu::kMostBoxRows;
-  for (std::uint32_t row = 0; row < target.rows; row += box_rows) {
-    const gpu::Rows box = {weights.first + row * weights.stride,
-                           std::min(box_rows, weights.count - std::min(weights.count, row)), weights.bytes,
-                           weights.stride};
-    co_await group.tma_multicast(target.row_range(row, std::min(box_rows, target.rows - row)), box, full,
-                                 tiling.cluster_m);
-  }
-  co_await group.tma_multicast(kernel.staged_activations[stage], activations, full, tiling.cluster_n);
-  if (!format.quantised()) co_return;
-  const std::int64_t in_table = 2 * (std::int64_t{format.group_of(step * kTileK)} * shape.n + piece.first_n);
-  co_await group.tma(kernel.staged_scales[stage], {kernel.weights.scales + in_table, 1, 2 * outputs}, full);
-  if (format.zero_points)
-    co_await group.tma(kernel.staged_zeros[stage], {kernel.weights.zeros + in_table, 1, 2 * outputs}, full);
-}
-
-Task produce(gpu::WarpGroup& group, const Pipeline& kernel) {
-  const std::uint32_t stages = kernel.tiling.stages;
-  const std::vector<Piece> pieces = kernel.tiling.pieces(group.cta());
-  group.issue(kEntry);
-  co_await group.sync_threads();
-  std::uint32_t use = 0;
-  for (const Piece& piece : pieces) {
-    group.issue(kNextPiece);
-    for (std::uint32_t step = piece.first_step; step < piece.end_step; ++step, ++use) {
-      co_await group.wait(kernel.empty[use % stages], (use / stages + 1) % 2);
-      co_await load_step(group, kernel, piece, step, use % stages);
-    }
-  }
 }
 
 /// The result is taken as one long row, of which each group has a part.
@@ -103,21 +44,25 @@ Task add_splits(gpu::WarpGroup& group, const Pipeline& kernel) {
     co_await group.load(parts, rows, Element::kFloat);
     group.map(total, {.fma = static_cast<double>(at_once)}, add_parts, &parts);
   }
-  co_await group.store({kernel.result + 2 * first, 1, 2 * count}, total, Element::kBf16);
+  co_await group.store({kernel.result.first + 2 * first, 1, 2 * count}, total, Element::kBf16);
 }
 
 gpu::Launch main_launch(const std::string& name, Pipeline kernel) {
   const Tiling& tiling = kernel.tiling;
-  const WeightFormat& format = kernel.format;
+  const WeightFormat& format = kernel.weights.format;
   gpu::Launch launch = {.name = name, .ctas = tiling.ctas, .groups = {"producer"}, .registers = 168};
   for (std::uint32_t i = 0; i < tiling.consumers; ++i) launch.groups.push_back(fmt::format("consumer{}", i));
   const std::uint32_t width = weight_row_bytes(format);
-  kernel.staged_weights =
-      launch.shared({"weights", format.bytes_of(tiling.tile_n * kTileK) / width, width, tiling.stages});
-  kernel.staged_activations = launch.shared({"activations", tiling.tile_m, 2 * kTileK, tiling.stages});
-  if (format.quantised()) kernel.staged_scales = launch.shared({"scales", 1, 2 * tiling.tile_n, tiling.stages});
+  kernel.staged_weights = launch.shared({"weights", format.bytes_of(tiling.tile_n * format.tile_k()) / width, width,
+                                         tiling.stages, true, format.input()});
+  kernel.staged_activations =
+      launch.shared({"activations", tiling.tile_m, 2 * kTileK, tiling.stages, true, format.input()});
+  if (format.converted()) {
+    kernel.staged_scales =
+        launch.shared({"scales", format.groups_in_stage(), format.scale_bytes() * tiling.tile_n, tiling.stages});
+  }
   if (format.zero_points) kernel.staged_zeros = launch.shared({"zeros", 1, 2 * tiling.tile_n, tiling.stages});
-  kernel.full = launch.mbarrier("full", 1, tiling.stages);
+  kernel.full = launch.mbarrier("full", kernel.gathers() ? 1 + gpu::kGroupThreads : 1, tiling.stages);
   kernel.empty = launch.mbarrier("empty", tiling.consumers, tiling.stages);
   launch.body = [kernel](gpu::WarpGroup& group) {
     return group.index() == 0 ? produce(group, kernel) : consume(group, kernel);
@@ -125,12 +70,50 @@ gpu::Launch main_launch(const std::string& name, Pipeline kernel) {
   return launch;
 }
 
+Shape shape_of(const Product& product) {
+  Shape shape = {product.input.rows, product.weights.n, product.weights.k};
+  shape.may_split = product.problems.empty() && product.result.pitch == shape.n;
+  for (const Problem& problem : product.problems)
+    shape.problem_rows.push_back(problem.input_rows.empty() ? shape.m : problem.input_rows.size());
+  if (!product.problems.empty()) shape.m = std::ranges::max(shape.problem_rows);
+  return shape;
+}
+
+void add_row_lists(gpu::Program& program, const std::string& name, Pipeline& kernel) {
+  std::vector<std::uint32_t> all(kernel.input.rows);
+  std::iota(all.begin(), all.end(), 0);
+  std::vector<std::int32_t> inputs;
+  std::vector<std::int32_t> results;
+  for (const Problem& problem : kernel.problems) {
+    kernel.list_starts.push_back(inputs.size());
+    const bool listed = !problem.input_rows.empty();
+    std::ranges::copy(listed ? problem.input_rows : all, std::back_inserter(inputs));
+    std::ranges::copy(listed ? problem.result_rows : all, std::back_inserter(results));
+  }
+  inputs.insert(inputs.end(), results.begin(), results.end());
+  kernel.row_lists = program.add(table_buffer(name + "_rows", inputs, results.size()));
+}
+
 }  // namespace
 
-void add_launches(gpu::Program& program, const std::string& name, const Product& product) {
-  const Tiling& tiling = product.tiling;
+Task Pipeline::find_rows(gpu::WarpGroup& group, RowList list, const Piece& piece, std::uint32_t first,
+                         std::uint32_t count, std::vector<std::int64_t>& offsets) const {
+  const DeviceMatrix& matrix = list == RowList::kInput ? input : result;
+  std::vector<std::int32_t> rows(count);
+  std::iota(rows.begin(), rows.end(), list_starts[piece.problem] + first);
+  co_await group.look_up(row_lists, static_cast<std::int64_t>(list), rows);
+  offsets.clear();
+  for (const std::int64_t row : rows) offsets.push_back(row * matrix.pitch * bytes_of(matrix.element));
+}
+
+Tiling add_product(gpu::Program& program, const std::string& name, const Product& product, const gpu::ChipSpec& chip,
+                   const TilingChoices& choices) {
+  Tiling tiling = Tiling::choose(shape_of(product), product.weights.format, choices, chip);
   const std::uint64_t values = std::uint64_t{tiling.shape.m} * tiling.shape.n;
-  Pipeline kernel = {product};
+  Pipeline kernel = {product, tiling};
+  if (kernel.problems.empty()) kernel.problems.emplace_back();
+  if (std::ranges::any_of(kernel.problems, [](const Problem& problem) { return !problem.input_rows.empty(); }))
+    add_row_lists(program, name, kernel);
   if (tiling.splits > 1) {
     kernel.partial_sums =
         program.add({.name = name + "_partial", .bytes = 4 * values * tiling.splits, .written_once = true});
@@ -139,13 +122,14 @@ void add_launches(gpu::Program& program, const std::string& name, const Product&
     kernel.steps_summed = program.add({.name = name + "_locks", .bytes = 4 * slots * tiling.consumers});
   }
   program.launches.push_back(main_launch(name, kernel));
-  if (tiling.splits == 1) return;
+  if (tiling.splits == 1) return tiling;
   program.launches.push_back({.name = name,
                               .ctas = ceil_div(values, kSumsInGroup),
                               .groups = {"reduction"},
                               .registers = 48,
                               .dependent = true,
                               .body = [kernel](gpu::WarpGroup& group) { return add_splits(group, kernel); }});
+  return tiling;
 }
 
 }  // namespace attnsim::gemm

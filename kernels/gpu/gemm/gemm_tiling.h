@@ -1,18 +1,44 @@
 // The host's choices for a product: the tile, its stages, and which CTA does which part.
 #pragma once
 
-#include "kernels/gpu/gemm/stored_weights.h"
+#include <cstdint>
+#include <string>
+#include <vector>
+
+#include "kernels/gpu/gemm/weight_format.h"
+#include "models/gpu/spec.h"
 
 namespace attnsim::gemm {
 
 struct Shape {
-  std::uint32_t m = 0;
+  std::uint32_t m = 0;  ///< Of several problems, the most.
   std::uint32_t n = 0;
   std::uint32_t k = 0;
+  std::vector<std::uint32_t> problem_rows;  ///< Empty for one plain product.
+  bool may_split = true;                    ///< The launch that adds splits up takes one dense result.
+
+  bool is_grouped() const { return !problem_rows.empty(); }
+  std::uint32_t problems() const { return is_grouped() ? problem_rows.size() : 1; }
+  std::uint32_t rows_of(std::uint32_t problem) const { return is_grouped() ? problem_rows[problem] : m; }
+};
+
+enum class Scheduler : std::uint8_t { kWholeTiles, kStreamK, kOwnChoice };
+
+/// What the keys of `tiling_keys` ask for. 0 leaves the choice to the kernel.
+struct TilingChoices {
+  std::uint32_t block_m = 0;
+  std::uint32_t block_n = 0;
+  std::uint32_t stages = 0;
+  std::uint32_t cluster = 0;
+  std::uint32_t splits = 0;
+  Scheduler scheduler = Scheduler::kOwnChoice;
+
+  static TilingChoices from(Settings& settings);
 };
 
 /// A range of k tiles of one tile of the result.
 struct Piece {
+  std::uint32_t problem = 0;
   std::uint32_t first_m = 0;
   std::uint32_t first_n = 0;
   std::uint32_t first_step = 0;
@@ -25,6 +51,7 @@ struct Tiling {
   Shape shape;
   std::uint32_t tile_m = 0;
   std::uint32_t tile_n = 0;
+  std::uint32_t tile_k = 0;
   std::uint32_t stages = 0;
   std::uint32_t consumers = 0;
   std::uint32_t cluster_m = 1;  ///< So many neighbouring tiles along m share their weights.
@@ -36,8 +63,9 @@ struct Tiling {
   std::uint32_t chained_tiles = 0;
   std::uint32_t chain_units = 0;
 
-  /// The kernel's own choice wherever a key is not given. Throws InputError.
-  static Tiling choose(const Shape& shape, const WeightFormat& format, Settings& settings, const gpu::ChipSpec& chip);
+  /// Throws InputError.
+  static Tiling choose(const Shape& shape, const WeightFormat& format, const TilingChoices& choices,
+                       const gpu::ChipSpec& chip);
 
   std::uint32_t steps() const;
   std::uint32_t cluster() const { return cluster_m * cluster_n; }
@@ -50,7 +78,6 @@ struct Tiling {
   std::string describe() const;
 };
 
-/// The keys that `choose` reads, if the kernel has them.
 std::vector<Key> tiling_keys();
 
 }  // namespace attnsim::gemm

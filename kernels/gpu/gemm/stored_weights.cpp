@@ -1,70 +1,65 @@
 #include "kernels/gpu/gemm/stored_weights.h"
 
-#include <fmt/core.h>
-
+#include <algorithm>
+#include <array>
 #include <cmath>
 #include <cstring>
+#include <mutex>
+#include <utility>
+#include <vector>
 
-#include "base/arithmetic.h"
-#include "base/error.h"
 #include "kernels/gpu/common/buffers.h"
-#include "models/common/numbers/bfloat.h"
-#include "models/common/numbers/random.h"
+#include "kernels/gpu/gemm/quantiser.h"
 
 namespace attnsim::gemm {
-namespace {
 
-/// Turns random weights into codes. Each group of each column draws its own scale and zero point, from a range that
-/// suits the weights' deviation, so that any weight can be made alone.
-class Quantiser {
+/// Makes each matrix's quantiser when it is first needed. Threads may share it.
+class WeightMatrices {
  public:
-  Quantiser(const Matrix& exact, const WeightFormat& format)
-      : format_(format),
-        middle_(static_cast<float>(1U << (format.bits - 1))),
-        least_scale_(2 / middle_ / static_cast<float>(std::bit_ceil<std::uint32_t>(std::sqrt(exact.rows)))) {}
+  WeightMatrices(std::uint32_t count, std::function<Matrix(std::uint32_t)> exact, const WeightFormat& format)
+      : exact_(std::move(exact)), format_(format), quantisers_(count) {}
 
-  float scale(std::uint32_t group, std::uint32_t n) const {
-    return least_scale_ * (1 + static_cast<float>(static_cast<int>(draw(group, n) >> 27)) / 32);
-  }
-  float zero_point(std::uint32_t group, std::uint32_t n) const {
-    return middle_ + static_cast<float>(format_.zero_points ? static_cast<int>(draw(group, n) >> 20 & 3) - 2 : 0);
-  }
-  /// In place, for part of a row of [k, n]. With `decode`, the codes become the numbers that they stand for.
-  void encode(std::uint32_t k, std::uint32_t first_n, std::span<float> values, bool decode) const {
-    constexpr float kRounder = 0x1.8p23F;
-    const std::uint32_t group = format_.group_of(k);
-    for (std::uint32_t i = 0; i < values.size(); ++i) {
-      const float step = scale(group, first_n + i);
-      const float zero = zero_point(group, first_n + i);
-      const float code = std::clamp(values[i] / step + kRounder - kRounder + zero, 0.0F, 2 * middle_ - 1);
-      values[i] = decode ? (code - zero) * step : code;
-    }
+  Matrix exact(std::uint32_t matrix) const { return exact_(matrix); }
+
+  const Quantiser& quantiser(std::uint32_t matrix) const {
+    Lazy& lazy = quantisers_.at(matrix);
+    std::call_once(lazy.made, [&] { lazy.quantiser = std::make_unique<Quantiser>(exact_(matrix), format_); });
+    return *lazy.quantiser;
   }
 
  private:
-  static std::uint32_t draw(std::uint32_t group, std::uint32_t n) {
-    return (static_cast<std::uint32_t>(mix(group)) + n) * 0x9E3779B1U;
-  }
+  struct Lazy {
+    std::once_flag made;
+    std::unique_ptr<Quantiser> quantiser;
+  };
 
+  std::function<Matrix(std::uint32_t)> exact_;
   WeightFormat format_;
-  float middle_;
-  float least_scale_;
+  mutable std::vector<Lazy> quantisers_;
 };
 
-/// Makes a block of 128 n by 64 k when a byte of it is read, and keeps it for the reads that follow.
+namespace {
+
+/// Makes a block of 128 n by a stage's k when a byte of it is read, and keeps it for the reads that follow.
 class WeightContent final : public Content {
  public:
-  WeightContent(const Matrix& exact, const WeightFormat& format)
-      : exact_(exact), format_(format), quantiser_(exact, format), block_(format.bytes_of(kBlockValues)) {
-    for (std::uint32_t k = 0; k < kTileK; ++k) {
+  explicit WeightContent(StoredWeights weights)
+      : weights_(std::move(weights)),
+        format_(weights_.format),
+        depth_(format_.tile_k()),
+        codes_(std::size_t{kBlockN} * depth_),
+        block_(format_.bytes_of(kBlockN * depth_)) {
+    for (std::uint32_t k = 0; k < depth_; ++k) {
       for (std::uint32_t n = 0; n < kBlockN; ++n)
-        places_.push_back(format.prepacked ? format.layout.offset(n, k, kBlockN) : n * kTileK + k);
+        places_.push_back(format_.prepacked ? format_.layout.offset(n, k, kBlockN) : n * depth_ + k);
     }
   }
 
   void generate(std::uint64_t offset, std::span<std::uint8_t> bytes) const override {
+    const std::uint64_t each = weights_.matrix_bytes();
     while (!bytes.empty()) {
-      const std::span<const std::uint8_t> run = format_.prepacked ? packed_run(offset) : plain_run(offset);
+      const std::span<const std::uint8_t> run =
+          format_.prepacked ? packed_run(offset / each, offset % each) : plain_run(offset / each, offset % each);
       const std::size_t count = std::min(run.size(), bytes.size());
       std::memcpy(bytes.data(), run.data(), count);
       offset += count;
@@ -73,135 +68,117 @@ class WeightContent final : public Content {
   }
 
  private:
-  std::span<const std::uint8_t> packed_run(std::uint64_t offset) const {
-    const std::uint64_t index = offset / block_.size();
-    const std::uint32_t across = exact_.columns / kBlockN;
-    return block(index % across, index / across).subspan(offset % block_.size());
+  struct BlockPlace {
+    std::uint32_t matrix = UINT32_MAX;
+    std::uint32_t across = 0;
+    std::uint32_t down = 0;
+
+    bool operator==(const BlockPlace&) const = default;
+  };
+
+  std::span<const std::uint8_t> packed_run(std::uint32_t matrix, std::uint64_t offset) const {
+    const std::uint32_t index = offset / block_.size();
+    const std::uint32_t across = weights_.padded_n() / kBlockN;
+    return block({matrix, index % across, index / across}).subspan(offset % block_.size());
   }
 
-  std::span<const std::uint8_t> plain_run(std::uint64_t offset) const {
-    const std::uint32_t pitch = format_.bytes_of(padded_depth(exact_.rows));
-    const std::uint32_t width = format_.bytes_of(kTileK);
+  std::span<const std::uint8_t> plain_run(std::uint32_t matrix, std::uint64_t offset) const {
+    const std::uint32_t pitch = format_.bytes_of(weights_.padded_k());
+    const std::uint32_t width = format_.bytes_of(depth_);
     const std::uint32_t n = offset / pitch;
     const std::uint32_t column = offset % pitch;
-    return block(n / kBlockN, column / width)
+    return block({matrix, n / kBlockN, column / width})
         .subspan(n % kBlockN * width + column % width, std::min(width - column % width, pitch - column));
   }
 
-  std::span<const std::uint8_t> block(std::uint32_t n_block, std::uint32_t k_block) const {
-    if (std::exchange(held_, {n_block, k_block}) == std::pair(n_block, k_block)) return block_;
-    std::array<float, kBlockN> row;
-    std::array<std::uint16_t, kBlockValues> codes;
-    for (std::uint32_t k = 0; k < kTileK; ++k) {
-      exact_.read(k_block * kTileK + k, n_block * kBlockN, row);
-      if (format_.quantised()) quantiser_.encode(k_block * kTileK + k, n_block * kBlockN, row, false);
-      for (std::uint32_t n = 0; n < kBlockN; ++n)
-        codes[places_[k * kBlockN + n]] =
-            format_.quantised() ? static_cast<std::uint16_t>(row[n]) : bf16_nearest_even(row[n]);
+  std::span<const std::uint8_t> block(BlockPlace place) const {
+    if (std::exchange(held_, place) == place) return block_;
+    const Quantiser& quantiser = weights_.matrices->quantiser(place.matrix);
+    std::array<std::uint16_t, kBlockN> row;
+    for (std::uint32_t k = 0; k < depth_; ++k) {
+      quantiser.encode(place.down * depth_ + k, place.across * kBlockN, row);
+      for (std::uint32_t n = 0; n < kBlockN; ++n) codes_[places_[k * kBlockN + n]] = row[n];
     }
     if (format_.bits == 4) {
-      for (std::size_t i = 0; i < block_.size(); ++i) block_[i] = codes[2 * i] | codes[2 * i + 1] << 4;
+      for (std::size_t i = 0; i < block_.size(); ++i) block_[i] = codes_[2 * i] | codes_[2 * i + 1] << 4;
     } else if (format_.bits == 8) {
-      std::ranges::copy(codes, block_.begin());
+      std::ranges::copy(codes_, block_.begin());
     } else {
-      std::memcpy(block_.data(), codes.data(), block_.size());
+      std::memcpy(block_.data(), codes_.data(), block_.size());
     }
     return block_;
   }
 
-  Matrix exact_;
+  StoredWeights weights_;
   WeightFormat format_;
-  Quantiser quantiser_;
+  std::uint32_t depth_;
   std::vector<std::uint16_t> places_;  ///< In a block, of [k][n].
+  mutable std::vector<std::uint16_t> codes_;
   mutable std::vector<std::uint8_t> block_;
-  mutable std::pair<std::uint32_t, std::uint32_t> held_ = {UINT32_MAX, 0};
+  mutable BlockPlace held_;
 };
 
-void check_blocks(const std::string& name, const Matrix& exact, const WeightFormat& format) {
-  const std::uint32_t depth = std::max(kTileK, format.group_size);
-  if (exact.columns % kBlockN == 0 && exact.rows % depth == 0) return;
-  throw InputError(fmt::format(
-      "{}-bit weights come in blocks and groups: n must be a multiple of {} and k of {}, but {} have n = {} and k = {}",
-      format.bits, kBlockN, depth, name, exact.columns, exact.rows));
+/// The scales of mxfp4, each as its biased exponent.
+class ExponentContent final : public Content {
+ public:
+  explicit ExponentContent(StoredWeights weights) : weights_(std::move(weights)) {}
+
+  void generate(std::uint64_t offset, std::span<std::uint8_t> bytes) const override {
+    const std::uint32_t columns = weights_.padded_n();
+    const std::uint32_t groups = weights_.groups();
+    for (std::uint8_t& byte : bytes) {
+      const std::uint64_t row = offset / columns;
+      const float scale = weights_.matrices->quantiser(row / groups).scale(row % groups, offset++ % columns);
+      byte = std::ilogb(scale) + kMxExponentBias;
+    }
+  }
+
+ private:
+  StoredWeights weights_;
+};
+
+gpu::Buffer scale_table(std::string name, const StoredWeights& weights, std::uint64_t count, bool of_zeros) {
+  const std::uint32_t groups = weights.groups();
+  if (weights.format.is_mxfp4())
+    return {std::move(name), count * groups * weights.padded_n(), std::make_shared<ExponentContent>(weights)};
+  const auto rows = [matrices = weights.matrices, groups, of_zeros](std::uint64_t row, std::uint32_t first,
+                                                                    std::span<float> values) {
+    const Quantiser& quantiser = matrices->quantiser(row / groups);
+    for (std::uint32_t i = 0; i < values.size(); ++i) {
+      values[i] =
+          quantiser.scale(row % groups, first + i) * (of_zeros ? -quantiser.zero_point(row % groups, first + i) : 1);
+    }
+  };
+  if (weights.format.is_fp8()) return matrix_buffer(std::move(name), count, 1, gpu::Element::kFloat, rows);
+  return matrix_buffer(std::move(name), count * groups, weights.padded_n(), gpu::Element::kBf16, rows);
 }
 
 }  // namespace
 
-WeightFormat WeightFormat::from(Settings& settings) {
-  const WeightStorage storage = WeightStorage::from(settings);
-  if (storage.bits == 16) {
-    if (storage.prepacked && settings.is_given("weight_layout"))
-      throw InputError("on a GPU only 4- and 8-bit weights are prepacked; give weight_bits, or weight_layout=plain");
-    return {};
-  }
-  if (storage.type == WeightType::kFloat) throw NotModelled("weight_type=float is not modelled");
-  const WeightFormat format = {
-      .bits = storage.bits,
-      .prepacked = storage.prepacked,
-      .layout = {.cooperative = settings.flag("cooperative"),
-                 .interleaved =
-                     settings.has("interleave") ? settings.flag("interleave") : storage.prepacked && storage.bits == 4},
-      .wide_rows = settings.choice("tma_rows") == "wide",
-      .group_size = settings.integer("group_size"),
-      .zero_points = settings.flag("zero_points")};
-  if (!storage.prepacked) settings.disregard("tma_rows");
-  if (format.group_size % kTileK != 0)
-    throw InputError("group_size", fmt::format("group_size must be a multiple of {}, or 0 for all of k", kTileK));
-  if (format.layout.interleaved && !format.prepacked) throw InputError("only prepacked weights can be interleaved");
-  return format;
+Matrix StoredWeights::meaning(std::uint32_t matrix) const {
+  if (format.bits == 16) return matrices->exact(matrix);
+  return {k, n, [all = matrices, matrix](std::uint32_t row, std::uint32_t first, std::span<float> numbers) {
+            all->quantiser(matrix).read(row, first, numbers);
+          }};
 }
-
-std::string WeightFormat::describe() const {
-  if (!quantised()) return "plain bf16 weights";
-  return fmt::format("{} {}-bit weights{}, {}{}{}", prepacked ? "prepacked" : "plain", bits,
-                     layout.interleaved ? ", interleaved" : "",
-                     group_size == 0 ? "a scale for each column" : fmt::format("groups of {}", group_size),
-                     zero_points ? " with zero points" : "",
-                     prepacked ? fmt::format(", {} TMA rows", wide_rows ? "wide" : "narrow") : "");
-}
-
-std::vector<Key> format_keys() {
-  using namespace keys;
-  return {storage("weight_bits", one_of({"16", "8", "4"}), "16",
-                  "16 for bf16; 8 or 4 for integers, which the kernel converts"),
-          storage("weight_layout", one_of({"plain", "prepacked"}), "prepacked",
-                  "For 8 and 4 bits: blocks of 128 x 64 in which a thread's weights are one run, or plain rows of k"),
-          storage("group_size", integer(0, 1 << 20), "128",
-                  "Values of k that share a scale: a multiple of 64, or 0 for all"),
-          storage("zero_points", flag(), "false",
-                  "Each group has a zero point, as in AWQ; otherwise the middle code is zero, as in GPTQ"),
-          tuning("interleave", flag(), "",
-                 "Prepacked values lie so that a pair converts without a permute; true for 4 bits"),
-          tuning("cooperative", flag(), "true", "Two warp groups share a block of weights, and not one"),
-          tuning("tma_rows", one_of({"narrow", "wide"}), "wide",
-                 "How TMA sees a prepacked block: as 256 narrow rows or 32 wide ones")};
-}
-
-std::uint32_t padded_depth(std::uint32_t k) { return round_up(k, 8); }
 
 StoredWeights place_weights(gpu::Program& program, const std::string& name, const Matrix& exact,
                             const WeightFormat& format) {
-  if (format.quantised()) check_blocks(name, exact, format);
-  StoredWeights stored = {.meaning = exact};
-  stored.values = program.add({name, std::uint64_t{exact.columns} * format.bytes_of(padded_depth(exact.rows)),
-                               std::make_shared<WeightContent>(exact, format)});
-  if (!format.quantised()) return stored;
+  return place_weights(
+      program, name, 1, [exact](std::uint32_t /*matrix*/) { return exact; }, format);
+}
 
-  const Quantiser quantiser(exact, format);
-  const auto add_table = [&](const std::string& suffix, bool zeros) {
-    const auto rows = [quantiser, zeros](std::uint64_t group, std::uint32_t first, std::span<float> values) {
-      for (std::uint32_t i = 0; i < values.size(); ++i)
-        values[i] = quantiser.scale(group, first + i) * (zeros ? -quantiser.zero_point(group, first + i) : 1);
-    };
-    return program.add(
-        matrix_buffer(name + suffix, format.group_of(exact.rows - 1) + 1, exact.columns, gpu::Element::kBf16, rows));
-  };
-  stored.scales = add_table("_scales", false);
-  if (format.zero_points) stored.zeros = add_table("_zeros", true);
-  stored.meaning.read = [quantiser, read = exact.read](std::uint32_t k, std::uint32_t first, std::span<float> values) {
-    read(k, first, values);
-    quantiser.encode(k, first, values, true);
-  };
+StoredWeights place_weights(gpu::Program& program, const std::string& name, std::uint32_t count,
+                            const std::function<Matrix(std::uint32_t)>& exact, const WeightFormat& format) {
+  const Matrix first = exact(0);
+  StoredWeights stored = {.format = format,
+                          .k = first.rows,
+                          .n = first.columns,
+                          .matrices = std::make_shared<WeightMatrices>(count, exact, format)};
+  stored.values =
+      program.add({name, std::uint64_t{count} * stored.matrix_bytes(), std::make_shared<WeightContent>(stored)});
+  if (format.bits < 16) stored.scales = program.add(scale_table(name + "_scales", stored, count, false));
+  if (format.zero_points) stored.zeros = program.add(scale_table(name + "_zeros", stored, count, true));
   return stored;
 }
 

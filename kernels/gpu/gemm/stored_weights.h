@@ -1,46 +1,42 @@
-// Weights as a GPU's memory holds them: bf16, or integers with a scale and a zero point for each group of k.
+// Weights as a GPU's memory holds them. Their bytes are made when they are read.
 #pragma once
 
-#include "kernels/gpu/gemm/packed_layout.h"
-#include "kernels/workloads/gemm/gemm_workload.h"
+#include <cstdint>
+#include <functional>
+#include <memory>
+#include <string>
+
+#include "kernels/gpu/gemm/weight_format.h"
 #include "models/gpu/program.h"
 
 namespace attnsim::gemm {
 
-struct WeightFormat {
-  std::uint32_t bits = 16;
-  bool prepacked = false;
-  PackedLayout layout;
-  bool wide_rows = true;         ///< TMA sees a block as 32 rows, and not as 256.
-  std::uint32_t group_size = 0;  ///< 0 is all of k.
-  bool zero_points = false;      ///< Without them the middle code is zero.
+class WeightMatrices;
 
-  /// Throws InputError.
-  static WeightFormat from(Settings& settings);
-
-  bool quantised() const { return bits < 16; }
-  std::uint32_t group_of(std::uint32_t k) const { return group_size == 0 ? 0 : k / group_size; }
-  std::uint32_t bytes_of(std::uint32_t weights) const { return weights * bits / 8; }
-  /// Of a product whose result is rounded to bf16.
-  double tolerance() const { return zero_points ? 0.02 : 0.01; }
-  std::string describe() const;
-};
-
-/// The keys of `WeightFormat`. They follow a workload's keys, whose `weight_bits` and `weight_layout` they replace.
-std::vector<Key> format_keys();
-
+/// One or more matrices of [k, n], end to end.
 struct StoredWeights {
-  gpu::Global values;  ///< Prepacked, or [n][k].
-  gpu::Global scales;  ///< bf16, [group][n].
+  WeightFormat format;
+  std::uint32_t k = 0;
+  std::uint32_t n = 0;
+  gpu::Global values;  ///< Each matrix is prepacked, or [n][k].
+  gpu::Global scales;  ///< [matrix][group][n]; for e4m3, one for each matrix.
   gpu::Global zeros;   ///< Likewise: minus the scale times the zero point.
-  Matrix meaning;      ///< [k, n]: the numbers that all this stands for.
+  std::shared_ptr<const WeightMatrices> matrices;
+
+  /// The numbers that memory's codes stand for.
+  Matrix meaning(std::uint32_t matrix = 0) const;
+
+  std::uint32_t padded_k() const { return format.padded_k(k); }
+  std::uint32_t padded_n() const { return format.padded_n(n); }
+  std::uint32_t groups() const { return format.group_of(padded_k() - 1) + 1; }
+  std::int64_t matrix_bytes() const { return std::int64_t{padded_n()} * format.bytes_of(padded_k()); }
 };
 
-/// Rows of k are padded with zeros to what TMA can address.
-std::uint32_t padded_depth(std::uint32_t k);
-
-/// `exact` is [k, n]. Throws InputError for a shape that the format cannot hold.
+/// `exact` is [k, n].
 StoredWeights place_weights(gpu::Program& program, const std::string& name, const Matrix& exact,
                             const WeightFormat& format);
+/// For `count` matrices of one shape, such as experts. But for the first, each is asked for only when it is read.
+StoredWeights place_weights(gpu::Program& program, const std::string& name, std::uint32_t count,
+                            const std::function<Matrix(std::uint32_t)>& exact, const WeightFormat& format);
 
 }  // namespace attnsim::gemm

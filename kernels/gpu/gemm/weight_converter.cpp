@@ -1,8 +1,10 @@
 #include "kernels/gpu/gemm/weight_converter.h"
 
+#include <cmath>
 #include <cstring>
 
 #include "models/common/numbers/bfloat.h"
+#include "models/common/numbers/minifloat.h"
 
 namespace attnsim::gemm {
 namespace {
@@ -13,6 +15,9 @@ constexpr double kPairsInThread = kSteps * kStepValues / 2.0;
 /// For 64 x 64 weights, from the compiled 4-bit kernel: shifts and masks make pairs of bf16 with the exponent of 128,
 /// then each pair loses its bias and is scaled.
 constexpr gpu::Instructions kConversion = {.fma = 32, .alu = 28};
+/// mxfp4 takes the same steps. Its signs need shifts and masks of their own, and its exponents a shift into bf16.
+/// Estimated; no measurement is behind it.
+constexpr gpu::Instructions kSignsAndExponents = {.alu = 12};
 /// Without the interleave, for the byte permutes.
 constexpr gpu::Instructions kPermutes = {.alu = 8};
 /// Plain bytes are merged into words first, and each load has its own address. Fitted to machete_w4a16.
@@ -34,7 +39,7 @@ float bf16_at(std::span<const std::uint8_t> bytes, std::size_t index) {
 Converter::Converter(gpu::WarpGroup& group, const Pipeline& kernel)
     : group_(group),
       kernel_(kernel),
-      format_(kernel.format),
+      format_(kernel.weights.format),
       weights_(group.fragment(kernel.tiling.tile_n / kernel.tiling.consumers, kTileK, kernel.tiling.tile_n)),
       each_stage_(instructions()) {}
 
@@ -54,10 +59,11 @@ gpu::Instructions Converter::weight_loads() const {
 
 gpu::Instructions Converter::instructions() const {
   // A thread has two rows, and eight neighbouring rows' scales take one pass.
-  const double table_loads = format_.zero_points ? 4 : 2;
+  const double table_loads = (format_.zero_points ? 4 : 2) * format_.groups_in_stage();
   gpu::Instructions part = weight_loads() + kAroundProducts + (format_.bits == 4 ? kConversion : kByteConversion);
   part = part + gpu::Instructions{.memory = table_loads, .wavefronts = table_loads};
   if (format_.zero_points) part.fma += kPairsInThread;
+  if (format_.is_mxfp4()) part = part + kSignsAndExponents;
   if (format_.bits == 4 && !format_.layout.interleaved) part = part + kPermutes;
   if (!format_.prepacked) part = part + kMerges;
   return part * (static_cast<double>(weights_.rows) / kStepRows) + kAroundStage;
@@ -79,7 +85,11 @@ gpu::Task Converter::convert(std::uint32_t stage) {
       gather(part, codes);
     }
   }
-  scale(scales, zeros);
+  if (format_.is_mxfp4()) {
+    scale_floats(scales);
+  } else {
+    scale_integers(scales, zeros);
+  }
 }
 
 void Converter::unpack(std::uint32_t part, std::span<const std::uint8_t> stage) {
@@ -113,11 +123,21 @@ void Converter::gather(std::uint32_t part, std::span<const std::uint8_t> stage) 
     values[i] = format_.bits == 8 ? bytes[i] : bytes[i / 2] >> (4 * (i % 2)) & 15;
 }
 
+void Converter::scale_floats(std::span<const std::uint8_t> exponents) {
+  for (std::uint32_t row = 0; row < weights_.rows; ++row) {
+    for (std::uint32_t group = 0; group < kTileK / kMxGroup; ++group) {
+      const float factor = std::ldexp(1.0F, exponents[group * kernel_.tiling.tile_n + n_of(row)] - kMxExponentBias);
+      for (float& value : std::span(&weights_.at(row, group * kMxGroup), kMxGroup))
+        value = E2m1::decode(static_cast<std::uint8_t>(value)) * factor;
+    }
+  }
+}
+
 /// wgmma rounds the last result to bf16.
-void Converter::scale(std::span<const std::uint8_t> scales, std::span<const std::uint8_t> zeros) {
+void Converter::scale_integers(std::span<const std::uint8_t> scales, std::span<const std::uint8_t> zeros) {
   const auto bias = static_cast<float>(format_.zero_points ? 0 : 1U << (format_.bits - 1));
   for (std::uint32_t row = 0; row < weights_.rows; ++row) {
-    const std::uint32_t n = half_at(row / kStepRows) * kStepRows + row % kStepRows;
+    const std::uint32_t n = n_of(row);
     const float factor = bf16_at(scales, n);
     const float zero = format_.zero_points ? bf16_at(zeros, n) : 0;
     float* values = &weights_.at(row);

@@ -5,7 +5,7 @@
 #include "kernels/gpu/common/attention_buffers.h"
 #include "kernels/gpu/elementwise/row_kernels.h"
 #include "kernels/gpu/fa3_paged/fa3_work.h"
-#include "kernels/gpu/gemm/gemm_kernel.h"
+#include "kernels/gpu/gemm/product.h"
 #include "kernels/gpu/layer/cache_append.h"
 #include "kernels/workloads/attention/mask.h"
 #include "kernels/workloads/layer/layer_reference.h"
@@ -34,12 +34,13 @@ class GpuLayer final : public GpuPlan {
  public:
   explicit GpuLayer(const GpuPlanContext& context)
       : layer_(LayerWorkload::from(context.settings, context.inputs)),
-        format_(gemm::WeightFormat::from(context.settings)),
+        format_(gemm::WeightFormat::of(layer_.storage, context.settings)),
         stored_(layer_.weights) {
     if (Mask::is_wanted(context.settings)) throw InputError("the layer's attention takes no mask; use window");
     gpu_workload(context);  // Refuses what no GPU kernel takes.
     if (layer_.model.hidden_size % 8 != 0 || (layer_.has_mlp && layer_.model.mlp_size % 8 != 0))
       throw InputError("TMA needs rows of whole 16 bytes, so hidden_size and mlp_size must be multiples of 8");
+    if (format_.is_fp8()) throw NotModelled("a layer with fp8 weights is not modelled");
     layer_.storage.prepacked = format_.prepacked;
     throughput = layer_.throughput();
     description = layer_.describe();
@@ -126,17 +127,12 @@ class GpuLayer final : public GpuPlan {
     std::ranges::transform(weights, parts.begin(), [](const Matrix* part) { return *part; });
     const Matrix whole = side_by_side(parts);
     const DeviceMatrix result = activations(name, whole.columns);
-    Settings own_choices({}, gemm::tiling_keys());
     const gemm::Product product = {
-        .format = format_,
-        .tiling = gemm::Tiling::choose({input.rows, whole.columns, whole.rows}, format_, own_choices, chip),
-        .activations = input.first,
-        .weights = gemm::place_weights(program, name + "_weights", whole, format_),
-        .result = result.first};
-    add_launches(program, name, product);
+        .input = input, .weights = gemm::place_weights(program, name + "_weights", whole, format_), .result = result};
+    gemm::add_product(program, name, product, chip);
     std::uint32_t first = 0;
     for (Matrix* part : weights) {
-      part->read = [first, read = product.weights.meaning.read](auto row, auto column, auto values) {
+      part->read = [first, read = product.weights.meaning().read](auto row, auto column, auto values) {
         read(row, first + column, values);
       };
       first += part->columns;

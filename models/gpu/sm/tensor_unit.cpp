@@ -12,8 +12,7 @@ TensorUnit::Timing TensorUnit::wgmma(const Product& product, CommitGroups& produ
   const SmSpec& spec = world_.spec.sm;
   const std::uint32_t across = ceil_div(product.columns, kMostColumns);
   const double columns = static_cast<double>(product.columns) / across;
-  const double reading =
-      (columns + (product.left_is_shared ? kRows : 0)) * kDepthBytes / spec.shared_bytes_per_cycle;
+  const double reading = (columns + (product.left_is_shared ? kRows : 0)) * kDepthBytes / spec.shared_bytes_per_cycle;
   const double each = std::max(2.0 * kRows * columns * kBf16Depth / spec.wgmma_flops_per_cycle, reading);
   const std::uint32_t count = product.rows / kRows * across * (product.depth * product.operand_bytes / kDepthBytes);
 

@@ -64,7 +64,8 @@ void Group::multiply(Fragment& sum, const Fragment& left, Shared right, Operand 
 
 Group::Pause Group::queue_wgmma(Fragment& sum, std::uint32_t depth, Element element, bool left_is_shared) {
   require(sum.rows % TensorUnit::kRows == 0, "wgmma takes a multiple of 64 rows");
-  const TensorUnit::Timing timing = cta_.sm.tensor.wgmma({sum.rows, sum.columns, depth, left_is_shared, bytes_of(element)}, products_);
+  const TensorUnit::Timing timing =
+      cta_.sm.tensor.wgmma({sum.rows, sum.columns, depth, left_is_shared, bytes_of(element)}, products_);
   products_.commit();
   cta_.pipes.reserve_shared(timing.shared_share, timing.end);
   for (PipeCycles* pipes : {&cta_.sm.statistics.pipes, &cta_.grid.statistics.pipes[cta_.place.sm]}) {
@@ -94,8 +95,7 @@ Task Group::wgmma(Fragment& sum, Shared left, Shared right, Operand layout, Sum 
     for (std::uint32_t row = 0; row < sum.live_rows; ++row)
       decode_elements(cta_.shared.bytes(left.row_range(row, 1)).data(), element, {&factors.at(row), depth});
     factors.history.nan_origin = cta_.nan_origins[left.array];
-    track_nan(factors, {&factors},
-              [&](std::uint32_t row) { return nan_in(cta_, left.row_range(row, 1), element); });
+    track_nan(factors, {&factors}, [&](std::uint32_t row) { return nan_in(cta_, left.row_range(row, 1), element); });
     multiply(sum, factors, right, layout, mode);
   }
   co_await queue_wgmma(sum, depth, element, true);

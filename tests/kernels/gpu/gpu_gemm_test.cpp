@@ -3,7 +3,7 @@
 
 #include <fstream>
 
-#include "kernels/gpu/gemm/gemm_tiling.h"
+#include "kernels/gpu/gemm/product.h"
 #include "tests/support/kernel_runs.h"
 
 namespace attnsim::test {
@@ -59,14 +59,34 @@ TEST(PackedLayout, MemoryHoldsEachWeightAtItsOffset) {
     ASSERT_EQ(nibble(packed, gemm::PackedLayout().offset(i / 128, i % 128, 256)), nibble(plain, i)) << i;
 }
 
-TEST(QuantisedWeights, StayNearTheExactOnes) {
-  const Matrix exact = Matrix::weights(1, 256, 128);
-  for (const auto& [bits, error] : {std::pair(4U, 0.2), std::pair(8U, 0.08)}) {
-    gpu::Program program;
-    const Matrix stored = gemm::place_weights(program, "weights", exact, {.bits = bits, .zero_points = true}).meaning;
-    const Check check = compare_matrices(stored.to_array(), exact.to_array(), error);
-    EXPECT_TRUE(check.passed) << check.rel_error;
-    EXPECT_GT(check.rel_error, 0);
+constexpr gemm::WeightFormat kFp8 = {.bits = 8, .type = WeightType::kFloat};
+constexpr gemm::WeightFormat kMxfp4 = {.bits = 4, .type = WeightType::kFloat, .group_size = gemm::kMxGroup};
+
+Matrix as_stored(const Matrix& exact, const gemm::WeightFormat& format) {
+  gpu::Program program;
+  return gemm::place_weights(program, "weights", exact, format).meaning();
+}
+
+TEST(QuantisedWeights, AreAsNearTheExactOnesAsTheirFormatAllowsWhateverTheirSize) {
+  const std::vector<std::pair<gemm::WeightFormat, double>> errors = {
+      {{.bits = 4, .group_size = 128}, 0.11},
+      {{.bits = 4, .group_size = 128, .zero_points = true}, 0.10},
+      {{.bits = 8, .group_size = 128}, 0.0064},
+      {kFp8, 0.0265},
+      {kMxfp4, 0.115}};
+  for (const auto& [format, error] : errors) {
+    for (const double deviation : {1e-3, 30.0}) {
+      const Matrix exact = Matrix::random(1, 250, 200, deviation);
+      const Check check = compare_matrices(as_stored(exact, format).to_array(), exact.to_array(), 1);
+      EXPECT_NEAR(check.rel_error / error, 1, 0.1) << format.describe();
+    }
+  }
+}
+
+TEST(QuantisedWeights, ThatAreAlreadyInAFloatFormatStayAsTheyAre) {
+  for (const gemm::WeightFormat& format : {kFp8, kMxfp4}) {
+    const Matrix once = as_stored(Matrix::weights(1, 96, 130), format);
+    EXPECT_LT(compare_matrices(as_stored(once, format).to_array(), once.to_array(), 1).rel_error, 1e-6);
   }
 }
 
@@ -85,8 +105,8 @@ TEST_P(RandomGpuGemm, IsRightInBf16) {
 
 TEST_P(RandomGpuGemm, IsRightWithNarrowWeights) {
   const std::vector<std::string> keys = {fmt::format("m={}", up_to(GetParam() % 2 == 0 ? 20 : 300)),
-                                         fmt::format("n={}", 128 * up_to(6)),
-                                         fmt::format("k={}", 256 * up_to(8)),
+                                         fmt::format("n={}", up_to(768)),
+                                         fmt::format("k={}", 100 + up_to(2000)),
                                          one_of("weight_bits=4 weight_bits=8"),
                                          one_of("weight_layout=plain interleave=true interleave=false tma_rows=narrow"),
                                          one_of("cooperative=true cooperative=false"),
@@ -98,9 +118,47 @@ TEST_P(RandomGpuGemm, IsRightWithNarrowWeights) {
   expect_clean_run(fmt::format("{}{}", kGpuGemm, fmt::join(keys, " ")));
 }
 
+TEST_P(RandomGpuGemm, IsRightInFp8AndMxfp4) {
+  const bool is_fp8 = GetParam() % 3 != 0;
+  const std::vector<std::string> keys = {
+      fmt::format("m={}", up_to(GetParam() % 2 == 0 ? 20 : 300)),
+      fmt::format("n={}", 8 + up_to(600)),
+      fmt::format("k={}", 400 + up_to(2000)),
+      is_fp8 ? "weight_bits=8" : "weight_bits=4",
+      one_of(is_fp8 ? "seed=1 splits=3 scheduler=stream_k block_n=80" : "weight_layout=plain block_n=256 seed=1"),
+      one_of("bias=true bias=false"),
+      one_of("chip.sms=3 chip.sms=10 chip.sms=132")};
+  expect_clean_run(fmt::format("{}weight_type=float {}", kGpuGemm, fmt::join(keys, " ")));
+}
+
+TEST_P(RandomGpuGemm, IsRightWithSeveralMatrices) {
+  const std::vector<std::string> keys = {fmt::format("m={}", 6 + up_to(GetParam() % 2 == 0 ? 20 : 300)),
+                                         fmt::format("matrices={}", 1 + up_to(5)),
+                                         fmt::format("n={}", 8 + up_to(300)),
+                                         fmt::format("k={}", 100 + up_to(1200)),
+                                         one_of("weight_bits=16 weight_bits=8 weight_bits=4"),
+                                         one_of("weight_type=int weight_type=float"),
+                                         one_of("bias=true bias=false"),
+                                         one_of("stages=2 block_m=8 scheduler=stream_k"),
+                                         one_of("chip.sms=3 chip.sms=10 chip.sms=132"),
+                                         fmt::format("jitter={}", GetParam())};
+  expect_clean_run(fmt::format("{}{}", kGpuGemm, fmt::join(keys, " ")));
+}
+
 INSTANTIATE_TEST_SUITE_P(GpuGemm, RandomGpuGemm, ::testing::Range(0, 12));
 
-TEST(GpuGemm, TakesTilesWhoseRowsAreTokens) { expect_clean_run(kGpuGemm + "m=200 n=300 k=256 block_m=128 block_n=80"); }
+TEST(GpuGemm, TakesTilesWhoseRowsAreTokens) {
+  expect_clean_run(kGpuGemm + "m=200 n=300 k=256 block_m=128 block_n=80");
+  expect_clean_run(kGpuGemm + "m=200 n=300 k=256 block_m=128 block_n=80 matrices=3 bias=true");
+}
+
+TEST(GpuGemm, Fp8HalvesTheTimeOfTheTensorCores) {
+  const auto cycles = [](const std::string& keys) {
+    const std::string tile = "--timing-only m=128 n=256 k=16384 block_m=128 block_n=256 splits=1 ";
+    return run_keys(kGpuGemm + tile + keys)["cycles"].get<double>();
+  };
+  EXPECT_NEAR(cycles("weight_bits=8 weight_type=float") / cycles("weight_bits=16"), 0.51, 0.02);
+}
 
 TEST(GpuGemm, ChoosesAsMacheteDoes) {
   const std::vector<std::pair<gemm::Shape, std::string>> choices = {
@@ -111,10 +169,8 @@ TEST(GpuGemm, ChoosesAsMacheteDoes) {
       {{128, 57344, 8192}, "128 x 256, 8 stages, clusters of 2; whole tiles"},
       {{512, 28672, 4096}, "256 x 128, 5 stages, clusters of 2; stream-K for 184 tiles on 132 CTAs"}};
   const gpu::ChipSpec chip = {.sms = 132, .shared_bytes_per_cta = 232448};
-  Settings settings({}, gemm::tiling_keys());
-  for (const auto& [shape, text] : choices) {
-    EXPECT_THAT(gemm::Tiling::choose(shape, {.bits = 4}, settings, chip).describe(), HasSubstr(text));
-  }
+  for (const auto& [shape, text] : choices)
+    EXPECT_THAT(gemm::Tiling::choose(shape, {.bits = 4}, {}, chip).describe(), HasSubstr(text));
 }
 
 /// Nsight Compute counted these for a matrix 16 times as wide.
@@ -136,7 +192,7 @@ TEST(GpuGemm, PrepackingAndWideRowsPay) {
 }
 
 TEST(GpuGemm, RefusesWhatItCannotRun) {
-  expect_refused_keys(kGpuGemm + "weight_bits=4 n=100", 2, "multiple of 128");
+  expect_refused_keys(kGpuGemm + "m=4 matrices=2 splits=2", 2, "one matrix");
   expect_refused_keys(kGpuGemm + "weight_bits=4 group_size=32", 2, "group_size");
   expect_refused_keys(kGpuGemm + "weight_bits=4 splits=2", 2, "stream_k");
   expect_refused_keys(kGpuGemm + "weight_layout=prepacked", 2, "weight_bits");

@@ -55,7 +55,6 @@ TEST(GpuLayer, FlopsLeaveOutPadding) {
 
 TEST(GpuLayer, RefusesWhatItCannotRun) {
   expect_refused_keys("chip=h100 kernel=layer hidden_size=100", 2, "multiples of 8");
-  expect_refused_keys("chip=h100 kernel=layer hidden_size=200 weight_bits=4", 2, "qkv_projection");
   expect_refused_keys("chip=h100 kernel=layer kv_format=bfp8_b", 2, "kv_format");
 }
 
@@ -67,7 +66,8 @@ TEST(GpuElementwise, IsRightAtAnyWidth) {
 }
 
 TEST(GpuElementwise, EveryMeasuredRowIsWithinAMicrosecondOr15Percent) {
-  const nlohmann::json report = run_cli({"validate", source_path("tests/measured/h100/elementwise.csv"), "--json"}).json();
+  const nlohmann::json report =
+      run_cli({"validate", source_path("tests/measured/h100/elementwise.csv"), "--json"}).json();
   EXPECT_EQ(report["simulated"], 49);
   for (const nlohmann::json& row : report["rows"]) {
     if (row["predicted"].is_null()) continue;

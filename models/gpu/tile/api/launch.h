@@ -12,7 +12,7 @@ struct SharedArray {
   std::uint32_t rows = 0;
   std::uint32_t row_bytes = 0;
   std::uint32_t stages = 1;
-  bool swizzled = true;  ///< If not, bank conflicts follow from `row_bytes`.
+  bool swizzled = true;              ///< If not, bank conflicts follow from `row_bytes`.
   Element element = Element::kBf16;  ///< What the tensor cores take it to hold.
 
   std::uint64_t stage_bytes() const { return std::uint64_t{rows} * row_bytes; }
