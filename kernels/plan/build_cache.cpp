@@ -18,7 +18,7 @@ namespace {
 
 namespace fs = std::filesystem;
 
-/// In place of the digest of a file that must not exist.
+/// Stands in an entry for the digest of a file that must not exist.
 constexpr const char* kAbsent = "absent";
 
 std::string kit_digest(const std::vector<EmbeddedFile>& kit) {
@@ -39,7 +39,7 @@ std::optional<fs::path> writable_folder(const char* variable, const fs::path& be
   return fs::canonical(folder);
 }
 
-/// Where else the compiler may have looked for the files that it included.
+/// The paths at which a new file could hide one of the headers that the compiler included.
 std::set<fs::path> places_of_namesakes(const Product& product, const std::vector<fs::path>& include_dirs) {
   std::set<fs::path> folders(include_dirs.begin(), include_dirs.end());
   for (const auto& input : product.inputs) folders.insert(input.first.parent_path());

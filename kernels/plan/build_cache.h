@@ -11,6 +11,7 @@
 
 namespace attnsim {
 
+/// A compiled kernel, with the sources that went into it.
 struct Product {
   std::string elf;
   std::map<std::filesystem::path, std::string> inputs;  ///< The user's files, named as the compiler opened them.
@@ -22,9 +23,9 @@ class BuildCache {
   /// $ATTNSIM_CACHE, $XDG_CACHE_HOME/attnsim, ~/.cache/attnsim and a scratch folder.
   explicit BuildCache(std::vector<EmbeddedFile> kit);
 
-  /// Nothing if an input has changed since it was stored, or a new file may hide one.
+  /// The product stored under `key`. Nothing if one of its inputs has changed, or a new header may now hide one.
   std::optional<Product> find(const std::string& key) const;
-  /// Leaves out a product whose inputs were edited after its compile began.
+  /// Stores the product, unless one of its inputs was edited after the compile `began`.
   void store(const std::string& key, const Product& product, std::filesystem::file_time_type began,
              const std::vector<std::filesystem::path>& include_dirs = {}) const;
 

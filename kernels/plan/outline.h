@@ -1,4 +1,4 @@
-// What a plan says of itself for the summary, on any chip.
+// What a plan tells the run's summary about itself, on any chip.
 #pragma once
 
 #include <cstdint>

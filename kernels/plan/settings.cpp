@@ -12,8 +12,9 @@ namespace attnsim {
 
 using Kind = KeyType::Kind;
 
-Settings::Settings(std::map<std::string, std::string> values, std::vector<Key> keys)
-    : values_(std::move(values)), keys_(std::move(keys)) {}
+Settings::Settings(std::map<std::string, std::string> values, std::vector<Key> keys,
+                   std::shared_ptr<const YAML::Node> program)
+    : values_(std::move(values)), keys_(std::move(keys)), program_(std::move(program)) {}
 
 std::vector<std::string> Settings::given_keys() const {
   std::vector<std::string> names;

@@ -3,12 +3,17 @@
 
 #include <cstdint>
 #include <map>
+#include <memory>
 #include <set>
 #include <string>
 #include <string_view>
 #include <vector>
 
 #include "kernels/plan/key.h"
+
+namespace YAML {
+class Node;
+}
 
 namespace attnsim {
 
@@ -18,7 +23,8 @@ class Settings {
  public:
   using Names = std::set<std::string, std::less<>>;
 
-  Settings(std::map<std::string, std::string> values, std::vector<Key> keys);
+  Settings(std::map<std::string, std::string> values, std::vector<Key> keys,
+           std::shared_ptr<const YAML::Node> program = {});
 
   /// Whether the key has a value, given or by default. This counts as reading it.
   bool has(std::string_view key) { return !text(key).empty(); }
@@ -26,6 +32,8 @@ class Settings {
   bool is_given(std::string_view key) const { return values_.contains(std::string(key)); }
   std::vector<std::string> given_keys() const;
 
+  /// The scenario's `program`, which is a tree and not text. Null if it has none.
+  const YAML::Node* program() const { return program_.get(); }
   /// The value as it was written, whatever the key's type.
   std::string text(std::string_view key);
   bool flag(std::string_view key);
@@ -64,6 +72,7 @@ class Settings {
 
   std::map<std::string, std::string> values_;
   std::vector<Key> keys_;
+  std::shared_ptr<const YAML::Node> program_;
   Names used_;
   Names warnings_;
 };

@@ -72,7 +72,7 @@ fs::path scenario_folder_for(const std::map<std::string, std::string>& sources) 
 
 struct Includes {
   bool need_folders = false;
-  std::set<fs::path> search_folders;  ///< Of the headers that are not found from the file which includes them.
+  std::set<fs::path> search_folders;  ///< Where the headers are that do not lie beside their includer.
 
   explicit Includes(const std::map<std::string, std::string>& sources) {
     std::multimap<fs::path, fs::path> by_name;

@@ -11,8 +11,8 @@ namespace attnsim {
 
 class SourceLayout {
  public:
-  /// `recorded` has each file's text under its recorded path. They lie side by side, unless two share a name or an
-  /// include names a folder: then they keep their folders.
+  /// `recorded` has each file's text under its recorded path. The files are laid out in one folder, unless two share a
+  /// name or an include names a folder: then they keep their folders.
   explicit SourceLayout(const std::map<std::string, std::string>& recorded);
 
   /// Where a source is extracted to: a relative path of its own, cleaned since the trace's sender chose the names.

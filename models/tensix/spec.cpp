@@ -29,7 +29,7 @@ std::vector<std::uint32_t> positions(const ChipFile& file, std::string_view name
         dash == std::string::npos ? first : integer_within(range.substr(dash + 1), first, count - 1, what);
     for (auto position = first; position <= last; ++position) all.push_back(position);
   }
-  if (all.empty()) throw InputError(fmt::format("chip.{} is empty", name));
+  if (all.empty()) throw InputError("chip." + std::string(name), fmt::format("chip.{} is empty", name));
   return all;
 }
 
@@ -37,7 +37,8 @@ std::vector<Node> endpoints(const ChipFile& file, std::string_view name, const C
   const std::string what = fmt::format("each coordinate of chip.{}", name);
   const std::vector<std::string> numbers = split(file.text(name), ", []");
   if (numbers.size() / 2 < banks) {
-    throw InputError(fmt::format("chip.{} lists {} endpoints, too few for {} banks", name, numbers.size() / 2, banks));
+    throw InputError("chip." + std::string(name),
+                     fmt::format("chip.{} lists {} endpoints, too few for {} banks", name, numbers.size() / 2, banks));
   }
   std::vector<Node> nodes;
   for (std::size_t bank = 0; bank < banks; ++bank) {
@@ -46,7 +47,8 @@ std::vector<Node> endpoints(const ChipFile& file, std::string_view name, const C
     const bool is_tensix =
         std::ranges::count(chip.tensix_columns, node.x) * std::ranges::count(chip.tensix_rows, node.y) != 0;
     if (is_tensix || std::ranges::count(nodes, node) != 0) {
-      throw InputError(fmt::format("chip.{}: node {},{} is already taken", name, node.x, node.y));
+      throw InputError("chip." + std::string(name),
+                       fmt::format("chip.{}: node {},{} is already taken", name, node.x, node.y));
     }
     nodes.push_back(node);
   }
@@ -173,7 +175,8 @@ ChipSpec ChipSpec::from(const ChipFile& file) {
   chip.name = file.text("name");
   chip.architecture = lowercase(file.text("architecture"));
   if (chip.architecture != "blackhole" && chip.architecture != "wormhole") {
-    throw InputError(fmt::format("chip.architecture must be blackhole or wormhole, not '{}'", chip.architecture));
+    throw InputError("chip.architecture",
+                     fmt::format("chip.architecture must be blackhole or wormhole, not '{}'", chip.architecture));
   }
   chip.clock_mhz = file.number("clock_mhz", 1, 100'000);
   chip.noc = noc_spec(file);

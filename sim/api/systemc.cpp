@@ -9,6 +9,7 @@
 #include "sim/api/outcome_json.h"
 #include "sim/jobs/outcome.h"
 #include "sim/run/planned_run.h"
+#include "sim/run/warning.h"
 
 namespace attnsim {
 inline namespace v1 {
@@ -45,10 +46,12 @@ struct ChipModule::Parts {
 ChipModule::ChipModule(const sc_core::sc_module_name& name, const ChipSetup& setup)
     : sc_module(name), parts_(std::make_unique<Parts>()) {
   const auto keep_message = [this](const std::string& line) { parts_->messages += line + "\n"; };
+  const auto keep_warning = [keep_message](const std::string& text) { keep_message(warning_line(text)); };
   with_public_errors([&] {
     parts_->scenario = scenario_of(setup);
-    parts_->run = std::make_unique<PlannedRun>(parts_->scenario, parts_->inputs,
-                                               RunRequest{.timing_only = setup.timing_only, .print = keep_message});
+    parts_->run = std::make_unique<PlannedRun>(
+        parts_->scenario, parts_->inputs,
+        RunRequest{.timing_only = setup.timing_only, .print = keep_message, .warn = keep_warning});
   });
   if (setup.in_step) run().machine().scheduler().keep_in_step();
 }

@@ -42,7 +42,7 @@ void define(CLI::App& app, Action& action, RunCommand& run) {
   CLI::App& command =
       add_command(app, action, run, "run", "Simulate a scenario: values, cycles and findings",
                   "  attnsim run kv_len=32k page_size=128\n  attnsim run scenario.yaml --trace run.trace");
-  command.add_option("arguments", run.arguments, "A scenario file, and key=value overrides");
+  command.add_option("arguments", run.arguments, "A scenario file, and key=value overrides; see `attnsim list keys`");
   command.add_flag("--timing-only", run.timing_only, "Skip the arithmetic; the cycles are the same");
   command.add_flag("--json", run.json, "Print the result as JSON");
   command.add_option("--trace", run.trace, "Record the run in this file");
@@ -142,6 +142,7 @@ void define(CLI::App& app, Action& action, ListCommand& list) {
                                   "  attnsim list keys flash_decode\n  attnsim list chips wormhole > my_chip.yaml");
   command.add_option("topic", list.topic, "chips, kernels, models, keys or api");
   command.add_option("name", list.subject, "A kernel for keys, or a chip for its fields");
+  command.add_flag("--markdown", list.markdown, "Print the keys of all kernels as the manual's page");
 }
 
 void define(CLI::App& app, Action& action, InitCommand& init) {

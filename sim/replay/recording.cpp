@@ -28,15 +28,6 @@ Json object_in(const trace::TraceReader& trace, const char* name) {
   return json.is_object() ? json : Json::object();
 }
 
-/// Gives each path in the value of `key` its stored name.
-void rename_paths(YAML::Node value, const std::string& key, StoredNames& names) {
-  if (value.IsScalar() && names_a_file(key, value.Scalar())) value = names.of(value.Scalar());
-  for (auto item : value) {
-    if (value.IsSequence()) rename_paths(item, key, names);
-    if (value.IsMap()) rename_paths(item.second, (key.empty() ? "" : key + ".") + item.first.Scalar(), names);
-  }
-}
-
 /// The path of the config.json that the run has read, which the key `model` may name by its folder. Empty for none.
 std::string config_path(const Scenario& scenario, const Inputs& inputs) {
   const auto model = scenario.values().find("model");
@@ -49,9 +40,9 @@ std::string config_path(const Scenario& scenario, const Inputs& inputs) {
 
 /// The paths in the result lead from the scenario, and its chip is the trace's copy.
 std::string stored_scenario(const Scenario& scenario, Inputs& inputs) {
-  YAML::Node root = YAML::Load(scenario.to_yaml());
-  if (const std::string config = config_path(scenario, inputs); !config.empty()) root["model"] = config;
-  rename_paths(root, "", inputs.names);
+  YAML::Node root = YAML::Load(scenario.to_yaml([&](const std::string& path) { return inputs.names.of(path); }));
+  if (const std::string config = config_path(scenario, inputs); !config.empty())
+    root["model"] = inputs.names.of(config);
   root["chip"] = kRecordedChipPath;
   return YAML::Dump(root) + "\n";
 }

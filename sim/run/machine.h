@@ -15,7 +15,8 @@ class SchedulerModule;
 struct RunRequest {
   bool timing_only = false;
   Cycle stop_at = std::numeric_limits<Cycle>::max();
-  std::function<void(const std::string&)> print;  ///< Takes warnings and DPRINT lines; null drops them.
+  std::function<void(const std::string&)> print;  ///< Takes the kernels' DPRINT lines; null drops them.
+  std::function<void(const std::string&)> warn;   ///< Takes each warning about the scenario; null drops them.
 };
 
 class Machine {

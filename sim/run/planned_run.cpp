@@ -23,7 +23,7 @@ PlannedRun::PlannedRun(const Scenario& scenario, Inputs& inputs, const RunReques
       timing_only_(request.timing_only),
       machine_(make_machine(chip_file_, scenario, inputs, request)) {
 } catch (const InputError& error) {
-  throw InputError(scenario.placed(error.what()));
+  throw scenario.placed(error);
 }
 
 Result PlannedRun::result() const {

@@ -28,8 +28,8 @@ ChipFile load(const std::filesystem::path& folder, const std::string& name, Inpu
   const std::string builtin = lower == "wormhole_b0" ? "wormhole" : lower;
   if (const auto text = find_embedded(embedded_chips(), builtin + ".yaml"))
     return ChipFile::parse(YAML::Load(std::string(*text)), builtin, load_base, true);
-  throw InputError(fmt::format("unknown chip '{}'{} (the chips are {}, or a .yaml file)", name,
-                               suggestion(name, builtin_chip_names()), fmt::join(builtin_chip_names(), ", ")));
+  throw InputError("chip", fmt::format("unknown chip '{}'{} (the chips are {}, or a .yaml file)", name,
+                                       suggestion(name, builtin_chip_names()), fmt::join(builtin_chip_names(), ", ")));
 }
 
 }  // namespace

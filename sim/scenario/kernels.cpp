@@ -39,7 +39,7 @@ std::vector<const Kernel*> kernels_named(const std::string& name) {
 const Kernel& kernel_of(const Scenario& scenario, ChipFamily family) {
   const auto given = scenario.values().find("kernel");
   std::string name = given != scenario.values().end() ? given->second : "";
-  if (scenario.values().contains("program")) {
+  if (scenario.program()) {
     if (family == ChipFamily::kGpu)
       throw InputError("a program is made of Tensix kernels; on a GPU, give kernel=FILE.cpp");
     if (!name.empty() && name != "program") throw InputError("give either kernel or program, not both");

@@ -6,7 +6,7 @@
 
 #include "base/error.h"
 #include "base/text/text.h"
-#include "sim/run/warning.h"
+#include "kernels/tensix/program/overrides.h"
 #include "sim/scenario/chips.h"
 
 namespace attnsim {
@@ -53,12 +53,6 @@ const std::vector<Key>& all_keys() {
   return all;
 }
 
-std::vector<std::string> all_key_names() {
-  std::vector<std::string> names;
-  for (const Key& key : all_keys()) names.emplace_back(key.name);
-  return names;
-}
-
 bool is_key(std::string_view name) {
   if (name.find_first_of("=,;\t|") != std::string_view::npos) return false;
   return name.starts_with("chip.") || name.starts_with("program.") || find_key(all_keys(), name) != nullptr;
@@ -68,42 +62,48 @@ bool has_role(std::string_view name, KeyRole role) {
   return std::ranges::any_of(all_keys(), [&](const Key& key) { return key.role == role && key.covers(name); });
 }
 
-void check_keys_exist(const Scenario& scenario, std::string_view kernel) {
-  const auto check = [&](const std::string& key) {
-    if (is_key(key) || key.starts_with("chip.")) return;
-    throw InputError(key, fmt::format("unknown key '{}'{} (`attnsim list keys {}` names them)", key,
-                                      suggestion(key, all_key_names()), kernel));
-  };
-  for (const auto& entry : scenario.values()) check(entry.first);
-  for (const auto& [key, place] : scenario.blank_keys()) {
-    if (!is_key(key) && key != "format")
-      throw InputError(fmt::format("{}unknown key '{}'{}", place, key, suggestion(key, all_key_names())));
-  }
+bool names_a_file(std::string_view key, const std::string& value) {
+  if (is_program_key(key)) return user_program::is_path(key, value);
+  const std::string name = lowercase(key);
+  if (name == "kernel") return is_kernel_file(value);
+  const Key* declared = find_key(all_keys(), name);
+  if (declared == nullptr) return false;
+  if (declared->type.kind != KeyType::Kind::kNameOrPath) return declared->type.kind == KeyType::Kind::kPath;
+  return value.find('/') != std::string::npos || is_yaml_path(value) || has_extension(value, ".json") ||
+         has_extension(value, ".npy");
+}
+
+void check_is_key(const std::string& name, std::string_view kernel) {
+  if (is_key(name)) return;
+  std::vector<std::string> names;
+  for (const Key& key : all_keys()) names.emplace_back(key.name);
+  throw InputError(name, fmt::format("unknown key '{}'{} (`attnsim list keys {}` names them)", name,
+                                     suggestion(name, names), kernel));
 }
 
 Settings checked_settings(const Scenario& scenario, const Kernel& kernel, const RunRequest& request) {
-  check_keys_exist(scenario, kernel.name);
-  Settings settings(scenario.values(), joined({general_keys(), kernel.keys}));
+  Settings settings(scenario.values(), joined({general_keys(), kernel.keys}), scenario.program());
+  for (const std::string& key : scenario.blank_keys()) check_is_key(key, kernel.name);
   for (const std::string& key : settings.given_keys()) {
-    if (request.print && !key.starts_with("chip.") && !settings.declares(key))
-      request.print(warning_line(fmt::format("{} does not use the key {}", spoken_name(kernel), key)));
+    check_is_key(key, kernel.name);
+    if (request.warn && !key.starts_with("chip.") && !settings.declares(key))
+      request.warn(fmt::format("{} does not use the key {}", spoken_name(kernel), key));
   }
   return settings;
 }
 
 void print_plan_warnings(const Settings& settings, const Kernel& kernel, const RunRequest& request) {
-  if (!request.print) return;
-  for (const std::string& warning : settings.warnings()) request.print(warning_line(warning));
+  if (!request.warn) return;
+  for (const std::string& warning : settings.warnings()) request.warn(warning);
   for (const Key& key : kernel.keys) {
-    if (!settings.is_given(key.name) || settings.is_used(key.name)) continue;
-    request.print(
-        warning_line(fmt::format("with these settings, {} does not use the key {}", spoken_name(kernel), key.name)));
+    if (settings.is_given(key.name) && !settings.is_used(key.name))
+      request.warn(fmt::format("with these settings, {} does not use the key {}", spoken_name(kernel), key.name));
   }
 }
 
 bool has_own_code(const Settings& settings, const Kernel& kernel) {
   const auto brings_code = [&](const Key& key) { return key.role == KeyRole::kCode && settings.is_given(key.name); };
-  return kernel.name == kKernelFile || std::ranges::any_of(kernel.keys, brings_code);
+  return kernel.name == kKernelFile || settings.program() != nullptr || std::ranges::any_of(kernel.keys, brings_code);
 }
 
 RunOptions run_options(Settings& settings, const RunRequest& request) {

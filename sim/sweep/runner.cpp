@@ -59,14 +59,12 @@ std::vector<std::string> cells_of(const Json& result) {
 /// Gives, as JSON, the row's `cells` and the run's `warnings`; or else the file that has `changed`.
 std::string simulate_point(const Sweep& sweep, std::size_t point, bool timing_only) {
   Json answer = {{"warnings", Json::array()}};
-  const auto keep_warning = [&](const std::string& line) {
-    if (line.starts_with(kWarningPrefix)) answer["warnings"].push_back(printable(line));
-  };
+  const auto keep_warning = [&](const std::string& text) { answer["warnings"].push_back(printable(text)); };
   Inputs inputs;
   std::optional<Simulation> simulation;
   std::exception_ptr failure;
   try {
-    simulation.emplace(sweep.scenario(point), inputs, RunRequest{.timing_only = timing_only, .print = keep_warning});
+    simulation.emplace(sweep.scenario(point), inputs, RunRequest{.timing_only = timing_only, .warn = keep_warning});
   } catch (const std::exception&) {
     failure = std::current_exception();
   }
@@ -105,7 +103,7 @@ void PointRunner::run(const std::function<std::optional<std::size_t>()>& next,
     }
     collect({sweep, point, answer["cells"].get<std::vector<std::string>>()});
     for (const std::string& warning : answer["warnings"].get<std::vector<std::string>>()) {
-      if (warn && said.size() < kMostWarnings && said.insert(warning).second) warn(warning);
+      if (say && said.size() < kMostWarnings && said.insert(warning).second) say(warning_line(warning));
     }
     return true;
   });

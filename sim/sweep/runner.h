@@ -2,7 +2,7 @@
 #pragma once
 
 #include "sim/jobs/workers.h"
-#include "sim/sweep/row.h"
+#include "sim/sweep/table/row.h"
 
 namespace attnsim {
 
@@ -10,8 +10,8 @@ struct PointRunner {
   const Sweep& sweep;
   bool timing_only = false;
   WorkerLimits limits;
-  /// Gets each distinct warning once. May be null.
-  std::function<void(const std::string&)> warn;
+  /// Takes lines for the user, such as each distinct warning of the points. May be null.
+  std::function<void(const std::string&)> say;
 
   /// Runs the points that `next` names, and gives each row to `collect` as soon as it is finished.
   /// Throws InputError if a file that the fingerprint covers changes meanwhile.

@@ -87,7 +87,7 @@ class JobArray {
   void run() {
     // An earlier process may have been killed, and have left its array running.
     if (is_queued()) {
-      runner_.warn("attnsim: waiting for the tasks of job " + name_ + ", which are still queued");
+      runner_.say("attnsim: waiting for the tasks of job " + name_ + ", which are still queued");
       for (Backoff backoff; is_queued();) backoff.pause();
     }
     take_over_journals();
@@ -170,7 +170,7 @@ class JobArray {
       }
       fs::remove(journal);
     }
-    table_.old_rows().announce(runner_.warn);
+    table_.old_rows().announce(runner_.say);
     write_file(script_path(), script());
     for (auto row = table_.waiting().begin(); row != table_.waiting().end();) {
       const std::size_t task = row->first / task_points_;
@@ -248,9 +248,8 @@ class JobArray {
     const CommandOutcome submitted = run_slurm_tool(words);
     if (!submitted.succeeded) throw InputError(fmt::format("sbatch failed: {}", trimmed(submitted.output)));
     write_file(job_path(), trimmed(submitted.output));
-    runner_.warn(fmt::format("attnsim: submitted {} in {} as Slurm job {}",
-                             counted(sweep_.size() - finished(), "point"), counted(std::ssize(tasks), "task"),
-                             trimmed(submitted.output)));
+    runner_.say(fmt::format("attnsim: submitted {} in {} as Slurm job {}", counted(sweep_.size() - finished(), "point"),
+                            counted(std::ssize(tasks), "task"), trimmed(submitted.output)));
   }
 
   const PointRunner& runner_;

@@ -3,7 +3,7 @@
 #pragma once
 
 #include "sim/sweep/runner.h"
-#include "sim/sweep/table_file.h"
+#include "sim/sweep/table/table_file.h"
 
 namespace attnsim {
 

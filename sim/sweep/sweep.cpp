@@ -10,7 +10,8 @@
 #include "sim/jobs/outcome.h"
 #include "sim/scenario/chips.h"
 #include "sim/scenario/host_code.h"
-#include "sim/sweep/row.h"
+#include "sim/scenario/keys.h"
+#include "sim/sweep/table/row.h"
 
 namespace attnsim {
 
@@ -66,8 +67,12 @@ void Sweep::check_keys_exist() const {
 std::vector<Scenario> Sweep::scenarios_with_other_files() const {
   std::set<std::string> assignments;
   const auto note = [&](const std::string& key, const std::string& value) {
-    const bool may_hold_a_path = key == "model" || (key.starts_with("program") && !parse_number(value));
-    if (!value.empty() && (may_hold_a_path || names_a_file(key, value))) assignments.insert(key + "=" + value);
+    const Key* declared = find_key(all_keys(), key);
+    // A bare name may be a folder, and a part of a program may have paths inside.
+    const bool may_lead_to_a_file = is_program_key(key)
+                                        ? !parse_number(value)
+                                        : declared != nullptr && declared->type.kind == KeyType::Kind::kNameOrPath;
+    if (!value.empty() && (may_lead_to_a_file || names_a_file(key, value))) assignments.insert(key + "=" + value);
   };
   for (const std::vector<std::string>& row : file_.rows) {
     for (std::size_t i = 0; i < row.size(); ++i) note(keys_[i], row[i]);

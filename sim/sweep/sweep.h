@@ -2,9 +2,9 @@
 #pragma once
 
 #include "sim/scenario/scenario.h"
-#include "sim/sweep/axis.h"
-#include "sim/sweep/covered_files.h"
-#include "sim/sweep/points_file.h"
+#include "sim/sweep/points/axis.h"
+#include "sim/sweep/points/covered_files.h"
+#include "sim/sweep/points/points_file.h"
 
 namespace attnsim {
 

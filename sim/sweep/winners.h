@@ -4,7 +4,7 @@
 #include <nlohmann/json_fwd.hpp>
 
 #include "sim/sweep/runner.h"
-#include "sim/sweep/table_file.h"
+#include "sim/sweep/table/table_file.h"
 
 namespace attnsim {
 

@@ -35,7 +35,7 @@ RowsByPoint run_new_winners(const PointRunner& runner, const Winners& winners, R
 
 Winners Winners::checked_with_values(PointRunner runner, TableFile& table) {
   runner.timing_only = false;
-  runner.warn = nullptr;
+  runner.say = nullptr;
   RowsByPoint checked;
   while (true) {
     Winners winners = of(runner.sweep, table);

@@ -6,11 +6,10 @@
 
 #include "base/error.h"
 #include "base/text/text.h"
-#include "sim/csv/sheet.h"
 #include "sim/jobs/outcome.h"
-#include "sim/run/warning.h"
 #include "sim/scenario/host_code.h"
 #include "sim/scenario/keys.h"
+#include "sim/scenario/sheet.h"
 
 namespace attnsim {
 namespace {
@@ -48,8 +47,8 @@ std::set<std::string> warnings_about_added_keys(const Table& table) {
   std::set<std::string> warnings;
   for (const auto& column : has_effect) {
     if (column.second || std::ranges::count(kDescriptive, column.first) != 0) continue;
-    warnings.insert(warning_line(fmt::format("{}: a {} table does not use the column {}", table.path, table.kind->name,
-                                             printable(column.first))));
+    warnings.insert(fmt::format("{}: a {} table does not use the column {}", table.path, table.kind->name,
+                                printable(column.first)));
   }
   return warnings;
 }
@@ -64,23 +63,24 @@ const TableKind& scenario_table() {
 }
 
 void check_scenario_columns(const std::vector<std::string>& columns) {
-  Scenario scenario;
   for (const std::string& column : columns) {
-    if (!is_remark(column) && !is_outcome(column)) scenario.set(column + "=0");
+    if (is_remark(column) || is_outcome(column)) continue;
+    if (is_program_key(column))
+      throw InputError(fmt::format("the column {}: a table's row cannot describe a program", column));
+    check_is_key(column);
   }
-  check_keys_exist(scenario, "KERNEL");
 }
 
 std::set<std::string> warnings_about_keys(const Table& table) {
   std::set<std::string> warnings;
   if (table.kind != &scenario_table()) return warnings_about_added_keys(table);
-  const RunRequest request = {.print = [&](const std::string& warning) { warnings.insert(warning); }};
+  const RunRequest request = {.warn = [&](const std::string& warning) { warnings.insert(warning); }};
   for (const Measurement& measurement : table.measurements) {
     try {
       const Scenario scenario = Scenario::from_arguments(arguments_of(measurement.row));
       if (scenario.values().empty()) {
-        warnings.insert(warning_line(fmt::format("{}: line {} has no key, so it is scored as the default scenario",
-                                                 table.path, measurement.line)));
+        warnings.insert(fmt::format("{}: line {} has no key, so it is scored as the default scenario", table.path,
+                                    measurement.line));
       }
       checked_settings(scenario, kernel_of(scenario), request);
     } catch (const InputError&) {

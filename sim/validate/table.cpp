@@ -4,7 +4,7 @@
 
 #include "base/error.h"
 #include "base/text/text.h"
-#include "sim/csv/sheet.h"
+#include "sim/scenario/sheet.h"
 
 namespace attnsim {
 namespace {

@@ -2,8 +2,8 @@
 #include <cstdlib>
 
 #include "base/error.h"
-#include "sim/csv/sheet.h"
-#include "sim/sweep/axis.h"
+#include "sim/scenario/sheet.h"
+#include "sim/sweep/points/axis.h"
 
 namespace attnsim {
 namespace {

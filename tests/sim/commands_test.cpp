@@ -93,6 +93,10 @@ TEST(CompletionTest, KnowsCommandsOptionsKeysAndValues) {
   EXPECT_EQ(offered("run kernel=flash_decode max_cor"), "max_cores_per_head=\n");
   EXPECT_EQ(offered("run chip.clock"), "chip.clock_mhz=\n");
   EXPECT_EQ(offered("run kernel=flash_p"), "kernel=flash_prefill\n");
+  EXPECT_EQ(offered("run kv_read=t"), "kv_read=tile\n");
+  EXPECT_EQ(offered("run chip=h100 kernel=gemm scheduler="), "scheduler=whole_tiles\nscheduler=stream_k\n");
+  EXPECT_EQ(offered("sweep --vary causal=true,f"), "causal=true,false\n");
+  EXPECT_EQ(offered("list chips worm"), "wormhole\n");
   EXPECT_EQ(offered("run --trace "), "");
   const TempDir folder;
   EXPECT_EQ(offered("run " + folder.write("s.yaml", "kernel: layer") + " weight_b"), "weight_bits=\n");

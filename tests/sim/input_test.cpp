@@ -258,7 +258,7 @@ TEST(InputTest, ALinkedFileKeepsItsNameBehindALinkedFolder) {
 TEST(ProgramTest, AFieldThatLooksLikeTheEndOfADocumentIsRefused) {
   const TempDir folder;
   expect_refusal(run_cli({"run", folder.write("s.yaml", "program:\n  --- buffers:\n    a: {b: c}\n  kernels:\n")}), 2,
-                 "begins with '---'");
+                 "unknown field '--- buffers'");
 }
 
 TEST(ProgramTest, ArgumentsMayDifferFromCoreToCore) {

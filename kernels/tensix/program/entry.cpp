@@ -120,7 +120,7 @@ std::vector<std::string> texts_of(const YAML::Node& node, const std::string& pat
   return texts;
 }
 
-tensix::Cores parse_cores(const std::string& text, const tensix::ChipSpec& chip, const std::string& path) {
+tensix::Cores parse_cores(const std::string& text, const tensix::ChipSpec& chip, const std::string& path) try {
   std::string packed;
   for (const std::string& piece : split(text, " ;")) {
     const bool continues = packed.empty() || packed.ends_with(',') || packed.ends_with('-') || piece.starts_with(',') ||
@@ -138,7 +138,7 @@ tensix::Cores parse_cores(const std::string& text, const tensix::ChipSpec& chip,
     const bool is_rectangle = numbers.size() == 4 && std::ranges::count(range, '-') == 1 && numbers[0] <= numbers[2] &&
                               numbers[1] <= numbers[3];
     if (!is_rectangle && (numbers.size() != 2 || range.find('-') != std::string::npos)) {
-      throw InputError(path, fmt::format(R"({} must be "x,y" or a rectangle such as "0,0-7,7", not '{}')", path, text));
+      throw InputError(fmt::format(R"({} must be "x,y" or a rectangle such as "0,0-7,7", not '{}')", path, text));
     }
     for (std::uint32_t y = numbers[1]; y <= numbers.back(); ++y) {
       for (std::uint32_t x = numbers[0]; x <= numbers[numbers.size() - 2]; ++x) chosen[chip.index_of({x, y})] = true;
@@ -148,8 +148,10 @@ tensix::Cores parse_cores(const std::string& text, const tensix::ChipSpec& chip,
   for (std::uint32_t index = 0; index < chosen.size(); ++index) {
     if (chosen[index]) cores.push_back(chip.core_at(index));
   }
-  if (cores.empty()) throw InputError(path, path + " names no core");
+  if (cores.empty()) throw InputError(path + " names no core");
   return cores;
+} catch (const InputError& error) {
+  throw InputError(path, error.what());
 }
 
 }  // namespace attnsim::user_program

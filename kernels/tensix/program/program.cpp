@@ -21,11 +21,9 @@ using namespace user_program;
 using tensix::HostStep;
 using tensix::Unit;
 
-Entry root_of(Settings& settings) {
-  if (!settings.has("program")) throw InputError("kernel=program needs a `program:` in the scenario");
-  return {YAML::Load(settings.text("program")),
-          "program",
-          {"buffers", "circular_buffers", "semaphores", "kernels", "host", "tt_metal"}};
+Entry root_of(const Settings& settings) {
+  if (settings.program() == nullptr) throw InputError("kernel=program needs a `program:` in the scenario");
+  return {*settings.program(), "program", {"buffers", "circular_buffers", "semaphores", "kernels", "host", "tt_metal"}};
 }
 
 /// Whether the kernels are written for a tt-metal from before it took up names such as `copy_init` and `Noc`.

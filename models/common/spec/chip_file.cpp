@@ -106,7 +106,7 @@ ChipField& ChipFile::existing(const std::string& name) {
     if (field.name == name) return field;
     names.push_back(field.name);
   }
-  throw InputError(fmt::format("unknown chip field '{}'{}", name, suggestion(name, names)));
+  throw InputError("chip." + name, fmt::format("unknown chip field '{}'{}", name, suggestion(name, names)));
 }
 
 void ChipFile::set(const std::string& name, const std::string& value) {
@@ -132,14 +132,15 @@ std::uint32_t ChipFile::integer(std::string_view name, std::uint32_t low, std::u
 std::uint32_t ChipFile::power_of_two(std::string_view name, std::uint32_t low, std::uint32_t high) const {
   const std::uint32_t value = integer(name, low, high);
   if (std::has_single_bit(value)) return value;
-  throw InputError(fmt::format("{}chip.{} must be a power of two, not {}", find(name)->place, name, value));
+  throw InputError("chip." + std::string(name),
+                   fmt::format("{}chip.{} must be a power of two, not {}", find(name)->place, name, value));
 }
 
 double ChipFile::number(std::string_view name, double low, double high) const {
   const auto value = parse_number(text(name));
   if (!value || *value < low || *value > high) {
-    throw InputError(fmt::format("{}chip.{} must be a number from {} to {}, not '{}'", find(name)->place, name, low,
-                                 high, text(name)));
+    throw InputError("chip." + std::string(name), fmt::format("{}chip.{} must be a number from {} to {}, not '{}'",
+                                                              find(name)->place, name, low, high, text(name)));
   }
   return *value;
 }

@@ -86,6 +86,7 @@ struct ValidateCommand {
 struct ListCommand {
   std::string topic;
   std::string subject;
+  bool markdown = false;
 
   ExitStatus operator()() const;
 };
@@ -99,6 +100,8 @@ struct InitCommand {
 
 /// Throws InputError if standard output cannot take it.
 void print_result(const std::string& text);
+/// These write a line to standard error.
 void print_aside(const std::string& line);
+void print_warning(const std::string& text);
 
 }  // namespace attnsim

@@ -4,6 +4,7 @@
 
 #include "base/embedded.h"
 #include "base/text/text.h"
+#include "sim/cli/key_tables.h"
 #include "sim/jobs/outcome.h"
 #include "sim/scenario/chips.h"
 #include "sim/scenario/keys.h"
@@ -23,24 +24,21 @@ Words names_in(const Range& items, Name name) {
   return names;
 }
 
-Words values_of_key(const std::string& name) {
-  const Key* key = find_key(all_keys(), name);
-  return key != nullptr && key->type.names != nullptr ? key->type.names() : Words{};
-}
-
 bool is_scenario_file(const std::string& word) {
   std::error_code error;
   return std::filesystem::is_regular_file(scenario_file_named_by(word), error);
 }
 
-/// Those of the kernel and the chip that the line has chosen so far.
+/// The values that a key of this type is known to take.
+Words values_of(const KeyType& type) {
+  if (type.kind == KeyType::Kind::kFlag) return {"true", "false"};
+  return type.names != nullptr ? type.names() : type.choices;
+}
+
+/// The keys, or the values of the key in `word`, for the kernel and the chip that the line has chosen so far.
 Words assignments(const Words& before, const std::string& word) {
+  std::vector<Key> declared = general_keys();
   Words offered;
-  if (const std::size_t equals = word.find('='); equals != std::string::npos) {
-    for (const std::string& value : values_of_key(word.substr(0, equals)))
-      offered.push_back(word.substr(0, word.find_last_of("=,") + 1) + value);
-    return offered;
-  }
   // A line that is still being typed may be wrong in any way.
   guarded([&] {
     Words choices;
@@ -48,15 +46,26 @@ Words assignments(const Words& before, const std::string& word) {
       return earlier.starts_with("chip=") || earlier.starts_with("kernel=") || is_scenario_file(earlier);
     });
     const Scenario scenario = Scenario::from_arguments(choices);
-    for (const Key& key : joined({general_keys(), kernel_of(scenario).keys}))
-      offered.push_back(std::string(key.name) + "=");
+    declared = keys_of_a_run(kernel_of(scenario));
     if (!word.starts_with("chip.")) return "";
     Inputs inputs;
     const ChipFile chip = chip_of(scenario.values(), inputs);
     for (const ChipField& field : chip.fields()) offered.push_back("chip." + field.name + "=");
     return "";
   });
-  return offered;
+  const std::size_t equals = word.find('=');
+  if (equals == std::string::npos) {
+    for (const Key& key : declared) {
+      if (!key.name.ends_with(".NAME")) offered.push_back(std::string(key.name) + "=");
+    }
+    return offered;
+  }
+  // The key may be that of a kernel which the line has yet to name.
+  const Key* key = find_key(declared, word.substr(0, equals));
+  if (key == nullptr) key = find_key(all_keys(), word.substr(0, equals));
+  Words values = key != nullptr ? values_of(key->type) : Words{};
+  for (std::string& value : values) value.insert(0, word.substr(0, word.find_last_of("=,") + 1));
+  return values;
 }
 
 Words candidates(const Syntax& syntax, const Words& before, const std::string& word) {
@@ -70,7 +79,8 @@ Words candidates(const Syntax& syntax, const Words& before, const std::string& w
   if (command->second.contains(last) && command->second.at(last)) return {};
   if (word.starts_with('-')) return names_in(command->second, first);
   if (last == "list") return {"chips", "kernels", "models", "keys", "api"};
-  if (name == "list") return values_of_key(last == "keys" ? "kernel" : last.substr(0, last == "chips" ? 4 : 0));
+  if (name == "list" && last == "keys") return all_kernel_names();
+  if (name == "list" && last == "chips") return builtin_chip_names();
   if (last == "init") return {"scenario", "kernel"};
   if (last == "completion") return {"bash", "zsh"};
   const bool takes_keys = name == "run" || name == "sweep" || name == "init" || (name == "replay" && before.size() > 2);

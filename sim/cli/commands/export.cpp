@@ -12,7 +12,6 @@
 #include "sim/cli/output_kind.h"
 #include "sim/jobs/progress.h"
 #include "sim/replay/recording.h"
-#include "sim/run/warning.h"
 
 namespace attnsim {
 namespace {
@@ -31,8 +30,8 @@ void extract_sources(const trace::TraceReader& trace, const fs::path& folder) {
     write_file(path, source.second);
     print_result(path.string() + "\n");
     if (!source.first.ends_with(layout.place_of(source.first).string()) && !path.string().ends_with(source.first)) {
-      print_aside(warning_line(
-          fmt::format("{} was {}; change any include of it to match", path.string(), printable(source.first))));
+      print_warning(
+          fmt::format("{} was {}; change any include of it to match", path.string(), printable(source.first)));
     }
   }
   if (sources.empty()) print_aside("attnsim: the trace holds no sources; its kernels are built in");

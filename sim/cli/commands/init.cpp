@@ -8,6 +8,7 @@
 #include "base/text/shell_words.h"
 #include "base/text/text.h"
 #include "sim/cli/commands/commands.h"
+#include "sim/cli/key_tables.h"
 #include "sim/scenario/keys.h"
 
 namespace attnsim {
@@ -22,12 +23,11 @@ using NewFiles = std::map<std::filesystem::path, std::string>;
 /// The given keys, and as comments the others that their kernel has.
 std::string scenario_text(const Scenario& scenario) {
   const Kernel& kernel = kernel_of(scenario);
-  checked_settings(scenario, kernel, {.print = print_aside});
+  checked_settings(scenario, kernel, {.warn = print_warning});
   std::string text = scenario.to_yaml() + fmt::format("\n# The other keys of {}, with their defaults.\n", kernel.name);
-  for (const Key& key : joined({general_keys(), kernel.keys})) {
+  for (const Key& key : keys_of_a_run(kernel)) {
     if (scenario.values().contains(std::string(key.name))) continue;
-    const std::string_view fallback = key.name == "kernel" ? kernel.name : key.fallback;
-    text += fmt::format("# {:<34} # {}\n", fmt::format("{}: {}", key.name, fallback), key.help);
+    text += fmt::format("# {:<34} # {}\n", fmt::format("{}: {}", key.name, key.fallback), described(key));
   }
   return text;
 }

@@ -6,8 +6,9 @@
 #include "kernels/workloads/model/models.h"
 #include "models/gpu/spec.h"
 #include "sim/cli/commands/commands.h"
+#include "sim/cli/key_tables.h"
 #include "sim/scenario/chips.h"
-#include "sim/scenario/keys.h"
+#include "sim/scenario/kernels.h"
 
 namespace attnsim {
 namespace {
@@ -53,12 +54,7 @@ std::string keys_text(const std::string& name) {
   std::string text;
   for (const Kernel* kernel : kernels) {
     if (kernels.size() > 1) text += kernel->family() == ChipFamily::kGpu ? "\non a GPU\n" : "on Tensix\n";
-    text += fmt::format("{:<23}{:<17}{}\n", "key", "default", "meaning");
-    for (const Key& key : joined({general_keys(), kernel->keys})) {
-      const std::string choices =
-          key.type.choices.empty() ? "" : fmt::format(" ({})", fmt::join(key.type.choices, ", "));
-      text += fmt::format("{:<23}{:<17}{}{}\n", key.name, key.fallback, key.help, choices);
-    }
+    text += keys_table(*kernel);
   }
   return text;
 }
@@ -78,7 +74,9 @@ std::string listing(const std::string& topic, const std::string& subject) {
 }  // namespace
 
 ExitStatus ListCommand::operator()() const {
-  print_result(listing(lowercase(topic), subject));
+  if (markdown && (lowercase(topic) != "keys" || !subject.empty()))
+    throw InputError("--markdown is for `attnsim list keys`, with no kernel");
+  print_result(markdown ? keys_page() : listing(lowercase(topic), subject));
   return kExitOk;
 }
 

@@ -3,9 +3,10 @@
 #include <cstring>
 
 #include "base/error.h"
+#include "base/text/text.h"
 #include "sim/cli/commands/commands.h"
 #include "sim/jobs/progress.h"
-#include "traces/events/text.h"
+#include "sim/run/warning.h"
 
 namespace attnsim {
 
@@ -20,5 +21,7 @@ void print_aside(const std::string& line) {
   StatusLine::clear();
   std::fprintf(stderr, "%s\n", printable(line).c_str());
 }
+
+void print_warning(const std::string& text) { print_aside(warning_line(text)); }
 
 }  // namespace attnsim

@@ -5,17 +5,16 @@
 #include "base/error.h"
 #include "base/text/text.h"
 #include "sim/cli/commands/commands.h"
+#include "sim/cli/commands/noc_replay.h"
 #include "sim/jobs/progress.h"
 #include "sim/jobs/workers.h"
 #include "sim/replay/dump_text.h"
 #include "sim/replay/migration.h"
 #include "sim/replay/moment.h"
-#include "sim/replay/noc_replay.h"
 #include "sim/replay/recorded_run.h"
 #include "sim/replay/recording.h"
 #include "sim/replay/verifier.h"
 #include "sim/result/report/run_page.h"
-#include "sim/run/warning.h"
 #include "traces/events/tee.h"
 
 namespace attnsim {
@@ -26,8 +25,8 @@ void warn_of_emptied_chip_fields(const std::map<std::string, std::string>& recor
   if (!changed.contains("chip") || !recorded.contains("chip") || changed.at("chip") != recorded.at("chip")) return;
   for (const auto& entry : recorded) {
     if (!entry.first.starts_with("chip.") || changed.contains(entry.first)) continue;
-    print_aside(printable(warning_line(fmt::format(
-        "{} stays {}, as the trace's chip has it; give a value, or name the chip too", entry.first, entry.second))));
+    print_warning(fmt::format("{} stays {}, as the trace's chip has it; give a value, or name the chip too",
+                              entry.first, entry.second));
   }
 }
 
@@ -41,7 +40,7 @@ class Replay {
       print_aside(fmt::format("attnsim: {} was cut short; it has {} events, up to cycle {}", command.trace,
                               trace_.event_count(), trace_.last_cycle()));
     }
-    request_ = {.timing_only = manifest_.timing_only, .print = print_aside};
+    request_ = {.timing_only = manifest_.timing_only, .print = print_aside, .warn = print_warning};
     if (!command.until.empty()) request_.stop_at = stop_cycle();
   }
 
@@ -78,7 +77,7 @@ class Replay {
     Scenario scenario = migrated_scenario(trace_);
     const std::map<std::string, std::string> recorded = scenario.values();
     for (const std::string& assignment : command_.overrides) scenario.set(assignment);
-    if (request_.print) warn_of_emptied_chip_fields(recorded, scenario.values());
+    if (request_.warn) warn_of_emptied_chip_fields(recorded, scenario.values());
     migrated_ = migrated_inputs(trace_);
     Inputs& inputs = inputs_.emplace(migrated_ ? *migrated_ : trace_.attachments(), scenario.overriding_paths());
     return simulation_.emplace(scenario, inputs, request_);
@@ -90,7 +89,7 @@ class Replay {
     if (!is_changed()) return cycle_of_moment(moment, trace_, [&](trace::EventSink& sink) { trace_.play(sink); });
     // The recorded events no longer apply, so a first run looks for the moment.
     const JobOutcome found = run_job([&] {
-      request_.print = nullptr;
+      request_.print = request_.warn = nullptr;
       const Simulation& simulation = plan();
       return std::to_string(cycle_of_moment(moment, simulation.machine().catalog(),
                                             [&](trace::EventSink& sink) { simulation.run(&sink); }));

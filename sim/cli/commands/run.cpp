@@ -66,7 +66,7 @@ ExitStatus RunCommand::operator()() const {
   if (search && search->failing_seed) scenario = with_jitter(scenario, *search->failing_seed);
 
   Inputs inputs;
-  Simulation simulation(scenario, inputs, {.timing_only = timing_only, .print = print_aside});
+  Simulation simulation(scenario, inputs, {.timing_only = timing_only, .print = print_aside, .warn = print_warning});
   check_outputs({trace, output, report}, inputs.disk_paths());
   const Result result = [&] {
     const RunWatch watch;

@@ -3,7 +3,6 @@
 #include "sim/cli/commands/commands.h"
 #include "sim/jobs/progress.h"
 #include "sim/result/report/report_file.h"
-#include "sim/run/warning.h"
 #include "sim/validate/report.h"
 #include "sim/validate/scenario_table.h"
 
@@ -33,8 +32,8 @@ ExitStatus ValidateCommand::operator()() const {
     if (!part.empty())
       std::erase_if(table.measurements, [&](const Measurement& row) { return row.held_out == (part == "fit"); });
     if (table.measurements.empty()) table.warnings.push_back("it has no row in the part " + part);
-    for (const std::string& warning : table.warnings) print_aside(warning_line(table.path + ": " + warning));
-    for (const std::string& warning : warnings_about_keys(table)) print_aside(warning);
+    for (const std::string& warning : table.warnings) print_warning(table.path + ": " + warning);
+    for (const std::string& warning : warnings_about_keys(table)) print_warning(warning);
     const InterruptGuard guard;
     std::optional<ProgressBar> bar;
     const auto progress = [&](std::size_t done, std::size_t count) {

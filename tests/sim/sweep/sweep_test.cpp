@@ -7,8 +7,8 @@
 #include "base/error.h"
 #include "base/files/files.h"
 #include "base/text/text.h"
-#include "sim/csv/sheet.h"
-#include "sim/sweep/points_file.h"
+#include "sim/scenario/sheet.h"
+#include "sim/sweep/points/points_file.h"
 #include "sim/sweep/winners.h"
 #include "tests/support/cli.h"
 

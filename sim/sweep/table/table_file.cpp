@@ -1,4 +1,4 @@
-#include "sim/sweep/table_file.h"
+#include "sim/sweep/table/table_file.h"
 
 #include <fmt/core.h>
 

@@ -3,8 +3,8 @@
 
 #include <map>
 
-#include "sim/sweep/line_file.h"
-#include "sim/sweep/row.h"
+#include "sim/sweep/table/line_file.h"
+#include "sim/sweep/table/row.h"
 
 namespace attnsim {
 

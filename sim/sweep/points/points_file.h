@@ -17,7 +17,4 @@ struct PointsFile {
   static PointsFile load(const std::string& path);
 };
 
-/// Throws an InputError, with a suggestion, unless `name` is a key.
-void check_is_key(const std::string& name);
-
 }  // namespace attnsim

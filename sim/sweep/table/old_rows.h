@@ -7,8 +7,8 @@
 #include <string>
 #include <unordered_set>
 
-#include "sim/sweep/line_file.h"
 #include "sim/sweep/sweep.h"
+#include "sim/sweep/table/line_file.h"
 
 namespace attnsim {
 

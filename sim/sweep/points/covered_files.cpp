@@ -1,4 +1,4 @@
-#include "sim/sweep/covered_files.h"
+#include "sim/sweep/points/covered_files.h"
 
 #include <fmt/core.h>
 

@@ -1,4 +1,4 @@
-#include "sim/replay/noc_replay.h"
+#include "sim/cli/commands/noc_replay.h"
 
 #include <fmt/core.h>
 
@@ -8,7 +8,6 @@
 #include "base/text/text.h"
 #include "sim/replay/noc_scenario.h"
 #include "sim/result/report/run_page.h"
-#include "sim/run/warning.h"
 #include "sim/tensix/bound.h"
 
 namespace attnsim {
@@ -72,7 +71,7 @@ void warn_of_keys_that_the_trace_sets(const std::vector<std::string>& overrides)
   for (const std::string& assignment : overrides) given.set(assignment);
   for (const char* key : {"kernel", "calls"}) {
     if (given.values().contains(key))
-      print_aside(warning_line(fmt::format("the replay of a NoC trace does not use the key {}", key)));
+      print_warning(fmt::format("the replay of a NoC trace does not use the key {}", key));
   }
 }
 
@@ -91,7 +90,8 @@ ExitStatus replay_noc_trace(const ReplayCommand& command) {
   warn_of_keys_that_the_trace_sets(command.overrides);
   Inputs inputs;
   RunPage page(command.report);
-  Simulation simulation(Scenario::from_arguments(arguments), inputs, {.timing_only = true, .print = print_aside});
+  Simulation simulation(Scenario::from_arguments(arguments), inputs,
+                        {.timing_only = true, .print = print_aside, .warn = print_warning});
   const Result result = simulation.run(page.sink());
   if (command.json) {
     print_result(json_text(json_of(result, recorded, arguments)));

@@ -1,4 +1,4 @@
-#include "sim/sweep/row.h"
+#include "sim/sweep/table/row.h"
 
 #include <algorithm>
 

@@ -1,4 +1,4 @@
-#include "sim/sweep/points_file.h"
+#include "sim/sweep/points/points_file.h"
 
 #include <fmt/core.h>
 
@@ -7,9 +7,9 @@
 #include "base/error.h"
 #include "base/files/files.h"
 #include "base/text/text.h"
-#include "sim/csv/sheet.h"
 #include "sim/scenario/keys.h"
-#include "sim/sweep/row.h"
+#include "sim/scenario/sheet.h"
+#include "sim/sweep/table/row.h"
 
 namespace attnsim {
 namespace {
@@ -35,12 +35,6 @@ bool is_comment(const Sheet& sheet, const CsvRecord& record) {
 }
 
 }  // namespace
-
-void check_is_key(const std::string& name) {
-  if (is_key(name)) return;
-  throw InputError(fmt::format("unknown key '{}'{} (`attnsim list keys KERNEL` names them)", name,
-                               suggestion(name, all_key_names())));
-}
 
 PointsFile PointsFile::parse(std::string_view bytes, const std::string& folder) {
   Sheet sheet = find_sheet(bytes, is_key);

@@ -1,4 +1,4 @@
-#include "sim/sweep/journal.h"
+#include "sim/sweep/table/journal.h"
 
 #include <fstream>
 

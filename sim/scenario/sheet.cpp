@@ -1,4 +1,4 @@
-#include "sim/csv/sheet.h"
+#include "sim/scenario/sheet.h"
 
 #include <fmt/core.h>
 

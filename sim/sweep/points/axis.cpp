@@ -1,4 +1,4 @@
-#include "sim/sweep/axis.h"
+#include "sim/sweep/points/axis.h"
 
 #include <fmt/core.h>
 

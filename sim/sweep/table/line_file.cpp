@@ -1,4 +1,4 @@
-#include "sim/sweep/line_file.h"
+#include "sim/sweep/table/line_file.h"
 
 #include <fcntl.h>
 #include <fmt/core.h>

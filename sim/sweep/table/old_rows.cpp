@@ -1,4 +1,4 @@
-#include "sim/sweep/old_rows.h"
+#include "sim/sweep/table/old_rows.h"
 
 #include <fmt/core.h>
 
@@ -6,7 +6,7 @@
 
 #include "base/text/text.h"
 #include "sim/cli/output_kind.h"
-#include "sim/sweep/journal.h"
+#include "sim/sweep/table/journal.h"
 
 namespace attnsim {
 

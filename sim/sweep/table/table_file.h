@@ -1,8 +1,8 @@
 // A sweep's CSV file. It always holds the first rows in order; one that finishes early waits in FILE.pending.
 #pragma once
 
-#include "sim/sweep/journal.h"
-#include "sim/sweep/old_rows.h"
+#include "sim/sweep/table/journal.h"
+#include "sim/sweep/table/old_rows.h"
 
 namespace attnsim {
 
