@@ -67,6 +67,7 @@ std::vector<Key> shared_keys() {
     const Key* rival = find_key(shared, key.name);
     if (uses[markdown_row(key)] > (rival != nullptr ? uses[markdown_row(*rival)] : 2)) shared = joined({shared, {key}});
   }
+  std::ranges::stable_sort(shared, {}, &Key::role);
   return shared;
 }
 

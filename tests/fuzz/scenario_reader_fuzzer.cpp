@@ -7,6 +7,10 @@
 #include "sim/scenario/scenario.h"
 
 namespace attnsim {
+
+/// Stands in for the function of keys.cpp, which would need every kernel linked in.
+bool names_a_file(std::string_view key, const std::string& /*value*/) { return key == "chip" || key == "reader"; }
+
 namespace {
 
 void read_as_scenario(const std::string& bytes) {
