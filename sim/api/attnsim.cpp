@@ -22,8 +22,6 @@ std::vector<std::string> arguments_of(const Request& request) {
   return words;
 }
 
-}
-
 }  // namespace
 
 Outcome simulate(const Request& request) {

@@ -47,7 +47,7 @@ void add_core(ScriptedRun& run, int index, const std::vector<ObjectId>& banks, s
     add(4, {.kind = EventKind::kWaitEnd, .actor = reader});
     add(20, {0, EventKind::kPush, 0, reader, 3, buffer, kNone, 1, level + 1});
     add(4, {.kind = EventKind::kWaitEnd, .actor = compute});
-    add(30, {0, EventKind::kWork, 0, math, 4 + operation, kNone, operation, 16 + 8 * operation});
+    add(30, {0, EventKind::kWork, 0, math, 4 + operation.value(), kNone, operation, 16 + 8 * operation});
     add(100, {0, EventKind::kPop, 0, compute, 12, buffer, kNone, 1, level});
     if (page % 8 == 0) add(20, {0, EventKind::kSignal, 1, reader, 13, ready, kNone, 1, page / 8 + 1});
   }

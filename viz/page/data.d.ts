@@ -38,7 +38,13 @@ interface RunResult {
   hang: {cause: string; cores: string[]; message: string; cure: string; last_operations: string[]}[];
   kernel?: string;
   chip?: string;
-  check?: {passed: boolean; rel_error: number | null; tolerance: number; rounding?: number | null; detail: string} | null;
+  check?: {
+    passed: boolean;
+    rel_error: number | null;
+    tolerance: number;
+    rounding?: number | null;
+    detail: string;
+  } | null;
   bound?: string;
   bound_reason?: string;
   accuracy?: {table: string; mean_error_pct: number; all_fitted?: boolean} | null;

@@ -68,7 +68,11 @@ function showValidation(data) {
     'Predicted against measured',
     `${counted(data.rows.length, 'row')} of ${counted(data.tables.length, 'table')}`,
     [
-      {label: 'Mean error', value: errorText(data.mean_error_pct), note: failed > 0 ? 'not all rows ran' : counted(data.simulated, 'row')},
+      {
+        label: 'Mean error',
+        value: errorText(data.mean_error_pct),
+        note: failed > 0 ? 'not all rows ran' : counted(data.simulated, 'row'),
+      },
       {label: 'On held-out rows', value: errorText(data.held_out.mean_error_pct), note: 'every third row or group'},
       {label: 'Worst', value: errorText(data.max_error_pct)},
       {label: 'Could not run', value: wholeText(failed), tone: failed > 0 ? 'bad' : undefined},

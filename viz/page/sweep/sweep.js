@@ -58,7 +58,10 @@ function showWinners({shapes, keys}) {
         {title: 'Time (µs)', text: (row) => numberText(row.best.time_us ?? 0), number: (row) => row.best.time_us},
         {title: 'Bound', text: (row) => row.best.bound},
         {title: 'Ties', text: (row) => wholeText(row.tie_count), number: (row) => row.tie_count},
-        {title: 'Within', text: ({best}) => (best.model_error_pct === null ? 'equal time' : `${best.model_error_pct}%`)},
+        {
+          title: 'Within',
+          text: ({best}) => (best.model_error_pct === null ? 'equal time' : `${best.model_error_pct}%`),
+        },
         {title: 'Values', text: valuesText},
       ],
       shapes,
