@@ -48,8 +48,7 @@ std::vector<Key> gpu_attention_keys() {
 
 Workload gpu_workload(const GpuPlanContext& context, const WorkloadDefaults& defaults) {
   Workload work = Workload::from(context.settings, context.inputs, defaults);
-  if (work.kv_format != DataFormat::kBf16)
-    throw InputError("on a GPU kv_format is bf16; the others are Tensix formats");
+  if (is_block_format(work.kv_format)) throw InputError("on a GPU kv_format is bf16; the others are Tensix formats");
   for (std::uint32_t sequence = 0; sequence < work.batch; ++sequence) {
     if (work.left_pad + (work.causal ? work.q_len[sequence] : 1) > work.kv_len[sequence]) {
       throw InputError("left_pad",

@@ -59,6 +59,18 @@ void add_part(const TensixPlanContext& context, tensix::Program& program, std::s
   program.kernels.push_back(std::move(kernel));
 }
 
+void add_usual_parts(const TensixPlanContext& context, tensix::Program& program, std::string_view folder,
+                     tensix::KernelSpec kernel, const std::set<std::string_view>& extended, bool takes_own_parts) {
+  for (const auto& [part, unit] : kUsualParts) {
+    kernel.first_unit = unit;
+    if (takes_own_parts && context.settings.has(part)) {
+      add_part(context, program, folder, part, kernel);
+    } else {
+      add_builtin(program, fmt::format("{}/{}{}", folder, part, extended.contains(part) ? "_extended" : ""), kernel);
+    }
+  }
+}
+
 std::uint32_t packed_node(const tensix::ChipSpec& chip, tensix::CoreCoord core) {
   const tensix::Node node = chip.node_of(core);
   return node.x | node.y << ATTNSIM_NOC_NODE_BITS;

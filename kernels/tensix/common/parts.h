@@ -2,6 +2,8 @@
 #pragma once
 
 #include <bit>
+#include <set>
+#include <string_view>
 
 #include "kernels/tensix/plan.h"
 #include "kernels/tensix/toolchain/own_binaries.h"
@@ -27,6 +29,11 @@ void add_part(const TensixPlanContext& context, tensix::Program& program, std::s
               std::string_view part, tensix::KernelSpec kernel, std::vector<std::uint32_t> compile_args = {});
 
 Key grid_key();
+/// As `add_part` for all three. The built-in code of a part that is in `extended` is `<folder>/<part>_extended`.
+void add_usual_parts(const TensixPlanContext& context, tensix::Program& program, std::string_view folder,
+                     tensix::KernelSpec kernel, const std::set<std::string_view>& extended,
+                     bool takes_own_parts = true);
+
 /// `grid`, `fidelity`, `fp32_dst` and the replaceable parts, with these defaults.
 std::vector<Key> tensix_keys(std::string_view fidelity, std::string_view fp32_dst);
 tensix::ComputeConfig compute_config(Settings& settings);

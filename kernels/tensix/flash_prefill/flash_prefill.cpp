@@ -16,14 +16,16 @@ constexpr std::uint64_t kMaxChunks = 1U << 21;
 
 class FlashPrefill final : public FlashPlan {
  public:
-  explicit FlashPrefill(const TensixPlanContext& context) : FlashPlan(context, {.queries_fill_cache = true}) {
+  explicit FlashPrefill(const TensixPlanContext& context)
+      : FlashPlan(context, flash_workload(context, {.queries_fill_cache = true})) {
     Settings& settings = context.settings;
     work_.q_format = format_named(settings.choice("q_format"), "q_format");
     query_format_.data = work_.q_format;
     choose_chunk(settings);
-    shape_.exp_on_pack = compute_.fp32_dst ? 0 : 1;
+    // The math thread needs the vector unit for a soft-cap.
+    shape_.exp_on_pack = compute_.fp32_dst || work_.soft_cap != 0 ? 0 : 1;
     shape_.wide_scores = compute_.fp32_dst ? 1 : 0;
-    shape_.start_slope = 1;
+    shape_.start_slope = work_.chunk == 0 ? 1 : 0;
     shape_.end_slope = work_.causal ? 1 : 0;
 
     deal();
@@ -31,8 +33,11 @@ class FlashPrefill final : public FlashPlan {
     settle_jobs(cores_.size());
     add_semaphores(flash::kChainSemaphores);
     const bool one_each = std::ranges::all_of(jobs_, [](const auto& jobs) { return jobs.size() == 1; });
+    const auto head_at = [heads = work_.heads, head_rows = head_rows_](std::uint32_t tile_row, std::uint32_t /*row*/) {
+      return tile_row / head_rows % heads;
+    };
     build(context, "flash_prefill",
-          {std::uint64_t{work_.batch} * work_.heads * head_rows_, one_each ? 1U : 2U, queries()}, false);
+          {std::uint64_t{work_.batch} * work_.heads * head_rows_, one_each ? 1U : 2U, queries(), head_at}, false);
     if (is_like_measured_runs(settings) && work_.page_size == 0 && work_.longest_q() == work_.longest_kv())
       family = "sdpa_prefill";
     description = fmt::format("{}\nchunks of {} queries on {}; {}", work_.describe(), chunk_,
@@ -57,7 +62,14 @@ class FlashPrefill final : public FlashPlan {
 
   flash::Job chunk_job(std::uint32_t sequence, std::uint32_t head, std::uint32_t chunk) const {
     const std::uint32_t first = chunk * chunk_;
-    flash::Job job = job_for(sequence, head / work_.group(), first, std::min(chunk_, work_.q_len[sequence] - first));
+    const std::uint32_t count = std::min(chunk_, work_.q_len[sequence] - first);
+    if (work_.end_of_chunk(sequence, first) < first + count) {
+      throw NotModelled(
+          fmt::format("flash_prefill does not model chunked attention whose chunk ({}) ends within a q_chunk ({}); "
+                      "kernel=flash_decode does",
+                      work_.chunk, chunk_));
+    }
+    flash::Job job = job_for(sequence, head / work_.group(), first, count);
     job.query_row = (sequence * work_.heads + head) * head_rows_ + chunk * shape_.rows;
     return job;
   }

@@ -2,6 +2,9 @@
 #include <fmt/core.h>
 
 #include <cmath>
+#include <optional>
+#include <utility>
+#include <vector>
 
 #include "base/error.h"
 #include "kernels/tensix/common/output_audit.h"
@@ -20,8 +23,10 @@ GemmOptions options_from(Settings& settings, const WeightStorage& storage) {
                          .storage = storage,
                          .compute = compute_config(settings),
                          .takes_own_parts = true};
-  if (settings.has("gemm_form"))
-    options.form = settings.choice("gemm_form") == "stream" ? GemmForm::kStream : GemmForm::kBlock;
+  if (settings.has("gemm_form")) options.form = settings.choice_as<GemmForm>("gemm_form");
+  if (options.form == GemmForm::kDramSharded) options.readers_per_bank = settings.integer("readers_per_bank");
+  if (options.form.value_or(GemmForm::kBlock) != GemmForm::kBlock)
+    std::swap(options.sharded, options.interleaved_in_l1);
   if (!settings.has("pairs_per_barrier")) return options;
   if (options.form || options.depth != 0 || options.splits != 0 || options.sharded) {
     throw InputError(
@@ -33,27 +38,35 @@ GemmOptions options_from(Settings& settings, const WeightStorage& storage) {
   return options;
 }
 
+std::optional<Matrix> bias_from(Settings& settings, const GemmWorkload& work) {
+  if (!settings.flag("bias")) return std::nullopt;
+  return Matrix::random(~work.seed, 1, work.n);
+}
+
 class TensixGemm final : public TensixPlan {
  public:
   explicit TensixGemm(const TensixPlanContext& context)
       : work_(GemmWorkload::from(context.settings)),
         options_(options_from(context.settings, work_.storage)),
-        gemm_(context, options_, work_.m, work_.weights) {
+        bias_(bias_from(context.settings, work_)),
+        gemm_(context, options_, work_.m, work_.weights, bias_) {
     program.buffers = gemm_.left_buffers(work_.activations);
     gemm_.build(program);
-    if (gemm_.form() == GemmForm::kBlock) family = "matmul_grid";
+    if (gemm_.form() == GemmForm::kBlock && !bias_) family = "matmul_grid";
     description =
-        fmt::format("{} x {} {} activations by {} x {} {} {} weights\n{}; {}, {}-bit Dst", work_.m, work_.k,
+        fmt::format("{} x {} {} activations by {} x {} {} {} weights{}\n{}; {}, {}-bit Dst", work_.m, work_.k,
                     name_of(options_.format), work_.k, work_.n, work_.storage.prepacked ? "prepacked" : "plain",
-                    name_of(weight_format(work_.storage)), gemm_.describe(), name_of(options_.compute.fidelity),
-                    options_.compute.fp32_dst ? 32 : 16);
+                    name_of(weight_format(work_.storage)), bias_ ? ", plus a bias" : "", gemm_.describe(),
+                    name_of(options_.compute.fidelity), options_.compute.fp32_dst ? 32 : 16);
   }
 
   std::optional<Array> output(tensix::Chip& chip) const override { return read_result(OutputAudit(chip, false)); }
 
   std::optional<Check> check(tensix::Chip& chip) const override {
-    const Array reference = reference_product(work_.activations.stored_as(options_.format).to_array(),
-                                              work_.weights.stored_as(weight_format(work_.storage)));
+    Array reference = reference_product(work_.activations.stored_as(options_.format).to_array(),
+                                        work_.weights.stored_as(weight_format(work_.storage)));
+    const std::vector<float> bias = bias_ ? bias_->to_array().values : std::vector<float>(work_.n);
+    for (std::size_t i = 0; i < reference.values.size(); ++i) reference.values[i] += bias[i % work_.n];
     return compare_matrices(read_result(OutputAudit(chip, true)), reference, tolerance());
   }
 
@@ -83,6 +96,7 @@ class TensixGemm final : public TensixPlan {
 
   GemmWorkload work_;
   GemmOptions options_;
+  std::optional<Matrix> bias_;
   GemmProgram gemm_;
 };
 
@@ -92,15 +106,18 @@ Kernel gemm_tensix_kernel() {
   using namespace keys;
   const KeyType tiles = integer(1, 4096);
   const std::vector<Key> own = {
-      tuning("gemm_form", one_of({"stream", "block"}), "",
+      tuning("gemm_form", one_of({"stream", "block", "dram_sharded"}), "",
              "By default stream, while there are fewer rows of tiles than rows of cores"),
+      tuning("readers_per_bank", integer(1, 64), "1", "In the dram_sharded form, the cores that read each bank"),
+      shape("bias", flag(), "false", "Adds a seeded value to each column of the result"),
       tuning("k_block_tiles", tiles, "",
              "Tiles of k in a block, of which each operand's buffer holds two; 8, or fewer if L1 is short"),
       tuning("out_blocks", tiles, "", "Blocks that a core's share of the result is cut into, each way; as L1 needs"),
       storage("activation_format", one_of({"bf16", "bfp8_b", "bfp4_b"}), "bf16",
               "The format of the activations and the result"),
       storage("activation_memory", one_of({"dram", "l1"}), "dram",
-              "Where the activations and the result lie. l1 shards them over the cores, in the block form"),
+              "Where the activations and the result lie. l1 shards them over the cores in the block form, and "
+              "interleaves their tiles over all cores in the others"),
       tuning("pairs_per_barrier", tiles, "",
              "Chooses the pairs form: one reader for both operands, with this many tile pairs a barrier")};
   return {"gemm", "A matrix product: weights streamed from DRAM for few rows, blocks multicast over the grid for many",

@@ -54,7 +54,7 @@ AttentionStages::AttentionStages(const LayerWorkload& layer, const FlashDecode& 
     : layer_(layer),
       work_(layer.attention),
       flash_(flash),
-      heads_{flash.head_layout(), work_.batch, tiles_for(work_.head_dim), tiles_for(work_.v_head_dim),
+      heads_{flash.layout().of_sequence(0), work_.batch, tiles_for(work_.head_dim), tiles_for(work_.v_head_dim),
              flash.query_format().bytes()} {}
 
 Activation AttentionStages::add_to(StageList& stages, const Activation& projected) const {

@@ -14,7 +14,7 @@ namespace {
 
 LayerWorkload checked_layer(const TensixPlanContext& context) {
   LayerWorkload layer = LayerWorkload::from(context.settings, context.inputs);
-  if (context.settings.flag("v_is_k") || context.settings.choice("q_memory") != "dram")
+  if (context.settings.choice("q_memory") != "dram")
     throw NotModelled(
         "layer keeps its queries in DRAM and has values of its own; it takes neither q_memory=l1 nor v_is_k");
   const Workload& work = layer.attention;
@@ -30,7 +30,7 @@ class TensixLayer final : public TensixPlan {
  public:
   explicit TensixLayer(const TensixPlanContext& context)
       : layer_(checked_layer(context)),
-        flash_(context, LayerWorkload::attention_defaults()),
+        flash_(context, layer_.attention),
         attention_(layer_, flash_),
         options_{.storage = layer_.storage, .compute = compute_config(context.settings)} {
     StageList stages(context, program, flash_.program, layer_.attention.batch);

@@ -27,7 +27,8 @@ enum BufferIndex : std::size_t { kControl, kRing, kQueries, kConstants, kOutput,
 
 class ResidentDecode final : public AttentionPlan {
  public:
-  explicit ResidentDecode(const TensixPlanContext& context) : AttentionPlan(context), chip_(context.chip) {
+  explicit ResidentDecode(const TensixPlanContext& context)
+      : AttentionPlan(context, Workload::from(context.settings, context.inputs)), chip_(context.chip) {
     Settings& settings = context.settings;
     check_workload();
     tiles_ = query_tiles(work_);

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <optional>
 
 #include "base/arithmetic.h"
 #include "base/process/parallel.h"
@@ -98,7 +99,8 @@ class HeadGroup {
     const std::uint32_t end = work_.kv_len[sequence_];
     const StoredHead stored_keys = {work_.key, work_.kv_format, sequence_, kv_head_};
     const StoredHead stored_values = {work_.value, work_.kv_format, sequence_, kv_head_};
-    const RoundingModel model(precision, stored_keys.sample(begin, end), stored_values.sample(begin, end));
+    const RoundingModel model(precision, work_.soft_cap, stored_keys.sample(begin, end),
+                              stored_values.sample(begin, end));
     CachePieces keys(stored_keys, end, rows > kRowsAtOnce);
     CachePieces values(stored_values, end, rows > kRowsAtOnce);
     for (std::uint64_t first = 0; first < rows; first += kRowsAtOnce)
@@ -117,7 +119,7 @@ class HeadGroup {
     RowMatrix one;
     for (std::uint32_t i = 0; i < count; ++i) {
       StoredHead{work_.query, work_.q_format, sequence_, head_of(first + i)}.read(query_of(first + i), 1, one);
-      queries.row(i) = one / std::sqrt(static_cast<float>(work_.head_dim));
+      queries.row(i) = one * work_.scale();
     }
     round_to_bf16(queries, extra_.query_factor);
     return queries;
@@ -137,6 +139,16 @@ class HeadGroup {
     return scores / static_cast<float>(scores.cast<double>().sum());
   }
 
+  /// `weights` are the softmax of `scores`, so the heaviest key's gives the sum of all the exponentials.
+  std::optional<RoundingModel::Sink> sink_of(std::uint64_t row, const Eigen::Ref<const RowArray>& scores,
+                                             const Eigen::Ref<const RowArray>& weights) const {
+    if (work_.sinks.empty()) return std::nullopt;
+    const float logit = work_.sinks[head_of(row)];
+    Eigen::Index heaviest = 0;
+    const float weight = weights.maxCoeff(&heaviest);
+    return RoundingModel::Sink{logit, 1 / (1 + weight * std::exp(logit - scores[heaviest]))};
+  }
+
   void attend_rows(std::uint64_t first, std::uint32_t count, CachePieces& keys, CachePieces& values,
                    const RoundingModel& model) {
     const std::uint32_t begin = visible_keys(first).first;
@@ -147,12 +159,15 @@ class HeadGroup {
     };
 
     const RowMatrix queries = scaled_queries(first, count);
-    RowMatrix scores = RowMatrix::Zero(count, end - begin);
+    RowMatrix uncapped = RowMatrix::Zero(count, end - begin);
     keys.for_each(begin, end, [&](std::uint32_t offset, const auto& piece) {
-      add_product(queries, piece.transpose(), scores.middleCols(offset, piece.rows()));
+      add_product(queries, piece.transpose(), uncapped.middleCols(offset, piece.rows()));
     });
-    if (extra_.of_products) round_to_bf16(scores, std::sqrt(static_cast<float>(work_.head_dim)));
-    round_to_bf16(scores, extra_.score_factor);
+    if (extra_.of_products) round_to_bf16(uncapped, 1 / work_.scale());
+    round_to_bf16(uncapped, extra_.score_factor);
+    RowMatrix capped;
+    if (work_.soft_cap != 0) capped = (uncapped.array() / work_.soft_cap).tanh() * work_.soft_cap;
+    const RowMatrix& scores = work_.soft_cap != 0 ? capped : uncapped;
     RowMatrix weights = RowMatrix::Zero(count, end - begin);
     for (std::uint32_t i = 0; i < count; ++i)
       seen_by(i, weights.row(i)) = weights_of(first + i, seen_by(i, scores.row(i)));
@@ -166,10 +181,12 @@ class HeadGroup {
     for (std::uint32_t i = 0; i < count; ++i) {
       const std::size_t head = std::size_t{sequence_} * work_.heads + head_of(first + i);
       const std::size_t place = head * reference_.output.shape[2] + query_of(first + i);
-      std::copy_n(&results(i, 0), work_.v_head_dim, &reference_.output.values[place * work_.v_head_dim]);
+      const auto sink = sink_of(first + i, seen_by(i, scores.row(i)).array(), seen_by(i, weights.row(i)).array());
       reference_.rounding[place] =
-          model.of({queries.row(i).array(), seen_by(i, scores.row(i)).array(), seen_by(i, weights.row(i)).array(),
-                    seen_by(i, value_squares), results.row(i).array()});
+          model.of({queries.row(i).array(), seen_by(i, uncapped.row(i)).array(), seen_by(i, scores.row(i)).array(),
+                    seen_by(i, weights.row(i)).array(), seen_by(i, value_squares), results.row(i).array(), sink});
+      if (sink) results.row(i) *= sink->keys_share;
+      std::copy_n(&results(i, 0), work_.v_head_dim, &reference_.output.values[place * work_.v_head_dim]);
     }
   }
 

@@ -23,9 +23,9 @@ struct AttentionReference {
   bool is_masked = false;
 };
 
-/// softmax(Q K^T / sqrt(head_dim)) V, and the error that `precision` is expected to leave in it. It starts from the
-/// values as memory holds them, so a format's rounding of the inputs is not counted as error. A query that `mask`
-/// leaves no key gives zeros.
+/// softmax(Q K^T x scale) V, with any soft-cap and sinks, and the error that `precision` is expected to leave in it. It
+/// starts from the values as memory holds them, so a format's rounding of the inputs is not counted as error. A query
+/// that `mask` leaves no key gives zeros.
 AttentionReference reference_attention(const Workload& work, const Precision& precision, const Mask* mask = nullptr,
                                        const ExtraRounding& extra = {});
 

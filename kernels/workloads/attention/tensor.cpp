@@ -1,6 +1,7 @@
 #include "kernels/workloads/attention/tensor.h"
 
 #include <algorithm>
+#include <tuple>
 
 #include "models/common/numbers/codec.h"
 #include "models/common/numbers/normal.h"
@@ -24,11 +25,37 @@ Tensor Tensor::narrowed(std::uint32_t width) const {
   return view;
 }
 
-Tensor Tensor::with_last_rows(std::shared_ptr<const Array> rows, std::vector<std::uint32_t> lengths) const {
+Tensor Tensor::with_last_rows(std::shared_ptr<const Array> rows, const std::vector<std::uint32_t>& lengths,
+                              const std::vector<std::uint32_t>& counts) const {
+  LastRows last = {.values = std::move(rows), .head_values = width_};
+  std::size_t tokens = 0;
+  for (std::size_t sequence = 0; sequence < lengths.size(); tokens += counts[sequence++])
+    last.sequences.push_back({lengths[sequence] - counts[sequence], counts[sequence], tokens});
+  last.token_values = last.values->values.size() / std::max<std::size_t>(tokens, 1);
   Tensor view = *this;
-  view.last_rows_ = std::move(rows);
-  view.lengths_ = std::move(lengths);
+  view.last_rows_ = std::make_shared<const LastRows>(std::move(last));
   return view;
+}
+
+Tensor Tensor::with_shared_pages(std::shared_ptr<const PageTable> table) const {
+  Tensor view = *this;
+  view.shared_pages_ = std::move(table);
+  return view;
+}
+
+const float* Tensor::last_row(std::uint32_t batch, std::uint32_t head, std::uint64_t position) const {
+  if (!last_rows_) return nullptr;
+  const LastRows::OfSequence& own = last_rows_->sequences[batch];
+  if (position - own.position >= own.count) return nullptr;
+  const std::size_t token = own.token + position - own.position;
+  return &last_rows_->values->values[token * last_rows_->token_values + std::size_t{head} * last_rows_->head_values];
+}
+
+std::pair<std::uint32_t, std::uint64_t> Tensor::source_of(std::uint32_t batch, std::uint64_t position) const {
+  if (!shared_pages_ || position > UINT32_MAX) return {batch, position};
+  const std::uint64_t page_size = shared_pages_->page_size();
+  const PageTable::Place source = shared_pages_->source({batch, static_cast<std::uint32_t>(position / page_size)});
+  return {source.sequence, source.index * page_size + position % page_size};
 }
 
 void Tensor::read(std::uint32_t batch, std::uint32_t head, std::uint64_t position, std::uint32_t first_column,
@@ -36,9 +63,9 @@ void Tensor::read(std::uint32_t batch, std::uint32_t head, std::uint64_t positio
   const auto live = values.first(std::min<std::size_t>(values.size(), width_ - std::min(width_, first_column)));
   std::ranges::fill(values.subspan(live.size()), 0.0F);
   if (live.empty()) return;
-  if (last_rows_ && position + 1 == lengths_[batch]) {
-    const std::size_t row = std::size_t{batch} * last_rows_->shape[1] + head;
-    std::copy_n(&last_rows_->values[row * width_ + first_column], live.size(), live.begin());
+  std::tie(batch, position) = source_of(batch, position);
+  if (const float* last = last_row(batch, head, position)) {
+    std::copy_n(last + first_column, live.size(), live.begin());
   } else if (array_ && position < array_->shape[2]) {
     const std::size_t row = (std::size_t{batch} * array_->shape[1] + head) * array_->shape[2] + position;
     std::copy_n(&array_->values[row * stride_ + first_column], live.size(), live.begin());
@@ -56,8 +83,14 @@ void Tensor::fill_random(std::uint32_t batch, std::uint32_t head, std::uint64_t 
 }
 
 bool Tensor::is_random(std::uint32_t batch, std::uint64_t first_position, std::uint64_t rows) const {
-  const bool has_last_row = last_rows_ && lengths_[batch] - std::uint64_t{1} - first_position < rows;
-  return !has_last_row && (!array_ || first_position >= array_->shape[2]);
+  if (last_rows_) {
+    const LastRows::OfSequence& own = last_rows_->sequences[batch];
+    if (first_position < own.position + own.count && own.position < first_position + rows) return false;
+  }
+  for (std::uint64_t position = first_position; shared_pages_ && position < first_position + rows; ++position) {
+    if (source_of(batch, position) != std::pair(batch, position)) return false;
+  }
+  return !array_ || first_position >= array_->shape[2];
 }
 
 void Tensor::read_rows(std::uint32_t batch, std::uint32_t head, std::uint64_t first_position,

@@ -6,6 +6,7 @@
 
 #include "base/files/npy.h"
 #include "kernels/workloads/attention/check/probes.h"
+#include "kernels/workloads/attention/page_table.h"
 #include "models/common/numbers/tile.h"
 
 namespace attnsim {
@@ -20,8 +21,12 @@ class Tensor {
   Tensor with_probes(std::shared_ptr<const Probes> probes, TensorRole role) const;
   /// The same values, cut to the first `width` of each row.
   Tensor narrowed(std::uint32_t width) const;
-  /// The same, but row `lengths[b] - 1` of each sequence b comes from `rows`, which is [batch, heads, 1, width].
-  Tensor with_last_rows(std::shared_ptr<const Array> rows, std::vector<std::uint32_t> lengths) const;
+  /// The same, but the last `counts[b]` of the `lengths[b]` rows of each sequence b come from `rows`, which is
+  /// [tokens, heads x width] with a sequence's tokens together.
+  Tensor with_last_rows(std::shared_ptr<const Array> rows, const std::vector<std::uint32_t>& lengths,
+                        const std::vector<std::uint32_t>& counts) const;
+  /// The same, but all that share a page have the rows of its owner there.
+  Tensor with_shared_pages(std::shared_ptr<const PageTable> table) const;
   std::uint32_t width() const { return width_; }
 
   /// Values from `first_column` on. Past the width they are zero. Rows past an array's end are random, like the stale
@@ -36,10 +41,26 @@ class Tensor {
   /// That tile as a host would store it.
   void store_tile(std::uint32_t batch, std::uint32_t head, std::uint64_t first_position, std::uint32_t column_tile,
                   DataFormat format, std::uint8_t* bytes) const;
-  /// Whether all of these rows are random, and so exact in bf16.
+  /// Whether all of these rows are the sequence's own random ones, and so exact in bf16.
   bool is_random(std::uint32_t batch, std::uint64_t first_position, std::uint64_t rows) const;
 
  private:
+  struct LastRows {
+    struct OfSequence {
+      std::uint32_t position;  ///< Of its first token.
+      std::uint32_t count;
+      std::size_t token;  ///< That token's row in `values`.
+    };
+    std::shared_ptr<const Array> values;
+    std::vector<OfSequence> sequences;
+    std::size_t token_values = 0;
+    std::uint32_t head_values = 0;
+  };
+
+  /// Null unless that row is one of the last rows.
+  const float* last_row(std::uint32_t batch, std::uint32_t head, std::uint64_t position) const;
+  /// The sequence and the position whose row this one is.
+  std::pair<std::uint32_t, std::uint64_t> source_of(std::uint32_t batch, std::uint64_t position) const;
   std::uint64_t stream_of(std::uint32_t batch, std::uint32_t head) const {
     return stream_ + (std::uint64_t{batch} << 32 | head);
   }
@@ -51,8 +72,8 @@ class Tensor {
   std::uint32_t width_ = 0;
   std::uint32_t stride_ = 0;
   std::shared_ptr<const Array> array_;
-  std::shared_ptr<const Array> last_rows_;
-  std::vector<std::uint32_t> lengths_;
+  std::shared_ptr<const LastRows> last_rows_;
+  std::shared_ptr<const PageTable> shared_pages_;
   std::shared_ptr<const Probes> probes_;
   TensorRole role_ = TensorRole::kQuery;
 };

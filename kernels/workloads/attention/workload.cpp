@@ -5,8 +5,10 @@
 #include <algorithm>
 #include <cmath>
 #include <numeric>
+#include <utility>
 
 #include "base/error.h"
+#include "kernels/workloads/attention/variants.h"
 #include "kernels/workloads/model/models.h"
 #include "models/common/numbers/random.h"
 
@@ -113,67 +115,35 @@ void add_probes(Workload& work, const Probes::Options& options) {
   std::vector<Probes::KeyRange> seen;
   for (std::uint32_t sequence = 0; sequence < work.batch; ++sequence)
     seen.emplace_back(work.visible_keys(sequence, 0).first, work.kv_len[sequence]);
-  work.probes = std::make_shared<const Probes>(work.head_dim, work.v_head_dim, std::move(seen), options);
+  const Probes::Shape shape = {work.head_dim, work.v_head_dim, work.scale(), work.soft_cap, work.v_is_k};
+  work.probes = std::make_shared<const Probes>(shape, std::move(seen), options);
   work.query = work.query.with_probes(work.probes, TensorRole::kQuery);
   work.key = work.key.with_probes(work.probes, TensorRole::kKey);
   work.value = work.value.with_probes(work.probes, TensorRole::kValue);
 }
 
-std::string lengths_text(const std::vector<std::uint32_t>& lengths) {
-  const auto [shortest, longest] = std::ranges::minmax(lengths);
-  return shortest == longest ? std::to_string(longest) : fmt::format("{} to {}", shortest, longest);
-}
-
-}  // namespace
-
-std::vector<Key> attention_keys() {
-  using namespace keys;
-  return {shape("model", name_or_path(model_preset_names), "llama-3-8b", "A preset, or a Hugging Face config.json"),
-          shape("batch", integer(1, kMaxBatch), "1", "Sequences; a list of lengths sets it"),
-          shape("heads", integer(1, kMaxHeads), "", "Query heads; the model's by default"),
-          shape("kv_heads", integer(1, kMaxHeads), "", "Key and value heads; the model's by default"),
-          shape("head_dim", integer(1, kMaxHeadDim), "", "Width of a query or key; the model's by default"),
-          shape("v_head_dim", integer(1, kMaxHeadDim), "", "Width of a value; head_dim by default"),
-          shape("q_len", integers(1, kMaxLength), "1",
-                "Queries, the last positions of each sequence; a list has one length a sequence"),
-          shape("kv_len", integers(1, kMaxLength), "8192", "Keys in the cache; a list has one length a sequence"),
-          shape("causal", flag(), "true", "A query sees no later key"),
-          shape("window", integer(0, INT32_MAX), "",
-                "Keys that a query sees, its own included; 0 is all. The model's by default"),
-          shape("left_pad", integer(0, kMaxLength), "0", "Cache positions to skip at the start; kv_len counts them"),
-          storage("kv_format", one_of({"bf16", "bfp8_b", "bfp4_b"}), "bf16",
-                  "The format of the cache; the block formats are for Tensix"),
-          storage("page_size", integer(0, kMaxLength), "0",
-                  "Tokens in a page of the cache, on Tensix a multiple of 32; 0 is contiguous"),
-          option("seed", integer(0), "0", "The seed for the random tensors and the page table"),
-          option("tensors", one_of({"probing", "normal"}), "probing",
-                 "The random tensors: with patterns in which one wrong key shows, or plain normal values"),
-          shape("query", path(), "", "A .npy file, [batch, heads, q_len, head_dim]"),
-          shape("key", path(), "", "A .npy file, [batch, kv_heads, kv_len, head_dim]"),
-          shape("value", path(), "", "A .npy file, [batch, kv_heads, kv_len, v_head_dim]"),
-          shape("mask", name_or_path(), "", "triton_sdpa only: a .npy file, [batch, 1, q_len, kv_len], or random")};
-}
-
-Workload Workload::from(Settings& settings, Inputs& inputs, const WorkloadDefaults& defaults) {
+/// Refuses a model whose attention over so many `keys` is not modelled.
+ModelAttention attention_of_model(Settings& settings, Inputs& inputs, std::uint32_t keys) {
   const ModelShape model = model_named(settings.text("model"), inputs);
-  const ArrayRef q = load_tensor(settings, inputs, "query");
-  const ArrayRef k = load_tensor(settings, inputs, "key");
-  const ArrayRef v = load_tensor(settings, inputs, "value");
-  const Extents extents(settings);
-  const auto of_mask = [&](std::size_t axis) {
-    return defaults.mask_shape.empty() ? std::nullopt : std::optional(defaults.mask_shape[axis]);
-  };
+  refuse_features(model.name, model.unsettled({ModelPart::kAttention}, settings, keys));
+  return {.name = model.name,
+          .heads = model.heads,
+          .kv_heads = model.kv_heads,
+          .head_dim = model.head_dim,
+          .v_head_dim = model.v_head_dim,
+          .window = model.window};
+}
 
-  Workload work;
-  work.q_len = extents.lengths("q_len", of_mask(2), {{q, "query"}});
-  work.kv_len = extents.lengths("kv_len", of_mask(3), {{k, "key"}, {v, "value"}});
-  refuse_features(model.name, model.unsettled({ModelPart::kAttention}, settings, work.longest_kv()));
-  const std::size_t listed =
-      std::min<std::size_t>(std::max({work.q_len.size(), work.kv_len.size(), of_mask(0).value_or(1)}), kMaxBatch);
-  work.batch = extents.get("batch", listed, kMaxBatch, 0, {{q, "query"}, {k, "key"}, {v, "value"}});
-  spread_over_batch(work.q_len, work.batch, "q_len");
-  spread_over_batch(work.kv_len, work.batch, "kv_len");
-  if (defaults.queries_fill_cache && !settings.is_given("q_len") && !q) work.q_len = work.kv_len;
+struct GivenTensors {
+  ArrayRef query;
+  ArrayRef key;
+  ArrayRef value;
+};
+
+void read_heads(Workload& work, Settings& settings, const ModelAttention& model, const GivenTensors& given,
+                bool repeats_kv) {
+  const auto& [q, k, v] = given;
+  const Extents extents(settings);
   work.heads = extents.get("heads", model.heads, kMaxHeads, 1, {{q, "query"}});
   work.kv_heads =
       extents.get("kv_heads", std::min(model.kv_heads, work.heads), kMaxHeads, 1, {{k, "key"}, {v, "value"}});
@@ -185,10 +155,98 @@ Workload Workload::from(Settings& settings, Inputs& inputs, const WorkloadDefaul
     throw InputError(model.name + " is past the limits on heads or head_dim");
   if (work.heads == model.heads && work.kv_heads == model.kv_heads && work.head_dim == model.head_dim)
     work.model = model.name;
-  if (defaults.repeats_kv && !settings.is_given("kv_heads") && !k && !v && work.kv_heads != work.heads) {
+  if (repeats_kv && !settings.is_given("kv_heads") && !k && !v && work.kv_heads != work.heads) {
     work.kv_heads = work.heads;
     if (!work.model.empty()) work.model += " with K and V repeated for each head";
   }
+}
+
+void make_tensors(Workload& work, const GivenTensors& given, const std::optional<Probes::Options>& probes) {
+  work.query = Tensor(3 * work.seed, work.head_dim, given.query);
+  work.key = Tensor(3 * work.seed + 1, work.head_dim, given.key);
+  work.value = Tensor(3 * work.seed + 2, work.v_head_dim, given.value);
+  if (probes && work.head_dim >= Probes::kLeastHeadDim && !given.query && !given.key && !given.value)
+    add_probes(work, *probes);
+  if (work.page_table) {
+    if (given.key) work.page_table->check_agreement(*given.key, work.kv_len, "keys");
+    if (given.value) work.page_table->check_agreement(*given.value, work.kv_len, "values");
+    work.key = work.key.with_shared_pages(work.page_table);
+    work.value = work.value.with_shared_pages(work.page_table);
+  }
+  if (work.v_is_k) work.value = work.key.narrowed(work.v_head_dim);
+}
+
+std::string lengths_text(const std::vector<std::uint32_t>& lengths) {
+  const auto [shortest, longest] = std::ranges::minmax(lengths);
+  return shortest == longest ? std::to_string(longest) : fmt::format("{} to {}", shortest, longest);
+}
+
+}  // namespace
+
+std::vector<Key> attention_keys() {
+  using namespace keys;
+  return {
+      shape("model", name_or_path(model_preset_names), "llama-3-8b", "A preset, or a Hugging Face config.json"),
+      shape("batch", integer(1, kMaxBatch), "1", "Sequences; a list of lengths sets it"),
+      shape("heads", integer(1, kMaxHeads), "", "Query heads; the model's by default"),
+      shape("kv_heads", integer(1, kMaxHeads), "", "Key and value heads; the model's by default"),
+      shape("head_dim", integer(1, kMaxHeadDim), "", "Width of a query or key; the model's by default"),
+      shape("v_head_dim", integer(1, kMaxHeadDim), "", "Width of a value; head_dim by default"),
+      shape("q_len", integers(1, kMaxLength), "1",
+            "Queries, the last positions of each sequence; a list has one length a sequence"),
+      shape("kv_len", integers(1, kMaxLength), "8192", "Keys in the cache; a list has one length a sequence"),
+      shape("causal", flag(), "true", "A query sees no later key"),
+      shape("window", integer(0, INT32_MAX), "",
+            "Keys that a query sees, its own included; 0 is all. The model's by default"),
+      shape("chunk", integer(0, INT32_MAX), "",
+            "Positions in a chunk; a query sees only keys of its own. 0 is all. The model's by default"),
+      shape("score_scale", number(0), "",
+            "What multiplies the product of a query and a key; the model's by default, or else 1 / sqrt(head_dim)"),
+      shape("soft_cap", number(0), "",
+            "A score s becomes soft_cap x tanh(s / soft_cap); 0 is none. The model's by default"),
+      shape("sinks", flag(), "",
+            "Each head has a seeded logit that takes part of the softmax's weight; as the model by default"),
+      storage(
+          "v_is_k", flag(), "",
+          "Latent attention: V is the first v_head_dim columns of K, and is not read again; as the model by default"),
+      shape("left_pad", integer(0, kMaxLength), "0", "Cache positions to skip at the start; kv_len counts them"),
+      storage("kv_format", one_of({"bf16", "fp8", "bfp8_b", "bfp4_b"}), "bf16",
+              "The format of the cache; fp8 (e4m3) is for GPUs, and the block formats are for Tensix"),
+      storage("page_size", integer(0, kMaxLength), "0",
+              "Tokens in a page of the cache, on Tensix a multiple of 32; 0 is contiguous"),
+      shape("page_table", path(), "",
+            "A .npy file of whole numbers, [batch, pages], in place of the shuffled table; sequences may share pages"),
+      option("seed", integer(0), "0", "The seed for the random tensors and the page table"),
+      option("tensors", one_of({"probing", "normal"}), "probing",
+             "The random tensors: with patterns in which one wrong key shows, or plain normal values"),
+      shape("query", path(), "", "A .npy file, [batch, heads, q_len, head_dim]"),
+      shape("key", path(), "", "A .npy file, [batch, kv_heads, kv_len, head_dim]"),
+      shape("value", path(), "", "A .npy file, [batch, kv_heads, kv_len, v_head_dim]"),
+      shape("mask", name_or_path(), "", "triton_sdpa only: a .npy file, [batch, 1, q_len, kv_len], or random")};
+}
+
+Workload Workload::from(Settings& settings, Inputs& inputs, const WorkloadDefaults& defaults) {
+  const GivenTensors given = {load_tensor(settings, inputs, "query"),
+                              defaults.key ? defaults.key : load_tensor(settings, inputs, "key"),
+                              defaults.key ? defaults.value : load_tensor(settings, inputs, "value")};
+  const auto& [q, k, v] = given;
+  const Extents extents(settings);
+  const auto of_mask = [&](std::size_t axis) {
+    return defaults.mask_shape.empty() ? std::nullopt : std::optional(defaults.mask_shape[axis]);
+  };
+
+  Workload work;
+  work.q_len = extents.lengths("q_len", of_mask(2), {{q, "query"}});
+  work.kv_len = extents.lengths("kv_len", of_mask(3), {{k, "key"}, {v, "value"}});
+  const ModelAttention model =
+      defaults.model ? *defaults.model : attention_of_model(settings, inputs, work.longest_kv());
+  const std::size_t listed =
+      std::min<std::size_t>(std::max({work.q_len.size(), work.kv_len.size(), of_mask(0).value_or(1)}), kMaxBatch);
+  work.batch = extents.get("batch", listed, kMaxBatch, 0, {{q, "query"}, {k, "key"}, {v, "value"}});
+  spread_over_batch(work.q_len, work.batch, "q_len");
+  spread_over_batch(work.kv_len, work.batch, "kv_len");
+  if (defaults.queries_fill_cache && !settings.is_given("q_len") && !q) work.q_len = work.kv_len;
+  read_heads(work, settings, model, given, defaults.repeats_kv);
 
   work.causal = settings.flag("causal");
   work.window = settings.integer_or("window", model.window);
@@ -196,22 +254,46 @@ Workload Workload::from(Settings& settings, Inputs& inputs, const WorkloadDefaul
   work.left_pad = settings.integer("left_pad");
   work.page_size = settings.integer("page_size");
   work.seed = settings.wide_integer("seed");
-  work.kv_format = format_named(settings.text("kv_format"), "kv_format");
-  if (work.kv_format != DataFormat::kBf16 && !is_block_format(work.kv_format))
-    throw InputError("kv_format", "kv_format must be bf16, bfp8_b or bfp4_b");
-  work.query = Tensor(3 * work.seed, work.head_dim, q);
-  work.key = Tensor(3 * work.seed + 1, work.head_dim, k);
-  work.value = Tensor(3 * work.seed + 2, work.v_head_dim, v);
+  const std::string format = settings.choice("kv_format");
+  work.kv_format = format == name_of(DataFormat::kFp8) ? DataFormat::kFp8 : format_named(format, "kv_format");
   check(work);
-  const bool has_room = work.head_dim >= Probes::kLeastHeadDim;
-  if (wants_probes(settings, inputs) && defaults.probes && has_room && !q && !k && !v)
-    add_probes(work, *defaults.probes);
+  read_variants(work, settings, inputs, model, v != nullptr);
+  refuse_unimplemented(work, defaults.features);
+  make_tensors(work, given, wants_probes(settings, inputs) ? defaults.probes : std::nullopt);
   return work;
 }
 
+Workload Workload::after_append(Array queries, Array keys, Array values) const {
+  const auto shared = [](Array& rows) { return std::make_shared<const Array>(std::move(rows)); };
+  Workload work = *this;
+  work.query = Tensor(0, head_dim).with_last_rows(shared(queries), q_len, q_len);
+  work.key = key.with_last_rows(shared(keys), kv_len, q_len);
+  work.value = v_is_k ? work.key.narrowed(v_head_dim) : value.with_last_rows(shared(values), kv_len, q_len);
+  return work;
+}
+
+void Workload::check_appending(const std::vector<std::uint32_t>& rows) const {
+  for (std::uint32_t sequence = 0; page_table && sequence < batch; ++sequence) {
+    for (std::uint32_t position = kv_len[sequence] - std::min(rows[sequence], kv_len[sequence]);
+         position < kv_len[sequence]; ++position) {
+      const std::uint32_t page = page_table->pages_of(sequence)[position / page_size];
+      if (!page_table->is_shared(page)) continue;
+      throw InputError(
+          "page_table",
+          fmt::format(
+              "sequence {} would append its position {} to page {}, which is shared; give it a page of its own there",
+              sequence, position, page));
+    }
+  }
+}
+
+float Workload::scale() const { return score_scale != 0 ? score_scale : 1 / std::sqrt(static_cast<float>(head_dim)); }
+
 bool Workload::is_uniform() const {
+  const bool changes_work =
+      soft_cap != 0 || !sinks.empty() || chunk != 0 || page_table || kv_format == DataFormat::kFp8;
   return std::ranges::min(q_len) == longest_q() && std::ranges::min(kv_len) == longest_kv() && window == 0 &&
-         left_pad == 0;
+         left_pad == 0 && !changes_work;
 }
 
 std::uint32_t Workload::longest_q() const { return std::ranges::max(q_len); }
@@ -220,8 +302,15 @@ std::uint32_t Workload::longest_kv() const { return std::ranges::max(kv_len); }
 std::pair<std::uint32_t, std::uint32_t> Workload::visible_keys(std::uint32_t sequence,
                                                                std::uint32_t query_index) const {
   const std::int64_t own_end = std::int64_t{kv_len[sequence]} - q_len[sequence] + query_index + 1;
-  const std::int64_t first = std::max<std::int64_t>(window == 0 ? 0 : own_end - window, left_pad);
+  std::int64_t first = std::max<std::int64_t>(window == 0 ? 0 : own_end - window, left_pad);
+  if (chunk != 0) first += (own_end - 1 - first) / chunk * chunk;
   return {first, causal ? own_end : kv_len[sequence]};
+}
+
+std::uint32_t Workload::end_of_chunk(std::uint32_t sequence, std::uint32_t query_index) const {
+  if (chunk == 0) return q_len[sequence];
+  const auto [first, end] = visible_keys(sequence, query_index);
+  return std::min(q_len[sequence], query_index + 1 + chunk - (end - first));
 }
 
 double Workload::flops() const {
@@ -242,7 +331,12 @@ std::string Workload::describe() const {
   if (longest_q() > 1) text += fmt::format(", {} {}queries", lengths_text(q_len), causal ? "causal " : "");
   text += fmt::format(", {} {} keys", lengths_text(kv_len), name_of(kv_format));
   if (window != 0) text += fmt::format(", window {}", window);
+  if (chunk != 0) text += fmt::format(", chunks of {}", chunk);
+  if (score_scale != 0) text += fmt::format(", scale {:.4g}", score_scale);
+  if (soft_cap != 0) text += fmt::format(", soft-cap {:g}", soft_cap);
+  if (!sinks.empty()) text += ", sinks";
   if (page_size != 0) text += fmt::format(", pages of {}", page_size);
+  if (page_table) text += fmt::format(", {} of them in use", page_table->used_pages());
   return text;
 }
 

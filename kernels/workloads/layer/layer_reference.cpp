@@ -47,17 +47,6 @@ Array split_heads(Array rows, std::size_t heads) {
   return rows;
 }
 
-/// The attention that the run had to do, given what its earlier stages left.
-Workload attention_of(Workload work, const LayerValues& run) {
-  const auto shared = [](const Array& rows, std::size_t heads) {
-    return std::make_shared<const Array>(split_heads(rows, heads));
-  };
-  work.query = Tensor(0, work.head_dim, shared(run.queries, work.heads));
-  work.key = work.key.with_last_rows(shared(run.keys, work.kv_heads), work.kv_len);
-  work.value = work.value.with_last_rows(shared(run.values, work.kv_heads), work.kv_len);
-  return work;
-}
-
 float silu(float value) { return value / (1 + std::exp(-value)); }
 
 double length_of(const Array& array) {
@@ -100,7 +89,7 @@ Check check_layer(const LayerWorkload& layer, const LayerWeights& stored, const 
   compare(kAppend, "keys", run.keys, rotated(layer, reference_product(normed, stored.key)), step + tolerances.cache);
   compare(kAppend, "values", run.values, reference_product(normed, stored.value), step + tolerances.cache);
 
-  const Workload work = attention_of(layer.attention, run);
+  const Workload work = layer.attention.after_append(run.queries, run.keys, run.values);
   const AttentionReference attended = reference_attention(work, tolerances.attention);
   note(kAttention, "results", compare_attention(work, split_heads(run.attended, work.heads), attended));
   const Array projected = reference_product(run.attended, stored.output);

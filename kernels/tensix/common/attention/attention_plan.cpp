@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <utility>
 
 #include "base/arithmetic.h"
 #include "base/error.h"
@@ -14,10 +15,10 @@
 
 namespace attnsim {
 
-AttentionPlan::AttentionPlan(const TensixPlanContext& context, const WorkloadDefaults& defaults)
-    : work_(Workload::from(context.settings, context.inputs, defaults)), compute_(compute_config(context.settings)) {
+AttentionPlan::AttentionPlan(const TensixPlanContext& context, Workload work)
+    : work_(std::move(work)), compute_(compute_config(context.settings)) {
   if (work_.left_pad != 0) throw NotModelled("the Tensix kernels do not model left_pad");
-  if (Mask::is_wanted(context.settings))
+  if (context.settings.declares("mask") && Mask::is_wanted(context.settings))
     throw NotModelled("the Tensix kernels take no mask; use causal, window or a list of lengths");
   if (work_.page_size % kTileSide != 0)
     throw InputError("page_size", fmt::format("page_size must be a multiple of 32, not {}", work_.page_size));

@@ -23,7 +23,7 @@ class AttentionPlan : public TensixPlan {
     TileFormat format;
   };
 
-  explicit AttentionPlan(const TensixPlanContext& context, const WorkloadDefaults& defaults = {});
+  AttentionPlan(const TensixPlanContext& context, Workload work);
 
   virtual OutputRow output_row(std::uint32_t sequence, std::uint32_t head, std::uint32_t query) const = 0;
 

@@ -2,8 +2,10 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <bit>
-#include <cmath>
+#include <tuple>
+#include <utility>
 
 #include "base/arithmetic.h"
 #include "base/error.h"
@@ -25,6 +27,9 @@ std::uint32_t default_block_tiles(const Workload& work, const TensixPlanContext&
   return std::clamp<std::uint64_t>(std::bit_floor(context.chip.l1_bytes / 2 / row_bytes), 1, wanted);
 }
 
+/// What multiplies a score as the kernels store it.
+float score_unit(const Workload& work) { return work.soft_cap != 0 ? work.soft_cap : work.scale(); }
+
 flash::Shape shape_of(const Workload& work, const TensixPlanContext& context) {
   Settings& settings = context.settings;
   return {.dim_tiles = ceil_div(work.head_dim, kTileSide),
@@ -33,20 +38,30 @@ flash::Shape shape_of(const Workload& work, const TensixPlanContext& context) {
           .rows = 1,
           .group_rows = 1,
           .dst_tiles = context.chip.engines.dst_tiles / (settings.flag("fp32_dst") ? 4 : 2),
-          .scale_bits = std::bit_cast<std::uint32_t>(1 / std::sqrt(static_cast<float>(work.head_dim))),
+          .scale_bits = std::bit_cast<std::uint32_t>(score_unit(work)),
           .exp_approx = settings.flag("exp_approx") ? 1U : 0U,
-          .windowed = work.window != 0 ? 1U : 0U,
+          .windowed = work.window != 0 || work.chunk != 0 ? 1U : 0U,
           .kv_heads = work.kv_heads,
           .page_tiles = work.page_size / kTileSide,
-          .values_are_keys = settings.flag("v_is_k") ? 1U : 0U};
+          .values_are_keys = work.v_is_k ? 1U : 0U};
 }
 
-WorkloadDefaults with_v_is_k(WorkloadDefaults defaults, Settings& settings) {
-  if (defaults.probes) defaults.probes->values_are_keys = settings.flag("v_is_k");
-  return defaults;
+AttentionFeatures flash_features() {
+  return {AttentionFeature::kScoreScale, AttentionFeature::kSoftCap,       AttentionFeature::kSinks,
+          AttentionFeature::kChunk,      AttentionFeature::kValuesAreKeys, AttentionFeature::kPageTable};
+}
+
+Workload accepted(Workload work) {
+  refuse_unimplemented(work, flash_features());
+  return work;
 }
 
 }  // namespace
+
+Workload flash_workload(const TensixPlanContext& context, WorkloadDefaults defaults) {
+  defaults.features = flash_features();
+  return Workload::from(context.settings, context.inputs, defaults);
+}
 
 std::vector<Key> flash_keys() {
   using namespace keys;
@@ -57,14 +72,12 @@ std::vector<Key> flash_keys() {
       tuning("kv_read", one_of({"tile", "block"}), "tile",
              "tile: interleaved tiles, a few to a barrier; block: a transaction for a block or page"),
       storage("exp_approx", flag(), "false",
-              "Use the approximate exp for the softmax's corrections; the scores always take it"),
-      storage("v_is_k", flag(), "false",
-              "Latent attention: V is the first v_head_dim columns of K, and is not read again")};
+              "Use the approximate exp for the softmax's corrections; the scores always take it")};
   return joined({attention_keys(), tensix_keys("HiFi2", "false"), own});
 }
 
-FlashPlan::FlashPlan(const TensixPlanContext& context, WorkloadDefaults defaults)
-    : AttentionPlan(context, with_v_is_k(std::move(defaults), context.settings)),
+FlashPlan::FlashPlan(const TensixPlanContext& context, Workload work)
+    : AttentionPlan(context, accepted(std::move(work))),
       chip_(context.chip),
       shape_(shape_of(work_, context)),
       cache_(work_, chip_, shape_.block_tiles, context.settings.choice("kv_read") == "block"),
@@ -73,17 +86,6 @@ FlashPlan::FlashPlan(const TensixPlanContext& context, WorkloadDefaults defaults
       cb_blocks_(context.settings.integer("cb_blocks")) {
   shape_.run_tiles = cache_.run_tiles();
   if (shape_.dst_tiles < 2) throw InputError("the flash kernels need a Dst section of at least two tiles");
-  if (shape_.values_are_keys == 0) return;
-  if (context.settings.has("value")) throw InputError("with v_is_k the values come from the keys; give no value file");
-  // The block formats share an exponent among 16 columns, so V must end where such a run does.
-  const bool splits_run = is_block_format(work_.kv_format) && work_.v_head_dim % kFaceSide != 0;
-  if (work_.v_head_dim > work_.head_dim || (splits_run && work_.v_head_dim != work_.head_dim)) {
-    throw InputError("v_is_k",
-                     fmt::format("v_is_k needs a v_head_dim of at most head_dim ({}), and in a block format a multiple "
-                                 "of 16, not {}",
-                                 work_.head_dim, work_.v_head_dim));
-  }
-  work_.value = work_.key.narrowed(work_.v_head_dim);
 }
 
 flash::Job FlashPlan::job_for(std::uint32_t sequence, std::uint32_t kv_head, std::uint32_t first_query,
@@ -97,7 +99,7 @@ flash::Job FlashPlan::job_for(std::uint32_t sequence, std::uint32_t kv_head, std
           .first_block = first_block,
           .blocks = ceil_div(end_tile, shape_.block_tiles) - first_block,
           .end_tile = end_tile,
-          .start_key = work_.window == 0 ? 0 : static_cast<std::int32_t>(own_end - work_.window),
+          .start_key = static_cast<std::int32_t>(work_.window == 0 ? first_key : own_end - work_.window),
           .end_key = static_cast<std::int32_t>(end_key),
           .from = flash::kNoCore,
           .to = flash::kNoCore};
@@ -111,18 +113,24 @@ void FlashPlan::settle_jobs(std::uint32_t readers) {
   tensix::Cores busy;
   for (std::size_t core = 0; core < cores_.size(); ++core) {
     if (!jobs_[core].empty()) busy.push_back(cores_[core]);
-    const flash::Job* before = nullptr;
-    for (flash::Job& job : jobs_[core]) {
-      const auto phases = [](const flash::Job& of) { return std::pair(of.start_key & 31, of.end_key & 31); };
-      job.new_queries = before == nullptr || before->query_row != job.query_row ? 1 : 0;
-      job.new_masks = before == nullptr || phases(*before) != phases(job) ? 1 : 0;
-      job.new_sequence = before == nullptr || before->sequence != job.sequence ? 1 : 0;
+    // In decode a sloping edge also depends on where the tokens lie in the tile.
+    const bool slopes_by_token = !job_extras_.empty() && work_.longest_q() > 1;
+    const auto masks_of = [&](std::size_t index) {
+      const flash::Job& job = jobs_[core][index];
+      return std::tuple(job.start_key & 31, job.end_key & 31, slopes_by_token ? job.first_head : 0,
+                        slopes_by_token ? job_extras_[core][index].earlier_rows : 0);
+    };
+    for (std::size_t index = 0; index < jobs_[core].size(); ++index) {
+      flash::Job& job = jobs_[core][index];
+      job.new_queries = index == 0 || jobs_[core][index - 1].query_row != job.query_row ? 1 : 0;
+      job.new_masks = index == 0 || masks_of(index - 1) != masks_of(index) ? 1 : 0;
+      job.new_sequence = index == 0 || jobs_[core][index - 1].sequence != job.sequence ? 1 : 0;
       most_blocks_ = std::max(most_blocks_, job.blocks);
-      before = &job;
     }
   }
   cores_ = std::move(busy);
   std::erase_if(jobs_, [](const std::vector<flash::Job>& jobs) { return jobs.empty(); });
+  std::erase_if(job_extras_, [](const std::vector<flash::JobExtras>& extras) { return extras.empty(); });
   // Each block rounds its own product and then the running sum. The packer adds up a block's weights tile by tile.
   sum_roundings_ =
       std::min(most_blocks_, flash::kBlocksPerRun) + 3 * (most_blocks_ / flash::kBlocksPerRun) + shape_.block_tiles + 2;
@@ -185,14 +193,45 @@ void FlashPlan::add_operands(Queries queries) {
       {flash::kPageTable, "page_table", cores_, 1, shape_.table_bytes, {DataFormat::kUint32}});
 }
 
+void FlashPlan::add_sinks(const Queries& queries) {
+  const TileFormat format = {DataFormat::kBf16, query_format_.rows};
+  const auto fill = [sinks = work_.sinks, unit = score_unit(work_), head_at = queries.head_at](std::uint64_t index,
+                                                                                               Tile& tile) {
+    for (std::uint32_t row = 0; row < kTileSide; ++row) tile.at(row, 0) = sinks[head_at(index, row)] / unit;
+  };
+  add_scratch(flash::kSinks, "sinks", shape_.group_rows);
+  program.buffers.push_back({.name = "sinks",
+                             .pages = queries.rows,
+                             .page_bytes = format.bytes(),
+                             .content = tile_content(format, fill),
+                             .read_only = true});
+}
+
+void FlashPlan::choose_extended_parts() {
+  const auto is_in_l1 = [&](std::string_view name) {
+    return std::ranges::find(program.buffers, name, &tensix::Buffer::name)->in_dram() ? 0U : 1U;
+  };
+  extras_.cap_factor_bits = work_.soft_cap != 0 ? std::bit_cast<std::uint32_t>(work_.scale() / work_.soft_cap) : 0;
+  extras_.group = work_.group();
+  extras_.query_tiles_in_l1 = shape_.queries_in_l1 == 0 ? is_in_l1("queries") : 0;
+  extras_.output_in_l1 = is_in_l1("output");
+  if (extras_.query_tiles_in_l1 != 0) extended_parts_.insert("reader");
+  if (work_.soft_cap != 0 || !work_.sinks.empty()) extended_parts_.insert("compute");
+  if (extras_.output_in_l1 != 0 || !work_.sinks.empty()) extended_parts_.insert("writer");
+  if (extended_parts_.empty()) job_extras_.clear();
+}
+
+/// A core's extras follow its jobs, in one buffer.
 void FlashPlan::add_job_lists() {
   for (std::size_t core = 0; core < cores_.size(); ++core) {
     std::vector<std::uint32_t> words;
     for (const flash::Job& job : jobs_[core]) append_words(words, job);
+    for (std::size_t index = 0; !job_extras_.empty() && index < jobs_[core].size(); ++index)
+      append_words(words, job_extras_[core][index]);
     program.buffers.push_back({.name = fmt::format("jobs[{}]", cores_[core].name()),
                                .placement = Placement::kL1,
                                .cores = {cores_[core]},
-                               .pages = jobs_[core].size(),
+                               .pages = ceil_div(words.size() * sizeof(std::uint32_t), sizeof(flash::Job)),
                                .page_bytes = sizeof(flash::Job),
                                .content = word_content(words),
                                .read_only = true});
@@ -204,9 +243,13 @@ const tensix::Buffer* FlashPlan::find_buffer(std::string_view name) const {
   return found == program.buffers.end() ? nullptr : &*found;
 }
 
-void FlashPlan::build(const TensixPlanContext& context, std::string_view folder, Queries queries, bool adds_by_passes) {
+void FlashPlan::build(const TensixPlanContext& context, std::string_view folder, Queries queries, bool adds_by_passes,
+                      const Settle& settle) {
   add_circular_buffers(queries.buffered_jobs, adds_by_passes);
+  if (!work_.sinks.empty()) add_sinks(queries);
   add_operands(std::move(queries));
+  if (settle) settle(program);
+  choose_extended_parts();
   const std::size_t first_list = program.buffers.size();
   add_job_lists();
   assign_addresses(chip_, program);
@@ -221,15 +264,18 @@ void FlashPlan::build(const TensixPlanContext& context, std::string_view folder,
   shape_.table_address = address_of("page_tables");
   shape_.out_address = address_of("output");
   shape_.inbox_address = address_of("inbox");
+  extras_.sink_address = address_of("sinks");
 
   tensix::KernelSpec kernel = {.cores = cores_, .compute = compute_};
   append_words(kernel.common_arguments, shape_);
-  for (const tensix::Buffer& list : std::span(program.buffers).subspan(first_list))
-    kernel.arguments.push_back({list.address, static_cast<std::uint32_t>(list.pages)});
-  for (const auto& [part, unit] : kUsualParts) {
-    kernel.first_unit = unit;
-    add_part(context, program, folder, part, kernel);
+  if (!extended_parts_.empty()) append_words(kernel.common_arguments, extras_);
+  for (std::size_t core = 0; core < cores_.size(); ++core) {
+    const std::uint32_t list = program.buffers[first_list + core].address;
+    const auto count = static_cast<std::uint32_t>(jobs_[core].size());
+    kernel.arguments.push_back({list, count});
+    if (!job_extras_.empty()) kernel.arguments.back().push_back(list + count * sizeof(flash::Job));
   }
+  add_usual_parts(context, program, folder, kernel, extended_parts_);
 }
 
 AttentionPlan::OutputRow FlashPlan::output_at(std::uint64_t tile_row, std::uint32_t row) const {

@@ -20,6 +20,7 @@ KvCache::KvCache(const Workload& work, const tensix::ChipSpec& chip, std::uint32
 
   std::uint64_t pages = 0;
   for (const std::uint32_t keys : work.kv_len) pages += pages_of(keys);
+  if (work.page_table) pages = work.page_table->pool_pages() + 1;
   const double bytes = static_cast<double>(pages) * page_tiles_ * kv_heads_ * ceil_div(work.head_dim, kTileSide) *
                        TileFormat{format_}.bytes();
   if (bytes > static_cast<double>(chip.dram.bank_bytes) * chip.dram.banks) {
@@ -27,6 +28,10 @@ KvCache::KvCache(const Workload& work, const tensix::ChipSpec& chip, std::uint32
                                  chip.dram.bank_bytes * chip.dram.banks >> 20));
   }
 
+  if (work.page_table) {
+    follow_table(*work.page_table);
+    return;
+  }
   std::vector<std::uint32_t> places = shuffled_pages(pages, work.seed);
   if (!paged_) std::iota(places.begin(), places.end(), 0);
   owners_->resize(pages);
@@ -35,6 +40,16 @@ KvCache::KvCache(const Workload& work, const tensix::ChipSpec& chip, std::uint32
     pages_.emplace_back(place, place + pages_of(work.kv_len[sequence]));
     for (std::uint32_t index = 0; index < pages_.back().size(); ++index) (*owners_)[*place++] = {sequence, index};
   }
+}
+
+/// One more page after the pool pads every sequence to whole blocks.
+void KvCache::follow_table(const PageTable& table) {
+  // So far along a sequence that it holds stale values.
+  constexpr PageTable::Place kUnused = {0, 1U << 27};
+  for (std::uint32_t page = 0; page <= table.pool_pages(); ++page)
+    owners_->push_back(table.owner(page).value_or(kUnused));
+  for (std::uint32_t sequence = 0; sequence < batch_; ++sequence)
+    pages_.emplace_back(table.pages_of(sequence)).resize(most_pages_, table.pool_pages());
 }
 
 std::uint64_t KvCache::tile_row_of(std::uint32_t sequence, std::uint32_t kv_head, std::uint32_t position) const {
@@ -56,7 +71,7 @@ tensix::Buffer KvCache::buffer(std::string name, const Tensor& tensor) const {
                         std::uint64_t index, std::uint8_t* bytes) {
     const std::uint64_t row = index / width;
     const std::uint64_t head_page = row / page_tiles;
-    const PageOwner owner = (*owners)[head_page / kv_heads];
+    const PageTable::Place owner = (*owners)[head_page / kv_heads];
     const std::uint64_t position = std::uint64_t{owner.index} * page_tiles + row % page_tiles;
     tensor.store_tile(owner.sequence, head_page % kv_heads, position * kTileSide, index % width, format, bytes);
   };

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "kernels/workloads/attention/workload.h"
+#include "models/tensix/program/program.h"
 
 namespace attnsim {
 
@@ -22,10 +23,7 @@ class KvCache {
   tensix::Buffer page_tables() const;
 
  private:
-  struct PageOwner {
-    std::uint32_t sequence;
-    std::uint32_t index;
-  };
+  void follow_table(const PageTable& table);
 
   std::uint32_t batch_;
   std::uint32_t kv_heads_;
@@ -35,7 +33,7 @@ class KvCache {
   std::uint32_t run_tiles_ = 0;
   std::uint32_t most_pages_ = 0;
   std::vector<std::vector<std::uint32_t>> pages_;  ///< Of each sequence.
-  std::shared_ptr<std::vector<PageOwner>> owners_ = std::make_shared<std::vector<PageOwner>>();
+  std::shared_ptr<std::vector<PageTable::Place>> owners_ = std::make_shared<std::vector<PageTable::Place>>();
 };
 
 }  // namespace attnsim

@@ -49,7 +49,7 @@ struct Shape {
   uint32_t rows;        ///< Of queries in a job.
   uint32_t group_rows;  ///< Rows that are computed together; it divides `rows`.
   uint32_t dst_tiles;
-  uint32_t scale_bits;  ///< 1 / sqrt(head_dim), as a float.
+  uint32_t scale_bits;  ///< What multiplies a stored score, as a float: by default 1 / sqrt(head_dim).
   uint32_t exp_approx;
   uint32_t exp_on_pack;
   uint32_t wide_scores;  ///< Scores and weights are fp32. All else between the passes is bf16.

@@ -2,10 +2,18 @@
 // has waited for, and pack into pages that it has reserved.
 #pragma once
 
+#include "attnsim/common/flash_extended.h"
 #include "attnsim/common/flash_masks.h"
 #include "attnsim/common/online_softmax.h"
 
 namespace flash {
+
+/// A compute kernel that defines FLASH_EXTENDED before it includes this has Extras, and obeys their soft-cap and sinks.
+#ifdef FLASH_EXTENDED
+constexpr bool kExtended = true;
+#else
+constexpr bool kExtended = false;
+#endif
 
 /// The tiles of a circular buffer from `first` on.
 struct Tiles {
@@ -44,6 +52,7 @@ class Passes {
           matmul_tiles(kQueries, kKeys, (row + down) * dims + dim, (column + across) * dims + dim, slot);
       });
     }
+    if constexpr (kExtended) cap_scores(height_ * columns);
     reconfig_data_format(kPartial, kPartial);
     add_masks(job, row, block_start + column, columns);
     hand_over();
@@ -136,6 +145,22 @@ class Passes {
   void push_reciprocals(Tiles sums) const {
     mm_init_short(sums.cb, kOnes);
     tile_regs_acquire();
+    for (uint32_t row = 0; row < height_; ++row) matmul_tiles(sums.cb, kOnes, sums.first + row, 0, row);
+    push_factors(attnsim::kReciprocal, attnsim::kOneBits);
+  }
+
+  /// The same, with the weight of the sinks at the front of kSinks in the totals. A sink far above the maximum
+  /// overflows to infinity, which rightly leaves an output of zero.
+  void push_reciprocals_with_sinks(Tiles maxima, Tiles sums) const {
+    cb_wait_front(kSinks, height_);
+    push_correction({kSinks}, maxima);
+    cb_pop_front(kSinks, height_);
+    cb_wait_front(kCorrection, height_);
+    copy_tile_to_dst_init_short(kCorrection);
+    tile_regs_acquire();
+    for (uint32_t row = 0; row < height_; ++row) copy_tile(kCorrection, row, row);
+    cb_pop_front(kCorrection, height_);
+    mm_init_short(sums.cb, kOnes);
     for (uint32_t row = 0; row < height_; ++row) matmul_tiles(sums.cb, kOnes, sums.first + row, 0, row);
     push_factors(attnsim::kReciprocal, attnsim::kOneBits);
   }
@@ -243,6 +268,16 @@ class Passes {
     pack_block({kCorrection}, 1, 1);
     tile_regs_release();
     cb_push_back(kCorrection, height_);
+  }
+
+  void cap_scores(uint32_t slots) const {
+    const uint32_t factor_bits = load_extras().cap_factor_bits;
+    if (factor_bits == 0) return;
+    attnsim::vector_init(attnsim::kMultiplyScalar);
+    for (uint32_t slot = 0; slot < slots; ++slot)
+      attnsim::vector_op(attnsim::kMultiplyScalar | faces_, slot, slot, slot, factor_bits);
+    attnsim::vector_init(attnsim::kTanh);
+    for (uint32_t slot = 0; slot < slots; ++slot) attnsim::vector_op(attnsim::kTanh | faces_, slot, slot, slot);
   }
 
   void add_masks(const Job& job, uint32_t row, uint32_t key_tile, uint32_t columns) const {

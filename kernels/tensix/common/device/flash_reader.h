@@ -37,6 +37,10 @@ class Reader {
 
   uint32_t block_pages(Cb cb) const { return shape_.block_tiles * width_of(cb); }
 
+  bool copies_locally(Cb cb) const { return cb == kValues && shape_.values_are_keys != 0; }
+  /// For keys that come into the reserved pages in another way than by `fetch`.
+  void note_keys() { last_keys_ = get_write_ptr(kKeys); }
+
   /// Fills reserved pages of kKeys or kValues. The keys come first.
   void fetch(Cb cb, const Job& job, uint32_t block) {
     if (cb == kKeys) last_keys_ = get_write_ptr(kKeys);

@@ -81,7 +81,11 @@ class Softmax {
   void finish() {
     wait_for_running();
     for (uint32_t row = 0; row < shape_.rows; row += height_) {
-      passes_.push_reciprocals({running_.sum, row});
+      if (kExtended && load_extras().sink_address != 0) {
+        passes_.push_reciprocals_with_sinks({running_.maximum, row}, {running_.sum, row});
+      } else {
+        passes_.push_reciprocals({running_.sum, row});
+      }
       pack_reconfig_data_format(kPartial, kOut);
       consume(kPartial, [&] { produce(kOut, [&] { passes_.rescale({kPartial}, shape_.value_tiles, {kOut}); }); });
       pack_reconfig_data_format(kOut, kPartial);

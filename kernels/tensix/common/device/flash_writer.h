@@ -22,13 +22,25 @@ inline void fill_reserved_tile(Cb cb, uint32_t tile, uint32_t value) {
     *words = value << 16 | value;
 }
 
-inline void draw_edge(const Edge& edge) {
+ATTNSIM_INLINE void make_ones() {
+  cb_reserve_back(kOnes, 1);
+  fill_reserved_tile(kOnes, 0, kBf16One);
+  cb_push_back(kOnes, 1);
+}
+
+struct TokenToARow {
+  uint32_t operator()(uint32_t row) const { return row; }
+};
+
+/// `token_of(row)` is how many tokens that row's query comes after the job's first.
+template <typename TokenOf = TokenToARow>
+inline void draw_edge(const Edge& edge, TokenOf token_of = {}) {
   static constexpr uint32_t kPairs[] = {0, kBf16Hidden, kBf16Hidden << 16, kBf16Hidden << 16 | kBf16Hidden};
   for (uint32_t tile = 0; tile < edge.tiles_crossed(); ++tile) {
     volatile uint32_t* words = reserved_tile(kMasks, edge.crossed + tile);
     for (uint32_t line = 0; line < 16 * get_tile_num_faces(kMasks); ++line, words += kFaceRowWords) {
       const uint32_t row = line / 32 * 16 + line % 16;
-      const auto before = static_cast<int32_t>(edge.phase() + edge.slope * row - 32 * tile - (line & 16));
+      const auto before = static_cast<int32_t>(edge.phase() + edge.slope * token_of(row) - 32 * tile - (line & 16));
       const uint32_t after_bits = ~0U << std::min<int32_t>(std::max<int32_t>(before, 0), 16);
       const uint32_t hidden_bits = edge.after == kHidden ? after_bits : ~after_bits;
       for (uint32_t word = 0; word < kFaceRowWords; ++word) words[word] = kPairs[hidden_bits >> 2 * word & 3];
@@ -36,12 +48,13 @@ inline void draw_edge(const Edge& edge) {
   }
 }
 
-inline void make_masks(const Shape& shape, const Job& job) {
+template <typename TokenOf = TokenToARow>
+inline void make_masks(const Shape& shape, const Job& job, TokenOf token_of = {}) {
   cb_reserve_back(kMasks, kMaskTiles);
   fill_reserved_tile(kMasks, kVisible, 0);
   fill_reserved_tile(kMasks, kHidden, kBf16Hidden);
-  draw_edge(end_edge(shape, job));
-  if (shape.windowed != 0) draw_edge(start_edge(shape, job));
+  draw_edge(end_edge(shape, job), token_of);
+  if (shape.windowed != 0) draw_edge(start_edge(shape, job), token_of);
   cb_push_back(kMasks, kMaskTiles);
 }
 
@@ -60,9 +73,7 @@ inline void write_tiles(const Shape& shape, uint32_t first_row) {
 template <typename Deliver>
 void write_jobs(Deliver deliver) {
   const Shape shape = load_shape();
-  cb_reserve_back(kOnes, 1);
-  fill_reserved_tile(kOnes, 0, kBf16One);
-  cb_push_back(kOnes, 1);
+  make_ones();
   for_each_job([&](const Job& job, bool /*first*/) {
     if (job.new_masks != 0) make_masks(shape, job);
     deliver(shape, job);

@@ -1,53 +1,8 @@
-// Carries partial results up the tree, and stores the root's output. Each round has a semaphore and a slot of the
-// inbox. A core that shares a head has no other job, so neither is ever reused.
+// Carries partial results up the tree, and stores the root's output.
 #include "attnsim/common/flash_writer.h"
-
-namespace {
+#include "attnsim/flash_decode/merge_tree.h"
 
 using namespace flash;
-
-uint32_t result_pages(const Shape& shape) { return shape.value_tiles + 2; }
-uint32_t result_bytes(const Shape& shape) { return result_pages(shape) * get_tile_size(kIncoming); }
-uint32_t inbox_slot(const Shape& shape, uint32_t round) { return shape.inbox_address + round * result_bytes(shape); }
-
-void receive(const Shape& shape, uint32_t round) {
-  noc_semaphore_wait(reinterpret_cast<volatile uint32_t*>(get_semaphore(round)), 1);
-  cb_reserve_back(kIncoming, result_pages(shape));
-  noc_async_read(get_noc_addr(inbox_slot(shape, round)), get_write_ptr(kIncoming), result_bytes(shape));
-  noc_async_read_barrier();
-  cb_push_back(kIncoming, result_pages(shape));
-}
-
-void send(const Shape& shape, const Job& job) {
-  cb_wait_front(kOutgoing, result_pages(shape));
-  noc_async_write(get_read_ptr(kOutgoing), attnsim_noc_address(job.to, inbox_slot(shape, job.round)),
-                  result_bytes(shape));
-  noc_async_write_barrier();
-  noc_semaphore_inc(attnsim_noc_address(job.to, get_semaphore(job.round)), 1);
-  cb_pop_front(kOutgoing, result_pages(shape));
-  noc_async_atomic_barrier();
-}
-
-/// The other rows of these tiles belong to other KV heads.
-void write_own_rows(const Shape& shape, const Job& job) {
-  constexpr uint32_t kLineBytes = 32;
-  constexpr uint32_t kFaceBytes = 512;
-  const InterleavedAddrGen<true> out = {shape.out_address, get_tile_size(kOut)};
-  cb_wait_front(kOut, shape.value_tiles);
-  for (uint32_t tile = 0; tile < shape.value_tiles; ++tile) {
-    const uint32_t source = get_read_ptr(kOut) + tile * out.page_size;
-    const uint64_t target = out.get_noc_addr(job.query_row * shape.value_tiles + tile);
-    for (uint32_t row = job.first_head; row < job.first_head + job.heads; ++row) {
-      const uint32_t left = row / 16 * 2 * kFaceBytes + row % 16 * kLineBytes;
-      noc_async_write(source + left, target + left, kLineBytes);
-      noc_async_write(source + left + kFaceBytes, target + left + kFaceBytes, kLineBytes);
-    }
-  }
-  noc_async_write_barrier();
-  cb_pop_front(kOut, shape.value_tiles);
-}
-
-}  // namespace
 
 void kernel_main() {
   write_jobs([](const Shape& shape, const Job& job) {
@@ -57,7 +12,7 @@ void kernel_main() {
     } else if (shape.kv_heads == 1 || job.heads > 16) {
       write_tiles(shape, job.query_row);
     } else {
-      write_own_rows(shape, job);
+      write_own_rows(shape, job, InterleavedAddrGen<true>{shape.out_address, get_tile_size(kOut)});
     }
   });
 }

@@ -11,9 +11,10 @@ inline constexpr std::uint32_t kBf16MantissaBits = 7;
 
 /// By default bf16 operands, weights and output, with fp32 for all else.
 struct Precision {
-  std::uint32_t key_bits = kBf16MantissaBits;    ///< Of the mantissas of K and V, that the multiplier takes.
-  std::uint32_t query_bits = kBf16MantissaBits;  ///< The same of Q, the weights and the rescaling factors.
-  std::uint32_t score_bits = 23;                 ///< Of the mantissa of a stored score.
+  std::uint32_t key_bits = kBf16MantissaBits;     ///< Of the mantissas of K and V, that the multiplier takes.
+  std::uint32_t query_bits = kBf16MantissaBits;   ///< The same of Q, the weights and the rescaling factors.
+  std::uint32_t score_bits = 23;                  ///< Of the mantissa of a stored score.
+  std::uint32_t weight_bits = kBf16MantissaBits;  ///< The same of a weight, as it is rounded for the second product.
   bool rounds_operands = false;       ///< Q or K is scaled or turned before the product, and so rounded once more.
   bool has_bf16_accumulator = false;  ///< A product is rounded after every 32 terms.
   /// The most times that a running sum is rounded to bf16 on its way to the output. With 0 the running sums and their

@@ -18,6 +18,8 @@ constexpr std::uint32_t kLeastKeys = 32;
 constexpr std::uint64_t kFirstRunRow = std::uint64_t{1} << 34;
 /// The size of what is written into K. Every format and fidelity holds it exactly.
 constexpr float kKeyMark = 2;
+/// Scores near a higher cap would be too coarse in bf16 to show anything.
+constexpr float kMostProbedCap = 64;
 
 /// Run r is the keys from 4r - 2 to 4r + 1.
 std::uint64_t run_of(std::uint64_t position) { return (position + 2) / 4; }
@@ -67,8 +69,8 @@ class Probes::RowPart {
   void set(std::uint32_t column, float value) const {
     if (column - first_column_ < values_.size()) values_[column - first_column_] = value;
   }
-  void halve() const {
-    for (float& value : values_) value /= 2;
+  void multiply(float factor) const {
+    for (float& value : values_) value *= factor;
   }
 
  private:
@@ -76,8 +78,12 @@ class Probes::RowPart {
   std::span<float> values_;
 };
 
-Probes::Probes(std::uint32_t head_dim, std::uint32_t v_head_dim, std::vector<KeyRange> seen, Options options)
-    : head_dim_(head_dim), tally_width_(tally_width_for(v_head_dim)), seen_(std::move(seen)), options_(options) {}
+Probes::Probes(const Shape& shape, std::vector<KeyRange> seen, Options options)
+    : shape_(shape),
+      query_factor_(std::exp2(-std::round(std::log2(shape.scale * std::sqrt(static_cast<float>(shape.head_dim)))))),
+      tally_width_(tally_width_for(shape.v_head_dim)),
+      seen_(std::move(seen)),
+      options_(options) {}
 
 bool Probes::is_seen(std::uint32_t sequence, std::uint64_t position) const {
   return position >= seen_[sequence].first && position < seen_[sequence].second;
@@ -95,9 +101,9 @@ void Probes::fill(const Head& head, std::uint64_t first_position, std::uint32_t 
                   std::span<float> rows) const {
   const bool is_key = head.role == TensorRole::kKey;
   const bool has_runs = is_key && has_tally(head.sequence);
-  const bool has_marks = is_key && first_column + columns + 2 > head_dim_;
-  const bool carries_tally = (is_key ? options_.values_are_keys : head.role == TensorRole::kValue) &&
-                             has_tally(head.sequence) && first_column < tally_width_;
+  const bool has_marks = is_key && first_column + columns + 2 > shape_.head_dim;
+  const bool carries_tally = (is_key ? shape_.v_is_k : head.role == TensorRole::kValue) && has_tally(head.sequence) &&
+                             first_column < tally_width_;
   const RowPool& pool = row_pool();
   const std::uint64_t seed = mix(head.stream);
   for (std::uint64_t position = first_position; !rows.empty(); ++position, rows = rows.subspan(columns)) {
@@ -114,24 +120,31 @@ void Probes::fill(const Head& head, std::uint64_t first_position, std::uint32_t 
 /// The last column of K tells real keys from stray ones. The one before tells the keys of a run apart, for the queries
 /// that do not probe.
 void Probes::mark_key(const Head& head, std::uint64_t position, const RowPart& row) const {
-  row.set(head_dim_ - 1, is_seen(head.sequence, position) ? kKeyMark : 0);
-  if (!options_.is_key_only) row.set(head_dim_ - 2, kKeyMark * *row_pool().signs(mix(mix(head.stream) - position)));
+  row.set(shape_.head_dim - 1, is_seen(head.sequence, position) ? kKeyMark : 0);
+  if (!options_.is_key_only)
+    row.set(shape_.head_dim - 2, kKeyMark * *row_pool().signs(mix(mix(head.stream) - position)));
 }
 
 /// Every second query probes: its scores are halved, so that no key weighs too little to be missed, and it ignores the
 /// columns in which the keys of a run differ. Every fourth also lowers the real keys' scores by the logarithm of their
-/// number, so that one stray key, or one of zeros, weighs about as much as all of them.
+/// number, so that one stray key, or one of zeros, weighs about as much as all of them. Another fourth raise
+/// them to the soft-cap, which does next to nothing to ordinary scores.
 void Probes::shape_query(const Head& head, std::uint64_t position, const RowPart& row) const {
   const std::uint64_t rank = head.index + position;
+  row.multiply(rank % 2 == 0 ? query_factor_ / 2 : query_factor_);
+  if (rank % 4 == 1 && shape_.soft_cap != 0 && shape_.soft_cap <= kMostProbedCap) shift_scores(shape_.soft_cap, row);
   if (rank % 2 != 0) return;
-  row.halve();
-  row.set(head_dim_ - 2, 0);
-  for (std::uint32_t column = 0; options_.values_are_keys && column < tally_width_; ++column) row.set(column, 0);
+  row.set(shape_.head_dim - 2, 0);
+  for (std::uint32_t column = 0; shape_.v_is_k && column < tally_width_; ++column) row.set(column, 0);
   if (rank % 4 != 0) return;
   const auto octaves =
       static_cast<float>(std::bit_width((seen_[head.sequence].second - seen_[head.sequence].first) / 2));
-  const float lowering = octaves * std::numbers::ln2_v<float> * std::sqrt(static_cast<float>(head_dim_));
-  row.set(head_dim_ - 1, from_bf16(bf16_nearest_even(-lowering / kKeyMark)));
+  shift_scores(-octaves * std::numbers::ln2_v<float>, row);
+}
+
+/// Adds `amount` to the scores of the real keys.
+void Probes::shift_scores(float amount, const RowPart& query) const {
+  query.set(shape_.head_dim - 1, from_bf16(bf16_nearest_even(amount / shape_.scale / kKeyMark)));
 }
 
 void Probes::write_tally(const Head& head, std::uint64_t position, const RowPart& row) const {

@@ -22,8 +22,15 @@ struct Columns {
 class Probes {
  public:
   struct Options {
-    bool values_are_keys = false;  ///< V is the first columns of K, so K carries the tally.
-    bool is_key_only = false;      ///< The kernel makes its own queries, so every query must score a run alike.
+    bool is_key_only = false;  ///< The kernel makes its own queries, so every query must score a run alike.
+  };
+  /// These are as in Workload.
+  struct Shape {
+    std::uint32_t head_dim;
+    std::uint32_t v_head_dim;
+    float scale;
+    float soft_cap;
+    bool v_is_k;  ///< K then carries the tally.
   };
   /// The first key that any query of a sequence sees, and one past the last.
   using KeyRange = std::pair<std::uint32_t, std::uint32_t>;
@@ -32,7 +39,7 @@ class Probes {
   static constexpr std::uint32_t kLeastHeadDim = 4;
   static constexpr std::uint32_t kMostHeadDim = 16384;
 
-  Probes(std::uint32_t head_dim, std::uint32_t v_head_dim, std::vector<KeyRange> seen, Options options);
+  Probes(const Shape& shape, std::vector<KeyRange> seen, Options options);
 
   /// One head of one of the three tensors.
   struct Head {
@@ -60,10 +67,12 @@ class Probes {
   bool is_seen(std::uint32_t sequence, std::uint64_t position) const;
   bool has_tally(std::uint32_t sequence) const;
   void shape_query(const Head& head, std::uint64_t position, const RowPart& row) const;
+  void shift_scores(float amount, const RowPart& query) const;
   void mark_key(const Head& head, std::uint64_t position, const RowPart& row) const;
   void write_tally(const Head& head, std::uint64_t position, const RowPart& row) const;
 
-  std::uint32_t head_dim_;
+  Shape shape_;
+  float query_factor_;  ///< The power of two that brings the deviation of the scores nearest to 1.
   std::uint32_t tally_width_;
   std::vector<KeyRange> seen_;
   Options options_;

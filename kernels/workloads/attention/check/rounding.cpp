@@ -58,8 +58,9 @@ double exponential_growth(double variance) {
 
 }  // namespace
 
-RoundingModel::RoundingModel(const Precision& precision, const RowMatrix& keys, const RowMatrix& values)
+RoundingModel::RoundingModel(const Precision& precision, float soft_cap, const RowMatrix& keys, const RowMatrix& values)
     : precision_(precision),
+      soft_cap_(soft_cap),
       key_means_(keys.colwise().mean()),
       key_variances_(column_variances(keys)),
       cut_variances_(column_variances(dropped_bits(keys, precision.key_bits))),
@@ -88,11 +89,12 @@ RowArray RoundingModel::score_variances(const Row& row) const {
   double per_deviation = (query_variance + key_cut.variance) * concentration;
   // Cut operands shrink all scores alike, and so does a scale that is held in bf16.
   double shrinking = query_cut.mean + key_cut.mean;
+  double by_rescaling = 0;
   if (precision_.sum_roundings != 0) {
     shrinking += query_cut.mean + std::sqrt(kBf16);
     // The factors that bring a running sum to a new maximum change the weights of all keys before.
     constexpr double kRescalings = 3;
-    constant += kRescalings * (kBf16 + query_cut.variance + square(query_cut.mean));
+    by_rescaling = kRescalings * (kBf16 + query_cut.variance + square(query_cut.mean));
   }
   double per_depth = 0;
   if (precision_.has_bf16_accumulator) {
@@ -102,12 +104,33 @@ RowArray RoundingModel::score_variances(const Row& row) const {
     per_depth = kBf16;
   }
 
-  const auto from = [&](float centre, double factor) {
-    return (row.scores - centre).square() * static_cast<float>(factor);
+  const auto from = [](const auto& scores, float centre, double factor) {
+    return (scores - centre).square() * static_cast<float>(factor);
   };
-  return static_cast<float>(constant) + from(0, rounding_variance(precision_.score_bits)) +
-         from(mean_terms.sum(), per_deviation) + from(row.scores.maxCoeff(), per_depth) +
-         from((row.scores * row.weights).sum(), square(shrinking));
+  const double per_size = rounding_variance(precision_.score_bits);
+  RowArray variances = static_cast<float>(constant) + from(row.uncapped, 0, per_size) +
+                       from(row.uncapped, mean_terms.sum(), per_deviation);
+  if (soft_cap_ != 0) {
+    // The argument of tanh is rounded, and its slope damps all errors so far. A GPU's tanh is good to about 10 bits.
+    constexpr std::uint32_t kTanhBits = 10;
+    variances = (variances + from(row.uncapped, 0, per_size)) * (1 - (row.scores / soft_cap_).square()).square() +
+                from(row.scores, 0, rounding_variance(std::min(precision_.score_bits, kTanhBits)));
+  }
+  return variances + static_cast<float>(by_rescaling) + from(row.scores, row.scores.maxCoeff(), per_depth) +
+         from(row.scores, (row.scores * row.weights).sum(), square(shrinking));
+}
+
+/// Of the relative error in the keys' share. Without a sink, an error that all scores have in common does nothing.
+double RoundingModel::sink_variance(const Row& row, const RowArray& variances) const {
+  if (!row.sink) return 0;
+  const Cut query_cut(precision_.query_bits);
+  const double level = (row.scores * row.weights).sum();
+  const double per_level = (precision_.rounds_operands ? kBf16 : 0) + query_cut.variance +
+                           square(query_cut.mean + Cut(precision_.key_bits).mean);
+  const double per_logit = precision_.sum_roundings != 0 ? kBf16 : rounding_variance(precision_.score_bits);
+  const double of_logits = per_level * square(level) + (variances * row.weights.square()).sum() +
+                           per_logit * (square(row.sink->logit) + 2 * square(row.sink->logit - level) + 2);
+  return square(1 - row.sink->keys_share) * of_logits;
 }
 
 /// A row of few keys has fewer than the kernel's longest.
@@ -138,14 +161,15 @@ RowRounding RoundingModel::of(const Row& row) const {
   const double uncommon = std::max<double>(independent, output.squaredNorm() - square(output.dot(mean_direction_)));
   const RowArray distances = shares * (1 - row.weights).square() + row.weights.square() * (independent - shares).max(0);
   const RowArray by_score = variances * distances / independent * static_cast<float>(uncommon / square(size));
-  const double by_weight = kBf16 + Cut(precision_.query_bits).variance;
+  const double by_weight = rounding_variance(precision_.weight_bits) + Cut(precision_.query_bits).variance;
   const double by_sums = kBf16 * sum_roundings(row) / 2;
   const double by_value =
       Cut(precision_.key_bits).variance + by_sums + (is_block_format(precision_.output) ? kBfp8 : kBf16);
   const double scattered = by_score.sum() + by_weight + by_value;
 
   // The sum of the weights, and its reciprocal, scale the whole row.
-  const double scale_variance = precision_.sum_roundings != 0 ? by_sums + 2 * by_weight : 0;
+  const double scale_variance =
+      (precision_.sum_roundings != 0 ? by_sums + 2 * by_weight : 0) + sink_variance(row, variances);
   const double scale = scale_variance + square(scale_bias(row));
   const double scaled_share = square(output.norm() / size);
 
@@ -159,6 +183,9 @@ RowRounding RoundingModel::of(const Row& row) const {
   rounding.peak = rounding.size * std::sqrt(peak);
   rounding.key_error = std::sqrt(variances.maxCoeff() + by_weight + by_value + scale);
   add_tally_noise(row, rounding);
+  for (double* amount : {&rounding.size, &rounding.error, &rounding.peak, &rounding.key_weight, &rounding.pair_noise,
+                         &rounding.run_noise})
+    *amount *= row.sink ? row.sink->keys_share : 1;
   return rounding;
 }
 
@@ -171,7 +198,7 @@ void RoundingModel::add_tally_noise(const Row& row, RowRounding& rounding) const
   const double typical = row.weights.square().sum() / keys;
   const double parted = std::min(keys / 16, kMostSplits) * typical + kRaisings * square(row.weights.maxCoeff());
   rounding.key_weight = std::sqrt(typical);
-  double pair_variance = 2 * kBf16 * parted;
+  double pair_variance = 2 * rounding_variance(precision_.weight_bits) * parted;
   // A block format rounds the tally by the size of the columns beside it.
   if (is_block_format(precision_.output))
     pair_variance +=
