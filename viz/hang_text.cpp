@@ -105,7 +105,7 @@ struct VictimGroup {
   std::int64_t count = 0;
 };
 
-/// Largest first.
+/// The actors that only suffer from the hang, grouped by what they wait for, the largest group first.
 std::vector<VictimGroup> group_victims(const HangReport& report) {
   std::vector<VictimGroup> groups;
   std::map<std::pair<std::string, trace::WaitKind>, std::size_t> group_index;

@@ -40,7 +40,7 @@ std::string path_from(const std::string& folder, const std::string& path) {
   const std::filesystem::path plain = joined.lexically_normal();
   std::error_code error;
   if (plain == joined || std::filesystem::equivalent(plain, joined, error)) return plain;
-  // The file may itself be a link, to one whose name says nothing of its kind.
+  // Only the folder is resolved: the file may be a link to one without the extension that tells its kind.
   const std::filesystem::path real = std::filesystem::canonical(joined.parent_path(), error) / joined.filename();
   return !error && std::filesystem::exists(real, error) ? real.lexically_normal() : plain;
 }

@@ -54,7 +54,7 @@ OutputFile::OutputFile(const fs::path& path, Descriptor descriptor) : path_(path
     if (descriptor_ < 0) fail(errno);
     return;
   }
-  // A rename would replace a read-only file.
+  // Refuse a read-only file here, since renaming the draft would replace it regardless.
   if (fs::exists(status) && ::faccessat(AT_FDCWD, path.c_str(), W_OK, AT_EACCESS) != 0) fail(errno);
   target_ = behind_links(path);
   for (int attempt = 0; descriptor_ < 0; ++attempt) {
@@ -62,7 +62,7 @@ OutputFile::OutputFile(const fs::path& path, Descriptor descriptor) : path_(path
     descriptor_ = ::open(draft_.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
     if (descriptor_ < 0 && errno != EEXIST) fail(errno);
   }
-  // So that replacing a private file does not publish it.
+  // The draft takes the old file's permissions, so that a private file stays private.
   if (fs::exists(status)) fs::permissions(draft_, status.permissions() & fs::perms::all, error);
 }
 
@@ -125,7 +125,7 @@ void write_file(const fs::path& path, std::string_view bytes) {
 void check_writable(const std::string& path) {
   std::error_code error;
   if (fs::is_directory(path, error)) throw InputError(fmt::format("cannot write '{}': it is a folder", path));
-  // Opening anything else would empty it, or wait for a reader.
+  // A descriptor or a pipe is not tried: opening it would empty it, or wait for a reader.
   if (!descriptor_behind(path) && !fs::is_other(path, error)) const OutputFile trial(path);
 }
 

@@ -115,7 +115,7 @@ std::string suggestion(std::string_view typed, const std::vector<std::string>& c
   std::string text;
   for (const std::string& candidate : candidates) {
     const std::size_t edits = edit_distance(lower, lowercase(candidate));
-    // `batch_size` and `num_heads` are a word away, which counts as little as a slip.
+    // A name with one extra word, as `batch_size` has over `batch`, counts as near as a typing slip.
     const bool is_part =
         candidate.size() > 3 && (lower.starts_with(candidate + "_") || lower.ends_with("_" + candidate));
     const std::pair distance = {is_part ? std::min<std::size_t>(edits, 3) : edits, edits};

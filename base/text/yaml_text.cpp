@@ -52,7 +52,7 @@ void refuse_second_document(const std::string& text) {
   }
 }
 
-/// YAML reads on past a line such as `kv_len:1024` or `kv_len=1024`, and blames a later one.
+/// Throws for a line such as `kv_len:1024` or `kv_len=1024`. YAML reads on past it, and would blame a later line.
 void blame_joined_value(const std::string& text, int failed_line, const std::string& label) {
   const std::regex joined(R"(^([\w.]{1,80})(=|:\S))");
   std::istringstream lines(text);
@@ -75,7 +75,7 @@ YAML::Node load_yaml(std::string_view bytes, const std::string& label) {
     if (int budget = kMaxYamlValues; is_within_limits(root, 0, budget)) return root;
   } catch (const YAML::Exception& error) {
     blame_joined_value(text, error.mark.line + 1, label);
-    // That is how yaml-cpp says that its own limit on depth was reached.
+    // BAD_FILE is yaml-cpp's message for reaching its own limit on depth.
     if (error.msg != YAML::ErrorMsg::BAD_FILE)
       throw InputError(fmt::format("{}:{}: {}", label, error.mark.line + 1, error.msg));
   }

@@ -12,7 +12,7 @@ namespace attnsim {
 
 void prefer_huge_pages() {
 #ifdef __GLIBC__
-  // The padding would count against these limits.
+  // Do nothing under a limit on memory, since the heap's padding would count against it.
   for (const auto resource : {RLIMIT_AS, RLIMIT_DATA}) {
     rlimit limit{};
     if (getrlimit(resource, &limit) != 0 || limit.rlim_cur != RLIM_INFINITY) return;

@@ -14,7 +14,7 @@ enum class OutputKind : std::uint8_t { kTrace, kReport, kArray, kSweepTable, kPe
 /// bytes. An empty path or file, a device, a pipe and a log that the shell has opened with `>>` all pass.
 void check_may_replace(const std::string& path, OutputKind kind);
 
-/// The same without the test that it can be written, for a file that is written in place.
+/// As `check_may_replace`, but without trying to write. It is for a file that is written in place.
 void check_holds_only(const std::string& path, OutputKind kind);
 
 /// Throws InputError if two outputs are the same file, or if one is an input. Empty paths are passed over.

@@ -24,7 +24,7 @@ Tuning autotune(const Scenario& scenario, const std::vector<std::string>& candid
   run_jobs(
       candidates.size(), 0, [&](std::size_t index) { return fmt::format("{}", time_us(with(index))); },
       [&](std::size_t index, const JobOutcome& outcome) {
-        // Passing it over would let the host decide the winner.
+        // Skipping a trial that crashed would let the host's state decide the winner.
         if (outcome.status == kExitInternal) throw std::runtime_error(candidates[index] + ": " + outcome.text);
         const double time = outcome.status == kExitOk ? parse_number(outcome.text).value_or(INFINITY) : INFINITY;
         const char* failure = outcome.status == kExitOk ? "does not finish" : "cannot launch";

@@ -43,7 +43,7 @@ void on_fatal_signal(int signal, siginfo_t* details, void* /*context*/) {
   siglongjmp(escape, 1);
 }
 
-/// The handlers have a stack of their own, since the kernel may have overflowed its.
+/// Installs the signal handlers, on a stack of their own since the kernel may have overflowed the usual one.
 class Handlers {
  public:
   Handlers() {
@@ -71,7 +71,7 @@ class Handlers {
   std::array<struct sigaction, kSignals.size()> previous_ = {};
 };
 
-/// Standard output is for the result, which may be JSON.
+/// Sends what the user's code prints to standard error, since standard output is for the result.
 class PrintsToStandardError {
  public:
   PrintsToStandardError() { redirect(STDERR_FILENO); }

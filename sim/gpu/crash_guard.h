@@ -15,7 +15,7 @@ inline constexpr int kPatienceSeconds = 5;
 /// processor time. Nothing that it was using may be destroyed afterwards. What it prints goes to standard error.
 Crash run_guarded(const std::function<void()>& action, const volatile std::uint64_t* progress = nullptr);
 
-/// What the code did, to follow "the kernel".
+/// The crash in words that can follow "the kernel".
 std::string crash_text(Crash crash);
 
 }  // namespace attnsim

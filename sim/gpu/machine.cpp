@@ -20,7 +20,7 @@
 namespace attnsim {
 namespace {
 
-/// Half a second on the card: more than a test of a hand-written kernel needs, and soon reached by an endless one.
+/// The default `max_cycles` of a user's kernel: half a second on the card, ample for a test and soon reached by a loop.
 constexpr Cycle kOwnKernelCycles = 1'000'000'000;
 
 std::uint64_t result_bytes(const gpu::Program& program) {
@@ -140,7 +140,7 @@ class GpuMachine final : public Machine {
         "with values");
   }
 
-  /// With no time limit, since a plan may work long on the values that it expects.
+  /// Runs the user's `plan` under the crash guard. It has no time limit, since computing expected values may take long.
   std::unique_ptr<Plan<GpuFamily>> plan_own(const GpuPlanContext& context) const {
     std::unique_ptr<Plan<GpuFamily>> plan;
     const Crash crash = run_guarded([&] { plan = kernel_.planner.plan(context); });

@@ -9,7 +9,7 @@ namespace attnsim {
 struct GpuProfile final : Profile {
   gpu::ChipSpec spec;
   gpu::Statistics statistics;
-  /// These describe the launch that takes longest.
+  /// The launch that takes longest. The three members after it describe that launch.
   std::size_t main_launch = 0;
   std::vector<std::string> group_names;
   std::vector<gpu::SharedArray> shared_arrays;
@@ -17,13 +17,13 @@ struct GpuProfile final : Profile {
 
   GpuProfile(gpu::ChipSpec chip, const gpu::Program& program, gpu::Statistics all);
 
-  /// From the end of the launch before, so that they add up to the run.
+  /// A launch's cycles, counted from the end of the launch before, so that all add up to the run.
   Cycle cycles_of(std::size_t launch) const;
-  /// Of the launch's time, on the SMs that it could fill.
+  /// The share of the launch's time for which the pipe was busy, over the SMs that had work.
   double pipe_use(std::size_t launch, gpu::Pipe pipe) const;
   std::uint64_t active_sms(std::size_t launch) const;
 
-  /// What the report draws.
+  /// Adds the SMs and their loads, as the report draws them.
   void add_hardware(const Result& result, Json& json) const;
   void add_json(const Result& result, Json& json) const override;
   std::string text(const Result& result) const override;

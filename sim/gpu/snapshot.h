@@ -6,7 +6,7 @@
 
 namespace attnsim {
 
-/// Of every SM, or of the one named "sm3".
+/// The state of every SM, or only of `only_core`, such as "sm3".
 Json gpu_snapshot_json(const gpu::Chip& chip, const std::string& only_core);
 std::string gpu_snapshot_text(const Json& snapshot);
 

@@ -10,8 +10,8 @@ namespace attnsim {
 enum ExitStatus : int { kExitOk, kExitProgramFault, kExitBadInput, kExitNotModelled, kExitInternal };
 
 struct JobOutcome {
-  ExitStatus status = kExitOk;  ///< Follows from the type of exception; kExitInternal after a crash.
-  std::string text;             ///< What it returned, or the error's message.
+  ExitStatus status = kExitOk;  ///< Follows from what the job threw; kExitInternal after a crash.
+  std::string text;             ///< What the job returned, or the error's message.
   bool timed_out = false;       ///< Whether it was stopped at its time limit.
 };
 

@@ -13,7 +13,7 @@ namespace {
 std::atomic<bool> status_is_shown = false;
 std::atomic<const char*> unfinished_file = nullptr;
 
-/// Avoids stdio, whose lock a fork could copy while another thread holds it.
+/// Rewrites the status line. It avoids stdio, whose lock a fork could copy while another thread holds it.
 void write_status(const std::string& text) {
   const std::string line = "\r\033[K" + text;
   status_is_shown = write(STDERR_FILENO, line.data(), line.size()) > 0 && !text.empty();

@@ -10,8 +10,8 @@
 namespace attnsim {
 
 struct WorkerLimits {
-  unsigned workers = 0;  ///< At once; 0 is as many as the cores and the memory allow.
-  unsigned seconds = 0;  ///< For each job, by the clock on the wall; 0 is no limit.
+  unsigned workers = 0;  ///< Jobs at once; 0 is as many as the cores and the memory allow.
+  unsigned seconds = 0;  ///< Each job's limit in real time; 0 is no limit.
 };
 
 /// Runs the jobs that `next` names, until it names none while none is running. `collect` gets each outcome as soon as

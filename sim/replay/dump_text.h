@@ -4,7 +4,7 @@
 
 namespace attnsim {
 
-/// What Machine::dump gave, for a terminal.
+/// The result of Machine::dump as text for a terminal.
 std::string dump_text(const Json& dump);
 
 }  // namespace attnsim

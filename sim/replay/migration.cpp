@@ -11,7 +11,8 @@
 namespace attnsim {
 namespace {
 
-/// Spoils the keys, and the model types with defaults, that those rules did not know. A suffix leaves a type's family.
+/// Hides from today's reader the fields and model types of a config that earlier rules did not know, by adding a
+/// suffix to their names.
 std::string as_read_under(int rules, const std::string& bytes) {
   const std::string text = plain_text(bytes);
   std::string config = text;

@@ -38,7 +38,7 @@ std::string config_path(const Scenario& scenario, const Inputs& inputs) {
   return "";
 }
 
-/// The paths in the result lead from the scenario, and its chip is the trace's copy.
+/// The scenario as a trace stores it: its paths lead from the scenario's folder, and its chip is the trace's copy.
 std::string stored_scenario(const Scenario& scenario, Inputs& inputs) {
   YAML::Node root = YAML::Load(scenario.to_yaml([&](const std::string& path) { return inputs.names.of(path); }));
   if (const std::string config = config_path(scenario, inputs); !config.empty())

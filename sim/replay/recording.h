@@ -7,14 +7,14 @@
 namespace attnsim {
 
 inline constexpr const char* kRecordedChipPath = "recorded-chip.yaml";
-/// Earlier releases read less of a chip file or of a config.json.
+/// The version of the rules by which a chip file or a config.json is read. A trace of earlier rules is migrated.
 inline constexpr int kInputRules = 4;
 
 /// Runs the simulation, streaming it into a trace at `path`, and to `also` unless that is null.
 Result run_recorded(Simulation& simulation, const Scenario& scenario, Inputs& inputs, const std::string& path,
                     trace::EventSink* also);
 
-/// What such a trace would give to whoever gets it, in a few words.
+/// A few words on what the run's trace holds, so that the user knows what they share.
 std::string recorded_contents_text(const Scenario& scenario, const Inputs& inputs);
 
 /// How and by which release a trace was recorded. Any field may be missing from a file that was cut short.

@@ -13,7 +13,7 @@
 namespace attnsim {
 namespace {
 
-/// That release ran plain attention whatever the config said, so such a config is cut down to its sizes.
+/// Release 0.1.0 ran plain attention whatever the config said, so a config with more is cut down to its sizes.
 std::string as_plain_attention(const std::string& config) {
   const ModelShape model = model_from_config("config.json", plain_text(config));
   const auto has = [&](ModelPart part) { return std::ranges::count(model.features, part, &ModelFeature::part) != 0; };

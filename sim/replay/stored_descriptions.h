@@ -5,7 +5,8 @@
 
 namespace attnsim {
 
-/// Rewrites them so that the recorded run can be made again. A layer that is not its model's stays refused.
+/// Rewrites the chip and the model so that the recorded run can be made again. A run that simulated a Llama-style
+/// layer for another kind of model stays refused.
 void migrate_descriptions(Inputs::Archive& archive);
 
 }  // namespace attnsim

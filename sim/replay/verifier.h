@@ -26,9 +26,9 @@ class Verifier final : public trace::EventSink {
   /// Counts all events, and hashes the first `limit` of them.
   class Prefix final : public trace::EventSink {
    public:
-    /// With `labels`, it leaves out diagnoses, which a later release may word and place better, and source lines, which
-    /// move when a built-in GPU kernel is edited. It then knows a label by its text, since findings take numbers among
-    /// them.
+    /// If `labels` is given, only what the chip did is hashed. That leaves out diagnoses, which a later release may
+    /// word better, and source lines, which move when a built-in GPU kernel is edited. A label then counts by its
+    /// text, since findings shift the labels' ids.
     explicit Prefix(std::uint64_t limit, const trace::Catalog* labels = nullptr) : limit_(limit), labels_(labels) {}
 
     void record(const trace::Event& event) override;

@@ -21,7 +21,7 @@ bool is_same_value(const std::string& one, const std::string& other) {
   return one == other || (parse_number(one) && parse_number(one) == parse_number(other));
 }
 
-/// The first field in which a chip is not the built-in one. A name is no hardware, so it does not count.
+/// The first field in which a chip differs from the built-in one. Its name does not count.
 std::optional<std::string> first_difference(const ChipFile& chip, const std::string& builtin,
                                             const std::string& ignored) {
   Inputs inputs;

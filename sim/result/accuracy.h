@@ -20,7 +20,7 @@ struct MeasuredTable {
 
 /// What measurements say of a run's time.
 struct Accuracy {
-  std::optional<MeasuredTable> table;  ///< Only one of this kind of run on this very chip.
+  std::optional<MeasuredTable> table;  ///< Set only if one measures such a run on this chip.
   std::string text;                    ///< The table's error, or why no table applies.
 
   /// `table_name` is the table of this kind of run, or empty if there is none.

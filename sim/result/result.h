@@ -25,7 +25,7 @@ struct Bound {
 struct Traffic {
   Bytes dram_read_bytes = 0;
   Bytes dram_write_bytes = 0;
-  /// How many more of them L2 holds at the end than at the start: those have not crossed the bus.
+  /// The written bytes that L2 holds at the end, less those it held at the start. They have not reached DRAM.
   std::int64_t unflushed_bytes = 0;
   std::uint64_t transactions = 0;  ///< Calls that move data, not packets.
 };
@@ -33,7 +33,7 @@ struct Traffic {
 /// One launch of a run that has several.
 struct Stage {
   std::string name;
-  Cycle cycles = 0;  ///< With the gap before it, so that the stages add up to the run.
+  Cycle cycles = 0;  ///< Includes the gap before it, so that stages add up to the run.
   Traffic traffic;
   Bound bound;
 };
@@ -48,9 +48,9 @@ class Profile {
  public:
   virtual ~Profile() = default;
   virtual void add_json(const Result& result, Json& json) const = 0;
-  /// The end of the summary.
+  /// The last part of the summary.
   virtual std::string text(const Result& result) const = 0;
-  /// Ends the summary's line on DRAM.
+  /// The last words of the summary's line on DRAM.
   virtual std::string traffic_text(const Result& result) const = 0;
 };
 
@@ -71,27 +71,27 @@ struct Result {
   std::vector<Zone> zones;
   std::shared_ptr<const Profile> profile;
   std::vector<Stage> stages;
-  double flops = 0;  ///< That the problem needs, without padding; 0 if unknown.
+  double flops = 0;  ///< The operations that the problem needs, without padding; 0 if unknown.
   Accuracy accuracy;
 
   double time_us() const { return static_cast<double>(cycles) / clock_mhz; }
-  /// The part of the run that so many cycles are, from 0 to 1.
+  /// `part` as a share of the run's cycles, from 0 to 1.
   double share(Cycle part) const { return cycles == 0 ? 0 : static_cast<double>(part) / static_cast<double>(cycles); }
-  /// Of the peak rate of all banks, from 0 to 1.
+  /// DRAM's traffic as a share of the peak rate of all banks, from 0 to 1.
   double dram_utilisation() const;
-  /// From the ending, the findings and the check.
+  /// Sets `status` from how the run ended, the findings and the check.
   void settle_status(Ending ending);
 };
 
 Json to_json(const Result& result);
 Json zones_json(const std::vector<Zone>& zones);
-/// The fields `findings`, `blocked` and `hang`.
+/// Adds the fields `findings`, `blocked` and `hang`.
 void add_faults(Json& json, const std::vector<trace::Finding>& findings, const trace::HangReport& hang);
-/// With any invalid UTF-8 from the user's files replaced.
+/// The JSON as text, with any invalid UTF-8 from the user's files replaced.
 std::string json_text(const Json& json);
 
 std::string summary_text(const Result& result);
-/// "32.0 MiB"
+/// A size for people, such as "32.0 MiB".
 std::string bytes_text(Bytes bytes);
 
 }  // namespace attnsim

@@ -5,9 +5,9 @@
 
 namespace attnsim {
 
-/// Empty for a single kernel.
+/// The summary's table of stages. Empty for a run of a single kernel.
 std::string stages_text(const Result& result);
-/// The fields `stages` and `layer`.
+/// Adds the fields `stages` and `layer`.
 void add_stages(Json& json, const Result& result);
 
 }  // namespace attnsim

@@ -24,9 +24,9 @@ class Machine {
   virtual ~Machine() = default;
 
   virtual SchedulerModule& scheduler() const = 0;
-  /// One for each DRAM channel.
+  /// The port of each DRAM channel, to which another model may be bound.
   virtual std::vector<DramPort*> dram_ports() const = 0;
-  /// Where the run's events go. Null, as at first, drops them.
+  /// Sets where the run's events go. With null, the default, they are dropped.
   virtual void set_sink(trace::EventSink* sink) = 0;
 
   /// Checks the outputs and sums up the run. Call it once, after the scheduler has ended the run without a failure.
@@ -41,7 +41,7 @@ class Machine {
   virtual std::string snapshot_text(const Json& snapshot) const = 0;
   /// Chosen bytes or tiles of a core's memory. Throws InputError.
   virtual Json dump(const std::string& request) = 0;
-  /// What the report draws of the chip after `run`: `Hardware` in viz/page/data.d.ts.
+  /// Adds what the report draws of the chip after the run: `Hardware` in viz/page/data.d.ts.
   virtual void add_hardware(const Result& /*result*/, Json& /*json*/) const {}
 };
 

@@ -11,7 +11,7 @@ class PlannedRun {
   /// Plans the run. Throws InputError or NotModelled. `inputs` must outlive it.
   PlannedRun(const Scenario& scenario, Inputs& inputs, const RunRequest& request);
 
-  /// Call it once, after the run has ended. Throws what the run failed with.
+  /// Sums up the run. Call it once, after the run has ended. If the run threw, this rethrows.
   Result result() const;
 
   const ChipFile& chip_file() const { return chip_file_; }

@@ -16,7 +16,7 @@ class Simulation {
   Simulation(const Scenario& scenario, Inputs& inputs, const RunRequest& request);
   ~Simulation();
 
-  /// `sink` may be null.
+  /// Runs to the end, and gives the events to `sink` unless that is null.
   Result run(trace::EventSink* sink = nullptr) const;
 
   const ChipFile& chip_file() const { return planned().chip_file(); }

@@ -9,11 +9,11 @@ class Node;
 
 namespace attnsim {
 
-/// For a user's chip file. Drops each field's `earlier`, and renames `units` to `unit`. Lines keep their numbers.
+/// Migrates a user's chip file in place: drops each field's `earlier`, and renames `units` to `unit`.
 void migrate_chip_file(const YAML::Node& root);
 
-/// For the chip in a trace. Adds the fields that it is too old to have, with the values that keep its timing, and drops
-/// the units, which were mere labels of values that are in the fields' own.
+/// Migrates the chip in a trace. It adds the fields that the chip is too old to have, with values that keep its
+/// timing. It drops the units, which that release ignored.
 std::string migrated_recorded_chip(const std::string& yaml);
 
 }  // namespace attnsim

@@ -43,7 +43,7 @@ std::vector<std::string> builtin_chip_names() {
 ChipFamily family_of(const ChipFile& chip) { return gpu::is_gpu(chip) ? ChipFamily::kGpu : ChipFamily::kTensix; }
 
 ChipFile load_chip(const std::string& name, Inputs& inputs) {
-  // A sweep's workers inherit these, and parsing one takes as long as a small run.
+  // Built-in chips are parsed once, since that takes as long as a small run. A sweep's workers inherit them.
   static std::map<std::string, ChipFile> parsed_builtins;
   if (!find_embedded(embedded_chips(), name + ".yaml")) return load("", name, inputs, 0);
   if (!parsed_builtins.contains(name)) parsed_builtins.emplace(name, load("", name, inputs, 0));

@@ -10,7 +10,7 @@ std::vector<std::string> builtin_chip_names();
 
 ChipFamily family_of(const ChipFile& chip);
 
-/// Throws InputError.
+/// The built-in chip of that name, or the chip file at that path. Throws InputError.
 ChipFile load_chip(const std::string& name, Inputs& inputs);
 
 /// The chip of the key `chip`, with every `chip.FIELD` applied.

@@ -5,7 +5,8 @@
 
 namespace attnsim {
 
-/// Those that it names, a chip file's bases and the config in a model's folder; not a kernel's headers.
+/// The files that the scenario names, and those that they lead to, such as a chip file's bases. A kernel's headers are
+/// not among them.
 std::set<std::string> input_files_of(const Scenario& scenario);
 
 }  // namespace attnsim

@@ -34,7 +34,7 @@ bool is_digits(std::string_view text) {
   return !text.empty() && text.find_first_not_of("0123456789") == std::string_view::npos;
 }
 
-/// "1.250" and "1,250" may each be a thousand and more, or one and a quarter.
+/// Whether the cell is like "1.250" or "1,250", which may mean 1250 or one and a quarter.
 bool has_doubtful_mark(std::string_view cell) {
   const std::size_t mark = cell.find_first_of(".,");
   return mark <= 3 && is_digits(cell.substr(0, mark)) && cell.size() == mark + 4 && is_digits(cell.substr(mark + 1)) &&

@@ -68,7 +68,7 @@ std::string simulate_point(const Sweep& sweep, std::size_t point, bool timing_on
   } catch (const std::exception&) {
     failure = std::current_exception();
   }
-  // A failure too may come of an edit, and must not be recorded under the fingerprint from before it.
+  // An edited file may also be why planning failed, so look for edits before reporting the failure.
   if (const auto changed = sweep.files().changed_among(inputs.disk_paths())) return json_text({{"changed", *changed}});
   if (failure) std::rethrow_exception(failure);
   answer["cells"] = cells_of(to_json(simulation->run()));

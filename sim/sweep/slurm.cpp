@@ -107,7 +107,7 @@ class JobArray {
   }
 
   void cancel() const {
-    // The interrupt that asks for this would stop scancel too.
+    // Hide the interrupt for now, or it would stop scancel too.
     const int signal = Heartbeat::signal.exchange(0);
     run_slurm_tool(about_our_job({"scancel", "--user", std::to_string(getuid())}));
     Heartbeat::signal = signal;
@@ -120,7 +120,7 @@ class JobArray {
     std::size_t rows = 0;
   };
 
-  /// The folder is removed in the end, so it must not be one of the user's.
+  /// Makes the tasks' folder, or refuses one of the user's own, since it is removed in the end.
   void claim_folder() const {
     std::error_code error;
     fs::create_directory(folder_, error);
@@ -257,7 +257,7 @@ class JobArray {
   TableFile& table_;
   const SlurmOptions& options_;
   fs::path folder_;
-  std::string name_;  ///< From the folder alone, so that an array with another fingerprint is found too.
+  std::string name_;  ///< The job's name. It omits the fingerprint, so that an older array is found too.
   std::size_t task_points_;
   std::vector<Tally> tallies_;
 };

@@ -10,10 +10,10 @@ namespace attnsim {
 
 struct ShapeWinners {
   SweepRow best;                  ///< The fastest, and of equals the one with the least memory.
-  std::size_t tie_count = 0;      ///< Others within the model's measured error of it.
+  std::size_t tie_count = 0;      ///< The other points within the model's measured error of the best.
   std::vector<SweepRow> ties;     ///< The fastest few of those.
   std::vector<SweepRow> front;    ///< By rising memory: each is faster than any that needs no more.
-  std::optional<SweepRow> rerun;  ///< The best, with values.
+  std::optional<SweepRow> rerun;  ///< The best point, run again with values.
 };
 
 struct StatusCount {

@@ -20,7 +20,7 @@ constexpr double kSaturated = 0.6;
 constexpr double kExhausted = 0.8;
 /// Compute that waits less than this for its input would not gain much from faster reads.
 constexpr double kStarved = 0.15;
-/// The busiest bank of each moment is this much busier than any one bank if the crowd moves.
+/// Traffic crowds one bank after another if the busiest bank of each window is this much busier than any fixed one.
 constexpr double kMovingCrowd = 1.3;
 /// If the average core works for less of the run than this, sharing the work out would gain much.
 constexpr double kBalanced = 0.6;
@@ -44,13 +44,13 @@ std::optional<Bound> compute_bound(const Result& result) {
           100 * result.share(core.math.vector), 100 * result.share(core.math.matrix), 100 * starved)};
 }
 
-/// Shares of the run's time.
+/// How busy the DRAM banks were, as shares of the run's time.
 struct BankUse {
   std::ptrdiff_t busiest_bank = 0;
   double busiest = 0;
   double average = 0;
-  double busiest_of_the_moment = 0;  ///< Of whichever bank is the busiest in each window.
-  double saturated = 0;              ///< In which that bank has hardly a pause.
+  double busiest_of_the_moment = 0;  ///< Takes the busiest bank of each window.
+  double saturated = 0;              ///< The windows in which that bank hardly pauses.
 };
 
 BankUse bank_use(const Result& result) {
@@ -113,7 +113,7 @@ Bound processor_bound(const Result& result, const BankUse& banks) {
                                  100 * banks.busiest)};
 }
 
-/// When each core that ran a kernel had done. A stage's statistics also list the cores of earlier stages.
+/// The cycle at which each core that ran a kernel finished. A stage's statistics also list the cores of earlier stages.
 std::vector<Cycle> core_ends(const Result& result) {
   const auto ran = [](const ProcessorStatistics& processor) { return std::ranges::max(processor.cycles) > 0; };
   std::vector<Cycle> ends;
@@ -123,7 +123,7 @@ std::vector<Cycle> core_ends(const Result& result) {
   return ends;
 }
 
-/// Adds to what limits the slowest core how the work lies on the chip.
+/// The slowest core's bound, amended by how evenly the work is spread over the chip.
 Bound with_spread(Bound bound, const Result& result, std::uint32_t chip_cores) {
   const std::vector<Cycle> ends = core_ends(result);
   double done_after = 1;

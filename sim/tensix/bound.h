@@ -5,7 +5,7 @@
 namespace attnsim {
 
 /// What limits a run, read from where its slowest core waited, from how busy the banks and links were, and from when
-/// the other cores had done.
+/// the other cores finished.
 Bound find_bound(const Result& result, std::uint32_t chip_cores);
 
 struct BusyLink {
@@ -13,7 +13,7 @@ struct BusyLink {
   double utilisation;
 };
 
-/// The busiest first.
+/// The `count` busiest links, the busiest first.
 std::vector<BusyLink> busiest_links(const Result& result, std::size_t count);
 
 }  // namespace attnsim

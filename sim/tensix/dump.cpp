@@ -21,7 +21,7 @@ Json bytes_at(tensix::ChipMemory& l1, std::uint64_t address, std::uint64_t size)
   return {{"address", address}, {"bytes", hex}};
 }
 
-/// A float would round it.
+/// Reads a 32-bit integer exactly, which decoding the tile to floats would not.
 template <typename Word>
 Word word_at(const std::vector<std::uint8_t>& bytes, std::size_t index) {
   Word word = 0;

@@ -14,7 +14,8 @@
 namespace attnsim {
 namespace {
 
-/// More than a test of a hand-written kernel needs, and soon reached by an endless one. Each core costs host time.
+/// The default `max_cycles` of a user's kernels: ample for a test, and soon reached by an endless loop. It falls with
+/// the number of cores, since each costs host time.
 Cycle patience_with(const tensix::Program& program) {
   std::size_t cores = 1;
   for (const tensix::Program& launch : program.launches()) {

@@ -6,7 +6,7 @@
 
 namespace attnsim {
 
-/// Of every core, or of the one named "x,y".
+/// The state of every core, or only of `only_core`, which is "x,y".
 Json snapshot_json(tensix::Chip& chip, const std::string& only_core);
 std::string snapshot_text(const Json& snapshot);
 

@@ -5,7 +5,7 @@
 
 namespace attnsim {
 
-/// `values` must not be empty. Of an even number, the mean of the middle two.
+/// The middle value, or the mean of the middle two. `values` must not be empty.
 inline double median(std::vector<double> values) {
   std::ranges::sort(values);
   return (values[(values.size() - 1) / 2] + values[values.size() / 2]) / 2;

@@ -11,7 +11,7 @@ struct Regret {
   double percent = 0;
 };
 
-/// For each group that has two timed rows or more; none if the table's groups are not rankings.
+/// The regret of each group that has two timed rows or more; none if the table's groups are not rankings.
 std::vector<Regret> regrets_of(const TableKind& kind, const std::vector<Prediction>& predictions);
 
 }  // namespace attnsim

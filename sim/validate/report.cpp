@@ -25,7 +25,7 @@ struct Part {
     if (const std::optional<double> error = prediction.error_pct()) errors.push_back(std::abs(*error));
     failed += prediction.failed() ? 1 : 0;
   }
-  /// A failed row has no error, so figures of the others would flatter the model.
+  /// No figures are given if a row failed, since those of the other rows alone would flatter the model.
   bool has_figures() const { return !errors.empty() && failed == 0; }
 };
 

@@ -14,7 +14,7 @@
 namespace attnsim {
 namespace {
 
-/// By way of a scenario file's text, so that paths start from the table's folder.
+/// The row as arguments of `run`. It is parsed as a scenario file, so that its paths lead from the table's folder.
 Arguments arguments_of(const Row& row) {
   Json keys = Json::object();
   for (const auto& [column, text] : row.cells) {
@@ -26,9 +26,9 @@ Arguments arguments_of(const Row& row) {
   return arguments;
 }
 
-/// A published table's own columns decide its runs.
+/// Warns of each key that a user has added as a column to a published table, and that its runs ignore.
 std::set<std::string> warnings_about_added_keys(const Table& table) {
-  // These describe what ran on silicon, which the model decides for itself.
+  // These columns record what the library chose on silicon. The model makes those choices itself.
   constexpr auto kDescriptive =
       std::to_array<std::string_view>({"kernel", "load_path", "scheduler", "stages", "warps", "peers"});
   const auto run_of = [&](const Row& row) {

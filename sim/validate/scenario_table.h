@@ -12,7 +12,7 @@ const TableKind& scenario_table();
 /// Throws InputError for a column that is no key, outcome or remark.
 void check_scenario_columns(const std::vector<std::string>& columns);
 
-/// What `run` would say of keys that the rows' kernels do not have. Empty for a published table.
+/// Warnings of the table's columns that name keys which its runs do not use.
 std::set<std::string> warnings_about_keys(const Table& table);
 
 /// Throws InputError, with its line, for a row that would run a GPU kernel file other than these.

@@ -70,7 +70,7 @@ const TableKind& kind_of_table(const std::vector<std::string>& columns) {
     if (has(kind.measured) && std::ranges::all_of(kind.columns, has)) return kind;
   }
   for (const UnmodelledTable& table : kUnmodelledTables) {
-    // A table of the user's may have a key of that name.
+    // In a user's own table, the column may be a scenario key of the same name.
     if (is_key(table.telling_column) && has(scenario_table().measured)) continue;
     if (has(table.telling_column)) throw NotModelled(fmt::format("this release cannot validate {}", table.subject));
   }

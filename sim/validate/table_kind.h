@@ -12,7 +12,7 @@ namespace attnsim {
 /// The getters throw an InputError that names the column.
 struct Row {
   std::map<std::string, std::string> cells;  ///< By lower-case column name.
-  std::filesystem::path folder;              ///< The table's; paths in cells start there.
+  std::filesystem::path folder;              ///< The table's folder, from which paths in cells lead.
 
   bool has(const std::string& column) const { return cells.contains(column) && !cells.at(column).empty(); }
   const std::string& text(const std::string& column) const;
@@ -27,19 +27,19 @@ using Arguments = std::vector<std::string>;
 enum class Groups : std::uint8_t {
   kNone,
   kShapes,  ///< Rows that are held out together.
-  kRanked,  ///< They are also alternatives, of which a user would take the fastest.
+  kRanked,  ///< As kShapes, and the rows are alternatives of which a user would take the fastest.
 };
 
 struct TableKind {
   std::string_view name;
   std::vector<std::string> columns;  ///< A table with all of these, and with `measured`, is of this kind.
   std::string measured;
-  /// For `attnsim run`. Throws InputError or NotModelled for a row that cannot run.
+  /// The row as arguments of `attnsim run`. Throws InputError or NotModelled for a row that cannot run.
   Arguments (*arguments)(const Row& row);
-  /// In the unit of `measured`.
+  /// The model's figure for the row, in the unit of `measured`.
   double (*predicted)(const Row& row, const Result& result);
   Groups groups = Groups::kNone;
-  /// For a row that times another program beside the table's own, and is not scored. May be null.
+  /// Whether the row times another program for comparison, and so is not scored. May be null.
   bool (*is_baseline)(const Row& row) = nullptr;
 };
 

@@ -27,7 +27,7 @@ struct TraceWriter::State {
 
   void write_block(BlockType type, std::string_view content) { file.write(blocks.encode(type, content)); }
 
-  /// Names go first, so that every event before a cut has its own.
+  /// Writes the pending names and then the events, so that a file cut short names every event that it holds.
   void flush() {
     if (names.pending_bytes() > 0) write_block(BlockType::kNames, names.take_pending());
     if (events.empty()) return;

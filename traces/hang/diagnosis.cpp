@@ -11,7 +11,7 @@ namespace {
 
 using Indices = std::vector<std::size_t>;
 
-/// One supplier's lapse says little of a word while another has none.
+/// The suppliers' lapse that explains the wait, or a blank event. For a wait on a word, every supplier must have one.
 Event telling_lapse(const StuckActor& stuck, bool waits_on_buffer) {
   if (stuck.lapses.empty() || (!waits_on_buffer && stuck.lapses.size() != stuck.suppliers.size())) return {};
   const Event lapse = std::ranges::max(stuck.lapses, {}, &Event::detail);
@@ -69,7 +69,8 @@ std::optional<HangCause> own_cause(const Waiter& waiter, const RunHistory& histo
   return std::nullopt;
 }
 
-/// Pops carry a processor's id, so for an engine every pop would look like a rival's.
+/// Whether another consumer may have taken the awaited pages. Not for an engine: its pops carry its processor's id, so
+/// each would look like a rival's.
 bool may_be_robbed(const Waiter& waiter) {
   return waiter.kind() == WaitKind::kData && waiter.actor.kind != ActorKind::kEngine;
 }
@@ -84,8 +85,8 @@ HangCause lone_cause(const Waiter& waiter, const RunHistory& history) {
   return HangCause::kSupplierFinished;
 }
 
-/// Lower is likelier to be at fault. A request that is partly met points to counts that disagree, whereas a full or
-/// empty buffer is what any stalled pipeline looks like.
+/// Ranks the waiters of a cycle; the lowest is likeliest to be at fault. A request that is partly met points to counts
+/// that disagree, whereas a full or empty buffer is what any stalled pipeline looks like.
 auto innocence(const Waiter& waiter) {
   const bool partly_met = (waiter.waits_on_buffer() && waiter.wait.value > 0) || waiter.has_part_of_count;
   return std::tuple(waiter.actor.kind != ActorKind::kHost, waiter.actor.kind == ActorKind::kEngine,
@@ -94,7 +95,7 @@ auto innocence(const Waiter& waiter) {
                     !waiter.waits_on_word(), waiter.since);
 }
 
-/// Some cycles only follow from a fault of one member, which is then the root alone.
+/// The cause of a cycle of waits. Where it only follows from one member's fault, that member alone is the root.
 RootCause cycle_cause(Indices members, const std::vector<Waiter>& waiters, const RunHistory& history) {
   std::stable_sort(members.begin(), members.end(),
                    [&](std::size_t a, std::size_t b) { return innocence(waiters[a]) < innocence(waiters[b]); });

@@ -17,7 +17,7 @@ void ObjectHistory::record(const Event& event) {
   if (event.kind == EventKind::kPush) {
     pages_pushed_ += event.amount;
   } else if (static_cast<SignalKind>(event.detail) != SignalKind::kAdd) {
-    // A counter may also be written whole. A flag that goes to 1 is none.
+    // A write of the old value plus one counts as an increment, unless it merely sets a flag from 0 to 1.
     const std::int64_t before = recent_[(operations_ - 2) % recent_.size()].value;
     const bool counts = before > 0 && difference(event.value, before) == 1;
     count_start_ = counts ? std::optional(count_start_.value_or(before)) : std::nullopt;

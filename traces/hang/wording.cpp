@@ -111,7 +111,7 @@ class RootWriter {
            !history_.object(waiter.wait.object).was_signalled_by_other_than(waiter.wait.actor);
   }
 
-  /// Of the first wait on the way round that has any.
+  /// Describes the pages that a supplier keeps, for the first wait in the cycle that lacks such pages.
   void kept_pages() {
     const auto link = std::ranges::find_if(cause_.cycle, [&](std::size_t i) { return waiters_[i].has_kept_pages(); });
     if (!blamed_.has_kept_pages() && link == cause_.cycle.end()) return;

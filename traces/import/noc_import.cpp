@@ -110,7 +110,7 @@ NocCall recorded_call(const json& event, const EventType& type) {
 /// A stream whose cycles are still raw timestamps.
 class StreamBuilder {
  public:
-  /// Flushes repeat the start marker, so the earliest one counts.
+  /// Notes a start marker. The profiler repeats it at each flush, so the earliest counts.
   void note_start(Cycle cycle) { start_ = std::min(start_, cycle); }
 
   void add(const json& event, const EventType& type) {

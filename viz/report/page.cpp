@@ -10,7 +10,7 @@ std::span<const EmbeddedFile> embedded_chart_library();
 namespace viz {
 namespace {
 
-/// With no `<` left, nothing in the data can end its element. In JSON one occurs only inside strings.
+/// Writes the JSON with each `<` escaped, so that nothing in the data can end its <script> element.
 void write_data(std::ostream& out, std::string_view json) {
   for (std::size_t at = 0; (at = json.find('<')) != std::string_view::npos; json.remove_prefix(at + 1))
     out << json.substr(0, at) << "\\u003c";

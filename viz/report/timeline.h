@@ -10,18 +10,18 @@
 
 namespace attnsim::viz {
 
-/// Its memory is bounded: past `most_spans`, short spans are summed by activity, so that totals stay exact. The last
-/// spans of each track, which a hang needs, stay as they are.
+/// The tracks of a run's actors and buffers, in bounded memory. Past `most_spans`, short spans are summed by activity,
+/// so that totals stay exact. The last spans of each track, which a hang needs, stay as they are.
 class Timeline final : public trace::EventSink {
  public:
   explicit Timeline(std::size_t most_spans = 1'500'000) : most_spans_(most_spans) {}
 
   void record(const trace::Event& event) override;
-  /// After the last event. viz/page/data.d.ts describes the result.
+  /// The timeline as viz/page/data.d.ts describes it. Call it after the last event.
   nlohmann::ordered_json finish(const trace::Catalog& catalog, Cycle end);
 
  private:
-  /// The waits follow, in the order of trace::WaitKind.
+  /// From kFirstWait on there is one activity for each trace::WaitKind, in that order.
   enum Activity : std::uint8_t { kIdle, kRunning, kWorking, kFirstWait, kActivities = kFirstWait + 9 };
 
   struct State {
@@ -31,7 +31,7 @@ class Timeline final : public trace::EventSink {
   };
   struct Lane {
     Track track;
-    std::uint32_t value = 0;  ///< From the track's end on.
+    std::uint32_t value = 0;  ///< The lane's value since the end of `track`.
   };
   struct ActorLanes {
     Lane activity;
@@ -57,7 +57,7 @@ class Timeline final : public trace::EventSink {
   std::uint64_t events_ = 0;
   Cycle resolution_ = 1;
   Cycle now_ = 0;
-  /// Numbers below kActivities stand for an activity alone, and these follow.
+  /// The states that have a subject. Their numbers start at kActivities; a lower number is a bare activity.
   std::vector<State> states_;
   std::map<std::array<std::uint32_t, 3>, std::uint32_t> numbers_;
   std::map<trace::ActorId, ActorLanes> actors_;

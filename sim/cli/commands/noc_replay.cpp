@@ -15,7 +15,7 @@ namespace {
 
 constexpr std::size_t kLinksShown = 5;
 
-/// What the recording leaves out, and what stands in for it.
+/// Notes for the user on what a NoC trace does not record, and what the replay assumes in its place.
 std::vector<std::string> caveats_of(const trace::NocTrace& recorded) {
   std::int64_t semaphore_waits = 0;
   std::int64_t tagged_barriers = 0;

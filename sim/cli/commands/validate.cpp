@@ -9,7 +9,7 @@
 namespace attnsim {
 namespace {
 
-/// The worst among the rows that failed. Refusing a row that silicon could not run either is no failure.
+/// The worst status among the rows that failed. Refusing a row that silicon could not run either is no failure.
 ExitStatus status_of(const std::vector<Validation>& validations) {
   ExitStatus worst = kExitOk;
   for (const Validation& validation : validations) {

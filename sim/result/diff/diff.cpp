@@ -26,7 +26,7 @@ bool is_shallow(const nlohmann::json& value, int depth) {
   return !value.is_structured() || (depth > 0 && std::all_of(value.begin(), value.end(), is_too));
 }
 
-/// An ordered object copies its members as it grows, and copying a deeply nested one would overflow the stack.
+/// Parses JSON that is not nested deeply. An ordered object copies its members, which deep nesting would overflow.
 Json parse_shallow(const std::string& text) {
   return is_shallow(nlohmann::json::parse(text, nullptr, false), 16) ? Json::parse(text, nullptr, false) : Json();
 }
@@ -57,7 +57,7 @@ Figures stage_times(const Json& result) {
   return figures;
 }
 
-/// Then cycles do not compare.
+/// Whether the two runs had different clocks, in which case their cycles cannot be compared.
 bool clocks_differ(const Json& a, const Json& b) {
   const double one = a.at("cycles").get<double>() * b.at("time_us").get<double>();
   const double other = b.at("cycles").get<double>() * a.at("time_us").get<double>();

@@ -8,7 +8,7 @@ namespace attnsim {
 
 class ReportFile {
  public:
-  /// An empty path asks for none. Throws InputError at once if the file cannot be written, or is no report.
+  /// An empty path means no report. Throws InputError if the file cannot be written, or holds something else.
   explicit ReportFile(std::string path);
 
   bool is_wanted() const { return !path_.empty(); }

@@ -14,7 +14,7 @@ Json cited_sources(const Json& result, const Inputs::Archive& archive) {
   Json sources = Json::object();
   for (const auto& [path, text] : Inputs::sources_in(archive)) {
     const std::string name = std::filesystem::path(path).filename();
-    // Of two files with one name, either could be the wrong one.
+    // Leave out a name that two files share, since either could be the wrong one.
     if (citations.find('"' + name + ':') != std::string::npos) sources[name] = sources.contains(name) ? "" : text;
   }
   return sources;

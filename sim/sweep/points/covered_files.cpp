@@ -15,7 +15,7 @@ namespace {
 
 namespace fs = std::filesystem;
 
-/// One spelling for each place. A link to a file stays, since its includes lead from the link's folder.
+/// The path with its folder resolved. A link to a file is kept, since its includes lead from the link's folder.
 fs::path place_of(const fs::path& path) {
   std::error_code error;
   return fs::weakly_canonical(fs::absolute(path, error).parent_path(), error) / path.filename();
@@ -84,7 +84,7 @@ class IncludeSearch {
   bool includes_by_macro_ = false;
 };
 
-/// Empty unless it is a regular file: reading a pipe here would take its bytes from the run.
+/// The file's digest, or empty unless it is a regular file: reading a pipe here would take its bytes from the run.
 std::string digest_if_regular(const fs::path& path) {
   std::error_code error;
   return fs::is_regular_file(path, error) ? digest_of_file(path) : "";

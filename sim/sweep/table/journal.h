@@ -1,4 +1,4 @@
-// A file of rows in any order, each after its point's number. Rows wait in one until the table reaches them.
+// A journal: a file of rows in any order, each after its point's number. Rows wait there for their turn in the table.
 #pragma once
 
 #include <map>

@@ -29,7 +29,7 @@ class OldRows {
     explicit File(const std::string& path) : lines(path) {}
 
     LineFile lines;
-    std::unordered_set<std::string> held;  ///< So that no row is there twice, however often a sweep resumes.
+    std::unordered_set<std::string> held;  ///< Its lines, so that resuming again adds no row twice.
   };
 
   File& file_for(const std::string& fingerprint);

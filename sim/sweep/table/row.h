@@ -34,7 +34,7 @@ class SweepRow {
   bool is_ok() const { return text("status") == "ok"; }
   /// A copy with that one cell changed.
   SweepRow with(const Sweep& sweep, std::string_view column, std::string text) const;
-  /// Whether it crashed, or reached a lower time limit than this one, which is 0 if none is given.
+  /// Whether the point crashed, or was stopped at a time limit below `seconds`, which is 0 if none is given.
   bool deserves_retry(unsigned seconds) const;
 
  private:

@@ -49,7 +49,7 @@ std::string TableFile::check_is_of_these_points() {
   std::string header;
   const std::string cut_short = file_.read([&](std::string_view line) {
     if (header.empty()) {
-      // Another release may have had other columns between these.
+      // Only the header's ends are compared, since another release may have had other result columns.
       header = without_bom(line);
       if (!header.starts_with(csv_line(sweep_.keys()) + ",status,") || !header.ends_with(",sweep"))
         refuse_as_foreign(1);

@@ -22,14 +22,14 @@ using boost::endian::little_uint64_t;
 constexpr int kLevelForEvents = -100;
 constexpr int kLevelForOtherBlocks = 1;
 
-/// Follows the magic. The complement tells a damaged version from a newer one.
+/// The version, which follows the file's magic bytes. Its complement tells a damaged version from a newer one.
 struct VersionField {
   little_uint32_t version;
   little_uint32_t complement;
 };
 constexpr std::size_t kFileHeaderBytes = kMagic.size() + sizeof(VersionField);
 
-/// It has a checksum of its own, so that a damaged length is not taken for a file cut short.
+/// A block's header has its own checksum, so that a damaged length is not taken for a file that was cut short.
 struct BlockHeader {
   little_uint32_t type;
   little_uint32_t stored_bytes;
@@ -37,7 +37,7 @@ struct BlockHeader {
   little_uint64_t stored_checksum;
   little_uint32_t header_checksum;
 
-  /// Seeded with the block's index, which exposes one that is missing or out of place.
+  /// The checksum is seeded with the block's index, which exposes a block that is missing or out of place.
   std::uint32_t checksum(std::uint32_t index) const {
     return XXH32(this, sizeof(*this) - sizeof(header_checksum), index);
   }

@@ -9,7 +9,7 @@ void NameEncoder::encode_if_new(std::uint64_t key) {
   const auto id = static_cast<std::uint32_t>(key);
   if (id == kNone || known_.size() == kMaxNames || !known_.insert(key).second) return;
 
-  // Built apart, so that a look-up which throws leaves no half entry.
+  // The entry is built apart, so that a look-up which throws leaves no half of one behind.
   std::string entry;
   const auto append_name = [&](std::string_view name) { append_text(entry, name.substr(0, kMaxNameBytes)); };
   append_number(entry, static_cast<std::uint8_t>(table));
