@@ -17,10 +17,7 @@ namespace {
 
 /// Turns attnsim's own exceptions into the public one.
 void with_public_errors(const std::function<void()>& action) {
-  const JobOutcome outcome = guarded([&] {
-    action();
-    return std::string();
-  });
+  const JobOutcome outcome = attempted(action);
   if (outcome.status == kExitBadInput) throw Error(Error::Kind::kBadInput, outcome.text);
   if (outcome.status == kExitNotModelled) throw Error(Error::Kind::kNotModelled, outcome.text);
   if (outcome.status != kExitOk) throw Error(Error::Kind::kInternal, outcome.text);

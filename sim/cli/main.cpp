@@ -199,10 +199,7 @@ int main(int argc, char** argv) try {
   // A write past the limit on file size then fails as one to a full disk does.
   std::signal(SIGXFSZ, SIG_IGN);
   ExitStatus status = kExitOk;
-  const JobOutcome outcome = guarded([&] {
-    status = run_command_line(argc, argv);
-    return std::string();
-  });
+  const JobOutcome outcome = attempted([&] { status = run_command_line(argc, argv); });
   if (outcome.status == kExitOk) return status;
   const char* label = outcome.status == kExitNotModelled ? "not modelled" : "error";
   // Line by line, so that a compiler's text keeps its layout.

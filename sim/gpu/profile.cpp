@@ -6,7 +6,7 @@
 
 #include "base/text/text.h"
 #include "models/gpu/names.h"
-#include "sim/result/json_array.h"
+#include "sim/result/json_helpers.h"
 
 namespace attnsim {
 namespace {

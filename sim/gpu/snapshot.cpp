@@ -8,6 +8,7 @@
 #include "base/text/text.h"
 #include "models/common/numbers/math/row_math.h"
 #include "models/gpu/tile/group.h"
+#include "sim/result/json_helpers.h"
 
 namespace attnsim {
 namespace {
@@ -68,8 +69,6 @@ Json shared_contents(gpu::Cta& cta, const std::string& what) {
   }
   throw InputError(fmt::format("--dump: the CTA has no array '{}'{}", what, suggestion(what, names)));
 }
-
-std::string plain(const Json& value) { return printable(value.is_string() ? value.get<std::string>() : value.dump()); }
 
 }  // namespace
 

@@ -24,4 +24,11 @@ JobOutcome guarded(const std::function<std::string()>& action) {
   }
 }
 
+JobOutcome attempted(const std::function<void()>& action) {
+  return guarded([&] {
+    action();
+    return std::string();
+  });
+}
+
 }  // namespace attnsim

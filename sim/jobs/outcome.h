@@ -17,5 +17,7 @@ struct JobOutcome {
 
 /// Runs `action`, and turns any exception but Interrupted into an outcome.
 JobOutcome guarded(const std::function<std::string()>& action);
+/// As `guarded`, for an action that returns nothing.
+JobOutcome attempted(const std::function<void()>& action);
 
 }  // namespace attnsim

@@ -1,5 +1,5 @@
 // The result as JSON. Scripts rely on these fields: add, but never rename or remove.
-#include "sim/result/json_array.h"
+#include "sim/result/json_helpers.h"
 #include "sim/result/stages.h"
 
 namespace attnsim {

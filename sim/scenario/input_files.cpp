@@ -11,10 +11,7 @@ std::set<std::string> input_files_of(const Scenario& scenario) {
   const auto follow = [&](const char* key, auto load) {
     if (!scenario.values().contains(key)) return;
     // What is wrong with a file is for its run to say.
-    guarded([&] {
-      load(scenario.values().at(key), inputs);
-      return std::string();
-    });
+    attempted([&] { load(scenario.values().at(key), inputs); });
   };
   follow("chip", load_chip);
   follow("model", model_named);

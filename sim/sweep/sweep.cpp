@@ -83,10 +83,7 @@ std::vector<Scenario> Sweep::scenarios_with_other_files() const {
   std::vector<Scenario> scenarios = {base_};
   for (const std::string& assignment : assignments) {
     // A bad value is ignored here; the row of its point reports it.
-    guarded([&] {
-      scenarios.emplace_back(base_).set(assignment);
-      return std::string();
-    });
+    attempted([&] { scenarios.emplace_back(base_).set(assignment); });
   }
   return scenarios;
 }

@@ -4,7 +4,7 @@
 
 #include "base/error.h"
 #include "base/text/text.h"
-#include "sim/result/json_array.h"
+#include "sim/result/json_helpers.h"
 
 namespace attnsim {
 namespace {

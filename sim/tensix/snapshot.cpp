@@ -8,6 +8,7 @@
 #include "models/tensix/compute/coprocessor.h"
 #include "models/tensix/core/calls/buffer_calls.h"
 #include "models/tensix/noc/noc.h"
+#include "sim/result/json_helpers.h"
 #include "traces/events/text.h"
 
 namespace attnsim {
@@ -88,10 +89,6 @@ void add_core(Json& json, const tensix::Core& core) {
   }
 }
 
-std::string text_of(const Json& value) {
-  return printable(value.is_string() ? value.get<std::string>() : value.dump());
-}
-
 }  // namespace
 
 Json snapshot_json(tensix::Chip& chip, const std::string& only_core) {
@@ -124,36 +121,36 @@ Json snapshot_json(tensix::Chip& chip, const std::string& only_core) {
 std::string snapshot_text(const Json& snapshot) {
   std::string text = "\nprocessors\n";
   for (const Json& processor : snapshot["processors"]) {
-    text += fmt::format("  {:<6}{:<7} {}{}\n", text_of(processor["core"]), text_of(processor["processor"]),
-                        text_of(processor["state"]),
-                        processor.contains("waits_for") ? " for " + text_of(processor["waits_for"]) : "");
-    for (const Json& frame : processor["call_stack"]) text += fmt::format("{:18}at {}\n", "", text_of(frame));
+    text += fmt::format("  {:<6}{:<7} {}{}\n", plain(processor["core"]), plain(processor["processor"]),
+                        plain(processor["state"]),
+                        processor.contains("waits_for") ? " for " + plain(processor["waits_for"]) : "");
+    for (const Json& frame : processor["call_stack"]) text += fmt::format("{:18}at {}\n", "", plain(frame));
   }
   if (!snapshot["buffers"].empty()) text += "circular buffers\n";
   for (const Json& buffer : snapshot["buffers"]) {
-    text += fmt::format("  {:<6}{}: {} of {} pages filled ({} pushed, {} popped), at {:#x}", text_of(buffer["core"]),
-                        text_of(buffer["name"]),
-                        buffer["pushed"].get<std::int64_t>() - buffer["popped"].get<std::int64_t>(),
-                        text_of(buffer["pages"]), text_of(buffer["pushed"]), text_of(buffer["popped"]),
-                        buffer["address"].get<std::uint64_t>());
+    text +=
+        fmt::format("  {:<6}{}: {} of {} pages filled ({} pushed, {} popped), at {:#x}", plain(buffer["core"]),
+                    plain(buffer["name"]), buffer["pushed"].get<std::int64_t>() - buffer["popped"].get<std::int64_t>(),
+                    plain(buffer["pages"]), plain(buffer["pushed"]), plain(buffer["popped"]),
+                    buffer["address"].get<std::uint64_t>());
     for (const Json& pointer : buffer["pointers"]) {
-      text += fmt::format("; {} {}s at {:#x}", text_of(pointer["processor"]), text_of(pointer["end"]),
+      text += fmt::format("; {} {}s at {:#x}", plain(pointer["processor"]), plain(pointer["end"]),
                           pointer["address"].get<std::uint64_t>());
     }
     text += '\n';
   }
   if (!snapshot["semaphores"].empty()) text += "semaphores\n";
   for (const Json& semaphore : snapshot["semaphores"]) {
-    text += fmt::format("  {:<6}{} = {}\n", text_of(semaphore["core"]), text_of(semaphore["id"]),
-                        text_of(semaphore["value"]));
+    text +=
+        fmt::format("  {:<6}{} = {}\n", plain(semaphore["core"]), plain(semaphore["id"]), plain(semaphore["value"]));
   }
   text += snapshot["transfers"].empty() ? "no transfer is in flight\n" : "transfers in flight\n";
   for (const Json& transfer : snapshot["transfers"]) {
     text += fmt::format("  {:<6}{:<7} {} of {} B on NoC {}, between {:#x} and {:#x} in {}, from {}\n",
-                        text_of(transfer["core"]), text_of(transfer["processor"]), text_of(transfer["kind"]),
-                        text_of(transfer["bytes"]), text_of(transfer["noc"]),
+                        plain(transfer["core"]), plain(transfer["processor"]), plain(transfer["kind"]),
+                        plain(transfer["bytes"]), plain(transfer["noc"]),
                         transfer["local_address"].get<std::uint64_t>(), transfer["remote_address"].get<std::uint64_t>(),
-                        text_of(transfer["remote"]), text_of(transfer["source"]));
+                        plain(transfer["remote"]), plain(transfer["source"]));
   }
   return text;
 }

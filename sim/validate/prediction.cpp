@@ -38,10 +38,8 @@ std::vector<Prediction> predict(const Table& table, unsigned workers,
       prediction.reason = "it times another program, for comparison";
       continue;
     }
-    const JobOutcome outcome = guarded([&] {
-      prediction.arguments = table.kind->arguments(prediction.measurement->row);
-      return std::string();
-    });
+    const JobOutcome outcome =
+        attempted([&] { prediction.arguments = table.kind->arguments(prediction.measurement->row); });
     if (outcome.status != kExitOk) {
       settle(prediction, outcome);
       continue;

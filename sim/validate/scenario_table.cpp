@@ -94,10 +94,7 @@ void check_host_code_of_rows(const Table& table, const std::vector<std::string>&
   for (const Measurement& measurement : table.measurements) {
     Scenario scenario;
     // A row that makes no scenario runs nothing, and is reported with the results.
-    guarded([&] {
-      scenario = Scenario::from_arguments(table.kind->arguments(measurement.row));
-      return std::string();
-    });
+    attempted([&] { scenario = Scenario::from_arguments(table.kind->arguments(measurement.row)); });
     try {
       check_host_code_is_named(scenario, allowed_kernels);
     } catch (const InputError& error) {

@@ -40,18 +40,17 @@ Words assignments(const Words& before, const std::string& word) {
   std::vector<Key> declared = general_keys();
   Words offered;
   // A line that is still being typed may be wrong in any way.
-  guarded([&] {
+  attempted([&] {
     Words choices;
     std::copy_if(before.begin() + 2, before.end(), std::back_inserter(choices), [](const std::string& earlier) {
       return earlier.starts_with("chip=") || earlier.starts_with("kernel=") || is_scenario_file(earlier);
     });
     const Scenario scenario = Scenario::from_arguments(choices);
     declared = keys_of_a_run(kernel_of(scenario));
-    if (!word.starts_with("chip.")) return "";
+    if (!word.starts_with("chip.")) return;
     Inputs inputs;
     const ChipFile chip = chip_of(scenario.values(), inputs);
     for (const ChipField& field : chip.fields()) offered.push_back("chip." + field.name + "=");
-    return "";
   });
   const std::size_t equals = word.find('=');
   if (equals == std::string::npos) {

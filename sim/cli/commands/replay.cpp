@@ -53,13 +53,12 @@ class Replay {
       trace::Tee sinks = {verifier ? &*verifier : nullptr, page_.sink()};
       const RunWatch watch;
       result = simulation.run(sinks.if_needed());
-      return std::string();
     };
     if (is_changed()) {
       simulate();
       return report(*result, nullptr, "a new run of the recorded program, with the overrides");
     }
-    const JobOutcome outcome = guarded(simulate);
+    const JobOutcome outcome = attempted(simulate);
     if (!result || !verifier) return report_recorded("it cannot be run again: " + outcome.text);
     if (const std::optional<std::string> verdict = verifier->verdict(!command_.until.empty()))
       return report(*result, true, *verdict + past_the_cut(*result));
