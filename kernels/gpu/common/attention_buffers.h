@@ -1,4 +1,4 @@
-// Lays a workload out in global memory as api/attention.h describes, and reads the output back.
+// Lays a workload out in global memory as sdk/attention.h describes, and reads the output back.
 #pragma once
 
 #include "kernels/gpu/plan.h"
@@ -9,7 +9,9 @@ namespace attnsim {
 
 /// The attention keys, with `stale`.
 std::vector<Key> gpu_attention_keys();
-/// Throws InputError for what no GPU kernel takes.
+/// Throws InputError for what no GPU kernel takes. wgmma's operands have one type, so the queries get the cache's.
+Workload fitted_to_gpu(Workload work);
+/// The scenario's workload, fitted so.
 Workload gpu_workload(const GpuPlanContext& context, const WorkloadDefaults& defaults = {});
 
 /// What a cache holds where no token has been put.
@@ -22,7 +24,7 @@ struct StaleSlots {
 
 /// The shape alone.
 gpu::Attention attention_shape(const Workload& work);
-/// Adds `key`, `value` and `page_table`.
+/// Adds `key`, `value`, `page_table` and any `sinks`.
 void place_caches(gpu::Program& program, const Workload& work, StaleSlots stale, gpu::Attention& attention);
 /// Adds every buffer.
 gpu::Attention place_attention(gpu::Program& program, const Workload& work, StaleSlots stale);

@@ -8,13 +8,22 @@
 
 namespace attnsim {
 
+Precision attention_precision(const Workload& work) {
+  constexpr std::uint32_t kE4m3MantissaBits = 3;
+  return {.weight_bits = work.kv_format == DataFormat::kFp8 ? kE4m3MantissaBits : kBf16MantissaBits};
+}
+
 Check check_attention(const Workload& work, const Array& result, const Mask* mask) {
   const auto check_as = [&](const Precision& precision, const ExtraRounding& extra) {
     return compare_attention(work, result, reference_attention(work, precision, mask, extra));
   };
-  Check strict = check_as({}, {});
+  const Precision usual_precision = attention_precision(work);
+  Check strict = check_as(usual_precision, {});
   if (strict.passed) return strict;
-  Check lenient = check_as({.score_bits = kBf16MantissaBits, .rounds_operands = true}, {});
+  Precision lower = usual_precision;
+  lower.score_bits = kBf16MantissaBits;
+  lower.rounds_operands = true;
+  Check lenient = check_as(lower, {});
   if (!lenient.passed) return strict;
 
   // A reference that rounds as the kernel does is nearer to it, and within the strict tolerance. Single rows are not
@@ -30,7 +39,7 @@ Check check_attention(const Workload& work, const Array& result, const Mask* mas
                                                {.query_factor = 1, .score_factor = 1},
                                                {.query_factor = kLog2e, .score_factor = kLog2e}}};
   const bool is_explained = std::ranges::any_of(usual, [&](const ExtraRounding& extra) {
-    const Check check = check_as({}, extra);
+    const Check check = check_as(usual_precision, extra);
     return check.rel_error <= check.tolerance && check.rel_error < kClearlyNearer * strict.rel_error;
   });
   return is_explained ? lenient : strict;

@@ -1,6 +1,8 @@
 // The kernel that merges the splits: each partial output is weighted by its share of the softmax's denominator.
+#include <algorithm>
 #include <array>
 #include <cmath>
+#include <vector>
 
 #include "base/arithmetic.h"
 #include "kernels/gpu/fa3_paged/fa3_work.h"
@@ -18,12 +20,20 @@ constexpr std::uint32_t kCombineStages = 4;
 constexpr gpu::Instructions kCombineEntry = {.alu = 100, .scalar = 160};
 constexpr std::uint32_t kReductionShuffles = 3 * 5;  // Two maxima and a sum over a warp, five shuffles each.
 
+/// Values wider than 256 are cut into parts of so many columns, each with CTAs of its own.
+constexpr std::uint32_t kCombineColumns = 128;
+
 struct Combine : Problem {
   std::uint32_t group_rows = 0;
+  std::uint32_t columns = 0;
   gpu::Shared partials;
+  std::vector<std::uint64_t> first_ctas;  ///< For each place in the schedule, and then the end.
 
-  std::uint32_t rows() const { return attention.heads * attention.longest_q; }
-  std::uint32_t ctas_per_sequence() const { return ceil_div(rows(), kCombineGroups * group_rows); }
+  std::uint32_t sequence_at(std::uint32_t place) const {
+    return config.varlen ? config.varlen->order()[place].sequence : place;
+  }
+  std::uint32_t rows(std::uint32_t sequence) const { return attention.heads * attention.query_slots(sequence); }
+  std::uint32_t column_parts() const { return ceil_div(attention.v_head_dim, columns); }
 };
 
 /// One warp group's rows of a CTA.
@@ -33,15 +43,17 @@ class Merger {
       : group_(group),
         kernel_(kernel),
         dim_(kernel.attention.v_head_dim),
-        place_(group.cta() / kernel.ctas_per_sequence()),
-        sequence_(kernel.config.varlen ? kernel.config.varlen->order()[place_].sequence : place_),
+        place_(std::ranges::upper_bound(kernel.first_ctas, group.cta()) - kernel.first_ctas.begin() - 1),
+        sequence_(kernel.sequence_at(place_)),
         splits_(kernel.config.splits_of(sequence_)) {
     const gpu::Attention& attention = kernel.attention;
-    const std::uint32_t first =
-        (group.cta() % kernel.ctas_per_sequence() * kCombineGroups + group.index()) * kernel.group_rows;
-    for (std::uint32_t row = first; row < std::min(first + kernel.group_rows, kernel.rows()); ++row) {
-      const std::uint32_t head = row / attention.longest_q;
-      const std::uint32_t token = row % attention.longest_q;
+    const std::uint32_t within = group.cta() - kernel.first_ctas[place_];
+    first_column_ = within % kernel.column_parts() * kernel.columns;
+    columns_ = std::min(kernel.columns, dim_ - first_column_);
+    const std::uint32_t first = (within / kernel.column_parts() * kCombineGroups + group.index()) * kernel.group_rows;
+    for (std::uint32_t row = first; row < std::min(first + kernel.group_rows, kernel.rows(sequence_)); ++row) {
+      const std::uint32_t head = row / attention.query_slots(sequence_);
+      const std::uint32_t token = row % attention.query_slots(sequence_);
       if (token >= attention.q_len[sequence_]) continue;
       partial_offsets_.push_back(kernel.partial_row(0, sequence_, head, token) * dim_ * sizeof(float));
       output_offsets_.push_back(attention.query_row(sequence_, token, head) * dim_ * bytes_of(Element::kBf16));
@@ -65,8 +77,8 @@ class Merger {
     normalise(weights);
     co_await group_.sync_threads();
 
-    Fragment partial = rows_of(dim_);
-    Fragment output = rows_of(dim_);
+    Fragment partial = rows_of(kernel_.columns);
+    Fragment output = rows_of(kernel_.columns);
     group_.fill(output, 0);
     for (std::uint32_t split = 0; split < used_splits_; ++split) {
       co_await fetch(split + kCombineStages - 1);
@@ -80,8 +92,8 @@ class Merger {
           },
           &partial);
     }
-    co_await group_.store(gathered(kernel_.attention.output, output_offsets_, dim_ * bytes_of(Element::kBf16)), output,
-                          Element::kBf16);
+    const gpu::Global first = kernel_.attention.output + std::int64_t{2} * first_column_;
+    co_await group_.store(gathered(first, output_offsets_, 2 * columns_), output, Element::kBf16);
   }
 
  private:
@@ -120,9 +132,9 @@ class Merger {
   Task fetch(std::uint32_t split) {
     group_.issue({.scalar = 14});
     if (split < std::max(used_splits_, std::min(kCombineStages - 1, splits_))) {
-      const std::int64_t shift = kernel_.partial_row(split, 0, 0, 0) * dim_ * sizeof(float);
+      const std::int64_t shift = (kernel_.partial_row(split, 0, 0, 0) * dim_ + first_column_) * sizeof(float);
       co_await group_.cp_async(stage(split),
-                               gathered(kernel_.partial_output + shift, partial_offsets_, dim_ * sizeof(float)));
+                               gathered(kernel_.partial_output + shift, partial_offsets_, columns_ * sizeof(float)));
     }
     group_.commit_copies();
   }
@@ -140,6 +152,8 @@ class Merger {
   std::uint32_t place_;
   std::uint32_t sequence_;
   std::uint32_t splits_;
+  std::uint32_t first_column_ = 0;
+  std::uint32_t columns_ = 0;
   std::uint32_t used_splits_ = 0;
   std::vector<std::int64_t> partial_offsets_;  ///< In the first split.
   std::vector<std::int64_t> output_offsets_;
@@ -149,14 +163,19 @@ class Merger {
 
 gpu::Launch combine_launch(const Problem& problem) {
   const std::uint32_t dim = problem.attention.v_head_dim;
-  Combine kernel = {problem, dim <= 64 ? 8U : 4U};
+  Combine kernel = {problem, dim <= 64 ? 8U : 4U, dim <= 256 ? dim : kCombineColumns};
+  kernel.first_ctas = {0};
+  for (std::uint32_t place = 0; place < problem.attention.batch; ++place) {
+    const std::uint64_t down = ceil_div(kernel.rows(kernel.sequence_at(place)), kCombineGroups * kernel.group_rows);
+    kernel.first_ctas.push_back(kernel.first_ctas.back() + down * kernel.column_parts());
+  }
   gpu::Launch launch = {.name = "combine",
-                        .ctas = std::uint64_t{kernel.ctas_per_sequence()} * problem.attention.batch,
+                        .ctas = kernel.first_ctas.back(),
                         .groups = {"combine0", "combine1"},
                         .registers = 48,
                         .dependent = true};
-  kernel.partials =
-      launch.shared({"partials", kCombineGroups * kernel.group_rows, dim * bytes_of(Element::kFloat), kCombineStages});
+  kernel.partials = launch.shared(
+      {"partials", kCombineGroups * kernel.group_rows, kernel.columns * bytes_of(Element::kFloat), kCombineStages});
   launch.body = [kernel](gpu::WarpGroup& group) -> Task {
     Merger merger(group, kernel);
     co_await merger.run();

@@ -5,8 +5,6 @@
 
 namespace attnsim::fa3 {
 
-inline constexpr std::uint32_t kValueBytes = 2;
-
 /// Instructions of the parts that are not tile operations, estimated from the source. The entry also sets up
 /// the barriers and hands registers over; its length is fitted to the rows with several waves of CTAs.
 inline constexpr gpu::Instructions kKernelEntry = {.alu = 100, .scalar = 240};
@@ -28,11 +26,15 @@ struct Slot {
 
 struct Forward : Problem {
   std::uint64_t ctas = 0;
-  gpu::Shared query;
+  gpu::Shared query;         ///< With `v_is_k`, this and `keys` hold only the columns past the values.
+  gpu::Shared latent_query;  ///< With `v_is_k`: the other columns.
   gpu::Shared weights;
+  gpu::Shared factors;  ///< What the first of two column halves tells the second, beside the weights.
   gpu::Shared next_tile;
   Pipeline keys;
   Pipeline values;
+  /// wgmma wants a row of e4m3 for each column of V, so the producer loads V here, and transposes it into `values`.
+  Pipeline untransposed;
   gpu::Barrier query_full;
   gpu::Barrier query_empty;
   gpu::Barrier output_stored;  ///< The output is staged where V is.
@@ -41,7 +43,13 @@ struct Forward : Problem {
   gpu::Barrier appended;
   gpu::Barrier tile_full;
   gpu::Barrier tile_empty;
+  gpu::Barrier weights_full;
+  gpu::Barrier weights_empty;
+  gpu::Barrier transposed;
 
+  const Pipeline& loaded_values() const { return config.fp8 ? untransposed : values; }
+  /// With TMA one thread of a group signals; with cp.async they all do.
+  std::uint32_t signallers() const { return config.tma ? 1 : gpu::kGroupThreads; }
   Slot slot(std::uint32_t use) const { return {use % config.stages, use / config.stages % 2}; }
   bool is_dynamic() const { return config.scheduler == Scheduler::kDynamicPersistent; }
   /// The rows of the cache that hold some positions. Only pages need the table.

@@ -13,23 +13,27 @@ namespace {
 
 class Fa3Paged final : public GpuPlan {
  public:
-  explicit Fa3Paged(const GpuPlanContext& context) : work_(gpu_workload(context)) {
+  explicit Fa3Paged(const GpuPlanContext& context)
+      : work_(gpu_workload(context, {.features = all_attention_features()})) {
     Settings& settings = context.settings;
     if (Mask::is_wanted(settings)) throw InputError("FA3 takes no mask; use causal, window or kernel=triton_sdpa");
     StaleSlots stale = StaleSlots::from(settings);
     stale.trailing = settings.integer_at_most("append", std::ranges::min(work_.kv_len) - work_.left_pad);
+    work_.check_appending(std::vector(work_.batch, stale.trailing));
+    const gpu::Attention shape = attention_shape(work_);
+    fa3::require_own_sizes(shape);
     fa3::Problem problem;
-    problem.config = fa3::Config::choose(attention_shape(work_), settings, context.chip.sms, stale.trailing);
+    problem.config = fa3::Config::choose(shape, settings, context.chip.sms, stale.trailing);
     problem.attention = attention_ = place_attention(program, work_, stale);
     if (stale.trailing != 0) {
       problem.new_key = add_new_tokens("new_k", work_.key, stale.trailing);
-      problem.new_value = add_new_tokens("new_v", work_.value, stale.trailing);
+      if (!work_.v_is_k) problem.new_value = add_new_tokens("new_v", work_.value, stale.trailing);
     }
     description = work_.describe() +
                   (stale.trailing == 0 ? "" : fmt::format(", the last {} appended", stale.trailing)) + "\n" +
                   problem.config.describe();
     const bool has_measured_dims =
-        work_.head_dim == work_.v_head_dim && (work_.head_dim == 64 || work_.head_dim == 128);
+        !work_.v_is_k && work_.head_dim == work_.v_head_dim && (work_.head_dim == 64 || work_.head_dim == 128);
     if (work_.is_uniform() && has_measured_dims && stale.trailing == 0 && !problem.config.varlen) family = "fa3_paged";
     add_launches(program, problem, context.chip.sms);
   }
@@ -53,7 +57,7 @@ class Fa3Paged final : public GpuPlan {
       tensor.read(sequence, row % work_.kv_heads, work_.kv_len[sequence] - tokens + token % tokens, column, values);
     };
     return program.add(matrix_buffer(name, std::uint64_t{work_.batch} * tokens * work_.kv_heads, tensor.width(),
-                                     gpu::Element::kBf16, rows));
+                                     attention_.element, rows));
   }
 
   Workload work_;

@@ -55,7 +55,7 @@ Task prepare(gpu::WarpGroup& group, const Problem& problem, const std::vector<st
     group.stall_on_exchanges(kWarpSumShuffles, 2);
     co_await group.sync_threads();
   }
-  if (problem.attention.window == 0) co_await sort_sequences(group, count);
+  if (!problem.attention.is_local()) co_await sort_sequences(group, count);
   for (std::uint32_t field = 0; field < kScheduleFields; ++field) {
     const std::int64_t entry = problem.schedule_entry(static_cast<ScheduleField>(field), first);
     std::vector<std::uint8_t> bytes(count * sizeof(std::int32_t));

@@ -44,7 +44,7 @@ std::vector<std::uint32_t> splits_by_sequence(const gpu::Attention& shape, const
 std::uint32_t heads_in_l2(const gpu::Attention& shape, const Config& config, std::uint32_t blocks) {
   constexpr std::uint32_t kSectionBytes = 8 << 20;
   constexpr std::uint32_t kMostKvHeads = 16;
-  const std::uint32_t fitting_blocks = kSectionBytes / (config.block_n * (shape.head_dim + shape.v_head_dim) * 2);
+  const std::uint32_t fitting_blocks = kSectionBytes / (config.block_n * shape.token_bytes());
   const std::uint32_t kv_heads = std::bit_floor(std::clamp(fitting_blocks / blocks, 1U, kMostKvHeads));
   return std::min(kv_heads * shape.group(), shape.heads) / rows_per_token(shape, config);
 }
@@ -60,13 +60,13 @@ VarlenSchedule::VarlenSchedule(const gpu::Attention& shape, const Config& config
     order_.push_back({sequence, splits_[sequence], query_blocks(shape, config, sequence),
                       heads_in_l2(shape, config, tile_blocks(sequence))});
   }
-  // Under a causal mask a sequence ranks by its shortest tile. With a window there is no sorting.
+  // Under a causal mask a sequence ranks by its shortest tile. With a window or chunks there is no sorting.
   const auto rank = [&](const ScheduledSequence& one) {
     const std::int64_t keys = std::int64_t{tile_blocks(one.sequence)} * config.block_n;
     const std::int64_t hidden = config.masked ? std::int64_t{one.m_blocks} * config.block_m : 0;
     return std::pair(one.sequence / kSequencesPerCta, hidden - keys);
   };
-  if (shape.window == 0) std::ranges::stable_sort(order_, {}, rank);
+  if (!shape.is_local()) std::ranges::stable_sort(order_, {}, rank);
   for (ScheduledSequence& one : order_) {
     one.first_tile = tile_count_;
     tile_count_ += std::uint64_t{one.m_blocks} * one.splits * (shape.heads / rows_per_token(shape, config));

@@ -48,8 +48,7 @@ WorkTile Problem::tile(std::uint64_t index) const {
   }
   // Longest first, within sections of heads whose K and V stay in L2 together.
   constexpr std::uint64_t kSectionBytes = 32 << 20;
-  const std::uint64_t head_bytes =
-      std::uint64_t{std::ranges::max(attention.kv_len)} * (attention.head_dim + attention.v_head_dim) * 2;
+  const std::uint64_t head_bytes = std::uint64_t{std::ranges::max(attention.kv_len)} * attention.token_bytes();
   const std::uint64_t section_heads =
       std::bit_floor(std::max<std::uint64_t>(kSectionBytes / head_bytes, 1)) * attention.group() / rows_per_token();
   const std::uint64_t split_blocks = blocks * config.splits;

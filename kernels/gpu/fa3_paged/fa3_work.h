@@ -28,8 +28,8 @@ struct Problem {
   Config config;
   gpu::Global new_key;  ///< [batch][append][kv_heads][dim]
   gpu::Global new_value;
-  gpu::Global partial_output;  ///< Floats, [split][batch][heads][longest_q][v_head_dim]
-  gpu::Global log_sums;        ///< Base 2, [split][batch][heads][longest_q]
+  gpu::Global partial_output;  ///< Floats, [split][batch][heads][query_slots][v_head_dim]
+  gpu::Global log_sums;        ///< Base 2, [split][batch][heads][query_slots]
   gpu::Global tile_counter;
   gpu::Global lengths;   ///< With varlen: every q_len, and then every kv_len.
   gpu::Global schedule;  ///< With varlen: [field][place]
@@ -48,8 +48,9 @@ struct Problem {
   std::uint32_t head_of(const WorkTile& tile, std::uint32_t row) const {
     return tile.head * rows_per_token() + (tile.first_row + row) % rows_per_token();
   }
-  std::int64_t partial_row(std::int64_t split, std::int64_t sequence, std::int64_t head, std::int64_t token) const {
-    return ((split * attention.batch + sequence) * attention.heads + head) * attention.longest_q + token;
+  std::int64_t partial_row(std::int64_t split, std::uint32_t sequence, std::int64_t head, std::int64_t token) const {
+    return split * attention.query_rows() + attention.query_row(sequence, 0, 0) +
+           head * attention.query_slots(sequence) + token;
   }
   std::uint32_t rows_per_token() const { return config.packed ? attention.group() : 1; }
   std::uint32_t m_blocks() const;

@@ -19,6 +19,18 @@ namespace {
 using gpu::Element;
 using gpu::Global;
 
+/// A kernel cannot tell a user's page table from a shuffled one, so it need not declare that.
+AttentionFeatures features_of(const gpu::Features& honoured) {
+  AttentionFeatures features = {AttentionFeature::kPageTable};
+  if (honoured.score_scale) features.push_back(AttentionFeature::kScoreScale);
+  if (honoured.soft_cap) features.push_back(AttentionFeature::kSoftCap);
+  if (honoured.sinks) features.push_back(AttentionFeature::kSinks);
+  if (honoured.chunk) features.push_back(AttentionFeature::kChunk);
+  if (honoured.v_is_k) features.push_back(AttentionFeature::kValuesAreKeys);
+  if (honoured.fp8) features.push_back(AttentionFeature::kFp8Cache);
+  return features;
+}
+
 class OwnKernel final : public GpuPlan, private gpu::Host {
  public:
   explicit OwnKernel(const GpuPlanContext& context) : context_(&context) {
@@ -104,10 +116,10 @@ class OwnKernel final : public GpuPlan, private gpu::Host {
     return integer_within(text, INT64_MIN, INT64_MAX, key);
   }
 
-  const gpu::Attention& attention() override {
+  const gpu::Attention& attention(const gpu::Features& honoured) override {
     if (work_) return attention_;
     if (Mask::is_wanted(context_->settings)) throw NotModelled("a kernel of your own is not given a mask");
-    work_ = gpu_workload(*context_);
+    work_ = gpu_workload(*context_, {.features = features_of(honoured)});
     return attention_ = place_attention(program, *work_, StaleSlots::from(context_->settings));
   }
 

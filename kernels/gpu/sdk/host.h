@@ -6,6 +6,16 @@
 
 namespace attnsim::gpu {
 
+/// The fields of Attention that a kernel honours. A problem that needs any other is refused, with exit status 3.
+struct Features {
+  bool score_scale = false;
+  bool soft_cap = false;
+  bool sinks = false;
+  bool chunk = false;
+  bool v_is_k = false;
+  bool fp8 = false;  ///< `element` may be e4m3.
+};
+
 class Host {
  public:
   virtual ~Host() = default;
@@ -17,7 +27,7 @@ class Host {
   [[noreturn]] virtual void refuse(const std::string& reason) = 0;
 
   /// The scenario's attention problem. Its output is checked against the reference.
-  virtual const Attention& attention() = 0;
+  virtual const Attention& attention(const Features& honoured = {}) = 0;
 
   /// Reads as NaN until it is written.
   virtual Global buffer(const std::string& name, std::uint64_t bytes) = 0;

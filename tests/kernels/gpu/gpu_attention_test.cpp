@@ -56,7 +56,7 @@ TEST(Fa3Test, WhatCannotRunIsRefusedWithItsReason) {
   expect_refusal("block_m=192 block_n=256", "registers");
   expect_refusal("batch=4096 kv_len=1m", "GB");
   expect_refusal("kernel=flash_decode", "is a Tensix kernel");
-  expect_refusal("head_dim=64 v_head_dim=512", "does not model", 3);
+  expect_refusal("head_dim=64 v_head_dim=640", "not modelled", 3);
 }
 
 TEST(Fa3Test, CyclesAreTheSameWithoutValuesOrChecksAndWithATraceThatReplays) {

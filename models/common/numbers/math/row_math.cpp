@@ -47,6 +47,13 @@ void exp2_of_row(std::span<float> values, float scale, float offset) {
 
 float exp2_of(float value) { return power_of_two(value); }
 
+float tanh_of(float value) {
+  // Near zero the subtraction below would leave few digits.
+  const float square = value * value;
+  if (square < 0.01F) return value * (1 - square * (1.F / 3 - square * (2.F / 15)));
+  return 1 - 2 / (power_of_two(2 * std::numbers::log2e_v<float> * value) + 1);
+}
+
 float log2_of(float value) {
   int exponent = 0;
   const double mantissa = std::frexp(value, &exponent);

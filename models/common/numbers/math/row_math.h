@@ -9,6 +9,7 @@ namespace attnsim {
 /// Each value becomes 2^(scale * value - scale * offset).
 void exp2_of_row(std::span<float> values, float scale, float offset);
 float exp2_of(float value);
+float tanh_of(float value);
 /// Of a positive, finite value.
 float log2_of(float value);
 
