@@ -68,7 +68,7 @@ TEST_F(Model, LatentAttentionRunsWhereValuesCanBeKeys) {
   const std::string latent = R"("kv_lora_rank": 64, "qk_rope_head_dim": 32)";
   expect_refused_keys(attention_with(latent), 3, "give v_is_k=");
   EXPECT_EQ(attempt_keys(attention_with(latent) + " v_is_k=true").status, 0);
-  expect_refused_keys("chip=h100 v_is_k=true " + with(latent), 3, "latent attention");
+  EXPECT_EQ(attempt_keys("chip=h100 v_is_k=true " + with(latent)).status, 0);
   expect_refused_keys("kernel=layer v_is_k=true " + with(latent), 3, "projections of latent attention");
 }
 
