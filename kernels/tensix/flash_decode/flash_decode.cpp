@@ -148,16 +148,25 @@ std::uint32_t FlashDecode::deal_to_teams(std::uint32_t most_splits, std::uint32_
     for (std::uint32_t link = 0; link < sharers; ++link) {
       const auto core_of = [&](std::uint32_t member) { return team.first_core + member * sharers + link; };
       deal_tree(chains[team.work][link], team.splits, core_of);
+      // Keys travel on NoC 1, which goes left.
       for (std::uint32_t member = 0; member < team.splits && link != 0; ++member) {
         const std::uint32_t core = core_of(member);
-        jobs_[core].back().from = node_of(core - 1);
-        job_extras_[core - 1].back().next = node_of(core);
+        jobs_[core - 1].back().from = node_of(core);
+        job_extras_[core].back().next = node_of(core - 1);
       }
     }
   }
-  return std::ranges::count_if(jobs_, [](const std::vector<flash::Job>& jobs) {
-    return std::ranges::count(jobs, flash::kNoCore, &flash::Job::from) != 0;
-  });
+
+  // The readers at work at a time, on average.
+  std::uint64_t blocks_read = 0;
+  std::uint64_t most_blocks = 1;
+  for (const TeamWork& piece : work) blocks_read += piece.blocks;
+  for (const std::vector<flash::Job>& jobs : jobs_) {
+    std::uint64_t blocks = 0;
+    for (const flash::Job& job : jobs) blocks += job.blocks;
+    most_blocks = std::max(most_blocks, blocks);
+  }
+  return ceil_div(blocks_read, most_blocks);
 }
 
 void FlashDecode::add_tree() {
@@ -189,7 +198,8 @@ FlashPlan::Queries FlashDecode::queries() const {
   const auto head_at = [layout = layout_](std::uint32_t tile_row, std::uint32_t row) {
     return layout.query_at({tile_row, row}).value_or(QueryLayout::Query{}).head;
   };
-  return {layout_.tile_rows(), 1, tile_content(query_format_, fill), head_at};
+  // A reader that waited for room for its next queries would hold up its whole chain.
+  return {layout_.tile_rows(), longest_chain_ > 1 ? 2U : 1U, tile_content(query_format_, fill), head_at};
 }
 
 AttentionPlan::OutputRow FlashDecode::output_row(std::uint32_t sequence, std::uint32_t head,

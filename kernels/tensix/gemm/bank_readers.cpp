@@ -1,6 +1,7 @@
 #include "kernels/tensix/gemm/bank_readers.h"
 
 #include <algorithm>
+#include <array>
 #include <map>
 #include <tuple>
 #include <utility>
@@ -46,6 +47,23 @@ tensix::Cores bank_readers(const tensix::ChipSpec& chip, tensix::Cores grid, std
     grid.erase(best);
   }
   return readers;
+}
+
+std::vector<std::uint32_t> request_channels(const tensix::ChipSpec& chip, const tensix::Cores& readers) {
+  constexpr std::size_t kUnicastChannels = 4;
+  std::vector<std::vector<NocLink>> routes;
+  std::vector<std::uint32_t> channels;
+  for (std::size_t reader = 0; reader < readers.size(); ++reader) {
+    const std::size_t bank = reader % chip.dram.banks;
+    routes.push_back(links_between(chip.noc, chip.node_of(readers[reader]), chip.dram.endpoints[0][bank]));
+    std::array<std::uint32_t, kUnicastChannels> clashes{};
+    for (std::size_t other = 0; other < reader; ++other) {
+      const bool meets = std::ranges::find_first_of(routes.back(), routes[other]) != routes.back().end();
+      if (meets && other % chip.dram.banks != bank) ++clashes.at(channels[other]);
+    }
+    channels.push_back(std::ranges::min_element(clashes) - clashes.begin());
+  }
+  return channels;
 }
 
 }  // namespace attnsim

@@ -297,6 +297,10 @@ void GemmProgram::add_kernels(tensix::Program& program, const TiledOperand& left
   append_words(kernel.common_arguments, shape);
   if (!extended.empty()) append_words(kernel.common_arguments, extras);
   for (const CoreCoord core : cores_) kernel.arguments.push_back(arguments_of(core));
+  if (form_ == GemmForm::kDramSharded) {
+    const std::vector<std::uint32_t> channels = request_channels(context_.chip, cores_);
+    for (std::size_t core = 0; core < cores_.size(); ++core) kernel.arguments[core].push_back(channels[core]);
+  }
   add_usual_parts(context_, program, "gemm", kernel, extended, options_.takes_own_parts);
 }
 

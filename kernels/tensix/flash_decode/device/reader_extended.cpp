@@ -9,7 +9,7 @@ namespace {
 using namespace flash;
 
 /// A core asks for a block by giving the address of its room. It always asks the same neighbour, so no two requests
-/// meet in one semaphore.
+/// meet in one semaphore. Blocks travel on NoC 1, out of the way of DRAM's replies.
 class Chain {
  public:
   explicit Chain(uint32_t first_semaphore)
@@ -17,7 +17,7 @@ class Chain {
         arrived_(get_semaphore(first_semaphore + kBlockArrived)) {}
 
   void receive(uint32_t node, uint32_t address) {
-    noc_semaphore_inc(attnsim_noc_address(node, room_), address);
+    noc_semaphore_inc(attnsim_noc_address(node, room_), address, 0);
     noc_semaphore_wait_min(word_at(arrived_), ++received_);
   }
 
@@ -25,9 +25,9 @@ class Chain {
     noc_semaphore_wait_min(word_at(room_), 1);
     const uint32_t target = *word_at(room_);
     noc_semaphore_set(word_at(room_), 0);
-    noc_async_write(address, attnsim_noc_address(node, target), bytes);
-    noc_async_write_barrier();
-    noc_semaphore_inc(attnsim_noc_address(node, arrived_), 1);
+    noc_async_write(address, attnsim_noc_address(node, target), bytes, 1);
+    noc_async_write_barrier(1);
+    noc_semaphore_inc(attnsim_noc_address(node, arrived_), 1, 1);
   }
 
  private:
@@ -80,5 +80,6 @@ void kernel_main() {
       bring_block(reader, chain, kValues, job, block, job_extras.next);
     }
   });
-  noc_async_atomic_barrier();
+  noc_async_atomic_barrier(0);
+  noc_async_atomic_barrier(1);
 }

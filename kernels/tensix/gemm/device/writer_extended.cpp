@@ -15,6 +15,7 @@ class ShardReader {
         first_column_(place.first_column),
         tile_bytes_(get_tile_size(kRight)),
         stored_row_bytes_(extras.columns * tile_bytes_),
+        channel_(extras.shard_bytes != 0 ? get_arg_val<uint32_t>(sizeof(Place) / sizeof(uint32_t)) : 0),
         ring_(get_write_ptr(kRight)),
         shard_(InterleavedAddrGen<true>{shape.right_address, extras.shard_bytes}.get_noc_addr(
             place.first_column / (extras.columns * shape.column_blocks), 0, 0)) {}
@@ -38,9 +39,9 @@ class ShardReader {
  private:
   void start_rows(uint64_t source, uint32_t target, uint32_t rows) const {
     const uint32_t row_bytes = shape_.columns * tile_bytes_;
-    if (row_bytes == stored_row_bytes_) return noc_async_read(source, target, rows * row_bytes, 0);
+    if (row_bytes == stored_row_bytes_) return noc_async_read(source, target, rows * row_bytes, 0, channel_);
     for (uint32_t row = 0; row < rows; ++row)
-      noc_async_read(source + row * stored_row_bytes_, target + row * row_bytes, stored_row_bytes_, 0);
+      noc_async_read(source + row * stored_row_bytes_, target + row * row_bytes, stored_row_bytes_, 0, channel_);
   }
 
   static void hand_on(uint32_t slot, uint32_t pages) {
@@ -52,6 +53,7 @@ class ShardReader {
   uint32_t first_column_;
   uint32_t tile_bytes_;
   uint32_t stored_row_bytes_;
+  uint32_t channel_;
   uint32_t ring_;
   uint64_t shard_;
   uint32_t slot_ = kShardBufferBlocks - 1;  ///< Of the last block that was started.
