@@ -172,7 +172,7 @@ std::uint32_t FlashDecode::deal_to_teams(std::uint32_t most_splits, std::uint32_
 void FlashDecode::add_tree() {
   const std::uint32_t rounds = std::bit_width(widest_tree_ - 1);
   extras_.chain_semaphore = rounds;
-  add_semaphores(rounds + (longest_chain_ > 1 ? flash::kChainSemaphores : 0U));
+  add_semaphores(rounds + (longest_chain_ > 1 ? std::uint32_t{flash::kChainSemaphores} : 0U));
   if (rounds == 0) return;
   const std::uint32_t pages = shape_.value_tiles + 2;
   add_scratch(flash::kIncoming, "incoming", pages);

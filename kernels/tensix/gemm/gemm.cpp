@@ -52,12 +52,12 @@ class TensixGemm final : public TensixPlan {
         gemm_(context, options_, work_.m, work_.weights, bias_) {
     program.buffers = gemm_.left_buffers(work_.activations);
     gemm_.build(program);
+    if (gemm_.form() == GemmForm::kDramSharded) context.settings.disregard("weight_layout");
     if (gemm_.form() == GemmForm::kBlock && !bias_) family = "matmul_grid";
-    description =
-        fmt::format("{} x {} {} activations by {} x {} {} {} weights{}\n{}; {}, {}-bit Dst", work_.m, work_.k,
-                    name_of(options_.format), work_.k, work_.n, work_.storage.prepacked ? "prepacked" : "plain",
-                    name_of(weight_format(work_.storage)), bias_ ? ", plus a bias" : "", gemm_.describe(),
-                    name_of(options_.compute.fidelity), options_.compute.fp32_dst ? 32 : 16);
+    description = fmt::format("{} x {} {} activations by {} x {} {} {} weights{}\n{}; {}, {}-bit Dst", work_.m, work_.k,
+                              name_of(options_.format), work_.k, work_.n, layout_name(),
+                              name_of(weight_format(work_.storage)), bias_ ? ", plus a bias" : "", gemm_.describe(),
+                              name_of(options_.compute.fidelity), options_.compute.fp32_dst ? 32 : 16);
   }
 
   std::optional<Array> output(tensix::Chip& chip) const override { return read_result(OutputAudit(chip, false)); }
@@ -73,6 +73,11 @@ class TensixGemm final : public TensixPlan {
   double flops() const override { return work_.flops(); }
 
  private:
+  const char* layout_name() const {
+    if (gemm_.form() == GemmForm::kDramSharded) return "sharded";
+    return work_.storage.prepacked ? "prepacked" : "plain";
+  }
+
   Array read_result(const OutputAudit& audit) const {
     Array result = zeros(work_.m, work_.n);
     for (std::uint32_t down = 0; down < tiles_for(work_.m); ++down) {

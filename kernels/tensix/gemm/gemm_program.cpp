@@ -328,8 +328,8 @@ std::string GemmProgram::describe() const {
   if (form_ == GemmForm::kPairs)
     return fmt::format("{} for each barrier, on {}", counted(shape_.depth, "tile pair"), cores);
   if (form_ == GemmForm::kDramSharded) {
-    return fmt::format("weights sharded over DRAM, on {} beside the banks: blocks of {}x{} tiles, {} deep{}", cores,
-                       shape_.rows, real_columns_, shape_.depth, memory);
+    return fmt::format("dram_sharded form on {} beside the banks: blocks of {}x{} tiles, {} deep{}", cores, shape_.rows,
+                       real_columns_, shape_.depth, memory);
   }
   return fmt::format("{} form on {}: blocks of {}x{} tiles, {} deep{}", form_ == GemmForm::kStream ? "stream" : "block",
                      cores, shape_.rows, shape_.columns, shape_.depth, options_.sharded ? ", sharded in L1" : memory);

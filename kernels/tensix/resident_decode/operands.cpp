@@ -78,8 +78,8 @@ std::shared_ptr<const Content> cache(const Workload& work, const Tensor& tensor,
   });
 }
 
-std::shared_ptr<const Content> constants(std::uint32_t head_dim) {
-  return tile_content({}, [scale = 1 / std::sqrt(static_cast<float>(head_dim))](std::uint64_t index, Tile& tile) {
+std::shared_ptr<const Content> constants(float scale) {
+  return tile_content({}, [scale](std::uint64_t index, Tile& tile) {
     for (std::uint32_t i = 0; i < kTileValues; ++i)
       tile.values[i] = constant_value(index, i / kTileSide, i % kTileSide, scale);
   });

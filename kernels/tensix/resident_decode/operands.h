@@ -30,6 +30,6 @@ std::shared_ptr<const Content> cache(const Workload& work, const Tensor& tensor,
                                      std::uint32_t kv_head, const std::vector<std::uint32_t>& table);
 
 /// The tiles that resident_layout.h lists.
-std::shared_ptr<const Content> constants(std::uint32_t head_dim);
+std::shared_ptr<const Content> constants(float scale);
 
 }  // namespace attnsim::resident

@@ -25,10 +25,16 @@ constexpr std::uint32_t kMaxDescriptors = 1U << 18;
 /// The first buffers of the program. A key and a value buffer for each head follow.
 enum BufferIndex : std::size_t { kControl, kRing, kQueries, kConstants, kOutput, kPageTables, kFirstCache };
 
+Workload resident_workload(const TensixPlanContext& context) {
+  return Workload::from(context.settings, context.inputs,
+                        {.features = {AttentionFeature::kScoreScale},
+                         .advice = "kernel=flash_decode has all of attention's variants but fp8"});
+}
+
 class ResidentDecode final : public AttentionPlan {
  public:
   explicit ResidentDecode(const TensixPlanContext& context)
-      : AttentionPlan(context, Workload::from(context.settings, context.inputs)), chip_(context.chip) {
+      : AttentionPlan(context, resident_workload(context)), chip_(context.chip) {
     Settings& settings = context.settings;
     check_workload();
     tiles_ = query_tiles(work_);
@@ -150,7 +156,7 @@ class ResidentDecode final : public AttentionPlan {
     std::uint64_t head_tiles = 0;
     for (const QueryTile& tile : tiles_) head_tiles += tile.heads;
     add_to_bank("queries", 2, head_tiles * dim_tiles_, kTileBytes, activations(work_, tiles_));
-    add_to_bank("constants", 2, kAttnConstTiles, kTileBytes, constants(work_.head_dim));
+    add_to_bank("constants", 2, kAttnConstTiles, kTileBytes, constants(work_.scale()));
     add_to_bank("output", 5, tiles_.size() * dim_tiles_, kTileBytes, nullptr);
     std::vector<std::uint32_t> tables;
     for (std::uint32_t sequence = 0; sequence < work_.batch; ++sequence) {

@@ -37,12 +37,14 @@ AttentionFeatures all_attention_features() {
   return all;
 }
 
-void refuse_unimplemented(const Workload& work, const AttentionFeatures& implemented) {
+void refuse_unimplemented(const Workload& work, const AttentionFeatures& implemented, std::string_view advice) {
   std::vector<std::string_view> missing;
   for (const FeatureUse& use : uses_in(work)) {
     if (use.is_used && std::ranges::count(implemented, use.feature) == 0) missing.push_back(use.name);
   }
-  if (!missing.empty()) throw NotModelled(fmt::format("this kernel does not model {}", fmt::join(missing, "; ")));
+  if (missing.empty()) return;
+  throw NotModelled(
+      fmt::format("this kernel does not model {}{}{}", fmt::join(missing, " or "), advice.empty() ? "" : "; ", advice));
 }
 
 }  // namespace attnsim

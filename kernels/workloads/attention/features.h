@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <string_view>
 #include <vector>
 
 namespace attnsim {
@@ -23,6 +24,6 @@ using AttentionFeatures = std::vector<AttentionFeature>;
 AttentionFeatures all_attention_features();
 
 /// Throws a NotModelled that names each feature that `work` uses and `implemented` does not list.
-void refuse_unimplemented(const Workload& work, const AttentionFeatures& implemented);
+void refuse_unimplemented(const Workload& work, const AttentionFeatures& implemented, std::string_view advice = {});
 
 }  // namespace attnsim

@@ -258,7 +258,7 @@ Workload Workload::from(Settings& settings, Inputs& inputs, const WorkloadDefaul
   work.kv_format = format == name_of(DataFormat::kFp8) ? DataFormat::kFp8 : format_named(format, "kv_format");
   check(work);
   read_variants(work, settings, inputs, model, v != nullptr);
-  refuse_unimplemented(work, defaults.features);
+  refuse_unimplemented(work, defaults.features, defaults.advice);
   make_tensors(work, given, wants_probes(settings, inputs) ? defaults.probes : std::nullopt);
   return work;
 }

@@ -29,6 +29,7 @@ struct ModelAttention {
 /// For what neither a key nor a tensor sets.
 struct WorkloadDefaults {
   AttentionFeatures features;           ///< Those that the kernel has. Any other is refused.
+  std::string_view advice;              ///< What that refusal suggests.
   std::optional<ModelAttention> model;  ///< In place of what the key `model` names, which is then not read.
   /// In place of the files `key` and `value`, and so of `batch` and `kv_len`. With `v_is_k`, only the first.
   std::shared_ptr<const Array> key;

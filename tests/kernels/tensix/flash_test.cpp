@@ -129,6 +129,15 @@ TEST(Flash, DecodeReadsAKvHeadOnceForAllItsQueries) {
   EXPECT_EQ(dram_bytes(keys + "heads=256 v_is_k=true"), 2 * kCacheBytes);
 }
 
+TEST(Flash, ASharedPageTakesRoomOnce) {
+  Array table = {{64, 1024}, {}};
+  for (int i = 0; i < 64 * 1024; ++i) table.values.push_back(static_cast<float>(i % 1024));
+  const TempDir folder;
+  const std::string keys = "kernel=flash_decode batch=64 kv_len=1m window=32 page_size=1024 --timing-only";
+  expect_refused_keys(keys, 2, "do not fit in DRAM");
+  EXPECT_EQ(run_keys(keys + " page_table=" + folder.write("table.npy", to_npy(table)))["status"], "ok");
+}
+
 TEST(Flash, PrefillTakesChunksThatEndWithItsOwn) {
   const std::string keys = "kernel=flash_prefill heads=2 kv_heads=1 head_dim=32 kv_len=300 q_chunk=64 chunk=";
   expect_clean_run(keys + "128");

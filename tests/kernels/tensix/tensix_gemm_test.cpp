@@ -50,10 +50,11 @@ TEST(TensixGemm, CutsAndPadsAWideShard) {
 }
 
 TEST(TensixGemm, ShardedWeightsAreReadOnceAndNearDramsPeak) {
+  // So wide a shard has more requests in flight than a bank's queue holds.
   const nlohmann::json result = run_keys(
-      "kernel=gemm chip=wormhole gemm_form=dram_sharded activation_memory=l1 m=32 k=4096 n=4224 weight_bits=8 "
+      "kernel=gemm chip=wormhole gemm_form=dram_sharded activation_memory=l1 m=32 k=4096 n=14592 weight_bits=8 "
       "--timing-only");
-  constexpr double kBytes = 128 * 132 * 1088;
+  constexpr double kBytes = 128 * 456 * 1088;
   EXPECT_EQ(result["traffic"]["dram_read_bytes"], kBytes);
   EXPECT_EQ(result["traffic"]["dram_write_bytes"], 0);
   // tt-metal's report on saturating DRAM has 239 to 261 GB/s for such products.

@@ -87,12 +87,15 @@ TEST(AttentionFeatures, AKernelThatLacksOneRefusesItByName) {
   const std::string table = "page_size=64 page_table=" + folder.write("table.npy", to_npy({{1, 1}, {0}}));
   for (const char* kernel :
        {"kernel=resident_decode ", "chip=h100 kernel=triton_sdpa ", "chip=h100 kernel=ragged_prefill "}) {
-    for (const std::string name : {"score_scale", "soft_cap", "sinks", "chunk", "v_is_k"})
+    for (const std::string name : {"soft_cap", "sinks", "chunk", "v_is_k"})
       expect_refused_keys(kernel + name + "=1 kv_len=64 causal=true", 3, name);
     expect_refused_keys(kernel + std::string("kv_format=fp8"), 3, "fp8");
     expect_refused_keys(kernel + table + " kv_len=64", 3, "page_table");
   }
   expect_refused_keys("kernel=flash_decode kv_format=fp8", 3, "fp8");
+  expect_refused_keys("chip=h100 kernel=ragged_prefill score_scale=1", 3, "score_scale");
+  expect_refused_keys("kernel=resident_decode sinks=true", 3, "kernel=flash_decode");
+  expect_clean_run("kernel=resident_decode heads=4 kv_heads=1 kv_len=300 score_scale=0.3");
 }
 
 TEST(AttentionFeatures, AStepsRowsTakeTheLastPositionsOfEachSequence) {

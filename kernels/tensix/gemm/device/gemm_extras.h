@@ -12,8 +12,8 @@ constexpr auto kBias = static_cast<Cb>(kOut + 1);
 /// Blocks of sharded weights in their buffer: one is multiplied while two are on their way.
 constexpr uint32_t kShardBufferBlocks = 3;
 
-/// These follow the Shape in the common arguments. With sharded weights, the virtual channel for a core's requests follows
-/// its Place.
+/// These follow the Shape in the common arguments. With sharded weights, the virtual channel for a core's requests
+/// follows its Place.
 struct Extras {
   uint32_t columns;      ///< Of a block, that are real. Shape::columns may pad them to whole Dst sections.
   uint32_t shard_bytes;  ///< 0 unless the weights are sharded. Page i is then core i's: its blocks, each row by row.
