@@ -11,6 +11,7 @@ include(cmake/dependencies.cmake)
 include(cmake/device.cmake)
 include(cmake/embed.cmake)
 include(cmake/library.cmake)
+include(cmake/models.cmake)
 
 add_subdirectory(base)
 add_subdirectory(traces)

@@ -3,6 +3,7 @@ target_link_libraries(attnsim_kernels
   PUBLIC attnsim_models
   PRIVATE Eigen3::Eigen PkgConfig::xxhash Threads::Threads nlohmann_json::nlohmann_json yaml-cpp ${CMAKE_DL_LIBS})
 attnsim_device_code(attnsim_kernels)
+attnsim_add_models(attnsim_kernels ${CMAKE_CURRENT_SOURCE_DIR}/workloads/model)
 
 file(GLOB gpu_api CONFIGURE_DEPENDS gpu/sdk/*.h ${PROJECT_SOURCE_DIR}/models/gpu/tile/api/*.h
   ${PROJECT_SOURCE_DIR}/models/gpu/memory/rows.h)

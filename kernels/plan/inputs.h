@@ -2,10 +2,14 @@
 // a trace carry them, and a replay do without the sender's disk or a compiler.
 #pragma once
 
+#include <cstdint>
 #include <filesystem>
 #include <map>
+#include <memory>
 #include <set>
 #include <string>
+#include <string_view>
+#include <tuple>
 
 #include "kernels/plan/stored_names.h"
 
@@ -15,6 +19,9 @@ class Inputs {
  public:
   /// A trace's attachments, by name.
   using Archive = std::map<std::string, std::string>;
+  /// Some bytes of a file, and which they are: its path, their offset and their number.
+  using Part = std::shared_ptr<const std::string_view>;
+  using PartPlace = std::tuple<std::string, std::uint64_t, std::uint64_t>;
 
   /// Inputs from this machine's disk.
   Inputs() = default;
@@ -23,6 +30,13 @@ class Inputs {
 
   /// The file's bytes, which live as long as this object.
   const std::string& file(const std::string& path);
+  /// For a file too large to read whole. A trace stores just the parts that were asked for.
+  Part part(const std::string& path, std::uint64_t offset, std::uint64_t size);
+  /// Whether there is a file for `file` or `part` to read.
+  bool exists(const std::string& path) const;
+  /// The path of the file `name` in a folder, or beside a file. It comes from disk if that does.
+  std::string path_within(const std::string& folder, const std::string& name);
+  std::string path_beside(const std::string& file, const std::string& name);
   bool from_disk(const std::string& path) const { return archive_ == nullptr || named_by_user_.contains(path); }
   /// Null unless a trace is being replayed.
   const Archive* archive() const { return archive_; }
@@ -40,10 +54,12 @@ class Inputs {
   void note_disk_path(const std::string& path) { disk_paths_.insert(path); }
 
   static std::string name_of_file(const std::string& path) { return "file/" + path; }
+  static std::string name_of_part(const std::string& path, std::uint64_t offset, std::uint64_t size);
   static std::map<std::string, std::string> sources_in(const Archive& archive);
 
   /// What `file` has read so far, by path.
   const std::map<std::string, std::string>& files() const { return files_; }
+  const std::map<PartPlace, Part>& parts() const { return parts_; }
   /// The sources and binaries so far, as a trace stores them.
   const Archive& code() const { return code_; }
   /// The files that have been read from this machine's disk, headers included.
@@ -55,6 +71,7 @@ class Inputs {
   const Archive* archive_ = nullptr;
   std::set<std::string> named_by_user_;
   std::map<std::string, std::string> files_;
+  std::map<PartPlace, Part> parts_;
   Archive code_;
   std::set<std::string> disk_paths_;
 };

@@ -107,8 +107,8 @@ class GpuMachine final : public Machine {
     result.findings = chip_->world().races.with_races_first(chip_->world().findings.sorted());
     result.settle_status(report.ending);
     if (report.completed) result.stages = stages_of(*profile);
-    result.bound = result.outline.throughput && report.completed ? bound_of_stages(result.stages)
-                                                                 : find_gpu_bound(*profile, profile->main_launch);
+    result.bound = result.outline.is_staged() && report.completed ? bound_of_stages(result.stages)
+                                                                  : find_gpu_bound(*profile, profile->main_launch);
     return result;
   }
 

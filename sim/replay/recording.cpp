@@ -3,12 +3,13 @@
 #include <fmt/format.h>
 #include <yaml-cpp/yaml.h>
 
+#include <filesystem>
 #include <nlohmann/json.hpp>
 
 #include "base/error.h"
 #include "base/text/saved_text.h"
 #include "base/text/text.h"
-#include "kernels/workloads/model/model_config.h"
+#include "kernels/workloads/model/models.h"
 #include "traces/events/tee.h"
 #include "traces/file/trace_writer.h"
 
@@ -28,12 +29,12 @@ Json object_in(const trace::TraceReader& trace, const char* name) {
   return json.is_object() ? json : Json::object();
 }
 
-/// The path of the config.json that the run has read, which the key `model` may name by its folder. Empty for none.
+/// The path of the config.json that the run has read, which a key may name by its folder. Empty for none.
 std::string config_path(const Scenario& scenario, const Inputs& inputs) {
   const auto model = scenario.values().find("model");
-  if (model == scenario.values().end()) return "";
-  for (const std::string& path : {model->second, model->second + "/config.json"}) {
-    if (inputs.files().contains(path)) return path;
+  if (model != scenario.values().end() && inputs.files().contains(model->second)) return model->second;
+  for (const auto& file : inputs.files()) {
+    if (std::filesystem::path(file.first).filename() == "config.json") return file.first;
   }
   return "";
 }
@@ -60,6 +61,10 @@ std::string recorded_contents_text(const Scenario& scenario, const Inputs& input
   std::vector<std::string> parts = {"the run's events, result, scenario and chip"};
   if (!config.empty()) parts.emplace_back("the model's shape");
   if (data_files > 0) parts.push_back("the contents of " + counted(data_files, "input file"));
+  Bytes part_bytes = 0;
+  for (const auto& part : inputs.parts()) part_bytes += part.second->size();
+  if (!inputs.parts().empty())
+    parts.push_back(fmt::format("the {} of weights that the run read", bytes_text(part_bytes)));
   if (sources > 0) parts.push_back("the text of " + counted(sources, "source file") + " of yours");
   return fmt::to_string(fmt::join(parts, "; "));
 }
@@ -82,6 +87,10 @@ Result run_recorded(Simulation& simulation, const Scenario& scenario, Inputs& in
     } else {
       writer.attach(name, bytes);
     }
+  }
+  for (const auto& [place, bytes] : inputs.parts()) {
+    const auto& [file, offset, size] = place;
+    writer.attach(Inputs::name_of_part(inputs.names.of(file), offset, size), *bytes);
   }
   trace::Tee sinks = {&writer, also};
   Result result = simulation.run(&sinks);

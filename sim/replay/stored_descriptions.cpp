@@ -5,7 +5,7 @@
 
 #include "base/text/saved_text.h"
 #include "base/text/text.h"
-#include "kernels/workloads/model/model_config.h"
+#include "kernels/workloads/model/models.h"
 #include "sim/jobs/outcome.h"
 #include "sim/replay/recording.h"
 #include "sim/scenario/chip_migration.h"
@@ -15,15 +15,26 @@ namespace {
 
 /// Release 0.1.0 ran plain attention whatever the config said, so a config with more is cut down to its sizes.
 std::string as_plain_attention(const std::string& config) {
-  const ModelShape model = model_from_config("config.json", plain_text(config));
-  const auto has = [&](ModelPart part) { return std::ranges::count(model.features, part, &ModelFeature::part) != 0; };
-  if (!has(ModelPart::kAttention)) return config;
-  const bool has_plain_layer = !has(ModelPart::kMlp) && !has(ModelPart::kWeights) && !has(ModelPart::kLayer);
-  return nlohmann::json{{"num_attention_heads", model.heads}, {"num_key_value_heads", model.kv_heads},
-                        {"head_dim", model.head_dim},         {"v_head_dim", model.v_head_dim},
-                        {"sliding_window", model.window},     {"rope_theta", model.rope_theta},
-                        {"rms_norm_eps", model.norm_epsilon}, {"hidden_size", has_plain_layer ? model.hidden_size : 0},
-                        {"intermediate_size", model.mlp_size}}
+  const std::string text = plain_text(config);
+  const Model model = model_from_config("config.json", text);
+  const auto kind = std::ranges::find_if(model.kinds, [](const auto& one) { return one.spec.attention.has_value(); });
+  if (kind == model.kinds.end()) return config;
+  const LayerSpec& layer = kind->spec;
+  AttentionSpec attention = layer.attention.value_or(AttentionSpec{});
+  // Without a list of the layers' types, it gave any layer's window to the first.
+  if (text.find("\"layer_types\"") == std::string::npos) {
+    for (const Model::Kind& other : model.kinds)
+      attention.window = std::max(attention.window, other.spec.attention.value_or(attention).window);
+  }
+  return nlohmann::json{{"num_attention_heads", attention.heads},
+                        {"num_key_value_heads", attention.kv_heads},
+                        {"head_dim", attention.head_dim},
+                        {"v_head_dim", attention.v_head_dim},
+                        {"sliding_window", attention.window},
+                        {"rope_theta", attention.rope.value_or(RopeSpec{}).theta},
+                        {"rms_norm_eps", layer.norm_epsilon},
+                        {"hidden_size", layer.experts ? 0 : layer.hidden_size},
+                        {"intermediate_size", layer.mlp_size.value_or(0)}}
       .dump();
 }
 

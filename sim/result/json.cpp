@@ -1,5 +1,6 @@
 // The result as JSON. Scripts rely on these fields: add, but never rename or remove.
 #include "sim/result/json_helpers.h"
+#include "sim/result/model_result.h"
 #include "sim/result/stages.h"
 
 namespace attnsim {
@@ -89,6 +90,7 @@ Json to_json(const Result& result) {
                      {"noc_transactions", result.traffic.transactions},
                      {"dram_utilisation", result.dram_utilisation()}};
   add_stages(json, result);
+  add_model(json, result);
   json["flops"] = result.flops > 0 ? Json(result.flops) : Json();
   result.profile->add_json(result, json);
   json["zones"] = zones_json(result.zones);

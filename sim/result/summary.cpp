@@ -2,6 +2,7 @@
 #include <fmt/core.h>
 
 #include "base/text/text.h"
+#include "sim/result/model_result.h"
 #include "sim/result/stages.h"
 #include "viz/finding_text.h"
 
@@ -70,8 +71,8 @@ std::string summary_text(const Result& result) {
   text += row("DRAM", dram_text(result));
   text += row("bound", result.bound.name + ": " + result.bound.reason);
   text += row("accuracy", result.accuracy.text) + zones_text(result);
-  return text + "\n" +
-         (result.outline.throughput ? stages_text(result) : stages_text(result) + result.profile->text(result));
+  return text + "\n" + stages_text(result) +
+         (result.outline.is_staged() ? model_text(result) : result.profile->text(result));
 }
 
 }  // namespace attnsim

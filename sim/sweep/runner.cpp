@@ -53,7 +53,9 @@ std::vector<std::string> cells_of(const Json& result) {
           fmt::format("{:.4f}", result.value("/traffic/dram_utilisation"_json_pointer, 0.0)),
           cell_of(result, "/traffic/noc_transactions"),
           cell_of(result, "/check/rel_error"),
-          cell_of(result, "/accuracy/mean_error_pct")};
+          cell_of(result, "/accuracy/mean_error_pct"),
+          cell_of(result, "/memory/cache_waste_bytes"),
+          cell_of(result, result.contains("step") ? "/step/tokens_per_second" : "/layer/tokens_per_second")};
 }
 
 /// Gives, as JSON, the row's `cells` and the run's `warnings`; or else the file that has `changed`.

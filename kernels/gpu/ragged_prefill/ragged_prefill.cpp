@@ -70,7 +70,7 @@ class RaggedPrefill final : public GpuPlan {
       throw InputError("ragged_prefill has no mask, window, left_pad or page_size; fa3_paged has the last three");
     if (work_.v_head_dim != work_.head_dim) throw InputError("ragged_prefill needs v_head_dim to equal head_dim");
     problem_ = {attention_shape(work_), ragged::Schedule::from(context.settings, work_.head_dim),
-                model_named(context.settings.text("model"), context.inputs).rope_theta};
+                model_named(context.settings.text("model"), context.inputs).rope_theta()};
     query_starts_ = starts_of(work_.q_len, work_.heads);
     const Starts key_starts = starts_of(work_.kv_len, work_.kv_heads);
     Starts both = query_starts_;

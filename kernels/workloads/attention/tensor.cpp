@@ -37,6 +37,13 @@ Tensor Tensor::with_last_rows(std::shared_ptr<const Array> rows, const std::vect
   return view;
 }
 
+Tensor Tensor::with_first_rows(std::uint32_t length, RowSource source) const {
+  Tensor view = *this;
+  view.first_length_ = length;
+  view.first_rows_ = std::move(source);
+  return view;
+}
+
 Tensor Tensor::with_shared_pages(std::shared_ptr<const PageTable> table) const {
   Tensor view = *this;
   view.shared_pages_ = std::move(table);
@@ -66,6 +73,8 @@ void Tensor::read(std::uint32_t batch, std::uint32_t head, std::uint64_t positio
   std::tie(batch, position) = source_of(batch, position);
   if (const float* last = last_row(batch, head, position)) {
     std::copy_n(last + first_column, live.size(), live.begin());
+  } else if (const float* first = position < first_length_ ? first_rows_(batch, head, position) : nullptr) {
+    std::copy_n(first + first_column, live.size(), live.begin());
   } else if (array_ && position < array_->shape[2]) {
     const std::size_t row = (std::size_t{batch} * array_->shape[1] + head) * array_->shape[2] + position;
     std::copy_n(&array_->values[row * stride_ + first_column], live.size(), live.begin());
@@ -90,7 +99,7 @@ bool Tensor::is_random(std::uint32_t batch, std::uint64_t first_position, std::u
   for (std::uint64_t position = first_position; shared_pages_ && position < first_position + rows; ++position) {
     if (source_of(batch, position) != std::pair(batch, position)) return false;
   }
-  return !array_ || first_position >= array_->shape[2];
+  return first_position >= first_length_ && (!array_ || first_position >= array_->shape[2]);
 }
 
 void Tensor::read_rows(std::uint32_t batch, std::uint32_t head, std::uint64_t first_position,

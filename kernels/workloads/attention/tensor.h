@@ -1,6 +1,7 @@
 // An attention operand, [batch, heads, length, width]: seeded random values, or a user's array.
 #pragma once
 
+#include <functional>
 #include <memory>
 #include <span>
 
@@ -25,6 +26,10 @@ class Tensor {
   /// [tokens, heads x width] with a sequence's tokens together.
   Tensor with_last_rows(std::shared_ptr<const Array> rows, const std::vector<std::uint32_t>& lengths,
                         const std::vector<std::uint32_t>& counts) const;
+  /// Gives a row of a head, or null for a random one. It must be thread-safe.
+  using RowSource = std::function<const float*(std::uint32_t batch, std::uint32_t head, std::uint64_t position)>;
+  /// The same, but `source` is asked for each of the first `length` rows when that is read.
+  Tensor with_first_rows(std::uint32_t length, RowSource source) const;
   /// The same, but all that share a page have the rows of its owner there.
   Tensor with_shared_pages(std::shared_ptr<const PageTable> table) const;
   std::uint32_t width() const { return width_; }
@@ -72,6 +77,8 @@ class Tensor {
   std::uint32_t width_ = 0;
   std::uint32_t stride_ = 0;
   std::shared_ptr<const Array> array_;
+  std::uint32_t first_length_ = 0;
+  RowSource first_rows_;
   std::shared_ptr<const LastRows> last_rows_;
   std::shared_ptr<const PageTable> shared_pages_;
   std::shared_ptr<const Probes> probes_;

@@ -9,7 +9,7 @@
 
 #include "base/error.h"
 #include "kernels/workloads/attention/variants.h"
-#include "kernels/workloads/model/models.h"
+#include "kernels/workloads/model/model_attention.h"
 #include "models/common/numbers/random.h"
 
 namespace attnsim {
@@ -124,14 +124,8 @@ void add_probes(Workload& work, const Probes::Options& options) {
 
 /// Refuses a model whose attention over so many `keys` is not modelled.
 ModelAttention attention_of_model(Settings& settings, Inputs& inputs, std::uint32_t keys) {
-  const ModelShape model = model_named(settings.text("model"), inputs);
-  refuse_features(model.name, model.unsettled({ModelPart::kAttention}, settings, keys));
-  return {.name = model.name,
-          .heads = model.heads,
-          .kv_heads = model.kv_heads,
-          .head_dim = model.head_dim,
-          .v_head_dim = model.v_head_dim,
-          .window = model.window};
+  const Model model = model_named(settings.text("model"), inputs);
+  return attention_of_layer(model.name, attention_to_run(model, settings, keys), settings);
 }
 
 struct GivenTensors {
@@ -187,6 +181,7 @@ std::vector<Key> attention_keys() {
   using namespace keys;
   return {
       shape("model", name_or_path(model_preset_names), "llama-3-8b", "A preset, or a Hugging Face config.json"),
+      shape("layer_index", integer(0, INT32_MAX), "", "The layer whose attention runs, from 0, if the model's differ"),
       shape("batch", integer(1, kMaxBatch), "1", "Sequences; a list of lengths sets it"),
       shape("heads", integer(1, kMaxHeads), "", "Query heads; the model's by default"),
       shape("kv_heads", integer(1, kMaxHeads), "", "Key and value heads; the model's by default"),

@@ -5,6 +5,7 @@
 #include <cmath>
 
 #include "base/error.h"
+#include "kernels/workloads/layer/settled_model.h"
 #include "models/common/numbers/bfloat.h"
 
 namespace attnsim {
@@ -26,24 +27,16 @@ Matrix random_gains(std::uint64_t stream, std::uint32_t width) {
   return Matrix::of(std::move(gains));
 }
 
-/// Refuses a model whose layer has more than is simulated. What bears on attention alone is left to `Workload`, which
-/// knows the lengths, but is named here too so that the list is whole.
 ModelShape model_of_layer(Settings& settings, Inputs& inputs) {
-  ModelShape model = model_named(settings.text("model"), inputs);
-  std::vector<ModelPart> parts = {ModelPart::kWeights, ModelPart::kLayer};
-  if (settings.flag("mlp")) parts.push_back(ModelPart::kMlp);
-  if (!model.unsettled(parts, settings, UINT32_MAX).empty()) parts.push_back(ModelPart::kAttention);
-  refuse_features(model.name, model.unsettled(parts, settings, UINT32_MAX));
-  return model;
-}
-
-/// What the simulated layer lacks of the model's: details, and features that the keys have replaced or left out.
-std::vector<ModelFeature> missing_features(const LayerWorkload& layer) {
-  std::vector<ModelFeature> missing = layer.model.features;
-  std::erase_if(missing, [&](const ModelFeature& feature) {
-    return feature.part == ModelPart::kWeights || layer.attention.longest_kv() <= feature.beyond_keys;
-  });
-  return missing;
+  const SettledModel settled(settings, inputs);
+  const Model& model = settled.model();
+  const LayerSpec& spec = model.kinds.front().spec;
+  refuse_features(model.name, settled.obstacles(model.kinds.front(), settings.flag("mlp")));
+  bool is_plain = model.kinds.size() == 1 && !spec.experts && !spec.has_post_norms && model.storage.bits == 16 &&
+                  spec.gate_function == ops::GateFunction::kSilu && !spec.attention->latent;
+  for (const char* key : {"weights", "input", "experts", "qk_norm", "qkv_bias"}) is_plain &= !settings.is_given(key);
+  if (!is_plain) throw NotModelled("on this chip, a layer other than a Llama's with random weights");
+  return {model.name, spec.hidden_size, spec.mlp_size.value_or(0), model.layers, model.rope_theta(), spec.norm_epsilon};
 }
 
 void check_decode_step(Settings& settings, const Workload& work) {
@@ -99,17 +92,10 @@ double LayerWorkload::flops() const {
 }
 
 Throughput LayerWorkload::throughput() const {
-  Throughput throughput = {.tokens = attention.batch, .layers = model.layers};
-  for (const ModelFeature& feature : missing_features(*this)) {
-    throughput.unmodelled.push_back(feature.name);
-    if (feature.part != ModelPart::kDetail) throughput.layers = 0;
-  }
+  Throughput throughput = {
+      .tokens = attention.batch, .layers = model.layers, .why_unknown = "the layers are not counted"};
   if (!has_mlp) throughput.left_out.emplace_back("the MLP");
-  const std::string size = fmt::format(" ({} x {} weights)", model.hidden_size, model.vocabulary);
-  throughput.left_out.insert(
-      throughput.left_out.end(),
-      {"the embedding", "the last norm and the output head" + (model.vocabulary != 0 ? size : ""), "sampling",
-       "the host", "whether all layers fit in one chip's memory"});
+  throughput.left_out.emplace_back("the output head");
   return throughput;
 }
 
@@ -120,17 +106,6 @@ std::string LayerWorkload::describe() const {
   if (const std::vector<std::string> names = throughput().unmodelled; !names.empty())
     text += fmt::format("\nnot modelled: {}", fmt::join(names, "; "));
   return text;
-}
-
-std::vector<Key> layer_keys() {
-  using namespace keys;
-  return joined(
-      {attention_keys(),
-       weight_keys(),
-       {shape("hidden_size", integer(1, kMaxWidth), "",
-              "Width of the layer's input and output; the model's by default"),
-        shape("mlp_size", integer(1, kMaxWidth), "", "Width of the gate and up projections; the model's by default"),
-        shape("mlp", flag(), "true", "false stops after the attention half")}});
 }
 
 }  // namespace attnsim

@@ -4,7 +4,7 @@
 #include "kernels/plan/outline.h"
 #include "kernels/workloads/attention/workload.h"
 #include "kernels/workloads/gemm/gemm_workload.h"
-#include "kernels/workloads/model/models.h"
+#include "kernels/workloads/layer/blocks.h"
 
 namespace attnsim {
 
@@ -37,6 +37,15 @@ struct LayerWeights {
   LayerWeights mapped(const std::function<Matrix(const Matrix&)>& change) const;
 };
 
+struct ModelShape {
+  std::string name;
+  std::uint32_t hidden_size = 0;
+  std::uint32_t mlp_size = 0;
+  std::uint32_t layers = 0;
+  double rope_theta = 0;
+  double norm_epsilon = 0;
+};
+
 struct LayerWorkload {
   ModelShape model;  ///< With `hidden_size` and `mlp_size` as the keys set them.
   /// The shape and the cache before the step: what it holds at the new token's position is stale. `query` is unused.
@@ -61,8 +70,5 @@ struct LayerWorkload {
   /// Its last line names what the model has and the layer lacks, if anything.
   std::string describe() const;
 };
-
-/// The attention keys, the weight keys, and the layer's own.
-std::vector<Key> layer_keys();
 
 }  // namespace attnsim

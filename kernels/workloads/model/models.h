@@ -1,41 +1,57 @@
-// The shapes of well-known models, and of any Hugging Face config.json.
+// A language model, from a preset or from any Hugging Face config.json.
 #pragma once
+
+#include <cstdint>
+#include <string>
+#include <string_view>
+#include <vector>
 
 #include "kernels/plan/inputs.h"
 #include "kernels/plan/settings.h"
-#include "kernels/workloads/model/model_features.h"
+#include "kernels/workloads/model/layer_spec.h"
 
 namespace attnsim {
 
-struct ModelShape {
-  std::string name;
-  std::uint32_t heads = 0;
-  std::uint32_t kv_heads = 0;
-  std::uint32_t head_dim = 0;
-  /// This and the next three are 0 if a config does not say.
-  std::uint32_t hidden_size = 0;
-  std::uint32_t mlp_size = 0;
-  std::uint32_t layers = 0;
-  std::uint32_t vocabulary = 0;
-  double rope_theta = 1e4;
-  double norm_epsilon = 1e-5;
-  std::vector<ModelFeature> features;  ///< What the real model has and a Llama-style layer lacks.
-  std::uint32_t v_head_dim = 0;        ///< 0 if it is `head_dim`.
-  std::uint32_t window = 0;            ///< Of the first layer; 0 for none.
+struct Model {
+  /// Layers that are all alike.
+  struct Kind {
+    LayerSpec spec;
+    std::vector<std::uint32_t> layers;
+  };
 
-  void add(const ModelFeature& feature);
-  /// The features in those parts that matter to sequences of `keys` keys, and that no key of `settings` settles.
-  std::vector<ModelFeature> unsettled(const std::vector<ModelPart>& parts, Settings& settings,
-                                      std::uint32_t keys) const;
+  std::string name;
+  std::string type;          ///< Its `model_type`; empty if the config has none.
+  std::uint32_t layers = 0;  ///< This and the next are 0 if the config does not say.
+  std::uint32_t vocabulary = 0;
+  bool ties_embedding = false;  ///< The output head has the embedding's weights.
+  bool reads_checkpoints = true;
+  WeightStorage storage;    ///< As its `quantization_config` has it.
+  std::vector<Kind> kinds;  ///< In the order of their first layers.
+
+  /// The kind of the layer that the key `layer_index` names. Throws InputError if the model has no such layer.
+  const Kind& kind_of(std::uint32_t layer_index) const;
+  /// Of kinds that are equally common, the first.
+  const Kind& commonest_kind() const;
+  /// Of the first layer that has RoPE.
+  double rope_theta() const;
+  /// The sizes of its commonest kind of layer, in one line.
+  std::string describe() const;
 };
 
-const std::vector<ModelShape>& model_presets();
 std::vector<std::string> model_preset_names();
+/// Throws InputError or NotModelled.
+Model model_from_config(const std::string& path, std::string_view text);
+/// A preset's name, or the path of a config.json or of its folder.
+Model model_named(const std::string& name, Inputs& inputs);
 
-/// A preset's name, or the path of a Hugging Face config.json. Throws InputError.
-ModelShape model_named(const std::string& name, Inputs& inputs);
+/// A config that reads to the same model, without the fields that say where and how it was made.
+std::string needed_part_of_config(std::string_view text);
 
-/// Throws a NotModelled that names each of the features, unless there are none.
-void refuse_features(const std::string& model, const std::vector<ModelFeature>& features);
+/// Those of `features` that lie in `parts`, that matter to sequences of `keys` keys, and that no given key settles.
+std::vector<ModelFeature> unsettled(const std::vector<ModelFeature>& features, const std::vector<ModelPart>& parts,
+                                    const Settings& settings, std::uint32_t keys = UINT32_MAX);
+/// Throws a NotModelled that names each of the features and then gives `advice`, unless there are none.
+void refuse_features(const std::string& model, const std::vector<ModelFeature>& features,
+                     const std::string& advice = "");
 
 }  // namespace attnsim

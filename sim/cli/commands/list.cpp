@@ -43,9 +43,9 @@ std::string kernels_text() {
 
 std::string models_text() {
   std::string text;
-  for (const ModelShape& model : model_presets())
-    text += fmt::format("{:<18}{} heads on {}, dim {}; hidden size {}, MLP {}, {} layers\n", model.name, model.heads,
-                        model.kv_heads, model.head_dim, model.hidden_size, model.mlp_size, model.layers);
+  Inputs inputs;
+  for (const std::string& name : model_preset_names())
+    text += fmt::format("{:<18}{}\n", name, model_named(name, inputs).describe());
   return text;
 }
 

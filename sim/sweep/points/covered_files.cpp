@@ -21,8 +21,10 @@ fs::path place_of(const fs::path& path) {
   return fs::weakly_canonical(fs::absolute(path, error).parent_path(), error) / path.filename();
 }
 
+bool holds_weights(const std::string& path) { return has_extension(path, ".safetensors"); }
+
 bool is_data(const std::string& path) {
-  return is_yaml_path(path) || has_extension(path, ".npy") || has_extension(path, ".json");
+  return holds_weights(path) || is_yaml_path(path) || has_extension(path, ".npy") || has_extension(path, ".json");
 }
 
 /// Finds every file that some sources may include. Each point may define other macros, so no `#if` is followed, and
@@ -87,7 +89,10 @@ class IncludeSearch {
 /// The file's digest, or empty unless it is a regular file: reading a pipe here would take its bytes from the run.
 std::string digest_if_regular(const fs::path& path) {
   std::error_code error;
-  return fs::is_regular_file(path, error) ? digest_of_file(path) : "";
+  if (!fs::is_regular_file(path, error)) return "";
+  if (!holds_weights(path)) return digest_of_file(path);
+  // A checkpoint is too large to read for each point, so its size and the time of its last change stand for it.
+  return Digest().add(fs::file_size(path, error), fs::last_write_time(path, error).time_since_epoch().count()).hex();
 }
 
 }  // namespace

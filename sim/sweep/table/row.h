@@ -12,13 +12,22 @@ inline constexpr int kSweepFormatVersion = 1;
 inline constexpr std::size_t kFingerprintDigits = 10;
 
 /// The columns that follow the varied keys.
-inline constexpr std::array<std::string_view, 14> kResultColumns = {"status",           "cycles",
-                                                                    "time_us",          "bound",
-                                                                    "reason",           "local_bytes",
-                                                                    "dram_read_bytes",  "dram_write_bytes",
-                                                                    "dram_utilisation", "noc_transactions",
-                                                                    "rel_error",        "model_error_pct",
-                                                                    "time_limit_s",     "sweep"};
+inline constexpr std::array<std::string_view, 16> kResultColumns = {"status",
+                                                                    "cycles",
+                                                                    "time_us",
+                                                                    "bound",
+                                                                    "reason",
+                                                                    "local_bytes",
+                                                                    "dram_read_bytes",
+                                                                    "dram_write_bytes",
+                                                                    "dram_utilisation",
+                                                                    "noc_transactions",
+                                                                    "rel_error",
+                                                                    "model_error_pct",
+                                                                    "cache_waste_bytes",
+                                                                    "tokens_per_second",
+                                                                    "time_limit_s",
+                                                                    "sweep"};
 
 class SweepRow {
  public:

@@ -161,7 +161,7 @@ TEST_F(SweepTest, ALargerTimeoutRetriesOnlyThePointsThatReachedTheEarlierOne) {
   sweep(points);
   const std::string whole = read_file(out_);
   const std::vector<std::string> lines = split(whole, "\n");
-  const std::string stopped = "64,invalid,,,,stopped at the time limit of 50 s,,,,,,,,50," + column("sweep")[1];
+  const std::string stopped = "64,invalid,,,,stopped at the time limit of 50 s,,,,,,,,,,50," + column("sweep")[1];
   // The mark shows that the last point does not run again.
   std::string marked = lines[3];
   marked.replace(marked.find(",ok,"), 4, ",fault,");
