@@ -3,7 +3,7 @@
 
 #include <optional>
 
-#include "kernels/tensix/gemm/device/gemm_extras.h"
+#include "kernels/tensix/gemm/device/gemm_layout.h"
 #include "kernels/tensix/plan.h"
 #include "kernels/workloads/gemm/gemm_workload.h"
 

@@ -7,7 +7,7 @@
 
 #include "kernels/tensix/common/attention/attention_plan.h"
 #include "kernels/tensix/common/attention/kv_cache.h"
-#include "kernels/tensix/common/device/flash_extras.h"
+#include "kernels/tensix/common/device/flash_layout.h"
 
 namespace attnsim {
 

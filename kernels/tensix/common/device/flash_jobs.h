@@ -18,4 +18,13 @@ void for_each_job(Action action) {
   }
 }
 
+inline Extras load_extras() { return *reinterpret_cast<const Extras*>(get_common_arg_addr(sizeof(Shape) / 4)); }
+
+/// Calls `action(job, its extras)`.
+template <typename Action>
+void for_each_extended_job(Action action) {
+  const auto* extras = reinterpret_cast<const JobExtras*>(get_arg_val<uint32_t>(2));
+  for_each_job([&](const Job& job, bool /*first*/) { action(job, JobExtras(*extras++)); });
+}
+
 }  // namespace flash

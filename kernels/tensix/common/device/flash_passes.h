@@ -2,7 +2,7 @@
 // has waited for, and pack into pages that it has reserved.
 #pragma once
 
-#include "attnsim/common/flash_extended.h"
+#include "attnsim/common/flash_jobs.h"
 #include "attnsim/common/flash_masks.h"
 #include "attnsim/common/online_softmax.h"
 

@@ -80,4 +80,14 @@ void write_jobs(Deliver deliver) {
   });
 }
 
+/// Fetches the sinks of the next group of rows, from that row of the queries on.
+inline void read_sinks(const Shape& shape, const Extras& extras, uint32_t first_row) {
+  const InterleavedAddrGen<true> sinks = {extras.sink_address, get_tile_size(kSinks)};
+  cb_reserve_back(kSinks, shape.group_rows);
+  for (uint32_t row = 0; row < shape.group_rows; ++row)
+    noc_async_read_page(first_row + row, sinks, get_write_ptr(kSinks) + row * sinks.page_size);
+  noc_async_read_barrier();
+  cb_push_back(kSinks, shape.group_rows);
+}
+
 }  // namespace flash

@@ -1,6 +1,6 @@
 // As reader.cpp, but cores whose queries see the same keys form a chain, of which only the first reads DRAM. The tiles
 // of the queries may lie in L1.
-#include "attnsim/common/flash_extended.h"
+#include "attnsim/common/flash_jobs.h"
 #include "attnsim/common/flash_reader.h"
 #include "attnsim/common/interleaved_tiles.h"
 

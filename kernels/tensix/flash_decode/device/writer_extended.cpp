@@ -1,6 +1,5 @@
 // As writer.cpp, but the rows of a tile may be several tokens, each with a mask of its own. It also fetches the sinks,
 // and the output may lie in L1.
-#include "attnsim/common/flash_sinks.h"
 #include "attnsim/common/flash_writer.h"
 #include "attnsim/common/interleaved_tiles.h"
 #include "attnsim/flash_decode/merge_tree.h"

@@ -1,5 +1,4 @@
 // As writer.cpp, and fetches the sinks.
-#include "attnsim/common/flash_sinks.h"
 #include "attnsim/common/flash_writer.h"
 
 void kernel_main() {

@@ -1,5 +1,5 @@
 // As compute.cpp, but each sum starts from its bias.
-#include "attnsim/gemm/gemm_extended.h"
+#include "attnsim/gemm/gemm_blocks.h"
 #include "attnsim/gemm/gemm_multiplier.h"
 
 namespace {

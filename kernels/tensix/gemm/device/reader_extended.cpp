@@ -1,7 +1,7 @@
 // Brings the bias and the left operand, on NoC 1. The first of a team reads the operand from DRAM or L1, and multicasts
 // it to the rest.
 #include "attnsim/common/interleaved_tiles.h"
-#include "attnsim/gemm/gemm_extended.h"
+#include "attnsim/gemm/gemm_blocks.h"
 #include "attnsim/gemm/gemm_feed.h"
 
 namespace {

@@ -1,6 +1,6 @@
 // Brings the right operand on NoC 0, from this core's shard if it has one, and stores the result in DRAM or L1.
 #include "attnsim/common/interleaved_tiles.h"
-#include "attnsim/gemm/gemm_extended.h"
+#include "attnsim/gemm/gemm_blocks.h"
 #include "attnsim/gemm/gemm_right.h"
 
 namespace {
