@@ -185,3 +185,21 @@ elementwise:
   held_out_pct: 5.6
   median_pct: 8.0
   worst_pct: 21.0
+serving_attention:
+  timed: vLLM's decode call of FlashAttention-3, with bf16 and fp8 caches
+  chips: [h100]
+  none_fitted: true
+  rows: 46
+  mean_error_pct: 10.1
+  long_pct: 8.7
+  median_pct: 9.8
+  worst_pct: 24.0
+serving_latent:
+  timed: SGLang's latent decode call of FlashAttention-3
+  chips: [h100]
+  none_fitted: true
+  rows: 24
+  mean_error_pct: 8.4
+  long_pct: 7.8
+  median_pct: 7.4
+  worst_pct: 22.0

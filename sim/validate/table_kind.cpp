@@ -10,6 +10,7 @@
 #include "sim/validate/published/gpu_attention_tables.h"
 #include "sim/validate/published/gpu_layer_tables.h"
 #include "sim/validate/published/matmul_tables.h"
+#include "sim/validate/published/serving_tables.h"
 #include "sim/validate/scenario_table.h"
 
 namespace attnsim {
@@ -69,6 +70,7 @@ const TableKind& kind_of_table(const std::vector<std::string>& columns) {
   for (const TableKind& kind : published_kinds()) {
     if (has(kind.measured) && std::ranges::all_of(kind.columns, has)) return kind;
   }
+  if (const TableKind* serving = find_serving_table(columns)) return *serving;
   for (const UnmodelledTable& table : kUnmodelledTables) {
     // In a user's own table, the column may be a scenario key of the same name.
     if (is_key(table.telling_column) && has(scenario_table().measured)) continue;

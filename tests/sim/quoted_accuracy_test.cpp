@@ -36,7 +36,7 @@ TEST(QuotedAccuracy, TheManualAndTheReadmeHaveTheRecordedFigures) {
   for (const auto& entry : record) {
     const YAML::Node table = entry.second;
     EXPECT_EQ(percentages_in_row("docs/accuracy.md", fmt::format("`{}`", entry.first.Scalar())),
-              recorded_figures(table, "mean_error_pct fitted_pct held_out_pct median_pct worst_pct regret_pct"))
+              recorded_figures(table, "mean_error_pct long_pct fitted_pct held_out_pct median_pct worst_pct regret_pct"))
         << entry.first;
     EXPECT_EQ(percentages_in_row("README.md", table["timed"].Scalar()),
               recorded_figures(table, table["in_readme"] ? "mean_error_pct held_out_pct" : ""))
@@ -53,7 +53,7 @@ TEST(QuotedAccuracy, ARunAndTheReadmesExampleOfOneHaveTheRecordedFigure) {
 
 TEST(QuotedAccuracy, OurOwnTablesAreKeptWhole) {
   for (const auto& entry : accuracy_record()) {
-    if (entry.second["chips"][0].Scalar() != "h100") continue;
+    if (entry.second["chips"][0].Scalar() != "h100" || entry.second["none_fitted"]) continue;
     const std::string table = read_file(source_path("tests/measured/h100/" + entry.first.Scalar() + ".csv"));
     EXPECT_GT(split(table, "\n").size(), entry.second["rows"].as<std::size_t>()) << entry.first;
   }
