@@ -35,8 +35,9 @@ TEST(QuotedAccuracy, TheManualAndTheReadmeHaveTheRecordedFigures) {
   ASSERT_GT(record.size(), 0);
   for (const auto& entry : record) {
     const YAML::Node table = entry.second;
-    EXPECT_EQ(percentages_in_row("docs/accuracy.md", fmt::format("`{}`", entry.first.Scalar())),
-              recorded_figures(table, "mean_error_pct long_pct fitted_pct held_out_pct median_pct worst_pct regret_pct"))
+    EXPECT_EQ(
+        percentages_in_row("docs/accuracy.md", fmt::format("`{}`", entry.first.Scalar())),
+        recorded_figures(table, "mean_error_pct long_pct fitted_pct held_out_pct median_pct worst_pct regret_pct"))
         << entry.first;
     EXPECT_EQ(percentages_in_row("README.md", table["timed"].Scalar()),
               recorded_figures(table, table["in_readme"] ? "mean_error_pct held_out_pct" : ""))

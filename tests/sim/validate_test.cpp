@@ -105,7 +105,7 @@ TEST(Validate, AFailedRowGivesTheExitStatusOfItsRun) {
   const std::string table = "chip,kv_len,head_dim,v_head_dim,max_cycles,time_us\nh100,64,,,,5\n";
   EXPECT_EQ(validate(table).status, 0);
   EXPECT_EQ(validate(table + "h100,64,,,100,5\n").status, 1);
-  EXPECT_EQ(validate(table + "h100,64,64,512,,5\n").status, 3);
+  EXPECT_EQ(validate(table + "h100,64,64,640,,5\n").status, 3);
 }
 
 TEST(Validate, RowsThatTimeOtherProgramsForComparisonAreNotScored) {
@@ -181,7 +181,9 @@ INSTANTIATE_TEST_SUITE_P(Tensix, Drift,
 INSTANTIATE_TEST_SUITE_P(GpuAttention, Drift,
                          testing::Values(Drift::ParamType{"h100/samples/fa3_paged", 5.43},
                                          Drift::ParamType{"h100/samples/triton_sdpa", 5.98},
-                                         Drift::ParamType{"h100/triton_unaligned_mask", 9.81}),
+                                         Drift::ParamType{"h100/triton_unaligned_mask", 9.81},
+                                         Drift::ParamType{"serving_attention", 14.36},
+                                         Drift::ParamType{"serving_latent", 14.77}),
                          table_name);
 
 INSTANTIATE_TEST_SUITE_P(GpuLayer, Drift,
@@ -190,6 +192,20 @@ INSTANTIATE_TEST_SUITE_P(GpuLayer, Drift,
                                          Drift::ParamType{"h100/samples/ragged_prefill", 5.21},
                                          Drift::ParamType{"h100/elementwise", 8.08}),
                          table_name);
+
+TEST(Validate, OnlyAServingTablesOwnHeaderMakesItsRowsAnEnginesCalls) {
+  const TempDir folder;
+  const auto appends = [&](const std::string& first_columns, const std::string& first_cells) {
+    const std::string text = first_columns + ",batch,heads,kv_heads,head_dim,kv_len,page_size,kv_format,time_us\n" +
+                             first_cells + ",1,1,1,64,64,64,bf16,9\n";
+    const json row = run_cli({"validate", folder.write("t.csv", text), "--json"}).json()["rows"][0];
+    EXPECT_EQ(row["failed"], false);
+    return std::ranges::count(row["args"].get<std::vector<std::string>>(), "append=1") != 0;
+  };
+  EXPECT_TRUE(appends("chip,kernel", "h100,fa3_paged"));
+  EXPECT_FALSE(appends("kernel,chip", "fa3_paged,h100"));
+  EXPECT_FALSE(appends("chip,kernel", "blackhole,flash_decode"));
+}
 
 TEST(Validate, RegretIsWhatThePredictedBestLosesAndARowWithoutATimeMustBeRefused) {
   const TempDir folder;

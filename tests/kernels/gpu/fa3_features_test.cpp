@@ -56,6 +56,12 @@ TEST_P(RandomFa3Features, GiveTheReferencesValuesTogether) {
 
 INSTANTIATE_TEST_SUITE_P(Seeds, RandomFa3Features, testing::Range(0, 20));
 
+TEST(Fa3Features, ALayerTakesHeadsForWhichFa3HasNoKernel) {
+  const std::string layer =
+      "chip=h100 kernel=layer hidden_size=64 mlp_size=64 heads=2 kv_heads=1 kv_len=200 page_size=16 ";
+  for (const char* heads : {"head_dim=512", "head_dim=320 splits=1"}) expect_clean_run(layer + heads);
+}
+
 TEST(Fa3Features, TheTilesAreFa3s) {
   const auto choices = [](const std::string& keys) {
     return run_cli(split("run --timing-only " + kFa3 + keys, " ")).out;

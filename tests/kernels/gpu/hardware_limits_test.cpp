@@ -71,6 +71,12 @@ TEST(GpuLimitsTest, AnMbarrierCountsArrivalsAndBytesInTwentyBits) {
 
 TEST(GpuLimitsTest, WgmmaMayReadWhatItsGroupJustStored) { EXPECT_EQ(limit_broken_by({"rows=64"}), "ok"); }
 
+TEST(GpuLimitsTest, WgmmaTakesE4m3OnlyWithARowForEachNAndInStepsOf32) {
+  EXPECT_EQ(limit_broken_by({"rows=64", "element_bytes=1"}), "ok");
+  for (const char* fault : {"row_per_k=1", "bytes=48", "element_bytes=4"})
+    EXPECT_EQ(limit_broken_by({"rows=64", "element_bytes=1", fault}), "compute_state at wgmma") << fault;
+}
+
 TEST(GpuLimitsTest, GemmLoadsATallTileInSeveralBoxes) {
   const nlohmann::json result =
       run_json({"chip=h100", "kernel=gemm", "m=16", "n=640", "k=128", "block_m=16", "block_n=512"});

@@ -9,7 +9,9 @@ void plan(Host& host) {
   Launch launch = {.name = "limits", .groups = {"a", "b"}};
   const std::uint32_t rows = size("rows", 8);
   const std::uint32_t bytes = size("bytes", 64);
-  const Shared array = launch.shared({"tile", rows, size("pitch", 256), 2});
+  const auto element = static_cast<Element>(size("element_bytes", 2));
+  const Operand layout = get("row_per_k", 0) != 0 ? Operand::kRowPerK : Operand::kRowPerN;
+  const Shared array = launch.shared({"tile", rows, size("pitch", 256), 2, true, element});
   const Shared to = array[size("stage", 0)].byte_range(size("target", 0), bytes);
   const Global first = host.random("in", 1 << 22, Element::kBf16) + (1 << 20) + get("source", 0);
   const Rows strided = {first, rows, bytes, get("stride", 4096)};
@@ -39,10 +41,10 @@ void plan(Host& host) {
       co_await w.tma_multicast(to, from, full, cluster);  // tma
       co_await w.wait(full, 0);
       if (rows != 64) co_return;
-      Fragment values = w.fragment(rows, bytes / 2, rows);
+      Fragment values = w.fragment(rows, bytes / bytes_of(element), rows);
       Fragment sum = w.fragment(rows, rows, rows);
-      co_await w.store(to, values, Element::kBf16);
-      co_await w.wgmma(sum, to, to, Operand::kRowPerN, Sum::kAfresh);
+      co_await w.store(to, values, element);
+      co_await w.wgmma(sum, to, to, layout, Sum::kAfresh);  // wgmma
       co_await w.wait_wgmma(0);
     }
   };
