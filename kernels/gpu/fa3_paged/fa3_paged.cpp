@@ -6,6 +6,7 @@
 #include "kernels/gpu/common/attention_check.h"
 #include "kernels/gpu/common/buffers.h"
 #include "kernels/gpu/fa3_paged/fa3_work.h"
+#include "kernels/workloads/attention/cache_size.h"
 #include "kernels/workloads/attention/mask.h"
 
 namespace attnsim {
@@ -29,6 +30,7 @@ class Fa3Paged final : public GpuPlan {
       problem.new_key = add_new_tokens("new_k", work_.key, stale.trailing);
       if (!work_.v_is_k) problem.new_value = add_new_tokens("new_v", work_.value, stale.trailing);
     }
+    memory = memory_of_cache(work_, context.chip.dram.bytes);
     description = work_.describe() +
                   (stale.trailing == 0 ? "" : fmt::format(", the last {} appended", stale.trailing)) + "\n" +
                   problem.config.describe();

@@ -10,6 +10,7 @@
 #include "base/text/text.h"
 #include "kernels/tensix/common/contents.h"
 #include "kernels/tensix/flash_decode/teams.h"
+#include "kernels/workloads/attention/cache_size.h"
 
 namespace attnsim {
 
@@ -39,6 +40,7 @@ FlashDecode::FlashDecode(const TensixPlanContext& context, Workload work, const 
   build(context, "flash_decode", queries(), true, settle);
 
   if (is_even && is_like_measured_runs(settings)) family = "sdpa_decode";
+  memory = memory_of_cache(work_, context.chip.dram.bank_bytes * context.chip.dram.banks);
   description = fmt::format(
       "{}\n{}, up to {} to a head{}; {}", work_.describe(), counted(cores_.size(), "core"), widest_tree_,
       longest_chain_ > 1 ? fmt::format("'s keys and {} to its queries", longest_chain_) : "", describe_settings());

@@ -8,6 +8,7 @@
 #include "base/text/text.h"
 #include "kernels/tensix/common/attention/flash_plan.h"
 #include "kernels/tensix/common/contents.h"
+#include "kernels/workloads/attention/cache_size.h"
 
 namespace attnsim {
 namespace {
@@ -40,6 +41,7 @@ class FlashPrefill final : public FlashPlan {
           {std::uint64_t{work_.batch} * work_.heads * head_rows_, one_each ? 1U : 2U, queries(), head_at}, false);
     if (is_like_measured_runs(settings) && work_.page_size == 0 && work_.longest_q() == work_.longest_kv())
       family = "sdpa_prefill";
+    memory = memory_of_cache(work_, context.chip.dram.bank_bytes * context.chip.dram.banks);
     description = fmt::format("{}\nchunks of {} queries on {}; {}", work_.describe(), chunk_,
                               counted(cores_.size(), "core"), describe_settings());
   }

@@ -10,6 +10,7 @@
 #include "kernels/tensix/common/parts.h"
 #include "kernels/tensix/resident_decode/operands.h"
 #include "kernels/tensix/resident_decode/queue_script.h"
+#include "kernels/workloads/attention/cache_size.h"
 
 namespace attnsim {
 namespace {
@@ -63,6 +64,7 @@ class ResidentDecode final : public AttentionPlan {
         settings.warn(fmt::format("the queue step {} takes no number, and is done once", printable(step)));
     }
     if (!by_tile_ && work_.page_size == 0) family = "foundry_attention";
+    memory = memory_of_cache(work_, context.chip.dram.bank_bytes * context.chip.dram.banks);
     description =
         fmt::format("{}\n{} on {}; blocks of {} tiles, {} in a buffer, read by {}; {}, {}-bit Dst", work_.describe(),
                     counted(tiles_.size(), "descriptor"), counted(cores_.size(), "core"), block_tiles_, cb_blocks_,

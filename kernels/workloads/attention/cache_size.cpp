@@ -39,4 +39,9 @@ CacheSize cache_size(const Workload& work) {
   return {held * token_bytes, (room - held) * token_bytes};
 }
 
+MemoryNeeds memory_of_cache(const Workload& work, std::uint64_t capacity_bytes) {
+  const CacheSize size = cache_size(work);
+  return {0, size.bytes, size.waste_bytes, capacity_bytes};
+}
+
 }  // namespace attnsim

@@ -3,6 +3,7 @@
 
 #include <cstdint>
 
+#include "kernels/plan/outline.h"
 #include "kernels/workloads/attention/workload.h"
 
 namespace attnsim {
@@ -15,5 +16,8 @@ struct CacheSize {
 
 /// A page that sequences share counts once.
 CacheSize cache_size(const Workload& work);
+
+/// For a kernel that runs one layer's attention alone, and so has no weights.
+MemoryNeeds memory_of_cache(const Workload& work, std::uint64_t capacity_bytes);
 
 }  // namespace attnsim

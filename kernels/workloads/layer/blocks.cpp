@@ -24,7 +24,7 @@ void refuse_unmodelled(const SettledModel& settled, const Model::Kind& kind, boo
   const std::string advice =
       other == model.kinds.end()
           ? ""
-          : fmt::format(". Its other layers run, as with kernel=layer layer_index={}", other->layers.front());
+          : fmt::format(". One that is modelled runs with kernel=layer layer_index={}", other->layers.front());
   refuse_features(model.name, settled.obstacles(kind, has_mlp), advice);
 }
 

@@ -97,11 +97,11 @@ SettledModel::SettledModel(Settings& settings, Inputs& inputs)
 
 std::vector<ModelFeature> SettledModel::obstacles(const Model::Kind& kind, bool has_mlp) const {
   using enum ModelPart;
-  std::vector<ModelPart> parts = {kWeights, kLayer, kUnknown};
+  std::vector<ModelPart> parts = {kWeights, kLayer, kAttention, kUnknown};
   if (has_mlp) parts.push_back(kMlp);
   if (settings_.is_given("weights")) parts.push_back(kDetail);
-  // What bears on attention may not matter at the run's lengths, and is judged once those are known.
-  if (!unsettled(kind.spec.unmodelled, parts, settings_).empty()) parts.push_back(kAttention);
+  // What matters only to longer sequences is judged once the lengths are known, and else named with the rest.
+  if (unsettled(kind.spec.unmodelled, parts, settings_, 1).empty()) return {};
   return unsettled(kind.spec.unmodelled, parts, settings_);
 }
 

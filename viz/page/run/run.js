@@ -42,7 +42,29 @@ function verdictTiles({result, clock_mhz: clock, hardware}) {
       note: `through ${counted(result.layer.layers, 'layer')} like this one, and nothing else`,
     });
   }
+  if (result.step?.tokens_per_second && result.step.time_us) {
+    const layers = result.step.layers.map(({count, kind}) => `${count} ${kind}`).join(', ');
+    tiles.push({
+      label: 'Tokens per second',
+      value: numberText(result.step.tokens_per_second),
+      note: `a step takes ${timeText(result.step.time_us)}: ${layers} layers, and the head`,
+    });
+  }
+  if (result.memory?.weight_bytes) tiles.push(modelMemoryTile(result.memory));
   return tiles;
+}
+
+/**
+ * @param {NonNullable<RunResult['memory']>} memory
+ * @returns {Tile}
+ */
+function modelMemoryTile({weight_bytes: weights, cache_bytes: cache, cache_waste_bytes: waste, capacity_bytes: capacity, fits}) {
+  const unused = waste ? `, ${bytesText(waste)} unused` : '';
+  return {
+    label: 'Whole model',
+    value: bytesText(weights + cache + waste),
+    note: `${bytesText(weights)} of weights, ${bytesText(cache)} of cache${unused}; ${fits ? 'fits' : 'does not fit'} in ${bytesText(capacity)}`,
+  };
 }
 
 /** @param {RunResult} result */

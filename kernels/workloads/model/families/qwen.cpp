@@ -52,13 +52,13 @@ std::vector<ModelFamily> qwen_families() {
           {"qwen2_moe", describe_qwen2,
            R"({"rms_norm_eps": 1e-6, "use_sliding_window": false, "num_experts": 60, "num_experts_per_tok": 4,
                "moe_intermediate_size": 1408, "shared_expert_intermediate_size": 5632})"},
-          {"qwen3 qwen3_vl_text", describe_qwen3, kDense},
+          {"qwen3 qwen3_vl qwen3_vl_text", describe_qwen3, kDense},
           {"qwen3_moe", describe_qwen3_moe,
            R"({"rms_norm_eps": 1e-6, "use_sliding_window": false, "num_experts": 128, "num_experts_per_tok": 8,
                "moe_intermediate_size": 768})"},
-          {"qwen3_vl_moe_text", describe_qwen3,
+          {"qwen3_vl_moe qwen3_vl_moe_text", describe_qwen3,
            R"({"rms_norm_eps": 1e-6, "use_sliding_window": false, "norm_topk_prob": true})"},
-          {"qwen3_next qwen3_5_text qwen3_5_moe_text", describe_qwen3_next,
+          {"qwen3_next qwen3_5 qwen3_5_text qwen3_5_moe qwen3_5_moe_text", describe_qwen3_next,
            R"({"rms_norm_eps": 1e-6, "use_sliding_window": false, "norm_topk_prob": true,
                "partial_rotary_factor": 0.25, "full_attention_interval": 4})"}};
 }
