@@ -21,7 +21,8 @@ class BlockCheck : public testing::TestWithParam<std::string> {
         run.appended_keys = values.at(append->keys);
         if (append->values) run.appended_values = values.at(*append->values);
       } else if (const auto* attend = std::get_if<ops::Attend>(&operation.work)) {
-        const Workload work = block_.attention->after_append(values.at(attend->queries), run.appended_keys, run.appended_values);
+        const Workload work =
+            block_.attention->after_append(values.at(attend->queries), run.appended_keys, run.appended_values);
         values[attend->result] = as_token_rows(work, reference_attention(work, {}).output);
       } else {
         evaluate_operation(graph_, operation, values);
@@ -34,7 +35,8 @@ class BlockCheck : public testing::TestWithParam<std::string> {
     run.activation = [&](ops::ActivationId id) {
       return hidden.contains(graph_[id].name) ? std::nullopt : std::optional(values.at(id));
     };
-    return check_block(block_, run, {.product = [](const WeightStorage& /*storage*/, std::uint32_t /*k*/) { return 0.01; }});
+    return check_block(block_, run,
+                       {.product = [](const WeightStorage& /*storage*/, std::uint32_t /*k*/) { return 0.01; }});
   }
 
   Block block_ = layer_with("q_len=[1,2] kv_len=[40,9] model=" + golden_layer(GetParam())).blocks.front();
@@ -47,13 +49,15 @@ TEST_P(BlockCheck, RoundingPassesAndShowsInTheOutputsError) {
   EXPECT_GT(check.rel_error, 0.002);
   EXPECT_LT(check.rel_error, check.tolerance);
   EXPECT_LT(check.tolerance, 0.03);
-  EXPECT_TRUE(check_with(std::nullopt, {"attention_norm", "attention", "attention_residual", "gate", "up", "router"}).passed);
+  EXPECT_TRUE(
+      check_with(std::nullopt, {"attention_norm", "attention", "attention_residual", "gate", "up", "router"}).passed);
 }
 
 TEST_P(BlockCheck, NamesTheStageThatWentWrong) {
   for (const ops::Operation& operation : graph_.operations) {
     for (const ops::ActivationId id : results_of(operation))
-      EXPECT_THAT(check_with(id).detail, testing::StartsWith("first wrong after " + operation.stage + ",")) << graph_[id].name;
+      EXPECT_THAT(check_with(id).detail, testing::StartsWith("first wrong after " + operation.stage + ","))
+          << graph_[id].name;
   }
 }
 

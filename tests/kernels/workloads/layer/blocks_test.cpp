@@ -45,16 +45,16 @@ std::string kinds_of(const std::string& keys) {
 }
 
 TEST(Presets, HaveThePublishedNumberOfParameters) {
-  // In billions, from each model's card or report. Of a multimodal model it is the text part: Gemma 3's report gives that
-  // by itself, and so does Gemma 4's card.
+  // In billions, from each model's card or report. Of a multimodal model it is the text part: Gemma 3's report gives
+  // that by itself, and so does Gemma 4's card.
   const std::map<std::string, double> published = {
-      {"deepseek-v3", 671},    {"falcon3-7b", 7.46},    {"gemma-2-27b", 27.2},     {"gemma-2-9b", 9.24},
-      {"gemma-3-27b", 27.0},   {"gemma-3-4b", 3.88},    {"gemma-4-26b-a4b", 25.2}, {"gpt-oss-120b", 116.8},
-      {"gpt-oss-20b", 20.9},   {"kimi-k2", 1040},       {"llama-2-7b", 6.74},      {"llama-3-70b", 70.6},
-      {"llama-3-8b", 8.03},    {"llama-3.1-405b", 405}, {"llama-3.1-8b", 8.03},    {"llama-3-70b-tp8", 70.6 / 8},
-      {"llama-3.2-1b", 1.23},  {"llama-4-scout", 109},  {"mistral-7b", 7.25},      {"mixtral-8x7b", 46.7},
-      {"qwen2-7b", 7.62},      {"qwen3-0.6b", 0.6},     {"qwen3-235b-a22b", 235},  {"qwen3-30b-a3b", 30.5},
-      {"qwen3-32b", 32.8},     {"qwen3-8b", 8.2}};
+      {"deepseek-v3", 671},   {"falcon3-7b", 7.46},    {"gemma-2-27b", 27.2},     {"gemma-2-9b", 9.24},
+      {"gemma-3-27b", 27.0},  {"gemma-3-4b", 3.88},    {"gemma-4-26b-a4b", 25.2}, {"gpt-oss-120b", 116.8},
+      {"gpt-oss-20b", 20.9},  {"kimi-k2", 1040},       {"llama-2-7b", 6.74},      {"llama-3-70b", 70.6},
+      {"llama-3-8b", 8.03},   {"llama-3.1-405b", 405}, {"llama-3.1-8b", 8.03},    {"llama-3-70b-tp8", 70.6 / 8},
+      {"llama-3.2-1b", 1.23}, {"llama-4-scout", 109},  {"mistral-7b", 7.25},      {"mixtral-8x7b", 46.7},
+      {"qwen2-7b", 7.62},     {"qwen3-0.6b", 0.6},     {"qwen3-235b-a22b", 235},  {"qwen3-30b-a3b", 30.5},
+      {"qwen3-32b", 32.8},    {"qwen3-8b", 8.2}};
   for (const std::string& name : model_preset_names()) {
     const Outline outline = layer_with("model=" + name).outline;
     EXPECT_NEAR(static_cast<double>(outline.model->parameters.value()) / 1e9 / published.at(name), 1, 0.03) << name;
@@ -67,21 +67,27 @@ TEST(Presets, HaveThePublishedNumberOfParameters) {
 }
 
 TEST(LayerKeys, ChangeTheStages) {
-  const std::string attention = "attention_norm qkv_projection rope kv_append attention output_projection attention_residual";
-  EXPECT_EQ(stages_of(layer_with("")), attention + " mlp_norm gate_up_projection silu_gate down_projection mlp_residual");
+  const std::string attention =
+      "attention_norm qkv_projection rope kv_append attention output_projection attention_residual";
+  EXPECT_EQ(stages_of(layer_with("")),
+            attention + " mlp_norm gate_up_projection silu_gate down_projection mlp_residual");
   EXPECT_EQ(stages_of(layer_with("model=qwen3-8b qk_norm=false mlp=false")), attention);
   EXPECT_THAT(stages_of(layer_with("qk_norm=true")), HasSubstr("qkv_projection qk_norm rope"));
   EXPECT_THAT(stages_of(layer_with("experts=4 experts_per_token=2")),
               HasSubstr("mlp_norm router top_k gate_up_projection silu_gate down_projection expert_sum mlp_residual"));
   EXPECT_EQ(stages_of(layer_with("model=mixtral-8x7b experts=0")), stages_of(layer_with("")));
-  EXPECT_EQ(stages_of(experts_with("model=deepseek-v3")), "top_k gate_up_projection silu_gate down_projection expert_sum");
+  EXPECT_EQ(stages_of(experts_with("model=deepseek-v3")),
+            "top_k gate_up_projection silu_gate down_projection expert_sum");
 }
 
 TEST(LayerKeys, SetTheSizes) {
-  EXPECT_EQ(experts_with("batch=3 hidden_size=64 experts=8 experts_per_token=2 expert_size=32").flops, 2 * 3 * 2 * 3 * 64 * 32);
-  EXPECT_EQ(experts_with("model=mixtral-8x7b mlp_size=32").flops, experts_with("model=mixtral-8x7b expert_size=32").flops);
-  EXPECT_EQ(layer_with("qkv_bias=true").outline.model->parameters.value() - layer_with("").outline.model->parameters.value(),
-            32 * 48 * 128);
+  EXPECT_EQ(experts_with("batch=3 hidden_size=64 experts=8 experts_per_token=2 expert_size=32").flops,
+            2 * 3 * 2 * 3 * 64 * 32);
+  EXPECT_EQ(experts_with("model=mixtral-8x7b mlp_size=32").flops,
+            experts_with("model=mixtral-8x7b expert_size=32").flops);
+  EXPECT_EQ(
+      layer_with("qkv_bias=true").outline.model->parameters.value() - layer_with("").outline.model->parameters.value(),
+      32 * 48 * 128);
   EXPECT_THAT([] { experts_with(""); }, ThrowsMessage<InputError>(HasSubstr("no experts")));
   EXPECT_THAT([] { layer_with("experts=4"); }, ThrowsMessage<InputError>(HasSubstr("experts_per_token")));
   EXPECT_THAT([] { layer_with("model=mixtral-8x7b experts=1"); }, ThrowsMessage<InputError>(HasSubstr("exceed")));
@@ -144,17 +150,21 @@ TEST(ModelMemory, CountsTheWeightsTheCacheAndItsWaste) {
 
 TEST(ModelMemory, AStepThatDoesNotFitIsToldWhatWould) {
   // 80 GB less the weights hold 487,819 tokens.
-  EXPECT_THAT([] { step_with("batch=64"); }, ThrowsMessage<InputError>(HasSubstr("batch=59, or with kv_len=7622, or with weight_bits=8")));
+  EXPECT_THAT([] { step_with("batch=64"); },
+              ThrowsMessage<InputError>(HasSubstr("batch=59, or with kv_len=7622, or with weight_bits=8")));
   EXPECT_NO_THROW(step_with("batch=59"));
   EXPECT_NO_THROW(step_with("batch=64 kv_len=7622"));
-  EXPECT_THAT([] { step_with("model=deepseek-v3"); }, ThrowsMessage<InputError>(HasSubstr("fit with the memory of 9 such chips")));
+  EXPECT_THAT([] { step_with("model=deepseek-v3"); },
+              ThrowsMessage<InputError>(HasSubstr("fit with the memory of 9 such chips")));
 }
 
 TEST(HybridModel, OnlyItsOrdinaryLayersRun) {
   const TempDir folder;
-  for (const std::string types : {R"("model_type": "qwen3_5_text")", R"("layer_types": ["folded", "mamba", "mamba", "attention"])"}) {
+  for (const std::string types :
+       {R"("model_type": "qwen3_5_text")", R"("layer_types": ["folded", "mamba", "mamba", "attention"])"}) {
     const std::string model = "model=" + folder.write("config.json", R"({"hidden_size": 64, "num_attention_heads": 2,
-        "intermediate_size": 64, "num_hidden_layers": 4, "vocab_size": 9, )" + types + "}");
+        "intermediate_size": 64, "num_hidden_layers": 4, "vocab_size": 9, )" +
+                                                                         types + "}");
     EXPECT_THAT([&] { layer_with(model); }, ThrowsMessage<NotModelled>(HasSubstr("layer_index=3")));
     EXPECT_THROW(layer_with(model + " layer_index=0"), NotModelled);
     EXPECT_THROW(step_with(model), NotModelled);

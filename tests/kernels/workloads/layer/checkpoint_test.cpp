@@ -33,7 +33,8 @@ class CheckpointFiles : public testing::Test {
       shards.at(shard).add(name, entry.type, entry.shape, std::vector<char>(bytes.begin(), bytes.end()));
       index["weight_map"][name] = fmt::format("{}.safetensors", shard);
     }
-    for (const std::size_t shard : {0, 1}) folder_.write(fmt::format("{}.safetensors", shard), shards.at(shard).bytes());
+    for (const std::size_t shard : {0, 1})
+      folder_.write(fmt::format("{}.safetensors", shard), shards.at(shard).bytes());
     folder_.write("model.safetensors.index.json", index.dump());
     nlohmann::json config = nlohmann::json::parse(read_file(golden_layer(family) + "/config.json"));
     config["num_hidden_layers"] = 9;
@@ -116,13 +117,16 @@ TEST_F(CheckpointFiles, RefusesOtherQuantisationByName) {
 TEST_F(CheckpointFiles, ALayerNeedsOnlyItsOwnShards) {
   write_shards("mixtral");
   const std::string keys = fmt::format("weights={} input={}/input.npy", folder_.path(), golden_layer("mixtral"));
-  EXPECT_LT(relative_error(output_of(layer_with(keys + " layer_index=7")), array_in(golden_layer("mixtral") + "/output.npy")), 0.006);
+  EXPECT_LT(
+      relative_error(output_of(layer_with(keys + " layer_index=7")), array_in(golden_layer("mixtral") + "/output.npy")),
+      0.006);
   EXPECT_THAT([&] { layer_with(keys); }, ThrowsMessage<InputError>(HasSubstr("no tensor of layer 0")));
 }
 
 TEST_F(CheckpointFiles, ATensorThatTheConfigDoesNotExplainIsRefused) {
   write_shards("llama", "model.layers.7.self_attn.q_norm.weight");
-  EXPECT_THAT([&] { layer_with("layer_index=7 weights=" + folder_.path()); }, ThrowsMessage<NotModelled>(HasSubstr("q_norm")));
+  EXPECT_THAT([&] { layer_with("layer_index=7 weights=" + folder_.path()); },
+              ThrowsMessage<NotModelled>(HasSubstr("q_norm")));
 }
 
 TEST_F(CheckpointFiles, OnlyTheExpertsThatGetATokenAreAskedFor) {

@@ -1,5 +1,5 @@
-// The families that have no golden layer, against a second implementation. It follows `transformers` step by step, for one
-// token at a time in double precision: nothing is reordered, folded or absorbed as in the list of operations.
+// The families that have no golden layer, against a second implementation. It follows `transformers` step by step, for
+// one token at a time in double precision: nothing is reordered, folded or absorbed as in the list of operations.
 #include <fmt/core.h>
 
 #include <cmath>
@@ -20,7 +20,9 @@ Vec combine(Vec left, const Vec& right, const std::function<double(double, doubl
 }
 Vec plus(const Vec& left, const Vec& right) { return combine(left, right, std::plus()); }
 Vec times(const Vec& values, double factor) { return combine(values, Vec(values.size(), factor), std::multiplies()); }
-double dot(const Vec& left, const Vec& right) { return std::inner_product(left.begin(), left.end(), right.begin(), 0.0); }
+double dot(const Vec& left, const Vec& right) {
+  return std::inner_product(left.begin(), left.end(), right.begin(), 0.0);
+}
 Vec cut(const Vec& all, std::size_t first, std::size_t count) { return {&all[first], &all[first] + count}; }
 Vec followed_by(Vec front, const Vec& back) {
   front.insert(front.end(), back.begin(), back.end());
@@ -28,7 +30,9 @@ Vec followed_by(Vec front, const Vec& back) {
 }
 double logistic(double x) { return 1 / (1 + std::exp(-x)); }
 double silu_times(double gate, double up) { return gate * logistic(gate) * up; }
-double gelu_times(double x, double up) { return x / 2 * (1 + std::tanh(0.7978845608 * (x + 0.044715 * x * x * x))) * up; }
+double gelu_times(double x, double up) {
+  return x / 2 * (1 + std::tanh(0.7978845608 * (x + 0.044715 * x * x * x))) * up;
+}
 Vec unit_rms(const Vec& x) { return times(x, 1 / std::sqrt(dot(x, x) / static_cast<double>(x.size()) + 1e-6)); }
 Vec softmax(Vec x) {
   for (double& value : x) value = std::exp(value);
@@ -83,11 +87,13 @@ class TextbookLayer : public testing::Test {
   }
 
   Vec stacked(const std::string& name, std::size_t expert, const Vec& x, std::size_t outputs, bool has_inputs_first) {
-    const Vec& weights = tensor(name, {kExperts, has_inputs_first ? x.size() : outputs, has_inputs_first ? outputs : x.size()},
-                                0, 1 / std::sqrt(x.size()));
+    const Vec& weights =
+        tensor(name, {kExperts, has_inputs_first ? x.size() : outputs, has_inputs_first ? outputs : x.size()}, 0,
+               1 / std::sqrt(x.size()));
     Vec y(outputs);
     for (std::size_t i = 0; i < outputs * x.size(); ++i) {
-      const auto [in, out] = has_inputs_first ? std::pair(i / outputs, i % outputs) : std::pair(i % x.size(), i / x.size());
+      const auto [in, out] =
+          has_inputs_first ? std::pair(i / outputs, i % outputs) : std::pair(i % x.size(), i / x.size());
       y[out] += x[in] * weights[expert * outputs * x.size() + i];
     }
     return y;
@@ -114,9 +120,7 @@ class TextbookLayer : public testing::Test {
     return cut(linear("self_attn." + name, x, heads * dim), head * heads / kHeads * dim, dim);
   }
 
-  Vec token(std::size_t position) const {
-    return {row_of(input_, position).begin(), row_of(input_, position).end()};
-  }
+  Vec token(std::size_t position) const { return {row_of(input_, position).begin(), row_of(input_, position).end()}; }
   Vec last() const { return token(kTokens - 1); }
   Vec normed(std::size_t position) { return norm("input_layernorm", token(position)); }
 
@@ -143,9 +147,11 @@ class TextbookLayer : public testing::Test {
   void expect_output(const Vec& expected, const std::string& fields, int index) {
     folder_.write("model.safetensors", file_.bytes());
     folder_.write("config.json", fmt::format(R"({{"text_config": {{"hidden_size": 32, "num_attention_heads": 4,
-        "num_key_value_heads": 2, "head_dim": 16, "num_hidden_layers": 12, "rms_norm_eps": 1e-6, {}}}}})", fields));
+        "num_key_value_heads": 2, "head_dim": 16, "num_hidden_layers": 12, "rms_norm_eps": 1e-6, {}}}}})",
+                                             fields));
     const std::string input = folder_.write("input.npy", to_npy({{1, kTokens, kHidden}, input_.values}));
-    const Array output = output_of(layer_with(fmt::format("weights={} input={} layer_index={}", folder_.path(), input, index)));
+    const Array output =
+        output_of(layer_with(fmt::format("weights={} input={} layer_index={}", folder_.path(), input, index)));
     EXPECT_LT(relative_error(output, {{1, kHidden}, {expected.begin(), expected.end()}}), 0.008);
   }
 
@@ -187,7 +193,8 @@ class TextbookLayer : public testing::Test {
     for (const std::size_t expert : chosen) {
       const double weight = scores[expert] / (scores[chosen[0]] + scores[chosen[1]]) *
                             tensor("router.per_expert_scale", {kExperts}, 1, 0.5)[expert];
-      routed = plus(routed, times(stacked_expert("experts", expert, norm("pre_feedforward_layernorm_2", stream), false), weight));
+      routed = plus(
+          routed, times(stacked_expert("experts", expert, norm("pre_feedforward_layernorm_2", stream), false), weight));
     }
     const Vec both = plus(dense, norm("post_feedforward_layernorm_2", routed));
     return times(plus(stream, norm("post_feedforward_layernorm", both)), tensor("layer_scalar", {1}, 0.5, 0)[0]);
@@ -286,7 +293,8 @@ TEST_F(TextbookLayer, Qwen3NextsFullAttention) {
     sum = plus(sum, times(mlp(fmt::format("mlp.experts.{}", expert), x, kWidth), weight));
   }
   expect_output(plus(stream, sum), R"("model_type": "qwen3_next", "num_experts": 8, "num_experts_per_tok": 2,
-      "moe_intermediate_size": 24, "shared_expert_intermediate_size": 40, "linear_conv_kernel_dim": 4)", 3);
+      "moe_intermediate_size": 24, "shared_expert_intermediate_size": 40, "linear_conv_kernel_dim": 4)",
+                3);
 }
 
 TEST_F(TextbookLayer, DeepSeekV2WithOneProjectionOfItsQueries) {
@@ -314,22 +322,26 @@ TEST_F(TextbookLayer, DeepSeekV2WithOneProjectionOfItsQueries) {
   expect_output(plus(stream, sum), R"("model_type": "deepseek_v2", "q_lora_rank": null, "kv_lora_rank": 20,
       "qk_nope_head_dim": 12, "qk_rope_head_dim": 8, "v_head_dim": 6, "n_routed_experts": 8, "n_shared_experts": 2,
       "num_experts_per_tok": 3, "moe_intermediate_size": 24, "topk_method": "group_limited_greedy", "n_group": 2,
-      "topk_group": 1, "routed_scaling_factor": 4)", 0);
+      "topk_group": 1, "routed_scaling_factor": 4)",
+                0);
 }
 
 TEST_F(TextbookLayer, GraniteWithBiasesAndMultipliers) {
   prefix_ = "model.layers.0.";
   const auto biased = [&](const std::string& name, std::size_t heads, bool turns) -> Head {
     return [=, this](const Vec& x, auto head, auto at) {
-      const Vec bias = cut(tensor("self_attn." + name + ".bias", {heads * kDim}, 0, 0.5), head * heads / kHeads * kDim, kDim);
+      const Vec bias =
+          cut(tensor("self_attn." + name + ".bias", {heads * kDim}, 0, 0.5), head * heads / kHeads * kDim, kDim);
       return turned(plus(head_of(name, x, head, heads), bias), at, 1e4, turns ? kDim : 0, false);
     };
   };
   const Vec heads = attention(biased("q_proj", 4, true), biased("k_proj", 2, true), biased("v_proj", 2, false), 0.1, 0);
-  const Vec stream = plus(last(), times(plus(projected(heads), tensor("self_attn.o_proj.bias", {kHidden}, 0, 0.5)), 0.6));
+  const Vec stream =
+      plus(last(), times(plus(projected(heads), tensor("self_attn.o_proj.bias", {kHidden}, 0, 0.5)), 0.6));
   expect_output(plus(stream, times(mlp("mlp", norm("post_attention_layernorm", stream), 40), 0.6)),
                 R"("model_type": "granite", "intermediate_size": 40, "attention_bias": true,
-                   "attention_multiplier": 0.1, "residual_multiplier": 0.6)", 0);
+                   "attention_multiplier": 0.1, "residual_multiplier": 0.6)",
+                0);
 }
 
 }  // namespace
