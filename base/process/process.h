@@ -22,7 +22,7 @@ struct CommandOutcome {
   std::string output;  ///< The start of standard error, and then that of standard output.
 };
 
-/// Throws InputError if it cannot start. Under an InterruptGuard, Ctrl-C ends the tool too, and this throws Interrupted.
+/// Throws InputError if it cannot start. Under an InterruptGuard, Ctrl-C ends the tool and this throws Interrupted.
 CommandOutcome run_command(const Command& command);
 
 /// The PATH, or the usual folders if there is none.

@@ -3,10 +3,10 @@
 
 #include <filesystem>
 #include <functional>
+#include <memory>
 #include <nlohmann/json.hpp>
 #include <string>
 #include <vector>
-#include <memory>
 
 namespace attnsim {
 class ChildProcess;

@@ -29,10 +29,13 @@ after(async () => {
   rmSync(folder, {recursive: true});
 });
 
-/** @param {string[]} words */
-function attnsim(words) {
+/**
+ * @param {string[]} words
+ * @param {(number | null)[]} statuses The exit statuses that are expected.
+ */
+function attnsim(words, statuses = [0, 1]) {
   const run = spawnSync(process.env.ATTNSIM ?? join(root, 'build/attnsim'), words, {cwd: folder, encoding: 'utf8'});
-  assert.ok(run.status === 0 || run.status === 1, run.stderr);
+  assert.ok(statuses.includes(run.status), run.stderr);
   return run.stdout;
 }
 
@@ -41,9 +44,10 @@ function attnsim(words) {
  * @param {string} name
  * @param {string[]} words
  * @param {(page: Page, printed: any) => Promise<void>} check Also gets what the command printed with --json.
+ * @param {number[]} [statuses]
  */
-async function withReport(name, words, check) {
-  const printed = JSON.parse(attnsim([...words, '--json', '--report', `${name}.html`]));
+async function withReport(name, words, check, statuses) {
+  const printed = JSON.parse(attnsim([...words, '--json', '--report', `${name}.html`], statuses));
   const url = pathToFileURL(join(folder, `${name}.html`)).href;
   const page = await browser.newPage({viewport: {width: 1280, height: 900}});
   /** @type {string[]} */
@@ -219,16 +223,25 @@ test('a GPU shows its warp groups, SMs and shared memory', () =>
   }));
 
 test('validate plots each row that ran', () => {
-  writeFileSync(join(folder, 'times.csv'), 'kv_len,time_us\n64,20\n256,40\n1024,100\n0,5\n');
+  writeFileSync(join(folder, 'times.csv'), 'kv_len,time_us\n64,20\n256,40\n1024,100\n');
   return withReport('validation', ['validate', 'times.csv'], async (page, result) => {
     assert.equal(await page.locator('svg').first().locator('.point').count(), 3);
     assert.match(
       await page.innerText('.tiles'),
-      new RegExp(`${result.mean_error_pct.toFixed(1)}%[^]*Could not run\n1`),
+      new RegExp(`${result.mean_error_pct.toFixed(1)}%[^]*Could not run\n0`),
     );
     await page.locator('.point').last().hover();
     assert.match(await page.innerText('#tooltip'), /measured 100\nattnsim run kv_len=1024/);
   });
+});
+
+test('validate gives no mean if a row could not run', () => {
+  writeFileSync(join(folder, 'failing.csv'), 'kv_len,time_us\n64,20\n0,5\n');
+  const check = async (/** @type {Page} */ page) => {
+    assert.equal(await page.locator('svg').first().locator('.point').count(), 1);
+    assert.match(await page.innerText('.tiles'), /Mean error\nnone[^]*Could not run\n1/);
+  };
+  return withReport('failing', ['validate', 'failing.csv'], check, [2]);
 });
 
 test('a run of a million events opens, and shows every core', (context) =>
