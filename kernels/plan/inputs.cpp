@@ -38,6 +38,11 @@ const std::string& Inputs::file(const std::string& path) {
   return files_.emplace(path, stored->second).first->second;
 }
 
+const std::string& Inputs::file(const std::string& path, const Excerpt& excerpt) {
+  excerpts_.try_emplace(path, excerpt);
+  return file(path);
+}
+
 std::string Inputs::name_of_part(const std::string& path, std::uint64_t offset, std::uint64_t size) {
   return fmt::format("{}{}+{}", prefix_of_parts(path), offset, size);
 }

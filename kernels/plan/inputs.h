@@ -22,6 +22,12 @@ class Inputs {
   /// Some bytes of a file, and which they are: its path, their offset and their number.
   using Part = std::shared_ptr<const std::string_view>;
   using PartPlace = std::tuple<std::string, std::uint64_t, std::uint64_t>;
+  /// How a trace stores a file of which a run needs little, and whose rest may be private.
+  struct Excerpt {
+    std::string_view key;      ///< The trace's scenario sets this key to the file, however the user led to it.
+    std::string_view subject;  ///< What the user is told that the trace holds.
+    std::string (*make)(std::string_view bytes);
+  };
 
   /// Inputs from this machine's disk.
   Inputs() = default;
@@ -30,7 +36,9 @@ class Inputs {
 
   /// The file's bytes, which live as long as this object.
   const std::string& file(const std::string& path);
-  /// For a file too large to read whole. A trace stores just the parts that were asked for.
+  /// As `file`, but a trace stores only an excerpt.
+  const std::string& file(const std::string& path, const Excerpt& excerpt);
+  /// Reads some bytes of a file too large to read whole. A trace stores just the parts that were read.
   Part part(const std::string& path, std::uint64_t offset, std::uint64_t size);
   /// Whether there is a file for `file` or `part` to read.
   bool exists(const std::string& path) const;
@@ -50,7 +58,7 @@ class Inputs {
   /// Keeps a source that already has its name in the trace.
   const std::string& keep_named_source(const std::string& name, const std::string& text);
   void keep_binary(const std::string& name, const std::string& bytes) { code_[name] = bytes; }
-  /// Adds a file that a compiler read to `disk_paths`.
+  /// Adds a file to `disk_paths` that is read in some other way, as by a compiler.
   void note_disk_path(const std::string& path) { disk_paths_.insert(path); }
 
   static std::string name_of_file(const std::string& path) { return "file/" + path; }
@@ -59,6 +67,7 @@ class Inputs {
 
   /// What `file` has read so far, by path.
   const std::map<std::string, std::string>& files() const { return files_; }
+  const std::map<std::string, Excerpt>& excerpts() const { return excerpts_; }
   const std::map<PartPlace, Part>& parts() const { return parts_; }
   /// The sources and binaries so far, as a trace stores them.
   const Archive& code() const { return code_; }
@@ -71,6 +80,7 @@ class Inputs {
   const Archive* archive_ = nullptr;
   std::set<std::string> named_by_user_;
   std::map<std::string, std::string> files_;
+  std::map<std::string, Excerpt> excerpts_;
   std::map<PartPlace, Part> parts_;
   Archive code_;
   std::set<std::string> disk_paths_;

@@ -43,8 +43,10 @@ KeyType integers(std::int64_t low, std::int64_t high) { return {Kind::kIntegers,
 KeyType number(std::int64_t low, std::int64_t high) { return {Kind::kNumber, low, high}; }
 KeyType one_of(std::vector<std::string> choices) { return {.kind = Kind::kChoice, .choices = std::move(choices)}; }
 KeyType list() { return {Kind::kList}; }
-KeyType path() { return {Kind::kPath}; }
-KeyType name_or_path(KeyType::ListNames names) { return {.kind = Kind::kNameOrPath, .names = names}; }
+KeyType path(KeyType::Follow follow) { return {.kind = Kind::kPath, .follow = follow}; }
+KeyType name_or_path(KeyType::ListNames names, KeyType::Follow follow) {
+  return {.kind = Kind::kNameOrPath, .names = names, .follow = follow};
+}
 
 }  // namespace keys
 }  // namespace attnsim

@@ -12,6 +12,8 @@
 
 namespace attnsim {
 
+class Inputs;
+
 enum class KeyRole : std::uint8_t {
   kShape,    ///< Says which problem is solved. A sweep names a winner for each shape.
   kStorage,  ///< Says how the data is stored or rounded.
@@ -24,12 +26,16 @@ enum class KeyRole : std::uint8_t {
 struct KeyType {
   enum class Kind : std::uint8_t { kText, kFlag, kInteger, kIntegers, kNumber, kChoice, kList, kPath, kNameOrPath };
   using ListNames = std::vector<std::string> (*)();
+  using Follow = void (*)(const std::string& value, Inputs& inputs);
 
   Kind kind = Kind::kText;
   std::int64_t low = 0;  ///< The range of a number, both ends included.
   std::int64_t high = 0;
   std::vector<std::string> choices;
   ListNames names = nullptr;  ///< Lists the names that a kNameOrPath takes.
+  /// For a path that leads to further files, as a folder does: makes `inputs` read or note each of them. A sweep's
+  /// fingerprint then covers them, and no output replaces one.
+  Follow follow = nullptr;
 };
 
 struct Key {
@@ -75,9 +81,9 @@ KeyType one_of(std::vector<std::string> choices);
 /// A list of words.
 KeyType list();
 /// A file or a folder. In a scenario file it leads from that file's folder.
-KeyType path();
+KeyType path(KeyType::Follow follow = nullptr);
 /// A path if the value has a slash or a data file's extension, and otherwise a name.
-KeyType name_or_path(KeyType::ListNames names = nullptr);
+KeyType name_or_path(KeyType::ListNames names = nullptr, KeyType::Follow follow = nullptr);
 
 }  // namespace keys
 }  // namespace attnsim

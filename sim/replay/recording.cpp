@@ -3,13 +3,10 @@
 #include <fmt/format.h>
 #include <yaml-cpp/yaml.h>
 
-#include <filesystem>
 #include <nlohmann/json.hpp>
 
 #include "base/error.h"
-#include "base/text/saved_text.h"
 #include "base/text/text.h"
-#include "kernels/workloads/model/models.h"
 #include "traces/events/tee.h"
 #include "traces/file/trace_writer.h"
 
@@ -29,21 +26,10 @@ Json object_in(const trace::TraceReader& trace, const char* name) {
   return json.is_object() ? json : Json::object();
 }
 
-/// The path of the config.json that the run has read, which a key may name by its folder. Empty for none.
-std::string config_path(const Scenario& scenario, const Inputs& inputs) {
-  const auto model = scenario.values().find("model");
-  if (model != scenario.values().end() && inputs.files().contains(model->second)) return model->second;
-  for (const auto& file : inputs.files()) {
-    if (std::filesystem::path(file.first).filename() == "config.json") return file.first;
-  }
-  return "";
-}
-
 /// The scenario as a trace stores it: its paths lead from the scenario's folder, and its chip is the trace's copy.
 std::string stored_scenario(const Scenario& scenario, Inputs& inputs) {
   YAML::Node root = YAML::Load(scenario.to_yaml([&](const std::string& path) { return inputs.names.of(path); }));
-  if (const std::string config = config_path(scenario, inputs); !config.empty())
-    root["model"] = inputs.names.of(config);
+  for (const auto& [path, excerpt] : inputs.excerpts()) root[std::string(excerpt.key)] = inputs.names.of(path);
   root["chip"] = kRecordedChipPath;
   return YAML::Dump(root) + "\n";
 }
@@ -53,13 +39,13 @@ bool is_stored(const std::string& path) { return !is_yaml_path(path); }
 
 }  // namespace
 
-std::string recorded_contents_text(const Scenario& scenario, const Inputs& inputs) {
-  const std::string config = config_path(scenario, inputs);
-  const auto data_files = std::ranges::count_if(
-      inputs.files(), [&](const auto& file) { return is_stored(file.first) && file.first != config; });
+std::string recorded_contents_text(const Inputs& inputs) {
+  const auto data_files = std::ranges::count_if(inputs.files(), [&](const auto& file) {
+    return is_stored(file.first) && !inputs.excerpts().contains(file.first);
+  });
   const auto sources = std::ssize(Inputs::sources_in(inputs.code()));
   std::vector<std::string> parts = {"the run's events, result, scenario and chip"};
-  if (!config.empty()) parts.emplace_back("the model's shape");
+  for (const auto& entry : inputs.excerpts()) parts.emplace_back(entry.second.subject);
   if (data_files > 0) parts.push_back("the contents of " + counted(data_files, "input file"));
   Bytes part_bytes = 0;
   for (const auto& part : inputs.parts()) part_bytes += part.second->size();
@@ -82,8 +68,8 @@ Result run_recorded(Simulation& simulation, const Scenario& scenario, Inputs& in
   for (const auto& [file, bytes] : inputs.files()) {
     if (!is_stored(file)) continue;
     const std::string name = Inputs::name_of_file(inputs.names.of(file));
-    if (file == config_path(scenario, inputs)) {
-      writer.attach(name, needed_part_of_config(plain_text(bytes)));
+    if (inputs.excerpts().contains(file)) {
+      writer.attach(name, inputs.excerpts().at(file).make(bytes));
     } else {
       writer.attach(name, bytes);
     }

@@ -15,7 +15,7 @@ Result run_recorded(Simulation& simulation, const Scenario& scenario, Inputs& in
                     trace::EventSink* also);
 
 /// A few words on what the run's trace holds, so that the user knows what they share.
-std::string recorded_contents_text(const Scenario& scenario, const Inputs& inputs);
+std::string recorded_contents_text(const Inputs& inputs);
 
 /// How and by which release a trace was recorded. Any field may be missing from a file that was cut short.
 struct Manifest {

@@ -14,6 +14,8 @@ namespace {
 
 std::string_view spoken_name(const Kernel& kernel) { return kernel.name == kKernelFile ? "your kernel" : kernel.name; }
 
+void follow_chip(const std::string& name, Inputs& inputs) { load_chip(name, inputs); }
+
 Silence parse_silence(const std::string& text) {
   const std::size_t at = std::min(text.find('@'), text.size());
   const std::optional<FindingKind> kind = trace::finding_kind_named(lowercase(text.substr(0, at)));
@@ -29,7 +31,7 @@ const std::vector<Key>& general_keys() {
   using namespace keys;
   constexpr std::int64_t kMostCycles = std::int64_t{1} << 50;
   static const std::vector<Key> general = {
-      shape("chip", name_or_path(builtin_chip_names), "blackhole",
+      shape("chip", name_or_path(builtin_chip_names, follow_chip), "blackhole",
             "A built-in chip or a .yaml file; chip.FIELD=VALUE overrides a field"),
       tuning("kernel", name_or_path(all_kernel_names), "",
              "One that `attnsim list kernels` names; each family of chips has a default"),

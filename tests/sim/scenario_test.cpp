@@ -1,4 +1,4 @@
-// A scenario's values and program, and the lines that its errors are laid to.
+// A scenario's values and program, the lines of its errors, and the lists of its keys.
 #include "sim/scenario/scenario.h"
 
 #include <gmock/gmock.h>

@@ -106,6 +106,8 @@ void check(const Workload& work) {
   }
 }
 
+void follow_model(const std::string& name, Inputs& inputs) { model_named(name, inputs); }
+
 bool wants_probes(Settings& settings, const Inputs& inputs) {
   if (!settings.is_given("tensors") && inputs.has_mark(kNormalTensorsMark)) return false;
   return settings.choice("tensors") == "probing";
@@ -180,7 +182,8 @@ std::string lengths_text(const std::vector<std::uint32_t>& lengths) {
 std::vector<Key> attention_keys() {
   using namespace keys;
   return {
-      shape("model", name_or_path(model_preset_names), "llama-3-8b", "A preset, or a Hugging Face config.json"),
+      shape("model", name_or_path(model_preset_names, follow_model), "llama-3-8b",
+            "A preset, or a Hugging Face config.json"),
       shape("layer_index", integer(0, INT32_MAX), "", "The layer whose attention runs, from 0, if the model's differ"),
       shape("batch", integer(1, kMaxBatch), "1", "Sequences; a list of lengths sets it"),
       shape("heads", integer(1, kMaxHeads), "", "Query heads; the model's by default"),

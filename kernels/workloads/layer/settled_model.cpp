@@ -63,19 +63,25 @@ std::vector<Key> whole_layer_keys() {
         shape("qkv_bias", flag(), "", "Biases on the queries, keys and values; as the model by default")}});
 }
 
+void follow_weights(const std::string& path, Inputs& inputs) {
+  inputs.note_disk_path(Checkpoint::file_beside(path, "config.json", inputs));
+  const Checkpoint checkpoint(path, inputs);
+  for (const std::string& file : checkpoint.files()) inputs.note_disk_path(file);
+}
+
 }  // namespace
 
 std::vector<Key> layer_keys() {
   using namespace keys;
-  return joined(
-      {whole_layer_keys(),
-       {shape("layer_index", integer(0, INT32_MAX), "",
-              "Which of the model's layers, from 0; by default the first of the commonest kind"),
-        shape("mlp", flag(), "true", "false stops after the attention half"),
-        shape("weights", path(), "", "A .safetensors file, its index, or a model's folder; random by default"),
-        shape("input", path(), "",
-              "A .npy file, [batch, tokens, hidden]: the last q_len tokens are the step, and the earlier "
-              "ones fill the cache")}});
+  return joined({whole_layer_keys(),
+                 {shape("layer_index", integer(0, INT32_MAX), "",
+                        "Which of the model's layers, from 0; by default the first of the commonest kind"),
+                  shape("mlp", flag(), "true", "false stops after the attention half"),
+                  shape("weights", path(follow_weights), "",
+                        "A .safetensors file, its index, or a model's folder; random by default"),
+                  shape("input", path(), "",
+                        "A .npy file, [batch, tokens, hidden]: the last q_len tokens are the step, and the earlier "
+                        "ones fill the cache")}});
 }
 
 std::vector<Key> step_keys() {

@@ -74,7 +74,9 @@ std::vector<std::string> model_preset_names() {
 }
 
 Model model_named(const std::string& name, Inputs& inputs) {
-  if (has_extension(name, ".json")) return model_from_config(name, plain_text(inputs.file(name)));
+  const Inputs::Excerpt shape = {"model", "the model's shape",
+                                 [](std::string_view bytes) { return needed_part_of_config(plain_text(bytes)); }};
+  if (has_extension(name, ".json")) return model_from_config(name, plain_text(inputs.file(name, shape)));
   if (const std::optional<std::string_view> preset = find_embedded(embedded_presets(), lowercase(name) + ".json"))
     return model_from_config(lowercase(name), *preset);
   // A downloaded model is a folder.
@@ -84,7 +86,7 @@ Model model_named(const std::string& name, Inputs& inputs) {
         "model", fmt::format("unknown model '{}'{} (`attnsim list models` names the presets, or give a config.json)",
                              name, suggestion(name, model_preset_names())));
   }
-  return model_from_config(path, plain_text(inputs.file(path)));
+  return model_from_config(path, plain_text(inputs.file(path, shape)));
 }
 
 }  // namespace attnsim

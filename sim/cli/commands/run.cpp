@@ -72,7 +72,7 @@ ExitStatus RunCommand::operator()() const {
     const RunWatch watch;
     try {
       if (trace.empty()) return simulation.run(page.sink());
-      print_aside(fmt::format("attnsim: {} holds {}", trace, recorded_contents_text(scenario, inputs)));
+      print_aside(fmt::format("attnsim: {} holds {}", trace, recorded_contents_text(inputs)));
       return run_recorded(simulation, scenario, inputs, trace, page.sink());
     } catch (const Interrupted&) {
       throw Interrupted(trace.empty() ? ""

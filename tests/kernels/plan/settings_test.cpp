@@ -101,11 +101,12 @@ TEST(KernelRegistryTest, EveryKeyHasHelpAndADefaultThatItsTypeAccepts) {
 // A scenario locates its files before its kernel is known.
 TEST(KernelRegistryTest, KernelsAgreeOnWhichKeysArePaths) {
   using enum KeyType::Kind;
-  std::map<std::string_view, KeyType::Kind> kinds;
+  std::map<std::string_view, std::pair<KeyType::Kind, KeyType::Follow>> first;
   for (const Kernel& kernel : all_kernels()) {
     for (const Key& key : kernel.keys) {
       const KeyType::Kind kind = key.type.kind == kPath || key.type.kind == kNameOrPath ? key.type.kind : kText;
-      EXPECT_EQ(kinds.try_emplace(key.name, kind).first->second, kind) << kernel.name << " " << key.name;
+      const std::pair type(kind, key.type.follow);
+      EXPECT_EQ(first.try_emplace(key.name, type).first->second, type) << kernel.name << " " << key.name;
     }
   }
 }
