@@ -1,35 +1,45 @@
-// The layer from the projected queries, keys and values to the attended heads: RoPE, the append, flash_decode, and
-// the change back to a row for each sequence.
+// Append and Attend on Tensix: flash_decode, and the stages that bring it its operands and take its result away.
 #pragma once
 
+#include <optional>
+#include <string>
+#include <vector>
+
 #include "kernels/tensix/flash_decode/flash_decode.h"
-#include "kernels/tensix/layer/stage_list.h"
-#include "kernels/workloads/layer/layer_workload.h"
+#include "kernels/tensix/layer/row_moves.h"
 
 namespace attnsim {
 
 class AttentionStages {
  public:
-  /// Both must outlive this.
-  AttentionStages(const LayerWorkload& layer, const FlashDecode& flash);
+  /// Places the cache. Until `add_attention`, nothing else may be placed in L1.
+  AttentionStages(StageList& stages, const Workload& work);
 
-  Activation add_to(StageList& stages, const Activation& projected) const;
+  void add_append(const std::string& name, const TiledActivation& keys, const std::optional<TiledActivation>& values);
+  /// An activation has tokens as rows, and flash_decode heads. So a stage before it and one after it move rows.
+  TiledActivation add_attention(const std::string& name, const TiledActivation& queries, const ops::Activation& result);
 
-  /// After the run; each is [batch, width].
-  Array read_queries(const OutputAudit& audit) const;
-  /// `half` is "keys" or "values".
+  /// What the cache holds at the new tokens' positions. `half` is "keys" or "values".
   Array read_appended(const OutputAudit& audit, std::string_view half) const;
+  Precision precision() const { return flash_.precision(); }
 
  private:
-  tensix::Buffer add_rope(StageList& stages, const Activation& projected) const;
-  void add_append(StageList& stages, const tensix::Buffer& new_rows) const;
-  Activation add_merge(StageList& stages) const;
-  tensix::Buffer angle_table(std::string name, double (*function)(double)) const;
+  /// A new token.
+  struct Token {
+    std::uint32_t sequence;
+    std::uint32_t query;
+    std::uint32_t position;
+  };
 
-  const LayerWorkload& layer_;
+  /// For each head of each token: from its place in `activation` to its place in flash_decode's buffer.
+  std::vector<RowMove> head_moves(const TiledActivation& activation) const;
+  /// The first of the cache's tiles that hold a token's row of a head.
+  std::uint32_t cache_tile(const Token& token, std::uint32_t head, std::uint32_t head_tiles) const;
+
+  StageList& stages_;
   const Workload& work_;
-  const FlashDecode& flash_;
-  layer::Heads heads_;
+  FlashDecode flash_;
+  std::vector<Token> tokens_;
 };
 
 }  // namespace attnsim

@@ -1,70 +1,57 @@
-// Builds a program of stages that pass their results on through DRAM.
+// Builds a program of stages, and gives their buffers places that last for the whole run.
 #pragma once
 
-#include "kernels/tensix/common/parts.h"
-#include "kernels/tensix/gemm/gemm_program.h"
-#include "kernels/tensix/layer/device/layer_layout.h"
-#include "kernels/workloads/gemm/matrix.h"
+#include <set>
+#include <string>
+#include <vector>
+
+#include "kernels/tensix/layer/tiled_activation.h"
+#include "kernels/tensix/plan.h"
 
 namespace attnsim {
 
-/// A bf16 matrix in DRAM, with a row for each sequence.
-struct Activation {
-  tensix::Buffer buffer;
-  std::uint32_t across = 0;  ///< In tiles.
-
-  layer::Operand operand(std::uint32_t first_column = 0) const { return {buffer.address, across, first_column}; }
-};
-
 class StageList {
  public:
-  /// New buffers go behind those of `placed`.
-  StageList(const TensixPlanContext& context, tensix::Program& whole, const tensix::Program& placed,
-            std::uint32_t batch);
+  /// With `keeps_l1`, activations stay in L1 while there is room. Their memory is not reused, so all can be checked.
+  StageList(const TensixPlanContext& context, tensix::Program& whole, bool keeps_l1);
 
-  /// Gives a buffer its place in DRAM for the whole run.
-  tensix::Buffer place(tensix::Buffer buffer);
-  Activation place_activation(std::string name, std::uint32_t across);
-  /// Starts a stage that may touch only these placed buffers. The reference lasts until the next stage is added.
-  tensix::Program& begin(std::string name, std::vector<tensix::Buffer> reads,
-                         const std::vector<tensix::Buffer>& writes);
+  const TensixPlanContext& context() const { return context_; }
+  const tensix::Cores& grid() const { return grid_; }
+
+  /// Both take a buffer that is interleaved over the DRAM banks. The second moves it to L1 if it can.
+  tensix::Buffer place_in_dram(tensix::Buffer buffer);
+  tensix::Buffer place_near(tensix::Buffer buffer);
+  /// Activations with equally many rows, side by side in one buffer.
+  std::vector<TiledActivation> place_results(const std::vector<ops::Activation>& shapes,
+                                             const std::shared_ptr<const RowOrder>& order = nullptr);
+  TiledActivation place_result(const ops::Activation& shape, const std::shared_ptr<const RowOrder>& order = nullptr);
+
+  /// Keeps the buffers that `stage` will place for itself clear of those placed so far.
+  void make_room_in(tensix::Program& stage) const;
+  /// Keeps later buffers clear of those that `stage` has placed for itself.
+  void reserve(const tensix::Program& stage);
+  /// A stage that may touch these placed buffers. Place nothing else before it is added.
+  tensix::Program begin(std::string name, const std::vector<tensix::Buffer>& reads,
+                        const std::vector<tensix::Buffer>& writes) const;
   void add(tensix::Program stage);
 
-  /// Kernels on as many cores as there are units, each with a layer::Run of them.
-  tensix::KernelSpec deal(std::uint64_t units) const;
-  /// Lays out the last stage's L1, and adds its built-in parts.
-  template <typename Arguments>
-  void finish(tensix::KernelSpec kernel, const Arguments& arguments,
-              std::initializer_list<std::pair<std::string_view, tensix::Unit>> parts);
+  /// The buffers that `place_near` has left in DRAM.
+  std::uint32_t spilled() const { return spilled_; }
 
-  Activation norm(const std::string& name, const Activation& input, const Matrix& gains, double epsilon);
-  Activation project(const std::string& name, const Activation& input, const Matrix& weights,
-                     const GemmOptions& options);
-  Activation residual(const std::string& name, const Activation& first, const Activation& second);
-  /// SiLU of the left half times the right half.
-  Activation gate(const std::string& name, const Activation& halves);
-
-  /// The most times that any projection rounds a sum to bf16.
-  std::uint32_t most_roundings() const { return most_roundings_; }
-  std::uint32_t tile_rows() const;
+  std::string prefix;  ///< Goes before the names of the stages that are added.
 
  private:
-  void finish_with(tensix::KernelSpec kernel, std::initializer_list<std::pair<std::string_view, tensix::Unit>> parts);
-  void add_elementwise(const layer::Elementwise& arguments);
-
   const TensixPlanContext& context_;
   tensix::Program& whole_;
   tensix::Cores grid_;
-  std::uint32_t batch_;
-  std::uint64_t dram_end_;
-  std::uint32_t most_roundings_ = 1;
+  std::uint32_t l1_budget_;
+  std::uint32_t l1_kept_bytes_ = 0;
+  std::uint64_t dram_end_ = 0;
+  std::uint32_t spilled_ = 0;
+  std::set<std::uint32_t> l1_addresses_in_use_;
 };
 
-template <typename Arguments>
-void StageList::finish(tensix::KernelSpec kernel, const Arguments& arguments,
-                       std::initializer_list<std::pair<std::string_view, tensix::Unit>> parts) {
-  append_words(kernel.common_arguments, arguments);
-  finish_with(std::move(kernel), parts);
-}
+/// For a buffer of which stages write only some rows. The others are computed on, so they must be finite.
+tensix::Buffer zeroed(tensix::Buffer buffer);
 
 }  // namespace attnsim

@@ -1,61 +1,60 @@
-// RMSNorm of this core's columns. The sums of squares of the whole row come from its team.
-#include "attnsim/common/sections.h"
-#include "attnsim/layer/layer_arguments.h"
+// RMSNorm of this core's columns of a row. The inputs are the tiles, their gains and a tile of ones. If a team shares the
+// row, the writer brings the other members' sums of squares.
+#include "attnsim/layer/job_compute.h"
 
 namespace {
 
 using namespace layer;
-using attention::pack_section;
 
 /// A multiplication adds into Dst, so each column of the tile gathers its own sum.
-void push_squares(uint32_t columns) {
+void push_squares(Cb cb, uint32_t columns) {
   mul_tiles_init(kFirst, kFirst);
   tile_regs_acquire();
   for (uint32_t column = 0; column < columns; ++column) mul_tiles(kFirst, kFirst, column, column, 0);
-  pack_section(kPartial, 1);
+  push_tiles(cb);
 }
 
-void push_scale(const Norm& stage) {
-  cb_wait_front(kConstant, 1);
-  cb_wait_front(kPartials, stage.members);
-  mm_init_short(kPartials, kConstant);
+void push_scale(const NormParameters& norm) {
+  cb_wait_front(kPartials, norm.members);
+  mm_init_short(kPartials, kThird);
   tile_regs_acquire();
-  for (uint32_t member = 0; member < stage.members; ++member) matmul_tiles(kPartials, kConstant, member, 0, 0);
-  cb_pop_front(kPartials, stage.members);
-  mul_unary_tile(0, stage.inverse_width_bits);
-  add_unary_tile(0, stage.epsilon_bits);
+  for (uint32_t member = 0; member < norm.members; ++member) matmul_tiles(kPartials, kThird, member, 0, 0);
+  cb_pop_front(kPartials, norm.members);
+  mul_unary_tile(0, attnsim::bits_of(norm.inverse_width));
+  add_unary_tile(0, attnsim::bits_of(norm.epsilon));
   rsqrt_tile(0);
-  pack_section(kScale, 1);
+  push_tiles(kScale);
 }
 
-void push_normed(uint32_t column) {
+void push_normed(uint32_t first, uint32_t tiles) {
   mul_tiles_init(kFirst, kScale);
   tile_regs_acquire();
-  mul_tiles(kFirst, kScale, column, 0, 0);
-  pack_section(kScratch, 1);
-  cb_wait_front(kScratch, 1);
+  for (uint32_t slot = 0; slot < tiles; ++slot) mul_tiles(kFirst, kScale, first + slot, 0, slot);
+  push_tiles(kScratch, tiles);
   mul_bcast_rows_init_short(kScratch, kSecond);
   tile_regs_acquire();
-  mul_tiles_bcast_rows(kScratch, kSecond, 0, column, 0);
-  cb_pop_front(kScratch, 1);
-  pack_section(kOut, 1);
+  for (uint32_t slot = 0; slot < tiles; ++slot) {
+    cb_wait_front(kScratch, 1);
+    mul_tiles_bcast_rows(kScratch, kSecond, 0, first + slot, slot);
+    cb_pop_front(kScratch, 1);
+  }
+  push_tiles(kOut, tiles);
 }
 
 }  // namespace
 
 void kernel_main() {
-  const auto stage = common_arguments<Norm>();
-  const auto share = own_arguments<NormShare>();
+  const auto norm = parameters<NormParameters>();
   compute_kernel_hw_startup(kFirst, kOut);
   rsqrt_tile_init();
-  for (uint32_t row = share.rows.first; row < share.rows.end; ++row) {
-    cb_wait_front(kFirst, stage.pages);
-    push_squares(share.columns);
-    push_scale(stage);
-    cb_wait_front(kSecond, stage.pages);
+  Inputs inputs;
+  for_each_job([&](const Job& job) {
+    inputs.await(job);
+    push_squares(norm.members == 1 ? kPartials : kPartial, job.columns);
+    push_scale(norm);
     cb_wait_front(kScale, 1);
-    for (uint32_t column = 0; column < share.columns; ++column) push_normed(column);
+    for (uint32_t first = 0; first < job.columns; first += kSectionTiles)
+      push_normed(first, std::min(kSectionTiles, job.columns - first));
     cb_pop_front(kScale, 1);
-    cb_pop_front(kFirst, stage.pages);
-  }
+  });
 }
