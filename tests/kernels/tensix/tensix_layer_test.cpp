@@ -25,7 +25,10 @@ TEST_P(RandomLayer, IsRight) {
       one_of("page_size=0 page_size=32 page_size=96"),
       one_of("kv_read=tile kv_read=block"),
       one_of("weight_bits=16 weight_bits=8 weight_bits=4"),
-      one_of("weight_layout=plain weight_layout=prepacked"),
+      one_of("weight_layout=plain weight_layout=prepacked weight_memory=dram_sharded readers_per_bank=2"),
+      one_of("activation_memory=l1 activation_memory=l1 activation_memory=dram"),
+      one_of("qk_norm=true qk_norm=false"),
+      one_of("qkv_bias=true qkv_bias=false"),
       one_of("fp32_dst=true fp32_dst=false"),
       one_of("fidelity=LoFi fidelity=HiFi2 fidelity=HiFi4"),
       one_of("grid=1x1 grid=3x2 grid=5x4"),
@@ -35,6 +38,40 @@ TEST_P(RandomLayer, IsRight) {
 }
 
 INSTANTIATE_TEST_SUITE_P(TensixLayer, RandomLayer, ::testing::Range(0, 12));
+
+class LayerOfFamily : public ::testing::TestWithParam<const char*> {};
+
+TEST_P(LayerOfFamily, IsRightAtOddSizes) {
+  expect_clean_run(fmt::format("kernel=layer hidden_size=72 kv_len=[45,9] q_len=[3,1] grid=3x3 {}", GetParam()));
+}
+
+INSTANTIATE_TEST_SUITE_P(
+    TensixLayer, LayerOfFamily,
+    ::testing::Values("model=gemma-3-4b heads=2 kv_heads=1 head_dim=48 mlp_size=100",
+                      "model=gemma-4-26b-a4b heads=2 kv_heads=1 head_dim=64 mlp_size=40 experts=9 expert_size=40",
+                      "model=gpt-oss-20b heads=4 kv_heads=2 experts=5 expert_size=70",
+                      "model=llama-4-scout heads=2 kv_heads=1 experts=3 expert_size=40",
+                      "model=deepseek-v3 heads=3 experts=40 expert_size=40",
+                      "model=deepseek-v3 heads=3 head_dim=72 v_head_dim=48 weight_bits=16 mlp=false"));
+
+TEST(TensixLayer, AChunkOfPrefillIsAppendedAcrossTilesAndPages) {
+  for (const char* cache : {"kv_format=bf16 page_size=32", "kv_format=bfp8_b kv_read=block"}) {
+    expect_clean_run(fmt::format(
+        "kernel=layer hidden_size=64 mlp=false heads=2 kv_heads=1 head_dim=64 q_len=[64,1,70] kv_len=[96,5,101] {}", cache));
+  }
+}
+
+TEST(TensixLayer, ATeamSharesSeveralLongRowsOfANorm) {
+  expect_clean_run("kernel=layer hidden_size=2100 mlp=false heads=1 kv_heads=1 head_dim=32 batch=100 kv_len=2 grid=2x1");
+}
+
+TEST(TensixLayer, ActivationsStayInL1) {
+  const nlohmann::json kept = run_keys(kSmallLayer + " --timing-only");
+  const nlohmann::json spilled = run_keys(kSmallLayer + " activation_memory=dram --timing-only");
+  for (const nlohmann::json& stage : kept["stages"])
+    EXPECT_EQ(stage["dram_write_bytes"] != 0, stage["name"] == "kv_append") << stage;
+  EXPECT_LT(kept["cycles"], spilled["cycles"]);
+}
 
 TEST(TensixLayer, TheStagesAddUpToTheRun) {
   const nlohmann::json result = run_keys(kSmallLayer);
@@ -46,10 +83,10 @@ TEST(TensixLayer, TheStagesAddUpToTheRun) {
     cycles += stage["cycles"].get<std::int64_t>();
     bytes += stage["dram_read_bytes"].get<std::int64_t>();
   }
-  EXPECT_EQ(stages.size(), 13);
+  EXPECT_EQ(stages.size(), 14);
   EXPECT_EQ(result["cycles"], cycles);
   EXPECT_EQ(result["traffic"]["dram_read_bytes"], bytes);
-  EXPECT_EQ(stages["down_projection"]["dram_read_bytes"], (320 * 256 + 32 * 320) * 2);
+  EXPECT_EQ(stages["down_projection"]["dram_read_bytes"], 320 * 256 * 2);
   EXPECT_DOUBLE_EQ(result["layer"]["tokens_per_second"], 2e6 / 32 / result["time_us"].get<double>());
   EXPECT_EQ(run_keys(kSmallLayer + " --timing-only")["stages"], result["stages"]);
 }
@@ -94,7 +131,7 @@ TEST(TensixLayer, ItsTraceReplays) {
 }
 
 TEST(TensixLayer, RefusesWithAReason) {
-  expect_refused_keys("kernel=layer q_len=2", 2, "one decode step");
+  expect_refused_keys("kernel=layer q_memory=l1", 3, "activation_memory");
   expect_refused_keys("kernel=layer head_dim=33", 2, "must be even");
   expect_refused_keys("kernel=layer head_dim=40 weight_bits=8", 2, "multiple of 16");
   expect_refused_keys("kernel=layer v_is_k=true", 3, "v_is_k");
