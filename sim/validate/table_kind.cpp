@@ -11,6 +11,7 @@
 #include "sim/validate/published/gpu_layer_tables.h"
 #include "sim/validate/published/matmul_tables.h"
 #include "sim/validate/published/serving_tables.h"
+#include "sim/validate/published/tensix_layer_table.h"
 #include "sim/validate/scenario_table.h"
 
 namespace attnsim {
@@ -22,6 +23,7 @@ const std::vector<TableKind>& published_kinds() {
     for (const std::vector<TableKind>& group : {data_movement_tables(), attention_tables(), matmul_tables()}) {
       all.insert(all.end(), group.begin(), group.end());
     }
+    all.push_back(tensix_layer_table());
     for (const TableKind& kind : gpu_attention_tables()) all.push_back(kind);
     for (const TableKind& kind : gpu_layer_tables()) all.push_back(kind);
     return all;

@@ -78,10 +78,10 @@ void ProductStages::add(const std::string& name, const ops::Product& product, co
   tensix::Program stage = stages_.begin(name, {input.buffer}, {results.front().buffer});
   const std::size_t placed = stage.buffers.size();
   GemmOptions options = {.storage = product.storage, .compute = config_for(format)};
-  if (shards_weights_) {
+  if (input.tile_rows() == 1) options.form = shards_weights_ ? GemmForm::kDramSharded : GemmForm::kStream;
+  if (options.form == GemmForm::kDramSharded) {
     options.readers_per_bank = stages_.context().settings.integer("readers_per_bank");
-  } else if (input.tile_rows() == 1) {
-    options.form = GemmForm::kStream;
+    has_sharded_weights_ = true;
   }
   const ProductFacts facts = add_product(stages_.context(), options, stage, operand_of(input),
                                          operand_of(results.front()), input.shape.rows, padded.weights, padded.bias);
@@ -133,9 +133,9 @@ std::string ProductStages::describe() const {
   std::vector<std::string> formats;
   formats.reserve(formats_.size());
   for (const DataFormat format : formats_)
-    formats.push_back(fmt::format("{} at {}", name_of(format), name_of(config_for(format).fidelity)));
-  return fmt::format("weights in {}, {}; {}-bit Dst", fmt::join(formats, " and "),
-                     shards_weights_ ? "sharded over DRAM banks" : "interleaved", fp32_dst_ ? 32 : 16);
+    formats.push_back(fmt::format("{} for {}", name_of(config_for(format).fidelity), name_of(format)));
+  return fmt::format("{}, {}-bit Dst; {} weights", fmt::join(formats, " and "), fp32_dst_ ? 32 : 16,
+                     has_sharded_weights_ ? "DRAM-sharded" : "interleaved");
 }
 
 }  // namespace attnsim

@@ -35,7 +35,8 @@ class ProductStages {
   StageList& stages_;
   std::optional<Fidelity> fidelity_;
   bool fp32_dst_;
-  bool shards_weights_;
+  bool shards_weights_;  ///< Of the projections that have one row of tiles.
+  bool has_sharded_weights_ = false;
   std::uint32_t most_roundings_ = 1;
   std::set<DataFormat> formats_;
 };

@@ -1,6 +1,7 @@
 // layer on Tensix, run as a user would run it.
 #include <fmt/format.h>
 
+#include "tests/kernels/workloads/layer/layer_setup.h"
 #include "tests/support/kernel_runs.h"
 
 namespace attnsim::test {
@@ -38,6 +39,22 @@ TEST_P(RandomLayer, IsRight) {
 }
 
 INSTANTIATE_TEST_SUITE_P(TensixLayer, RandomLayer, ::testing::Range(0, 12));
+
+class TensixGoldenLayer : public ::testing::TestWithParam<std::string> {};
+
+TEST_P(TensixGoldenLayer, MatchesTransformers) {
+  const TempDir folder;
+  const std::string golden = golden_layer(GetParam());
+  for (const char* chip : {"blackhole", "wormhole"}) {
+    expect_clean_run(fmt::format("kernel=layer chip={0} model={1} weights={1} input={1}/input.npy --output {2}", chip,
+                                 golden, folder.path("output.npy")));
+    EXPECT_LT(relative_error(array_in(folder.path("output.npy")), array_in(golden + "/output.npy")), 0.02) << chip;
+  }
+}
+
+INSTANTIATE_TEST_SUITE_P(Families, TensixGoldenLayer,
+                         ::testing::Values("llama", "qwen3", "gemma2", "mixtral", "gpt_oss", "deepseek_v3"),
+                         [](const auto& family) { return family.param; });
 
 class LayerOfFamily : public ::testing::TestWithParam<const char*> {};
 
