@@ -17,6 +17,7 @@ struct GroupedBlocks {
   std::uint32_t columns = 0;  ///< Of one group's result.
   std::uint32_t strips = 0;   ///< Blocks across it.
   std::uint32_t steps = 0;
+  bool keeps_input = false;  ///< A core fetches its rows of the input whole, once for all the jobs that share them.
 };
 
 std::uint32_t end_tile_row(const WeightGroup& group) { return tiles_for(group.first_row + group.rows); }
@@ -46,6 +47,7 @@ GroupedBlocks choose_grouped_blocks(const StageList& stages, const GroupedOperan
   blocks.depth = std::clamp(kMostBlockBytes / row_bytes, 1U, kLongestSide);
   while (inner % blocks.depth != 0) --blocks.depth;
   blocks.steps = inner / blocks.depth;
+  blocks.keeps_input = std::uint64_t{blocks.rows} * inner * TileFormat{}.bytes() <= stages.context().chip.l1_bytes / 3;
   return blocks;
 }
 
@@ -92,10 +94,12 @@ void add_grouped_product(StageList& stages, const std::string& name, const Group
   const std::uint32_t biases =
       has_bias ? stage.reads(stages.place_in_dram(tiled_buffer(name + ".bias", grouped_biases(operands.groups)))) : 0;
   const std::uint32_t out = stage.writes(zeroed(operands.result.buffer));
-  stage.input(layer::kFirst, "input", blocks.rows * blocks.depth);
+  const std::uint32_t input_tiles = blocks.keeps_input ? blocks.steps * blocks.depth : blocks.depth;
+  const std::uint32_t input_stride = blocks.keeps_input ? 0 : blocks.depth;
+  stage.input(layer::kFirst, "input", blocks.rows * input_tiles);
   stage.input(layer::kSecond, "weights", blocks.depth * blocks.width, {operands.weight_format});
   if (has_bias) stage.input(layer::kThird, "bias", blocks.width);
-  stage.set_parameters(layer::ProductParameters{blocks.depth, blocks.width, has_bias ? 1U : 0U});
+  stage.set_parameters(layer::ProductParameters{blocks.depth, blocks.width, input_tiles, has_bias ? 1U : 0U});
 
   TileJobs jobs;
   for (std::uint32_t index = 0; index < operands.groups.size(); ++index) {
@@ -104,7 +108,7 @@ void add_grouped_product(StageList& stages, const std::string& name, const Group
       const std::uint32_t rows = std::min(blocks.rows, end_tile_row(group) - top);
       for_each_strip(blocks.columns, blocks.width, [&](std::uint32_t column, std::uint32_t count) {
         TileJob job = {
-            .inputs = {{{input, operands.input.page(top, group.input_column), blocks.depth, rows, blocks.depth},
+            .inputs = {{{input, operands.input.page(top, group.input_column), input_tiles, rows, input_stride},
                         {weights, (index * blocks.strips + column / blocks.width) * blocks.steps, 1, 1, 1},
                         {biases, index * blocks.columns + column, has_bias ? count : 0}}},
             .steps = blocks.steps,

@@ -34,6 +34,7 @@ std::vector<std::vector<RowMove>> moves_by_source(std::vector<RowMove> moves) {
 void move_rows(StageList& stages, std::string name, const std::vector<tensix::Buffer>& sources,
                const tensix::Buffer& target, std::vector<RowMove> moves) {
   constexpr std::uint32_t kMostTiles = 32;
+  constexpr std::uint32_t kJobsPerCore = 4;
   const std::vector<std::vector<RowMove>> groups = moves_by_source(std::move(moves));
   std::uint64_t tiles = 0;
   for (const std::vector<RowMove>& group : groups) tiles += group.front().tiles;
@@ -41,7 +42,7 @@ void move_rows(StageList& stages, std::string name, const std::vector<tensix::Bu
   JobStage stage(stages, std::move(name), "copy");
   for (const tensix::Buffer& source : sources) stage.reads(source);
   const std::uint32_t result = stage.writes(zeroed(target));
-  const std::uint32_t strip = stage.tiles_per_job(tiles, kMostTiles);
+  const std::uint32_t strip = stage.tiles_per_job(tiles / kJobsPerCore, kMostTiles);
   stage.config.fp32_dst = false;
   stage.out_format.rows = kTileSide * sources.front().page_bytes / TileFormat{}.bytes();
   stage.input(layer::kFirst, "input", strip, stage.out_format);

@@ -46,7 +46,8 @@ std::uint32_t norm_tiles_per_core(std::uint32_t row_tiles, std::uint32_t rows, s
 
 void form_norm_teams(const StageList& stages, JobStage& stage, std::uint32_t cores, std::uint32_t members) {
   stage.writer = "writer_norm";
-  stage.semaphores = 2;
+  stage.semaphores = layer::kNormSemaphores;
+  stage.scratch(layer::kTeamScale, "team_scale", 1);
   stage.scratch(layer::kPartial, "own_squares", 1);
   for (std::uint32_t core = 0; core < cores; ++core) {
     std::vector<std::uint32_t>& words = stage.more_arguments.emplace_back();
@@ -128,7 +129,7 @@ void add_norm(StageList& stages, const std::string& name, const ops::Norm& norm,
   stage.input(layer::kFirst, "input", strip);
   stage.input(layer::kSecond, "gains", strip);
   const layer::Fetch ones = constant_input(stages, stage, layer::kThird, "ones", fill_with_ones);
-  stage.scratch(layer::kPartials, "all_squares", 2 * members);
+  stage.scratch(layer::kPartials, "all_squares", members);
   stage.scratch(layer::kScale, "scale", 1);
   stage.scratch(layer::kScratch, "scaled", layer::kSectionTiles);
   stage.set_parameters(

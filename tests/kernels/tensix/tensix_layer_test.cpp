@@ -69,7 +69,7 @@ INSTANTIATE_TEST_SUITE_P(
                       "model=gpt-oss-20b heads=4 kv_heads=2 experts=5 expert_size=70",
                       "model=llama-4-scout heads=2 kv_heads=1 experts=3 expert_size=40",
                       "model=deepseek-v3 heads=3 experts=40 expert_size=40",
-                      "model=deepseek-v3 heads=3 head_dim=72 v_head_dim=48 weight_bits=16 mlp=false"));
+                      "model=deepseek-v3 heads=3 head_dim=72 v_head_dim=48 v_is_k=true weight_bits=16 mlp=false"));
 
 TEST(TensixLayer, AChunkOfPrefillIsAppendedAcrossTilesAndPages) {
   for (const char* cache : {"kv_format=bf16 page_size=32", "kv_format=bfp8_b kv_read=block"}) {

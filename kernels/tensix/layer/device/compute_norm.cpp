@@ -1,5 +1,5 @@
 // RMSNorm of this core's columns of a row. The inputs are the tiles, their gains and a tile of ones. If a team shares the
-// row, the writer brings the other members' sums of squares.
+// row, the writers bring all the sums of squares to its leader, and the leader's scale to all.
 #include "attnsim/layer/job_compute.h"
 
 namespace {
@@ -14,7 +14,7 @@ void push_squares(Cb cb, uint32_t columns) {
   push_tiles(cb);
 }
 
-void push_scale(const NormParameters& norm) {
+void push_scale(Cb cb, const NormParameters& norm) {
   cb_wait_front(kPartials, norm.members);
   mm_init_short(kPartials, kThird);
   tile_regs_acquire();
@@ -23,7 +23,7 @@ void push_scale(const NormParameters& norm) {
   mul_unary_tile(0, attnsim::bits_of(norm.inverse_width));
   add_unary_tile(0, attnsim::bits_of(norm.epsilon));
   rsqrt_tile(0);
-  push_tiles(kScale);
+  push_tiles(cb);
 }
 
 void push_normed(uint32_t first, uint32_t tiles) {
@@ -50,8 +50,9 @@ void kernel_main() {
   Inputs inputs;
   for_each_job([&](const Job& job) {
     inputs.await(job);
-    push_squares(norm.members == 1 ? kPartials : kPartial, job.columns);
-    push_scale(norm);
+    const bool is_alone = norm.members == 1;
+    push_squares(is_alone ? kPartials : kPartial, job.columns);
+    if (is_alone || behind<NormMember>(job_list())->index == 0) push_scale(is_alone ? kScale : kTeamScale, norm);
     cb_wait_front(kScale, 1);
     for (uint32_t first = 0; first < job.columns; first += kSectionTiles)
       push_normed(first, std::min(kSectionTiles, job.columns - first));

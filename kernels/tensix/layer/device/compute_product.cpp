@@ -1,5 +1,5 @@
-// A product whose block of the result stays in Dst. A step brings a block of the input and a block of the weights. The
-// sums start from the bias, whose tiles repeat it in every row.
+// A product whose block of the result stays in Dst. A step brings a block of the weights, and one of the input unless
+// that is there whole. The sums start from the bias, whose tiles repeat it in every row.
 #include "attnsim/layer/job_compute.h"
 
 namespace {
@@ -25,8 +25,9 @@ void kernel_main() {
     for (uint32_t step = 0; step < job.steps; ++step) {
       inputs.await(job, step);
       if (step == 0 && product.has_bias != 0) load_bias(rows, columns);
+      const uint32_t first = product.input_tiles == product.depth ? 0 : step * product.depth;
       for (uint32_t inner = 0; inner < product.depth; ++inner)
-        matmul_block(kFirst, kSecond, inner, inner * product.width, 0, false, columns, rows, product.depth);
+        matmul_block(kFirst, kSecond, first + inner, inner * product.width, 0, false, columns, rows, product.input_tiles);
     }
     push_tiles(kOut, rows * columns);
   });

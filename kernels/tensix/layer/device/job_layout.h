@@ -10,7 +10,7 @@ namespace layer {
 using std::uint32_t;
 
 /// The circular buffers. The reader fills the first kInputs.
-enum Cb : uint32_t { kFirst, kSecond, kThird, kFourth, kOut, kScratch, kScale, kPartial, kPartials };
+enum Cb : uint32_t { kFirst, kSecond, kThird, kFourth, kOut, kScratch, kScale, kTeamScale, kPartial, kPartials };
 constexpr uint32_t kInputs = kOut;
 
 /// Tiles in a section of a 32-bit Dst.
@@ -79,8 +79,10 @@ struct NormParameters {
 
 /// In a norm whose rows are shared, this follows a core's JobList, and the nodes of its team follow this.
 struct NormMember {
-  uint32_t index;
+  uint32_t index;  ///< The first member leads.
 };
+
+enum NormSemaphore : uint32_t { kSquaresArrived, kScaleArrived, kNormSemaphores };
 
 enum class Elementwise : uint32_t {
   kAdd,           ///< (first + second) x factor
@@ -107,6 +109,7 @@ struct RouteParameters {
 struct ProductParameters {
   uint32_t depth;  ///< Of a block of the weights, in tiles.
   uint32_t width;
+  uint32_t input_tiles;  ///< Across what one fetch brings of the input: `depth`, or all that a job needs.
   uint32_t has_bias;
 };
 
