@@ -23,7 +23,8 @@ Matrix gap_closer(std::uint32_t left, std::uint32_t right) {
 Block with_stored_weights(Block block) {
   for (ops::Operation& operation : block.graph.operations) {
     if (auto* product = std::get_if<ops::Product>(&operation.work)) {
-      for (ops::Projection& part : product->parts) part.weights = part.weights.stored_as(weight_format(product->storage));
+      for (ops::Projection& part : product->parts)
+        part.weights = part.weights.stored_as(weight_format(product->storage));
     } else if (auto* grouped = std::get_if<ops::GroupedProduct>(&operation.work)) {
       for (ops::ExpertProjection& part : grouped->parts) {
         part.weights = [exact = part.weights, format = weight_format(grouped->storage)](std::uint32_t expert) {
@@ -139,7 +140,8 @@ void BlockStages::lower(const std::string& name, const ops::Attend& attend) {
     attention.add_append(append_name, activations_.at(append.keys),
                          append.values ? std::optional(activations_.at(*append.values)) : std::nullopt);
   }
-  activations_[attend.result] = attention.add_attention(name, activations_.at(attend.queries), block_.graph[attend.result]);
+  activations_[attend.result] =
+      attention.add_attention(name, activations_.at(attend.queries), block_.graph[attend.result]);
 }
 
 void BlockStages::lower(const std::string& name, const ops::Gate& gate) {
@@ -163,7 +165,8 @@ void BlockStages::lower(const std::string& name, const ops::GroupedProduct& prod
   const ExpertRows& experts = expert_rows_.try_emplace(product.routing.get(), *product.routing).first->second;
   TiledActivation input = activations_.at(product.input);
   if (input.order != experts.order)
-    input = reorder_rows(stages_, "group_tokens", input, experts.order, product.routing->choices.size() / input.shape.rows);
+    input =
+        reorder_rows(stages_, "group_tokens", input, experts.order, product.routing->choices.size() / input.shape.rows);
   products_.add(name, product, experts, input, place_parts(product.parts, experts.order));
 }
 
@@ -176,7 +179,8 @@ void BlockStages::lower(const std::string& name, const ops::SumChoices& sum) {
 Array BlockStages::output(const OutputAudit& audit) const { return activations_.at(block_.graph.output).read(audit); }
 
 Check BlockStages::check(const OutputAudit& audit) const {
-  BlockValues run = {.activation = [&](ops::ActivationId id) { return std::optional(activations_.at(id).read(audit)); }};
+  BlockValues run = {
+      .activation = [&](ops::ActivationId id) { return std::optional(activations_.at(id).read(audit)); }};
   BlockTolerances tolerances = {
       .product = [&](const WeightStorage& storage, std::uint32_t /*k*/) { return products_.tolerance(storage); }};
   if (attention_) {

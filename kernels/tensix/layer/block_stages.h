@@ -37,7 +37,8 @@ class BlockStages {
   void place_input(const ops::Input& input);
   const TiledActivation& place(ops::ActivationId id, const std::shared_ptr<const RowOrder>& order = nullptr);
   template <typename Part>
-  std::vector<TiledActivation> place_parts(const std::vector<Part>& parts, const std::shared_ptr<const RowOrder>& order);
+  std::vector<TiledActivation> place_parts(const std::vector<Part>& parts,
+                                           const std::shared_ptr<const RowOrder>& order);
   /// An activation with its rows in that order, by default their own. If they lie otherwise, a stage moves them.
   TiledActivation in_order(ops::ActivationId id, const std::shared_ptr<const RowOrder>& order = nullptr);
 

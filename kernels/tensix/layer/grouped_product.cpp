@@ -31,7 +31,8 @@ GroupedBlocks choose_grouped_blocks(const StageList& stages, const GroupedOperan
   const std::uint32_t slots = stages.context().chip.engines.dst_tiles / (operands.compute.fp32_dst ? 2 : 1);
   GroupedBlocks blocks = {.columns = tiles_for(weights.columns)};
   for (const WeightGroup& group : operands.groups)
-    blocks.rows = std::max(blocks.rows, std::min({end_tile_row(group) - group.first_row / kTileSide, kMostRows, slots}));
+    blocks.rows =
+        std::max(blocks.rows, std::min({end_tile_row(group) - group.first_row / kTileSide, kMostRows, slots}));
 
   // Narrower blocks make more jobs, which a few small experts need to keep half the cores busy.
   const std::uint32_t wanted_strips = ceil_div(stages.grid().size(), 2 * operands.groups.size());
@@ -47,7 +48,7 @@ GroupedBlocks choose_grouped_blocks(const StageList& stages, const GroupedOperan
   blocks.depth = std::clamp(kMostBlockBytes / row_bytes, 1U, kLongestSide);
   while (inner % blocks.depth != 0) --blocks.depth;
   blocks.steps = inner / blocks.depth;
-  blocks.keeps_input = std::uint64_t{blocks.rows} * inner * TileFormat{}.bytes() <= stages.context().chip.l1_bytes / 3;
+  blocks.keeps_input = std::uint64_t{blocks.rows} * inner * TileFormat{}.bytes() <= stages.context().chip.l1_bytes / 2;
   return blocks;
 }
 
@@ -115,7 +116,8 @@ void add_grouped_product(StageList& stages, const std::string& name, const Group
             .rows = rows,
             .columns = count};
         for (std::uint32_t row = 0; row < rows; ++row)
-          store_own_rows(job, group, top + row, {out, operands.result.page(top + row, group.result_column + column), row});
+          store_own_rows(job, group, top + row,
+                         {out, operands.result.page(top + row, group.result_column + column), row});
         jobs.push_back(std::move(job));
       });
     }

@@ -28,7 +28,8 @@ struct GroupedOperands {
 
 void add_grouped_product(StageList& stages, const std::string& name, const GroupedOperands& operands);
 
-/// The rows of all the choices, sorted by expert. Experts share rows of tiles, but none crosses into another without need.
+/// The rows of all the choices, sorted by expert. Experts share rows of tiles, but none crosses into another without
+/// need.
 struct ExpertRows {
   struct Run {
     std::uint32_t expert;

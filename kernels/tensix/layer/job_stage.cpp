@@ -18,7 +18,8 @@ std::vector<std::uint32_t> job_words(const TileJobs& jobs) {
   std::array<std::optional<layer::Fetch>, layer::kInputs> held;
   std::vector<std::uint32_t> words;
   for (const TileJob& job : jobs) {
-    layer::Job record = {job.inputs, 0, 0, job.steps, job.rows, job.columns, static_cast<std::uint32_t>(job.stores.size())};
+    layer::Job record = {
+        job.inputs, 0, 0, job.steps, job.rows, job.columns, static_cast<std::uint32_t>(job.stores.size())};
     for (std::uint32_t input = 0; input < layer::kInputs; ++input) {
       layer::Fetch fetch = job.inputs[input];
       if (fetch.count == 0) continue;
@@ -139,9 +140,9 @@ void JobStage::run_on_cores(const std::vector<TileJobs>& lists) {
     append_words(words, layer::JobList{stage.buffers.back().address, static_cast<std::uint32_t>(lists[core].size())});
     if (!more_arguments.empty()) std::ranges::copy(more_arguments[core], std::back_inserter(words));
   }
-  for (const auto& [file, unit] : {std::pair(std::string("reader"), tensix::Unit::kNcrisc),
-                                   std::pair("compute_" + compute_, tensix::Unit::kTrisc0),
-                                   std::pair(writer, tensix::Unit::kBrisc)}) {
+  for (const auto& [file, unit] :
+       {std::pair(std::string("reader"), tensix::Unit::kNcrisc),
+        std::pair("compute_" + compute_, tensix::Unit::kTrisc0), std::pair(writer, tensix::Unit::kBrisc)}) {
     kernel.first_unit = unit;
     add_builtin(stage, "layer/" + file, kernel);
   }

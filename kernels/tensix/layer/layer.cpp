@@ -12,7 +12,8 @@ class TensixLayer final : public BlocksPlan {
 }  // namespace
 
 Kernel layer_tensix_kernel() {
-  return {"layer", "One decode step of a whole layer: norms, projections, RoPE, flash_decode, and the MLP or the experts",
+  return {"layer",
+          "One decode step of a whole layer: norms, projections, RoPE, flash_decode, and the MLP or the experts",
           with_attention_stage_keys(layer_keys()), Planner::of<TensixLayer>()};
 }
 

@@ -36,10 +36,11 @@ PaddedWeights padded_weights(const std::vector<ops::Projection>& parts, const Ti
 void check_block_columns(DataFormat format, const std::vector<TiledActivation>& results) {
   for (const TiledActivation& result : results) {
     if (!is_block_format(format) || result.shape.heads == 1 || result.shape.width % kFaceSide == 0) continue;
-    throw InputError(fmt::format(
-        "block formats share an exponent among 16 columns, so narrow weights need heads that are a multiple of 16 wide, "
-        "not {}",
-        result.shape.width));
+    throw InputError(
+        fmt::format("block formats share an exponent among 16 columns, so narrow weights need heads that are a "
+                    "multiple of 16 wide, "
+                    "not {}",
+                    result.shape.width));
   }
 }
 

@@ -11,7 +11,8 @@ namespace {
 /// The moves from each run of tiles, with those of neighbouring rows joined.
 std::vector<std::vector<RowMove>> moves_by_source(std::vector<RowMove> moves) {
   const auto tiles_of = [](const RowMove& move) { return std::tuple(move.source, move.from.page, move.tiles); };
-  std::ranges::sort(moves, {}, [&](const RowMove& move) { return std::tuple(tiles_of(move), move.to.page, move.to.row); });
+  std::ranges::sort(moves, {},
+                    [&](const RowMove& move) { return std::tuple(tiles_of(move), move.to.page, move.to.row); });
   std::vector<std::vector<RowMove>> groups;
   for (const RowMove& move : moves) {
     if (groups.empty() || tiles_of(groups.back().back()) != tiles_of(move)) {
@@ -51,7 +52,8 @@ void move_rows(StageList& stages, std::string name, const std::vector<tensix::Bu
   for (const std::vector<RowMove>& group : groups) {
     for_each_strip(group.front().tiles, strip, [&](std::uint32_t first, std::uint32_t count) {
       TileJob job = {.inputs = {{{group.front().source, group.front().from.page + first, count}}}, .columns = count};
-      for (const RowMove& move : group) job.store({result, move.to.page + first}, move.from.row, move.to.row, move.rows);
+      for (const RowMove& move : group)
+        job.store({result, move.to.page + first}, move.from.row, move.to.row, move.rows);
       jobs.push_back(std::move(job));
     });
   }

@@ -104,7 +104,8 @@ Matrix choice_masks(const ops::Route& route, std::uint32_t tokens) {
     auto marked = std::span(routing->choices).subspan(row % stride * routing->per_token, routing->per_token);
     if (!is_divisor) marked = marked.subspan(row / stride, 1);
     for (float& value : values) {
-      const bool is_marked = is_divisor && !normalises ? expert < routing->experts : std::ranges::count(marked, expert) != 0;
+      const bool is_marked =
+          is_divisor && !normalises ? expert < routing->experts : std::ranges::count(marked, expert) != 0;
       value = is_marked ? 1 : 0;
       ++expert;
     }
@@ -177,7 +178,8 @@ void add_rope(StageList& stages, const std::string& name, const ops::Rope& rope,
         const std::uint32_t angles = row * head_tiles + first;
         for (std::uint32_t column = first; column < input.tile_columns(); column += head_tiles) {
           jobs.push_back(
-              {.inputs = {{{values, input.page(row, column), count}, {cosines, angles, count}, {sines, angles, count}, swap}},
+              {.inputs =
+                   {{{values, input.page(row, column), count}, {cosines, angles, count}, {sines, angles, count}, swap}},
                .columns = count});
           jobs.back().store({out, results[index].page(row, column)});
         }

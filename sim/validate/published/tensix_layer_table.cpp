@@ -4,9 +4,9 @@ namespace attnsim {
 namespace {
 
 /// The columns that are keys of the same name.
-const std::vector<std::string> kTensixLayerKeys = {"chip",           "grid",         "batch",     "kv_len",    "heads",
-                                                   "kv_heads",       "head_dim",     "hidden_size", "mlp_size",
-                                                   "attention_bits", "gate_up_bits", "down_bits", "kv_format", "page_size"};
+const std::vector<std::string> kTensixLayerKeys = {
+    "chip",        "grid",     "batch",          "kv_len",       "heads",     "kv_heads",  "head_dim",
+    "hidden_size", "mlp_size", "attention_bits", "gate_up_bits", "down_bits", "kv_format", "page_size"};
 
 /// Every model in the table is built like the default one, so a row's sizes say all that there is to say.
 Arguments tensix_layer_arguments(const Row& row) {

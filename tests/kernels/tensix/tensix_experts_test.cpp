@@ -32,7 +32,8 @@ TEST(TensixExperts, EachExpertThatIsReachedIsReadOnce) {
   constexpr std::int64_t kExpertBytes = 3 * 256 * 128 * 2;
   for (const auto& [batch, reached] : {std::pair(1, 2), std::pair(3, 6), std::pair(200, 8)}) {
     const nlohmann::json result = run_keys(fmt::format(
-        "kernel=experts model=mixtral-8x7b hidden_size=256 expert_size=128 routing=balanced batch={} --timing-only", batch));
+        "kernel=experts model=mixtral-8x7b hidden_size=256 expert_size=128 routing=balanced batch={} --timing-only",
+        batch));
     EXPECT_EQ(result["traffic"]["dram_read_bytes"].get<std::int64_t>() / kExpertBytes, reached) << batch;
   }
 }

@@ -74,12 +74,14 @@ INSTANTIATE_TEST_SUITE_P(
 TEST(TensixLayer, AChunkOfPrefillIsAppendedAcrossTilesAndPages) {
   for (const char* cache : {"kv_format=bf16 page_size=32", "kv_format=bfp8_b kv_read=block"}) {
     expect_clean_run(fmt::format(
-        "kernel=layer hidden_size=64 mlp=false heads=2 kv_heads=1 head_dim=64 q_len=[64,1,70] kv_len=[96,5,101] {}", cache));
+        "kernel=layer hidden_size=64 mlp=false heads=2 kv_heads=1 head_dim=64 q_len=[64,1,70] kv_len=[96,5,101] {}",
+        cache));
   }
 }
 
 TEST(TensixLayer, ATeamSharesSeveralLongRowsOfANorm) {
-  expect_clean_run("kernel=layer hidden_size=2100 mlp=false heads=1 kv_heads=1 head_dim=32 batch=100 kv_len=2 grid=2x1");
+  expect_clean_run(
+      "kernel=layer hidden_size=2100 mlp=false heads=1 kv_heads=1 head_dim=32 batch=100 kv_len=2 grid=2x1");
 }
 
 TEST(TensixLayer, ActivationsStayInL1) {

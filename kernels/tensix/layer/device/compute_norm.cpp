@@ -1,5 +1,5 @@
-// RMSNorm of this core's columns of a row. The inputs are the tiles, their gains and a tile of ones. If a team shares the
-// row, the writers bring all the sums of squares to its leader, and the leader's scale to all.
+// RMSNorm of this core's columns of a row. The inputs are the tiles, their gains and a tile of ones. If a team shares
+// the row, the writers bring all the sums of squares to its leader, and the leader's scale to all.
 #include "attnsim/layer/job_compute.h"
 
 namespace {

@@ -27,7 +27,8 @@ void kernel_main() {
       if (step == 0 && product.has_bias != 0) load_bias(rows, columns);
       const uint32_t first = product.input_tiles == product.depth ? 0 : step * product.depth;
       for (uint32_t inner = 0; inner < product.depth; ++inner)
-        matmul_block(kFirst, kSecond, first + inner, inner * product.width, 0, false, columns, rows, product.input_tiles);
+        matmul_block(kFirst, kSecond, first + inner, inner * product.width, 0, false, columns, rows,
+                     product.input_tiles);
     }
     push_tiles(kOut, rows * columns);
   });

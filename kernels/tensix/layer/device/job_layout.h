@@ -1,5 +1,6 @@
-// What the host and the device code of a layer's stages agree on. The host gives each core a list of jobs. For a job the
-// reader fetches runs of tiles, the stage's compute kernel makes a block of tiles, and the writer stores rows of them.
+// What the host and the device code of a layer's stages agree on. The host gives each core a list of jobs. For a job
+// the reader fetches runs of tiles, the stage's compute kernel makes a block of tiles, and the writer stores rows of
+// them.
 #pragma once
 
 #include <array>

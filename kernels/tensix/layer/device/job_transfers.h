@@ -1,13 +1,14 @@
 // Device code: the addresses of an operand's pages, and the stores of a job.
 #pragma once
 
-#include "dataflow_api.h"
 #include "attnsim/layer/job_list.h"
+#include "dataflow_api.h"
 
 namespace layer {
 
 ATTNSIM_INLINE uint64_t address_of(const Operand& of, uint32_t page, uint32_t offset = 0) {
-  if (of.in_l1 != 0) return InterleavedAddrGen<false>{of.address, of.page_bytes, of.page_bytes}.get_noc_addr(page, offset);
+  if (of.in_l1 != 0)
+    return InterleavedAddrGen<false>{of.address, of.page_bytes, of.page_bytes}.get_noc_addr(page, offset);
   return InterleavedAddrGen<true>{of.address, of.page_bytes, of.page_bytes}.get_noc_addr(page, offset);
 }
 

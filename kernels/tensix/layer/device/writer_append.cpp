@@ -43,7 +43,8 @@ void append(const Job& job) {
     cb_wait_front(kOut, 1);
     invalidate_l1_cache();
     const uint32_t tile = is_whole ? get_read_ptr(kOut) : held + column * bytes;
-    for (uint32_t index = 0; index < job.stores && !is_whole; ++index) copy_rows(stores[index], get_read_ptr(kOut), tile);
+    for (uint32_t index = 0; index < job.stores && !is_whole; ++index)
+      copy_rows(stores[index], get_read_ptr(kOut), tile);
     noc_async_write_one_packet(tile, place_of(column), bytes);
     if (is_whole) noc_async_writes_flushed();
     cb_pop_front(kOut, 1);
