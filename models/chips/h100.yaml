@@ -33,7 +33,7 @@ cta_dispatch_ns: {value: 0.6, unit: ns, origin: "measured: micro_launch"}
 lone_sms: {value: 8, unit: SMs, origin: "measured: %smid of each CTA"}
 lone_sm_turn_ctas: {value: 86, unit: CTAs, origin: "measured: %smid of each CTA, the mean of 72 to 100"}
 # Between two launches of a graph, unless the second is dependent.
-launch_gap_ns: {value: 700, unit: ns, origin: assumed}
+launch_gap_ns: {value: 130, unit: ns, origin: "measured: micro_launch_gap, the median of step_us less kernel_us"}
 
 # The pipes of an SM
 issue_cycles: {value: 1.16, unit: cycles an instruction of one warp, origin: "measured: micro_alu"}

@@ -203,3 +203,50 @@ serving_latent:
   long_pct: 7.8
   median_pct: 7.4
   worst_pct: 22.0
+h100_dense:
+  timed: A dense layer in bf16
+  chips: [h100]
+  rows: 45
+  in_readme: true
+  mean_error_pct: 3.5
+  fitted_pct: 2.7
+  held_out_pct: 5.8
+  median_pct: 3.1
+  worst_pct: 13.0
+h100_fp8:
+  timed: A dense layer in fp8
+  chips: [h100]
+  rows: 24
+  mean_error_pct: 2.3
+  fitted_pct: 2.5
+  held_out_pct: 2.0
+  median_pct: 2.0
+  worst_pct: 9.0
+h100_moe:
+  timed: A layer with experts
+  chips: [h100]
+  rows: 16
+  in_readme: true
+  mean_error_pct: 3.0
+  fitted_pct: 4.1
+  held_out_pct: 2.0
+  median_pct: 2.7
+  worst_pct: 8.0
+h100_head:
+  timed: The output head, as `gemm`
+  chips: [h100]
+  rows: 24
+  mean_error_pct: 4.8
+  fitted_pct: 5.1
+  held_out_pct: 4.1
+  median_pct: 5.0
+  worst_pct: 7.0
+serving_experts:
+  timed: vLLM's experts, from the router's scores to the sum
+  chips: [h100]
+  none_fitted: true
+  rows: 20
+  mean_error_pct: 8.2
+  long_pct: 8.2
+  median_pct: 6.3
+  worst_pct: 22.0

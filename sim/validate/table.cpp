@@ -46,6 +46,8 @@ Table parse_table(const std::string& path, const std::string& text) {
     measurement.is_baseline = table.kind->is_baseline != nullptr && table.kind->is_baseline(measurement.row);
     const std::size_t group = groups.try_emplace(measurement.group, groups.size() + 1).first->second;
     measurement.held_out = (measurement.group.empty() ? table.measurements.size() : group) % 3 == 0;
+    if (const std::string_view model = table.kind->held_out_model; !model.empty())
+      measurement.held_out = measurement.row.has("model") && measurement.row.text("model") == model;
   }
   return table;
 }

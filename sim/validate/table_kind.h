@@ -41,6 +41,8 @@ struct TableKind {
   Groups groups = Groups::kNone;
   /// Whether the row times another program for comparison, and so is not scored. May be null.
   bool (*is_baseline)(const Row& row) = nullptr;
+  /// If given, the rows with this in the column `model` are held out, and not every third group.
+  std::string_view held_out_model;
 };
 
 /// Throws NotModelled for a published table that has no model here, and InputError for columns that fit no kind.

@@ -190,6 +190,9 @@ INSTANTIATE_TEST_SUITE_P(GpuLayer, Drift,
                          testing::Values(Drift::ParamType{"h100/samples/gemm_bf16", 4.15},
                                          Drift::ParamType{"h100/samples/machete_w4a16", 4.88},
                                          Drift::ParamType{"h100/samples/ragged_prefill", 5.21},
+                                         Drift::ParamType{"h100/samples/h100_dense", 5.23},
+                                         Drift::ParamType{"h100/samples/h100_fp8", 2.34},
+                                         Drift::ParamType{"h100/samples/h100_moe", 6.25},
                                          Drift::ParamType{"h100/elementwise", 8.08}),
                          table_name);
 

@@ -44,17 +44,26 @@ class Elementwise final : public GpuPlan {
   /// A row's number is its position.
   double angle(std::uint32_t row, std::uint32_t pair) const { return row * std::pow(1e4, -2.0 * pair / head_dim_); }
 
+  Matrix of_angles(double (*function)(double)) const {
+    return {output_.rows, head_dim_ / 2,
+            [this, function](std::uint32_t row, std::uint32_t pair, std::span<float> values) {
+              for (float& value : values) value = static_cast<float>(function(angle(row, pair++)));
+            }};
+  }
+
   gpu::Launch launch(const DeviceMatrix& input) {
-    if (op_ == "silu_mul") return rowwise::silu_gate_launch(op_, input, output_);
+    const std::uint32_t n = output_.columns;
+    if (op_ == "silu_mul")
+      return rowwise::gate_launch(op_, {input.column_range(0, n), input.column_range(n, n), {output_}});
     if (op_ == "rope") {
       if (head_dim_ % 2 != 0 || input.columns % head_dim_ != 0)
         throw InputError("head_dim",
                          fmt::format("head_dim ({}) must be even, and divide n ({})", head_dim_, input.columns));
-      const Matrix table =
-          rowwise::rope_table(input.rows, head_dim_, [this](auto row, auto pair) { return angle(row, pair); });
-      return rowwise::rope_launch(op_, input, place_matrix(program, "rope_table", table), {output_});
+      const Matrix table = rowwise::rope_table(of_angles([](double radians) { return std::cos(radians); }),
+                                               of_angles([](double radians) { return std::sin(radians); }));
+      return rowwise::rope_launch(op_, place_matrix(program, "rope_table", table), {{input, output_}});
     }
-    rowwise::Norm norm = {input, place_matrix(program, "gains", gains_), output_, kEpsilon};
+    rowwise::Norm norm = {input, place_matrix(program, "gains", gains_), {output_}, kEpsilon};
     if (op_ == "add_rmsnorm") {
       norm.residual = place_matrix(program, "residual", residual_);
       norm.sum = place_result(program, "sum", input.rows, input.columns);

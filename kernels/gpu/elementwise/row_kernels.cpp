@@ -1,8 +1,8 @@
 #include "kernels/gpu/elementwise/row_kernels.h"
 
-#include <fmt/core.h>
-
+#include <algorithm>
 #include <cmath>
+#include <functional>
 #include <numbers>
 
 #include "base/arithmetic.h"
@@ -16,26 +16,14 @@ using gpu::Fragment;
 using gpu::Task;
 using gpu::WarpGroup;
 
-/// The values that a warp group takes at a time.
-constexpr std::uint32_t kRun = 8 * gpu::kGroupThreads;
-constexpr std::uint32_t kMostGroups = 8;
-constexpr gpu::Instructions kAddresses = {.alu = 8, .scalar = 12};
-/// Five shuffles, each added to a running sum.
-constexpr gpu::Instructions kWarpSum = {.memory = 5, .wavefronts = 5, .scalar = 30};
-
-gpu::Launch row_launch(const std::string& name, std::uint64_t ctas, std::uint32_t groups) {
-  gpu::Launch launch = {.name = name, .ctas = ctas, .groups = {}, .registers = 32};
-  for (std::uint32_t i = 0; i < groups; ++i) launch.groups.push_back(fmt::format("warps{}", i));
-  return launch;
-}
-
 std::uint32_t groups_for(std::uint32_t columns) { return std::min(ceil_div(columns, kRun), kMostGroups); }
 
 Task add_residual(WarpGroup& group, const Norm& norm, std::uint32_t column, Fragment& values) {
   Fragment residual = group.fragment(1, kRun, 1);
   co_await group.load(residual, norm.residual.run(group.cta(), column, kRun), Element::kBf16);
   group.map(
-      values, {.fma = 1}, [&](auto, std::uint32_t i, float value) { return value + residual.at(0, i); }, &residual);
+      values, {.fma = 1},
+      [&](auto, std::uint32_t i, float value) { return (value + residual.at(0, i)) * norm.sum_scale; }, &residual);
   co_await group.store(norm.sum.run(group.cta(), column, kRun), values, Element::kBf16);
 }
 
@@ -66,24 +54,23 @@ Task normalise(WarpGroup& group, const Norm& norm, gpu::Shared shares) {
   Fragment all = group.fragment(1, groups, 1);
   co_await group.load(all, shares, Element::kFloat);
   group.issue(kWarpSum + gpu::Instructions{.special = 1});
-  const float scale = 1 / std::sqrt(sum_of_row(all.values) / norm.input.columns + static_cast<float>(norm.epsilon));
+  const float scale =
+      1 / std::sqrt(sum_of_row(all.values) / norm.input.columns + static_cast<float>(norm.epsilon)) / norm.output.scale;
   for (std::uint32_t i = 0; i < runs.size(); ++i) {
     const std::uint32_t column = first + i * groups * kRun;
     const Fragment& gains = run_gains[i];
     group.map(
         runs[i], {.fma = 2}, [&](auto, std::uint32_t j, float value) { return value * scale * gains.at(0, j); },
         &gains);
-    co_await group.store(norm.output.run(group.cta(), column, kRun), runs[i], Element::kBf16);
+    co_await group.store(norm.output.run(group.cta(), column, kRun), runs[i], norm.output.element);
   }
 }
 
-struct RopeRun {
-  std::uint32_t input_column;
+struct RopeRun : RopePart {
   std::uint32_t column;
-  DeviceMatrix output;
 };
 
-Task turn(WarpGroup& group, DeviceMatrix input, DeviceMatrix table, const std::vector<RopeRun>& runs) {
+Task turn(WarpGroup& group, DeviceMatrix table, const std::vector<RopeRun>& runs) {
   const std::uint32_t row = group.cta();
   Fragment factors = group.fragment(1, table.columns, 1);
   Fragment values = group.fragment(1, kRun, 1);
@@ -92,15 +79,14 @@ Task turn(WarpGroup& group, DeviceMatrix input, DeviceMatrix table, const std::v
   co_await group.load(factors, table.run(row, 0, table.columns), Element::kBf16);
   for (std::size_t index = group.index(); index < runs.size(); index += kMostGroups) {
     const RopeRun& run = runs[index];
-    const gpu::Rows target = run.output.run(row, run.column, kRun);
-    co_await group.load(values, input.run(row, run.input_column, target.bytes / 2), Element::kBf16);
+    co_await group.load(values, run.input.run(row, run.column, kRun), Element::kBf16);
     const auto rotated = [&](auto, std::uint32_t i, auto) {
       const std::uint32_t pair = (run.column + i) % table.columns / 2;
       const float sine = factors.at(0, 2 * pair + 1);
       return values.at(0, i) * factors.at(0, 2 * pair) + values.at(0, i ^ 1U) * (i % 2 == 0 ? -sine : sine);
     };
     group.map(turned, {.fma = 2, .alu = 0.5}, rotated, &values);
-    co_await group.store(target, turned, Element::kBf16);
+    co_await group.store(run.output.run(row, run.column, kRun), turned, Element::kBf16);
   }
 }
 
@@ -108,10 +94,10 @@ struct Pairwise {
   static constexpr std::uint32_t kGroups = 2;
 
   DeviceMatrix left;
-  DeviceMatrix right;
-  DeviceMatrix output;
+  DeviceMatrix right;  ///< Empty for a function of one value.
+  ScaledMatrix output;
   gpu::Instructions each;
-  float (*combine)(float, float);
+  std::function<float(float, float)> combine;
 
   std::uint32_t ctas_in_row() const { return ceil_div(output.columns, kGroups * kRun); }
 
@@ -123,10 +109,11 @@ struct Pairwise {
     Fragment first = group.fragment(1, kRun, 1);
     Fragment second = group.fragment(1, kRun, 1);
     co_await group.load(first, left.run(row, column, kRun), Element::kBf16);
-    co_await group.load(second, right.run(row, column, kRun), Element::kBf16);
+    if (right.rows != 0) co_await group.load(second, right.run(row, column, kRun), Element::kBf16);
     group.map(
-        first, each, [&](auto, std::uint32_t i, float value) { return combine(value, second.at(0, i)); }, &second);
-    co_await group.store(output.run(row, column, kRun), first, Element::kBf16);
+        first, each, [&](auto, std::uint32_t i, float value) { return combine(value, second.at(0, i)) / output.scale; },
+        &second);
+    co_await group.store(output.run(row, column, kRun), first, output.element);
   }
 
   gpu::Launch launch(const std::string& name) const {
@@ -135,6 +122,39 @@ struct Pairwise {
     return launch;
   }
 };
+
+float sigmoid(float x) { return 1 / (1 + exp2_of(-x * std::numbers::log2e_v<float>)); }
+
+/// The share of a normal distribution that lies below x, by formula 26.2.17 of Abramowitz and Stegun.
+float normal_share(float x) {
+  const float t = 1 / (1 + 0.2316419F * std::abs(x));
+  const float series =
+      t * (0.31938153F + t * (-0.356563782F + t * (1.781477937F + t * (-1.821255978F + t * 1.330274429F))));
+  const float tail = series * 0.39894228F * exp2_of(-x * x / 2 * std::numbers::log2e_v<float>);
+  return x < 0 ? tail : 1 - tail;
+}
+
+float gated(ops::GateFunction function, float limit, float gate, float up) {
+  constexpr float kTwiceRootOf2OverPi = 1.5957691F;
+  switch (function) {
+    case ops::GateFunction::kSilu: return up * gate * sigmoid(gate);
+    case ops::GateFunction::kSigmoid: return up * sigmoid(gate);
+    case ops::GateFunction::kGelu: return up * gate * normal_share(gate);
+    case ops::GateFunction::kGeluTanh:
+      return up * gate * sigmoid(kTwiceRootOf2OverPi * (gate + 0.044715F * gate * gate * gate));
+    case ops::GateFunction::kClampedSilu: break;
+  }
+  gate = std::min(gate, limit);
+  return (std::clamp(up, -limit, limit) + 1) * gate * sigmoid(1.702F * gate);
+}
+
+/// For each value. All the functions have an exponential and a division.
+gpu::Instructions cost_of(ops::GateFunction function) {
+  constexpr gpu::Instructions kSilu = {.fma = 8, .alu = 2, .special = 2};
+  if (function == ops::GateFunction::kGelu) return kSilu + gpu::Instructions{.fma = 6, .alu = 1};
+  if (function == ops::GateFunction::kGeluTanh) return kSilu + gpu::Instructions{.fma = 3};
+  return function == ops::GateFunction::kClampedSilu ? kSilu + gpu::Instructions{.fma = 1, .alu = 3} : kSilu;
+}
 
 }  // namespace
 
@@ -146,44 +166,37 @@ gpu::Launch norm_launch(const std::string& name, const Norm& norm) {
   return launch;
 }
 
-Matrix rope_table(std::uint32_t rows, std::uint32_t head_dim,
-                  const std::function<double(std::uint32_t, std::uint32_t)>& angle) {
-  return {rows, head_dim, [angle](std::uint32_t row, std::uint32_t first, std::span<float> values) {
-            for (std::uint32_t i = 0; i < values.size(); ++i) {
-              const double radians = angle(row, (first + i) / 2);
-              values[i] = static_cast<float>((first + i) % 2 == 0 ? std::cos(radians) : std::sin(radians));
-            }
-          }};
+Matrix rope_table(const Matrix& cosines, const Matrix& sines) {
+  const auto read = [cosines, sines](std::uint32_t row, std::uint32_t first, std::span<float> values) {
+    for (std::uint32_t i = 0; i < values.size(); ++i)
+      ((first + i) % 2 == 0 ? cosines : sines).read(row, (first + i) / 2, values.subspan(i, 1));
+  };
+  return {cosines.rows, 2 * cosines.columns, read};
 }
 
-gpu::Launch rope_launch(const std::string& name, const DeviceMatrix& input, const DeviceMatrix& table,
-                        const std::vector<DeviceMatrix>& outputs) {
+gpu::Launch rope_launch(const std::string& name, const DeviceMatrix& table, const std::vector<RopePart>& parts) {
   std::vector<RopeRun> runs;
-  std::uint32_t first = 0;
-  for (const DeviceMatrix& output : outputs) {
-    for (std::uint32_t column = 0; column < output.columns; column += kRun)
-      runs.push_back({first + column, column, output});
-    first += output.columns;
+  for (const RopePart& part : parts) {
+    for (std::uint32_t column = 0; column < part.input.columns; column += kRun) runs.push_back({part, column});
   }
-  gpu::Launch launch = row_launch(name, input.rows, std::min<std::size_t>(runs.size(), kMostGroups));
-  launch.body = [input, table, runs](WarpGroup& group) { return turn(group, input, table, runs); };
+  gpu::Launch launch = row_launch(name, table.rows, std::min<std::size_t>(runs.size(), kMostGroups));
+  launch.body = [table, runs](WarpGroup& group) { return turn(group, table, runs); };
   return launch;
 }
 
-gpu::Launch add_launch(const std::string& name, const DeviceMatrix& left, const DeviceMatrix& right,
+gpu::Launch add_launch(const std::string& name, const DeviceMatrix& left, const DeviceMatrix& right, float scale,
                        const DeviceMatrix& output) {
-  return Pairwise{left, right, output, {.fma = 1}, [](float first, float second) { return first + second; }}.launch(
-      name);
+  const auto add = [scale](float first, float second) { return (first + second) * scale; };
+  return Pairwise{left, right, {output}, {.fma = 1}, add}.launch(name);
 }
 
-gpu::Launch silu_gate_launch(const std::string& name, const DeviceMatrix& input, const DeviceMatrix& output) {
-  const auto gated = [](float gate, float up) {
-    return gate / (1 + exp2_of(-gate * std::numbers::log2e_v<float>)) * up;
-  };
-  const std::uint32_t width = output.columns;
-  return Pairwise{
-      input.column_range(0, width), input.column_range(width, width), output, {.fma = 8, .alu = 2, .special = 2}, gated}
-      .launch(name);
+gpu::Launch gate_launch(const std::string& name, const Gate& gate) {
+  const auto combine = std::bind_front(gated, gate.function, gate.limit);
+  return Pairwise{gate.gate, gate.up, gate.output, cost_of(gate.function), combine}.launch(name);
+}
+
+gpu::Launch convert_launch(const std::string& name, const DeviceMatrix& input, const ScaledMatrix& output) {
+  return Pairwise{input, {}, output, {.fma = 1}, [](float value, float /*none*/) { return value; }}.launch(name);
 }
 
 }  // namespace attnsim::rowwise

@@ -1,33 +1,52 @@
-// The small kernels of a layer. A thread takes eight bf16 values at a time, with 16-byte loads and stores.
+// The small kernels that work along whole rows: norms, RoPE, additions and gates.
 #pragma once
 
-#include "kernels/gpu/common/matrix_buffers.h"
+#include <vector>
+
+#include "kernels/gpu/elementwise/row_launch.h"
+#include "kernels/workloads/layer/operations.h"
 
 namespace attnsim::rowwise {
 
 struct Norm {
   DeviceMatrix input;
   DeviceMatrix gains;  ///< One row.
-  DeviceMatrix output;
+  ScaledMatrix output;
   double epsilon = 0;
-  /// If given, it is added to the input first, and the sum is stored as well.
+  /// If given, the norm is that of (input + residual) x sum_scale, which is stored in `sum` as well.
   DeviceMatrix residual;
   DeviceMatrix sum;
+  float sum_scale = 1;
 };
 
 /// RMSNorm, with a CTA for each row.
 gpu::Launch norm_launch(const std::string& name, const Norm& norm);
 
-/// For each row: the cosine and the sine for each pair of a head, side by side.
-Matrix rope_table(std::uint32_t rows, std::uint32_t head_dim,
-                  const std::function<double(std::uint32_t row, std::uint32_t pair)>& angle);
-/// Turns neighbouring pairs of columns. The outputs take the input's columns in turn.
-gpu::Launch rope_launch(const std::string& name, const DeviceMatrix& input, const DeviceMatrix& table,
-                        const std::vector<DeviceMatrix>& outputs);
+struct RopePart {
+  DeviceMatrix input;
+  DeviceMatrix output;
+};
 
-gpu::Launch add_launch(const std::string& name, const DeviceMatrix& left, const DeviceMatrix& right,
+/// For each row: the cosine and the sine for each pair of a head, side by side.
+Matrix rope_table(const Matrix& cosines, const Matrix& sines);
+/// Turns neighbouring pairs of columns.
+gpu::Launch rope_launch(const std::string& name, const DeviceMatrix& table, const std::vector<RopePart>& parts);
+
+/// (left + right) x scale.
+gpu::Launch add_launch(const std::string& name, const DeviceMatrix& left, const DeviceMatrix& right, float scale,
                        const DeviceMatrix& output);
-/// SiLU of the first half of each row, times the second half.
-gpu::Launch silu_gate_launch(const std::string& name, const DeviceMatrix& input, const DeviceMatrix& output);
+
+struct Gate {
+  DeviceMatrix gate;
+  DeviceMatrix up;
+  ScaledMatrix output;
+  ops::GateFunction function = ops::GateFunction::kSilu;
+  float limit = 0;
+};
+
+gpu::Launch gate_launch(const std::string& name, const Gate& gate);
+
+/// Copies a matrix to one of another pitch or element.
+gpu::Launch convert_launch(const std::string& name, const DeviceMatrix& input, const ScaledMatrix& output);
 
 }  // namespace attnsim::rowwise

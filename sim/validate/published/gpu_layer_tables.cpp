@@ -52,6 +52,40 @@ bool is_elementwise_baseline(const Row& row) {
   return op == "torch_rmsnorm" || op == "empty";
 }
 
+/// The column `model` is a label: the row gives the whole shape, which may be one GPU's share of a model.
+Arguments dense_layer_arguments(const Row& row) {
+  Arguments arguments = gpu_arguments(
+      row, "layer", {"batch", "kv_len", "heads", "kv_heads", "head_dim", "hidden_size", "qkv_bias", "qk_norm"});
+  arguments.push_back((row.has("experts") ? "expert_size=" : "mlp_size=") + row.text("mlp_size"));
+  arguments.emplace_back("page_size=0");
+  return arguments;
+}
+
+Arguments fp8_layer_arguments(const Row& row) {
+  Arguments arguments = dense_layer_arguments(row);
+  arguments.insert(arguments.end(), {"weight_bits=8", "weight_type=float"});
+  return arguments;
+}
+
+/// The experts that the card's batch reached are an outcome, so the model draws its own.
+Arguments moe_layer_arguments(const Row& row) {
+  Arguments arguments = dense_layer_arguments(row);
+  arguments.insert(arguments.end(), {"experts=" + row.text("experts"),
+                                     "experts_per_token=" + row.text("experts_per_token"), "routing=uniform"});
+  return arguments;
+}
+
+Arguments head_arguments(const Row& row) { return gpu_arguments(row, "gemm", {"m", "n", "k"}); }
+
+/// `telling` are the columns that set the table apart from the layer tables after it.
+TableKind layer_table(std::string_view name, const std::vector<std::string>& telling,
+                      Arguments (*arguments)(const Row&), std::string_view held_out_model) {
+  std::vector<std::string> columns = {"model",       "batch",    "kv_len",   "heads",   "kv_heads",        "head_dim",
+                                      "hidden_size", "mlp_size", "qkv_bias", "qk_norm", "attention_kernel"};
+  columns.insert(columns.end(), telling.begin(), telling.end());
+  return {name, columns, "time_us", arguments, predicted_time_us, Groups::kShapes, nullptr, held_out_model};
+}
+
 }  // namespace
 
 std::vector<TableKind> gpu_layer_tables() {
@@ -80,7 +114,16 @@ std::vector<TableKind> gpu_layer_tables() {
            elementwise_arguments,
            predicted_time_us,
            Groups::kShapes,
-           is_elementwise_baseline}};
+           is_elementwise_baseline},
+          layer_table("h100_moe", {"experts", "experts_per_token"}, moe_layer_arguments, "mixtral-8x7b"),
+          layer_table("h100_fp8", {"quantize_us"}, fp8_layer_arguments, "llama-3-8b"),
+          layer_table("h100_dense", {}, dense_layer_arguments, "qwen3-0.6b"),
+          {"h100_head",
+           {"model", "m", "k", "n", "cublas_kernel"},
+           "time_us",
+           head_arguments,
+           predicted_time_us,
+           Groups::kShapes}};
 }
 
 }  // namespace attnsim
