@@ -114,6 +114,14 @@ matmul_grid:
   held_out_pct: 6.9
   median_pct: 5.5
   worst_pct: 26.0
+tensix_published:
+  timed: A decode layer of tt-metal's model ports
+  chips: [wormhole, blackhole]
+  none_fitted: true
+  rows: 16
+  mean_error_pct: 15.5
+  median_pct: 13.1
+  worst_pct: 30.0
 fa3_paged:
   timed: FlashAttention-3 on equal lengths
   chips: [h100]

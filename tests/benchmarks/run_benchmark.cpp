@@ -34,6 +34,9 @@ BENCHMARK_CAPTURE(whole_run, h100_qwen3_step,
 BENCHMARK_CAPTURE(whole_run, h100_deepseek_layer,
                   "--timing-only chip=h100 kernel=layer model=deepseek-v3 batch=32 kv_len=4k", false)
     ->Apply(by_the_wall);
+BENCHMARK_CAPTURE(whole_run, blackhole_deepseek_layer,
+                  "--timing-only kernel=layer model=deepseek-v3 batch=32 kv_len=4k", false)
+    ->Apply(by_the_wall);
 
 }  // namespace
 }  // namespace attnsim::test

@@ -175,7 +175,8 @@ INSTANTIATE_TEST_SUITE_P(Tensix, Drift,
                                                                          {"sdpa_decode", 6.46},
                                                                          {"sdpa_prefill", 11.22},
                                                                          {"foundry_attention", 10.06},
-                                                                         {"matmul_grid", 11.23}}),
+                                                                         {"matmul_grid", 11.23},
+                                                                         {"tensix_published", 12.43}}),
                          table_name);
 
 INSTANTIATE_TEST_SUITE_P(GpuAttention, Drift,

@@ -84,8 +84,9 @@ void ProductStages::add(const std::string& name, const ops::Product& product, co
     options.readers_per_bank = stages_.context().settings.integer("readers_per_bank");
     has_sharded_weights_ = true;
   }
-  const ProductFacts facts = add_product(stages_.context(), options, stage, operand_of(input),
-                                         operand_of(results.front()), input.shape.rows, padded.weights, padded.bias);
+  const ProductFacts facts =
+      add_product(stages_.context(), options, stage, operand_of(input), operand_of(results.front()), input.shape.rows,
+                  std::move(padded.weights), std::move(padded.bias));
   for (tensix::Buffer& buffer : std::span(stage.buffers).subspan(placed)) buffer.name = name + "." + buffer.name;
   most_roundings_ = std::max(most_roundings_, facts.roundings);
   stages_.add(std::move(stage));

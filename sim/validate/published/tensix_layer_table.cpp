@@ -19,7 +19,7 @@ Arguments tensix_layer_arguments(const Row& row) {
 
 TableKind tensix_layer_table() {
   std::vector<std::string> columns = kTensixLayerKeys;
-  columns.insert(columns.end(), {"weights", "timed"});
+  columns.insert(columns.end(), {"model", "weights", "timed"});
   return {"tensix_published", std::move(columns), "time_us", tensix_layer_arguments, predicted_time_us};
 }
 
