@@ -112,6 +112,9 @@ Block block_of_layer(Settings& settings, Inputs& inputs, SettledKind& kind, std:
     checkpoint = std::make_shared<Checkpoint>(settings.text("weights"), inputs);
     prefix = checkpoint->prefix_of_layer(index);
     recipe.weights = WeightSource(checkpoint, prefix);
+    // A Mixtral saved from transformers' memory has the usual names, and not its published ones.
+    if (!recipe.weights.shape_of("mlp.gate.weight").empty() && recipe.spec.names.router != ModuleNames().router)
+      recipe.spec.names = {};
   }
   if (input) input->check_covers(kind.lengths, recipe.spec.hidden_size);
   if (input && recipe.attention) input->fill_cache(recipe);

@@ -63,6 +63,17 @@ class WeightCounter {
   std::function<double(const WeightStorage&)> bytes_per_weight_;
 };
 
+/// A layer's operations hold its parameters, but for sinks and Gemma 4's scale for each expert, and they give gains of
+/// 1 to the norms that have none.
+std::uint64_t parameters_of_layer(const LayerSpec& spec, std::uint64_t in_operations) {
+  std::uint64_t count = in_operations + (spec.experts && spec.mlp_size ? spec.experts->count : 0);
+  if (!spec.attention) return count;
+  const AttentionSpec& attention = *spec.attention;
+  if (attention.has_sinks) count += attention.heads;
+  if (attention.head_norm == HeadNorm::kWithoutGains) count -= std::uint64_t{2} * attention.head_dim;
+  return attention.norms_values ? count - attention.v_head_dim : count;
+}
+
 /// With only the first `batch` sequences, each of at most `length` tokens.
 CacheSize cache_of_model(const std::vector<SettledKind>& kinds, std::uint32_t batch, std::uint32_t length) {
   CacheSize all;
@@ -104,8 +115,8 @@ WeightCount weights_of_model(const Model& model, const std::vector<SettledKind>&
     recipe.routing = {};
     const Block block = layer_block(recipe, {Matrix::random(0, 1, hidden_size), {0}});
     const WeightCount one = WeightCounter(block.graph, target.bytes_per_weight).weights;
-    all.parameters += one.parameters * kind.count;
-    all.active_parameters += one.active_parameters * kind.count;
+    all.parameters += parameters_of_layer(recipe.spec, one.parameters) * kind.count;
+    all.active_parameters += parameters_of_layer(recipe.spec, one.active_parameters) * kind.count;
     all.bytes += one.bytes * kind.count;
   }
   return all;

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cmath>
 #include <nlohmann/json.hpp>
+#include <optional>
 #include <utility>
 
 #include "base/error.h"
@@ -74,7 +75,10 @@ ConfigFields::ConfigFields(const std::string& path, std::string_view text)
   for (const char* wrapper : {"thinker_config", "text_config", "llm_config", "language_config"}) {
     if (!field(wrapper).is_object()) continue;
     const nlohmann::json outer = std::exchange(fields, nlohmann::json(fields[wrapper]));
-    adopt(fields, outer, {"model_type", "quantization_config", "quantization", "tie_word_embeddings"});
+    adopt(fields, outer, {"model_type", "quantization_config", "quantization"});
+    // The wrapper owns the output head.
+    if (outer.value("tie_word_embeddings", nlohmann::json()).is_boolean())
+      fields["tie_word_embeddings"] = outer["tie_word_embeddings"];
     is_nested_ = true;
   }
   for (const char* group : {"attn_config", "ffn_config"}) {
@@ -88,12 +92,14 @@ ConfigFields::ConfigFields(const std::string& path, std::string_view text)
 
 const nlohmann::json& ConfigFields::field(std::string_view name) const {
   static const nlohmann::json absent;
+  if (layer_fields_ != nullptr && layer_fields_->contains(name)) return *layer_fields_->find(name);
   const auto found = fields_->find(name);
   return found == fields_->end() ? absent : *found;
 }
 
 const nlohmann::json& ConfigFields::read(std::string_view name) {
-  if (fields_->contains(name) && !is_understood(name)) understood_.emplace(name);
+  const bool is_there = fields_->contains(name) || (layer_fields_ != nullptr && layer_fields_->contains(name));
+  if (is_there && !is_understood(name)) understood_.emplace(name);
   return field(name);
 }
 
@@ -112,6 +118,25 @@ std::string ConfigFields::type() {
 void ConfigFields::add_defaults(std::string_view object) {
   const nlohmann::json defaults = nlohmann::json::parse(object);
   fields_->insert(defaults.begin(), defaults.end());
+}
+
+void ConfigFields::select_layer(std::uint32_t index) {
+  layer_ = index;
+  layer_fields_ = nullptr;
+  for (const auto& member : read("per_layer_config").items()) {
+    // transformers pads the indices with zeros.
+    const std::optional<double> listed = parse_number(member.key());
+    if (!listed || !member.value().is_object())
+      throw InputError(fmt::format("per_layer_config in {} must give layers' indices their fields", path_));
+    if (*listed == index) layer_fields_ = &member.value();
+  }
+}
+
+std::vector<std::string> ConfigFields::others_of_layer() const {
+  if (layer_fields_ == nullptr) return {};
+  ConfigFields own(path_, *layer_fields_, layer_);
+  own.understood_ = understood_;
+  return own.others();
 }
 
 std::string ConfigFields::text(Names names) {

@@ -29,8 +29,11 @@ class ConfigFields {
   /// Adds the members of a JSON object, except where the config has a value or a null of its own.
   void add_defaults(std::string_view object);
 
-  void select_layer(std::uint32_t index) { layer_ = index; }
+  /// That layer's fields in `per_layer_config` then hide the model's.
+  void select_layer(std::uint32_t index);
   std::uint32_t layer() const { return layer_; }
+  /// The names of the selected layer's own fields that are not understood.
+  std::vector<std::string> others_of_layer() const;
 
   /// In lower case; empty if absent.
   std::string text(Names names);
@@ -67,6 +70,7 @@ class ConfigFields {
 
   std::string path_;
   std::shared_ptr<nlohmann::json> fields_;
+  const nlohmann::json* layer_fields_ = nullptr;  ///< Within `fields_`, if the selected layer has its own.
   std::set<std::string, std::less<>> understood_;
   std::uint32_t layer_ = 0;
   bool is_nested_ = false;

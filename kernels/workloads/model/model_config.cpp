@@ -50,6 +50,10 @@ LayerSpec selected_layer(ConfigFields& config, const ModelFamily& family) {
       (!attention_type.empty() && attention_type != "1"))
     make_recurrent(layer);
   for (const ModelFeature& feature : family.unmodelled) layer.add_unmodelled(feature);
+  for (const std::string& name : config.others_of_layer()) {
+    if (!is_harmless_field(name))
+      layer.add_unmodelled({fmt::format("'{}' in its per_layer_config", printable(name)), ModelPart::kUnknown});
+  }
   return layer;
 }
 

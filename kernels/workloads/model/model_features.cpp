@@ -74,8 +74,7 @@ constexpr std::string_view kHarmlessFields =
     // The embedding, the output head, other modalities, and layers that only draft tokens.
     "*_token_id *_token_ids *_token_index tie_* lm_head_bias final_logit_softcapping logit_scale logits_scaling "
     "dim_model_base scale_emb embedding_multiplier vocab_size_per_layer_input vision_config audio_config "
-    "num_nextn_predict_layers mtp_* "
-    "use_mtp num_mtp_modules "
+    "num_image_tokens num_nextn_predict_layers mtp_* use_mtp num_mtp_modules "
     // Generation.
     "output_router_logits output_attentions output_hidden_states output_scores output_past return_dict* "
     "num_logits_to_keep do_sample "

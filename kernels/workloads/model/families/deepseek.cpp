@@ -1,5 +1,5 @@
 // DeepSeek-V2 and V3, and Kimi-K2: latent attention, some dense layers, and then many small experts beside shared ones.
-// GLM-4.5 has the same experts, with ordinary attention.
+// GLM-4.7-Flash is the same, and GLM-4.5 has those experts with ordinary attention.
 #include <algorithm>
 
 #include "kernels/workloads/model/family.h"
@@ -28,8 +28,10 @@ void read_deepseek_experts(ConfigFields& config, LayerSpec& layer) {
   if (!matches_any("sigmoid softmax", scoring) || !matches_any("greedy group_limited_greedy noaux_tc", method))
     layer.add_unmodelled(model_feature::kOtherExperts);
   const std::uint32_t period = std::max(config.count({"moe_layer_freq"}), 1U);
-  if (config.layer() >= config.count({"first_k_dense_replace"}) && config.layer() % period == 0)
-    use_experts(layer, experts);
+  const bool is_in_pattern = config.layer() >= config.count({"first_k_dense_replace"}) && config.layer() % period == 0;
+  const std::string listed = config.text({"mlp_layer_types"});
+  if (listed.empty() ? is_in_pattern : listed != "dense") use_experts(layer, experts);
+  if (!listed.empty() && !matches_any("dense sparse", listed)) layer.add_unmodelled(model_feature::kOtherExperts);
 }
 
 void describe_deepseek(ConfigFields& config, LayerSpec& layer) {
@@ -55,6 +57,9 @@ std::vector<ModelFamily> deepseek_families() {
            R"({"rms_norm_eps": 1e-6, "scoring_func": "sigmoid", "topk_method": "noaux_tc", "norm_topk_prob": true,
                "routed_scaling_factor": 2.5, "n_group": 8, "topk_group": 4, "n_shared_experts": 1,
                "first_k_dense_replace": 3})"},
+          {"glm4_moe_lite", describe_deepseek,
+           R"({"scoring_func": "sigmoid", "topk_method": "noaux_tc", "norm_topk_prob": true, "n_shared_experts": 1,
+               "routed_scaling_factor": 1.8, "first_k_dense_replace": 1})"},
           {"glm4_moe", describe_glm4_moe,
            R"({"scoring_func": "sigmoid", "topk_method": "noaux_tc", "norm_topk_prob": true, "n_shared_experts": 1,
                "first_k_dense_replace": 1, "partial_rotary_factor": 0.5})"}};

@@ -39,9 +39,12 @@ void describe_gemma4(ConfigFields& config, LayerSpec& layer) {
   if (attention.window == 0 || config.layer() + 1 == config.count({"num_hidden_layers"})) {
     attention.window = 0;
     read_rope(config, "full_attention", layer);
-    if (global_dim != 0) attention.head_dim = global_dim;
-    if (has_one_projection && global_kv_heads != 0) attention.kv_heads = global_kv_heads;
     attention.projects_values = !has_one_projection;
+    // transformers saves these two as per_layer_config, and then ignores them.
+    if (!config.has("per_layer_config")) {
+      if (global_dim != 0) attention.head_dim = global_dim;
+      if (has_one_projection && global_kv_heads != 0) attention.kv_heads = global_kv_heads;
+    }
   }
 
   const ExpertsSpec experts = {.count = config.count({"num_experts"}),
@@ -69,7 +72,7 @@ std::vector<ModelFamily> gemma_families() {
                "sliding_window": 4096, "sliding_window_pattern": 6, "query_pre_attn_scalar": 256, "rope_theta": 1e6})",
            R"({"hidden_size": 2304, "intermediate_size": 9216, "num_hidden_layers": 26, "num_attention_heads": 8,
                "num_key_value_heads": 4, "head_dim": 256, "vocab_size": 262208})"},
-          {"gemma4 gemma4_text", describe_gemma4,
+          {"gemma4 gemma4_text gemma4_unified gemma4_unified_text", describe_gemma4,
            R"({"hidden_activation": "gelu_pytorch_tanh", "rms_norm_eps": 1e-6, "tie_word_embeddings": true,
                "sliding_window": 512, "sliding_window_pattern": 6, "global_head_dim": 512, "rope_parameters": {
                  "sliding_attention": {"rope_theta": 1e4},

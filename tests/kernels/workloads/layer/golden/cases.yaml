@@ -138,4 +138,5 @@ cases:
     keeps_head_dim: true
     config: {<<: *qwen3_moe, model_type: qwen3_vl_moe_text, rope_scaling: *mrope}
     wrapper: {model_type: qwen3_vl_moe, vision_config: *qwen_vision}
-  wrapped_kimi_k25: {config: *kimi, wrapper: {model_type: kimi_k25, vision_config: *vision}}
+  wrapped_kimi_k25:  # transformers 5.17 would rename the text model's layers to blocks, as no published checkpoint does.
+    {config: *kimi, wrapper: {model_type: kimi_k25, vision_config: *vision}, saving: {save_original_format: false}}
