@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include <cmath>
+#include <memory>
 #include <nlohmann/json.hpp>
 
 #include "base/arithmetic.h"
@@ -121,8 +123,11 @@ Inputs::Part Checkpoint::bytes_of(const std::string& name, std::size_t element_b
 Checkpoint::Reader Checkpoint::floats(const std::string& name, const std::string& type, std::size_t columns,
                                       std::optional<TensorSlice> slice) {
   const ElementType element = ElementType::named(type, name);
-  return [bytes = bytes_of(name, element.bytes, slice), read = element.read, columns](auto row, auto column) {
-    return read(bytes->data(), row * columns + column);
+  return [bytes = bytes_of(name, element.bytes, slice), read = element.read, columns,
+          where = std::make_shared<const std::string>(fmt::format("'{}' in {}", name, path_))](auto row, auto column) {
+    const float value = read(bytes->data(), row * columns + column);
+    if (!std::isfinite(value)) throw InputError("weights", fmt::format("{} holds {}", *where, value));
+    return value;
   };
 }
 
@@ -186,6 +191,11 @@ std::vector<std::string> Checkpoint::unused_tensors(const std::string& prefix) c
     if (tensor.first.starts_with(prefix) && !used_.contains(tensor.first)) names.push_back(tensor.first);
   }
   return names;
+}
+
+bool Checkpoint::has_used_any(const std::string& prefix) const {
+  const auto next = used_.lower_bound(prefix);
+  return next != used_.end() && next->starts_with(prefix);
 }
 
 std::set<std::string> Checkpoint::files() const {

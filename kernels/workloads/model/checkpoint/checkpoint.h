@@ -40,6 +40,7 @@ class Checkpoint {
 
   /// Those whose names start with `prefix` and that nothing has asked for.
   std::vector<std::string> unused_tensors(const std::string& prefix) const;
+  bool has_used_any(const std::string& prefix) const;
   /// The files that hold tensors.
   std::set<std::string> files() const;
 

@@ -129,6 +129,13 @@ TEST_F(CheckpointFiles, ATensorThatTheConfigDoesNotExplainIsRefused) {
               ThrowsMessage<NotModelled>(HasSubstr("q_norm")));
 }
 
+TEST_F(CheckpointFiles, SoIsOneOfAnExpertThatGetsAToken) {
+  write_shards("mixtral", "model.layers.7.block_sparse_moe.experts.7.w1.bias");
+  const std::string keys = "layer_index=7 routing=balanced weights=" + folder_.path();
+  EXPECT_NO_THROW(layer_with(keys + " batch=1"));
+  EXPECT_THAT([&] { layer_with(keys + " batch=4"); }, ThrowsMessage<NotModelled>(HasSubstr("experts.7.w1.bias")));
+}
+
 TEST_F(CheckpointFiles, OnlyTheExpertsThatGetATokenAreAskedFor) {
   const auto bytes_read = [](const std::string& family, const std::string& batch) {
     Settings settings({{"weights", golden_layer(family)}, {"routing", "balanced"}, {"batch", batch}}, layer_keys());

@@ -146,6 +146,30 @@ TEST(ModelConfig, QuantisationSetsTheStorageAndWhatItCovers) {
   EXPECT_EQ(matched.kind_of(0).spec.quantised, QuantisedParts{.shared_expert = false});
 }
 
+TEST(ModelConfig, ALayersOwnFieldsHideTheModels) {
+  const std::string fields = R"("num_hidden_layers": 12, "head_dim": 2, "sliding_window": 9, "per_layer_config":
+      {"01": {"head_dim": 4}, "10": {"head_dim": 6, "attention_dropout": 0.1}, "11": {"sliding_window": null}})";
+  EXPECT_EQ(layers_with(fields, [](const LayerSpec& layer) { return std::to_string(layer.attention->head_dim); }),
+            "242222222262");
+  EXPECT_EQ(config_with(fields).kind_of(11).spec.attention->window, 0);
+  EXPECT_TRUE(features_with(fields).empty());
+  EXPECT_THAT(features_with(R"("per_layer_config": {"3": {"skip": ["mlp"]}})"), ElementsAre(HasSubstr("'skip'")));
+  EXPECT_THROW(config_with(R"("per_layer_config": {"first": {}})"), InputError);
+  EXPECT_THROW(config_with(R"("per_layer_config": {"0": 4})"), InputError);
+}
+
+TEST(ModelConfig, Qwen2MoeHasItsWindowsInTheFirstLayers) {
+  EXPECT_EQ(spans_with(R"("model_type": "qwen2_moe", "use_sliding_window": true, "sliding_window": 9,
+      "max_window_layers": 5)"),
+            "wFwFwFFF");
+}
+
+TEST(ModelConfig, AWrapperDecidesWhetherTheHeadIsTheEmbedding) {
+  const std::string text = R"("text_config": {"model_type": "llama", "tie_word_embeddings": true})";
+  EXPECT_TRUE(config_with(text).ties_embedding);
+  EXPECT_FALSE(config_with(text + R"(, "tie_word_embeddings": false)").ties_embedding);
+}
+
 TEST(ModelConfig, FieldsThatChangeNothingAskForNothing) {
   EXPECT_THAT(features_with(R"("_name_or_path": "a/b", "architectures": ["Phi3ForCausalLM"], "attention_dropout": 0.1,
       "auto_map": {"AutoConfig": "x"}, "bos_token_id": 1, "eos_token_id": [2, 3], "embd_pdrop": 0.0, "use_cache": true,

@@ -23,8 +23,8 @@ parts:
              global_head_dim: 32, hidden_size_per_layer_input: 0}
   - &gemma4_moe {<<: *gemma4, enable_moe_block: true, num_experts: 4, top_k_experts: 2, moe_intermediate_size: 16,
                  attention_k_eq_v: true, num_global_key_value_heads: 1}
-  - &llama4 {<<: *tiny, model_type: llama4_text, num_hidden_layers: 2, no_rope_layer_interval: 2, num_local_experts: 3,
-             intermediate_size: 32, intermediate_size_mlp: 64, attention_chunk_size: 16, floor_scale: 8, attn_scale: 0.4}
+  - &llama4 {<<: *tiny, model_type: llama4_text, num_local_experts: 3, intermediate_size: 32, intermediate_size_mlp: 64,
+             attention_chunk_size: 16, floor_scale: 8, attn_scale: 0.4}
   - &gpt_oss {<<: *tiny, model_type: gpt_oss, num_hidden_layers: 2, sliding_window: 12, num_local_experts: 6,
               num_experts_per_tok: 2, rope_scaling: {<<: *yarn, truncate: false}}
   - &deepseek {<<: *tiny, model_type: deepseek_v3, head_dim: absent, num_key_value_heads: 4, kv_lora_rank: 64,
@@ -96,7 +96,8 @@ cases:
                             attention_k_eq_v: true, num_global_key_value_heads: 1}, layer_index: 1}
 
   llama4_chunked: {config: *llama4}
-  llama4_nope: {config: *llama4, layer_index: 1}
+  llama4_nope: {config: {<<: *llama4, no_rope_layers: [0]}}
+  llama4_fourth: {config: {<<: *llama4, num_hidden_layers: 4, interleave_moe_layer_step: 2}, layer_index: 3}
   llama4_across_chunks: {config: *llama4, q_len: 12}
   llama4_dense: {config: {<<: *llama4, interleave_moe_layer_step: 2, use_qk_norm: false}}
   llama4_top2: {config: {<<: *llama4, num_experts_per_tok: 2}}

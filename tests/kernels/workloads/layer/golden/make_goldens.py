@@ -26,8 +26,10 @@ def with_awkward_sizes(case: Fields, draw: random.Random) -> Fields:
     config = dict(case["config"])
     kv_heads, group = draw.choice([(1, 1), (3, 1), (2, 3), (1, 7), (2, 4), (1, 20), (5, 2)])
     config.update(hidden_size=draw.choice([72, 96, 200, 264]), intermediate_size=draw.choice([40, 88, 160, 300]))
-    if config["model_type"] in ("llama", "deepseek_v2"):  # Their classes insist on a multiple of the heads.
+    if config["model_type"] in ("llama", "deepseek_v2", "gemma2", "gemma3_text"):  # These need a multiple of the heads.
         config["hidden_size"] = kv_heads * group * draw.choice([8, 24])
+    if case.get("keeps_head_dim") and config["head_dim"] == "absent":
+        config["hidden_size"] = kv_heads * group * case["config"]["hidden_size"] // config["num_attention_heads"]
     config.update(num_attention_heads=kv_heads * group, num_key_value_heads=kv_heads)
     if "kv_lora_rank" in config:
         config.update(num_key_value_heads=kv_heads * group, kv_lora_rank=draw.choice([24, 48, 96, 128, 512]),
@@ -42,9 +44,9 @@ def with_awkward_sizes(case: Fields, draw: random.Random) -> Fields:
         experts, per_token = draw.choice([(3, 1), (3, 2), (4, 4), (12, 6), (40, 1), (40, 8), (70, 3)])
         config.update(dict.fromkeys(counts, experts))
         config.update(dict.fromkeys(config.keys() & {"num_experts_per_tok", "top_k_experts"}, per_token))
-    tokens = draw.choice([1, 2, 17, 32, 33, 65, 150])
-    return case | {"config": config, "batch": draw.choice([1, 2, 5, 33]), "tokens": tokens,
-                   "q_len": min(tokens, draw.choice([1, 1, 1, 2, 5])),
+    batch = draw.choice([1, 2, 5, 33])
+    tokens = draw.choice([1, 2, 17] if batch > 5 else [1, 2, 17, 32, 33, 65, 150])
+    return case | {"config": config, "batch": batch, "tokens": tokens, "q_len": min(tokens, draw.choice([1, 1, 2, 5])),
                    "dtype": draw.choice(["bfloat16", "float16", "float32"])}
 
 
