@@ -14,6 +14,8 @@ void describe_gpt_oss(ConfigFields& config, LayerSpec& layer) {
   layer.has_mlp_bias = true;
   layer.gate_function = ops::GateFunction::kClampedSilu;
   layer.gate_limit = static_cast<float>(config.positive({"swiglu_limit"}, 7));
+  constexpr double kAlpha = 1.702;  // The factor inside the gate's sigmoid.
+  if (config.number({"swiglu_alpha"}, kAlpha) != kAlpha) layer.add_unmodelled(model_feature::kOtherActivation);
   layer.names.router = "mlp.router";
 }
 

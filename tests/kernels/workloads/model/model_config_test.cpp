@@ -164,6 +164,11 @@ TEST(ModelConfig, Qwen2MoeHasItsWindowsInTheFirstLayers) {
             "wFwFwFFF");
 }
 
+TEST(ModelConfig, GptOssMayStateItsGatesFactorButNotChangeIt) {
+  EXPECT_TRUE(features_with(R"("model_type": "gpt_oss", "swiglu_alpha": 1.702)").empty());
+  EXPECT_FALSE(features_with(R"("model_type": "gpt_oss", "swiglu_alpha": 1)").empty());
+}
+
 TEST(ModelConfig, AWrapperDecidesWhetherTheHeadIsTheEmbedding) {
   const std::string text = R"("text_config": {"model_type": "llama", "tie_word_embeddings": true})";
   EXPECT_TRUE(config_with(text).ties_embedding);

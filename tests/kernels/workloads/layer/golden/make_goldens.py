@@ -52,7 +52,7 @@ def with_awkward_sizes(case: Fields, draw: random.Random) -> Fields:
 
 def config_fields(case: Fields) -> Fields:
     fields: Fields = {name: value for name, value in case["config"].items() if value != "absent"}
-    return case["wrapper"] | {"text_config": fields} if "wrapper" in case else fields
+    return {**case["wrapper"], "text_config": fields} if "wrapper" in case else fields
 
 
 def randomise(layer: Any, hidden_size: int) -> None:
