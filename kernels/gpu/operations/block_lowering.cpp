@@ -174,8 +174,8 @@ void BlockLowering::place_attention() {
 
 std::size_t BlockLowering::lower_next(Rest rest) {
   const std::string& stage = rest.front().stage;
+  const ProductLowering products = {context_, block_.graph, program_, activations_};
   const auto lower_work = [&]<typename Work>(Work& work) -> std::size_t {
-    const ProductLowering products = {context_, block_.graph, program_, activations_};
     if constexpr (std::is_same_v<Work, ops::Norm>) {
       return lower_norms(rest);
     } else if constexpr (std::is_same_v<Work, ops::Join>) {

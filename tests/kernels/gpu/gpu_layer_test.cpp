@@ -97,6 +97,28 @@ TEST(GpuLayer, TheNormsDoTheResidualAdditions) {
                           "output_projection", "mlp_norm", "gate_up_projection", "silu_gate", "down_projection"));
 }
 
+TEST(GpuLayer, RunsTheFamiliesThatHaveNoGolden) {
+  const std::string small = "chip=h100 kernel=layer hidden_size=128 expert_size=32 heads=8 kv_len=[90,20] q_len=[3,1] ";
+  expect_clean_run(small + "model=gemma-4-26b-a4b layer_index=5 mlp_size=64");
+  expect_clean_run(small + "model=llama-4-scout layer_index=3");
+  expect_clean_run(small + "model=kimi-k2 kv_format=fp8 page_size=16");
+}
+
+TEST(GpuLayer, AStepTakesEachKindOfLayerAsOftenAsTheModelHasIt) {
+  const nlohmann::json result = run_keys("chip=h100 kernel=step model=gemma-3-4b hidden_size=32 mlp_size=64 kv_len=40");
+  const nlohmann::json& step = result.at("step");
+  double once_us = step["head_us"];
+  double step_us = once_us;
+  for (const nlohmann::json& kind : step["layers"]) {
+    once_us += kind["time_us"].get<double>();
+    step_us += kind["count"].get<double>() * kind["time_us"].get<double>();
+  }
+  EXPECT_EQ(result["status"], "ok");
+  EXPECT_EQ(step["layers"].size(), 2);
+  EXPECT_NEAR(once_us, result["time_us"].get<double>(), 0.01);
+  EXPECT_NEAR(step["tokens_per_second"].get<double>(), 1e6 / step_us, 0.01);
+}
+
 TEST(GpuLayer, OnlyAttentionsResultNeedsALaunchToBecomeFp8) {
   const std::string keys = kSmallLayer + "mlp_size=256 --timing-only weight_bits=8 weight_type=";
   EXPECT_THAT(stage_names(run_keys(keys + "float")), Contains("quantize").Times(1));
