@@ -16,7 +16,7 @@ std::string digest_of_file(const std::string& path) {
   std::string block(1U << 18U, '\0');
   std::string digest;
   while (file.read(block.data(), std::ssize(block)).gcount() > 0)
-    digest = digest_of(digest + digest_of({block.data(), static_cast<std::size_t>(file.gcount())}));
+    digest = digest_of(digest.append(digest_of({block.data(), static_cast<std::size_t>(file.gcount())})));
   return digest;
 }
 

@@ -30,7 +30,7 @@ void DramPort::bind(tlm::tlm_fw_transport_if<>& forward, DramTarget target) {
 }
 
 Cycle DramPort::transport(Cycle start, std::uint64_t address, std::uint32_t bytes, bool is_write) {
-  const sc_core::sc_time now = sc_core::sc_time_stamp();
+  const sc_core::sc_time& now = sc_core::sc_time_stamp();
   const sc_core::sc_time offset = std::max(scheduler_.time_of(start), now) - now;
   Cycle end = start;
   for (std::uint64_t at = burst_at(address); at < address + bytes && !scheduler_.has_failed();

@@ -138,7 +138,7 @@ class Network {
 
   // What a packet is woken for.
   template <void (Network::*kStep)(Packet&)>
-  static void waking(Wakeable& packet);
+  static void waking(Wakeable& wakeable);
   void start(Packet& packet);
   void reach_buffer(Packet& packet);
   void reach_front(Packet& packet);

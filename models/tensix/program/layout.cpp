@@ -68,7 +68,7 @@ std::pair<CoreCoord, std::uint64_t> assign_l1(const ChipSpec& chip, Program& pro
                       buffer.name, buffer.index, chip.circular_buffers));
     }
     std::vector<MemoryId> memories;
-    for (const CoreCoord core : buffer.cores) memories.push_back(chip.index_of(core));
+    for (const CoreCoord core : buffer.cores) memories.emplace_back(chip.index_of(core));
     buffer.address = buffer.shares ? shared_by(program, buffer).address : place(memories, buffer.bytes());
   }
   for (Buffer& buffer : program.buffers) {

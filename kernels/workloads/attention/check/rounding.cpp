@@ -98,7 +98,7 @@ RowArray RoundingModel::score_variances(const Row& row) const {
   }
   double per_depth = 0;
   if (precision_.has_bf16_accumulator) {
-    const auto partial_sums = static_cast<double>((row.query.size() - 1) / kTileSide);
+    const double partial_sums = std::floor(static_cast<double>(row.query.size() - 1) / kTileSide);
     constant += kBf16 * (partial_sum_squares(mean_terms) + partial_sums * spread / 4);
     per_deviation += kBf16 * partial_sums / 2;
     per_depth = kBf16;
