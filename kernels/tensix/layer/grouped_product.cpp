@@ -4,6 +4,7 @@
 
 #include "base/arithmetic.h"
 #include "kernels/tensix/common/contents.h"
+#include "kernels/tensix/gemm/bank_readers.h"
 #include "kernels/tensix/layer/job_stage.h"
 
 namespace attnsim {
@@ -18,6 +19,9 @@ struct GroupedBlocks {
   std::uint32_t strips = 0;   ///< Blocks across it.
   std::uint32_t steps = 0;
   bool keeps_input = false;  ///< A core fetches its rows of the input whole, once for all the jobs that share them.
+  std::uint32_t banks = 0;
+  std::uint32_t strips_in_bank = 0;  ///< The strips of all the groups fill one bank after another.
+  std::uint32_t cores = 0;           ///< Core c reads bank c modulo `banks`, unless there are fewer cores than banks.
 };
 
 std::uint32_t end_tile_row(const WeightGroup& group) { return tiles_for(group.first_row + group.rows); }
@@ -26,22 +30,28 @@ std::uint32_t end_tile_row(const WeightGroup& group) { return tiles_for(group.fi
 GroupedBlocks choose_grouped_blocks(const StageList& stages, const GroupedOperands& operands) {
   constexpr std::uint32_t kLongestSide = 8;
   constexpr std::uint32_t kMostRows = 4;
+  constexpr std::uint32_t kReadersPerBankAndRow = 4;
   constexpr std::uint32_t kMostBlockBytes = 36 << 10;
   const Matrix& weights = operands.groups.front().weights;
   const std::uint32_t slots = stages.context().chip.engines.dst_tiles / (operands.compute.fp32_dst ? 2 : 1);
-  GroupedBlocks blocks = {.columns = tiles_for(weights.columns)};
+  GroupedBlocks blocks = {.columns = tiles_for(weights.columns), .banks = stages.context().chip.dram.banks};
   for (const WeightGroup& group : operands.groups)
     blocks.rows =
         std::max(blocks.rows, std::min({end_tile_row(group) - group.first_row / kTileSide, kMostRows, slots}));
 
-  // Narrower blocks make more jobs, which a few small experts need to keep half the cores busy.
-  const std::uint32_t wanted_strips = ceil_div(stages.grid().size(), 2 * operands.groups.size());
+  const std::uint32_t grid = stages.grid().size();
+  blocks.cores =
+      grid < blocks.banks ? grid : blocks.banks * std::min(grid / blocks.banks, kReadersPerBankAndRow * blocks.rows);
+
+  // Narrower blocks make more jobs, which a few small experts need to keep the cores busy.
+  const std::uint32_t wanted_strips = ceil_div<std::uint32_t>(blocks.cores, operands.groups.size());
   const std::uint32_t widest = std::min({slots / blocks.rows, kLongestSide, ceil_div(blocks.columns, wanted_strips)});
   blocks.width = widest;
   for (std::uint32_t width = widest; 2 * width > widest; --width) {
     if (round_up(blocks.columns, width) < round_up(blocks.columns, blocks.width)) blocks.width = width;
   }
   blocks.strips = ceil_div(blocks.columns, blocks.width);
+  blocks.strips_in_bank = ceil_div<std::uint32_t>(blocks.strips * operands.groups.size(), blocks.banks);
 
   const std::uint32_t inner = tiles_for(weights.rows);
   const std::uint32_t row_bytes = blocks.width * TileFormat{operands.weight_format}.bytes();
@@ -52,17 +62,19 @@ GroupedBlocks choose_grouped_blocks(const StageList& stages, const GroupedOperan
   return blocks;
 }
 
-/// Each block is one page, so that one transaction reads it.
+/// Each block is one page, so that one transaction reads it. A strip's blocks follow each other in its bank.
 tensix::Buffer grouped_weights(std::string name, const GroupedOperands& operands, const GroupedBlocks& blocks) {
   const auto fill = [groups = operands.groups, blocks](std::uint64_t index, Tile& tile) {
-    const std::uint32_t inner = blocks.steps * blocks.depth;
-    const std::uint64_t strip = index / blocks.width / inner;
-    read_tile(groups[strip / blocks.strips].weights, index / blocks.width % inner,
+    const std::uint64_t page = index / blocks.width / blocks.depth;
+    const std::uint64_t strip = page % blocks.banks * blocks.strips_in_bank + page / blocks.banks / blocks.steps;
+    const std::uint32_t step = page / blocks.banks % blocks.steps;
+    if (strip / blocks.strips >= groups.size()) return;
+    read_tile(groups[strip / blocks.strips].weights, step * blocks.depth + index / blocks.width % blocks.depth,
               strip % blocks.strips * blocks.width + index % blocks.width, tile);
   };
   const TileFormat format = {operands.weight_format};
   return {.name = std::move(name),
-          .pages = std::uint64_t{blocks.steps} * blocks.strips * operands.groups.size(),
+          .pages = std::uint64_t{blocks.steps} * blocks.strips_in_bank * blocks.banks,
           .page_bytes = blocks.depth * blocks.width * format.bytes(),
           .content = tile_content(format, fill)};
 }
@@ -80,6 +92,18 @@ void store_own_rows(TileJob& job, const WeightGroup& group, std::uint32_t tile_r
   const std::uint32_t first = std::max(group.first_row, tile_row * kTileSide);
   const std::uint32_t end = std::min(group.first_row + group.rows, (tile_row + 1) * kTileSide);
   job.store(target, first % kTileSide, first % kTileSide, end - first);
+}
+
+/// Each of a bank's readers takes consecutive jobs, which mostly share their input.
+std::vector<TileJobs> dealt_to_readers(std::vector<TileJobs> jobs_of_banks, std::size_t cores) {
+  const std::size_t banks = jobs_of_banks.size();
+  std::vector<TileJobs> lists(cores);
+  for (std::size_t bank = 0; bank < banks; ++bank) {
+    TileJobs& jobs = jobs_of_banks[bank];
+    for (std::size_t job = 0; job < jobs.size(); ++job)
+      lists[(job * (cores / banks) / jobs.size() * banks + bank) % cores].push_back(std::move(jobs[job]));
+  }
+  return lists;
 }
 
 }  // namespace
@@ -102,15 +126,20 @@ void add_grouped_product(StageList& stages, const std::string& name, const Group
   if (has_bias) stage.input(layer::kThird, "bias", blocks.width);
   stage.set_parameters(layer::ProductParameters{blocks.depth, blocks.width, input_tiles, has_bias ? 1U : 0U});
 
-  TileJobs jobs;
+  stage.cores = bank_readers(stages.context().chip, stages.grid(), blocks.cores);
+  stage.request_channels = request_channels(stages.context().chip, stage.cores);
+  std::vector<TileJobs> jobs_of_banks(blocks.banks);
   for (std::uint32_t index = 0; index < operands.groups.size(); ++index) {
     const WeightGroup& group = operands.groups[index];
     for (std::uint32_t top = group.first_row / kTileSide; top < end_tile_row(group); top += blocks.rows) {
       const std::uint32_t rows = std::min(blocks.rows, end_tile_row(group) - top);
       for_each_strip(blocks.columns, blocks.width, [&](std::uint32_t column, std::uint32_t count) {
+        const std::uint32_t strip = index * blocks.strips + column / blocks.width;
+        const std::uint32_t bank = strip / blocks.strips_in_bank;
+        const std::uint32_t first_page = strip % blocks.strips_in_bank * blocks.steps * blocks.banks + bank;
         TileJob job = {
             .inputs = {{{input, operands.input.page(top, group.input_column), input_tiles, rows, input_stride},
-                        {weights, (index * blocks.strips + column / blocks.width) * blocks.steps, 1, 1, 1},
+                        {weights, first_page, 1, 1, blocks.banks},
                         {biases, index * blocks.columns + column, has_bias ? count : 0}}},
             .steps = blocks.steps,
             .rows = rows,
@@ -118,11 +147,11 @@ void add_grouped_product(StageList& stages, const std::string& name, const Group
         for (std::uint32_t row = 0; row < rows; ++row)
           store_own_rows(job, group, top + row,
                          {out, operands.result.page(top + row, group.result_column + column), row});
-        jobs.push_back(std::move(job));
+        jobs_of_banks[bank].push_back(std::move(job));
       });
     }
   }
-  stage.run(std::move(jobs));
+  stage.run_on_cores(dealt_to_readers(std::move(jobs_of_banks), blocks.cores));
 }
 
 ExpertRows::ExpertRows(const ops::Routing& routing) {

@@ -36,7 +36,7 @@ std::vector<std::uint32_t> job_words(const TileJobs& jobs) {
 
 /// A page in the L1 of each core.
 tensix::Buffer job_table(const tensix::ChipSpec& chip, const tensix::Cores& cores, const std::vector<TileJobs>& lists) {
-  std::vector<std::vector<std::uint32_t>> pages(chip.index_of(cores.back()) + 1);
+  std::vector<std::vector<std::uint32_t>> pages(chip.core_count());
   std::size_t page_words = 0;
   for (std::size_t core = 0; core < cores.size(); ++core) {
     pages[chip.index_of(cores[core])] = job_words(lists[core]);
@@ -72,7 +72,7 @@ void TileJob::store(const Target& target, std::uint32_t source_row, std::uint32_
 }
 
 JobStage::JobStage(StageList& stages, std::string name, std::string compute)
-    : stages_(stages), name_(std::move(name)), compute_(std::move(compute)) {}
+    : cores(stages.grid()), stages_(stages), name_(std::move(name)), compute_(std::move(compute)) {}
 
 std::uint32_t JobStage::add_operand(const tensix::Buffer& buffer, std::uint32_t across) {
   operands_.push_back({buffer.address, buffer.page_bytes, buffer.in_dram() ? 0U : 1U, across});
@@ -101,7 +101,7 @@ void JobStage::scratch(layer::Cb index, std::string name, std::uint32_t tiles, T
 }
 
 std::uint32_t JobStage::tiles_per_job(std::uint64_t tiles, std::uint32_t most) const {
-  return std::clamp<std::uint64_t>(ceil_div(tiles, stages_.grid().size()), 1, most);
+  return std::clamp<std::uint64_t>(ceil_div(tiles, cores.size()), 1, most);
 }
 
 void JobStage::run(TileJobs jobs) {
@@ -111,21 +111,21 @@ void JobStage::run(TileJobs jobs) {
 }
 
 void JobStage::run_units(std::vector<TileJobs> units) {
-  std::vector<TileJobs> lists(std::min(units.size(), stages_.grid().size()));
+  std::vector<TileJobs> lists(std::min(units.size(), cores.size()));
   for (std::size_t unit = 0; unit < units.size(); ++unit)
     std::ranges::move(units[unit], std::back_inserter(lists[unit * lists.size() / units.size()]));
   run_on_cores(lists);
 }
 
-void JobStage::add_circular_buffers(tensix::Program& stage, const tensix::Cores& cores) const {
+void JobStage::add_circular_buffers(tensix::Program& stage, const tensix::Cores& busy) const {
   stage.circular_buffers = circular_buffers_;
-  for (tensix::CircularBufferSpec& buffer : stage.circular_buffers) buffer.cores = cores;
-  add_tile_buffer(stage, cores, layer::kOut, "out", 2 * layer::kSectionTiles, out_format);
+  for (tensix::CircularBufferSpec& buffer : stage.circular_buffers) buffer.cores = busy;
+  add_tile_buffer(stage, busy, layer::kOut, "out", 2 * layer::kSectionTiles, out_format);
 }
 
 void JobStage::run_on_cores(const std::vector<TileJobs>& lists) {
   const tensix::ChipSpec& chip = stages_.context().chip;
-  tensix::KernelSpec kernel = {.cores = stages_.grid(), .compute = config};
+  tensix::KernelSpec kernel = {.cores = cores, .compute = config};
   kernel.cores.resize(lists.size());
   tensix::Program stage = stages_.begin(name_, reads_, writes_);
   add_circular_buffers(stage, kernel.cores);
@@ -137,7 +137,9 @@ void JobStage::run_on_cores(const std::vector<TileJobs>& lists) {
   for (const layer::Operand& operand : operands_) append_words(kernel.common_arguments, operand);
   for (std::size_t core = 0; core < lists.size(); ++core) {
     std::vector<std::uint32_t>& words = kernel.arguments.emplace_back();
-    append_words(words, layer::JobList{stage.buffers.back().address, static_cast<std::uint32_t>(lists[core].size())});
+    layer::JobList list = {stage.buffers.back().address, static_cast<std::uint32_t>(lists[core].size())};
+    if (!request_channels.empty()) list.channel = request_channels[core];
+    append_words(words, list);
     if (!more_arguments.empty()) std::ranges::copy(more_arguments[core], std::back_inserter(words));
   }
   for (const auto& [file, unit] :

@@ -52,12 +52,14 @@ class JobStage {
 
   /// How many tiles a job should take of `tiles` in all, so that every core has work.
   std::uint32_t tiles_per_job(std::uint64_t tiles, std::uint32_t most) const;
-  /// Each adds the stage to the list. The first deals the jobs evenly over the grid, the second keeps each unit's jobs
-  /// on one core, and the third takes the jobs of the grid's first cores as they are.
+  /// Each adds the stage to the list. The first deals the jobs evenly over `cores`, the second keeps each unit's jobs
+  /// on one core, and the third takes the jobs of the first cores as they are.
   void run(TileJobs jobs);
   void run_units(std::vector<TileJobs> units);
   void run_on_cores(const std::vector<TileJobs>& lists);
 
+  tensix::Cores cores;                          ///< The grid, by default.
+  std::vector<std::uint32_t> request_channels;  ///< For each core's reads, if not the usual one.
   /// These stages' arithmetic takes little time, so by default it is exact.
   tensix::ComputeConfig config = {.fidelity = Fidelity::kHiFi4, .fp32_dst = true};
   TileFormat out_format;
@@ -67,7 +69,7 @@ class JobStage {
 
  private:
   std::uint32_t add_operand(const tensix::Buffer& buffer, std::uint32_t across);
-  void add_circular_buffers(tensix::Program& stage, const tensix::Cores& cores) const;
+  void add_circular_buffers(tensix::Program& stage, const tensix::Cores& busy) const;
 
   StageList& stages_;
   std::string name_;

@@ -40,6 +40,7 @@ struct Stage {
 struct JobList {
   uint32_t address;
   uint32_t jobs;
+  uint32_t channel = 1;  ///< The virtual channel of its read requests.
 };
 
 /// `rows` runs of `count` pages of an operand.
