@@ -22,7 +22,7 @@ std::string as_plain_attention(const std::string& config) {
   const LayerSpec& layer = kind->spec;
   AttentionSpec attention = layer.attention.value_or(AttentionSpec{});
   // Without a list of the layers' types, it gave any layer's window to the first.
-  if (text.find("\"layer_types\"") == std::string::npos) {
+  if (text.find(R"("layer_types")") == std::string::npos) {
     for (const Model::Kind& other : model.kinds)
       attention.window = std::max(attention.window, other.spec.attention.value_or(attention).window);
   }

@@ -32,7 +32,7 @@ std::optional<double> rate_of_layer(const Result& result, const Throughput& thro
 }
 
 std::string rate_text(double rate, std::uint32_t tokens) {
-  const std::string each = tokens > 1 ? fmt::format(" ({:.1f} steps of {})", rate / tokens, tokens) : "";
+  const std::string each = tokens > 1 ? fmt::format(" ({:.1f} steps of {} tokens)", rate / tokens, tokens) : "";
   return fmt::format("{:.1f} tokens per second{}", rate, each);
 }
 

@@ -3,10 +3,6 @@
 
 #include <fnmatch.h>
 
-#include <algorithm>
-
-#include "base/text/text.h"
-
 namespace attnsim {
 namespace {
 
@@ -84,8 +80,14 @@ constexpr std::string_view kHarmlessFields =
 }  // namespace
 
 bool matches_any(std::string_view patterns, const std::string& name) {
-  return std::ranges::any_of(
-      split(patterns, " "), [&](const std::string& pattern) { return fnmatch(pattern.c_str(), name.c_str(), 0) == 0; });
+  for (std::size_t first = 0; first < patterns.size();) {
+    const std::string_view pattern = patterns.substr(first, patterns.find(' ', first) - first);
+    // Most patterns are plain names, and every layer of a model asks.
+    const bool is_plain = pattern.find_first_of("*[") == std::string_view::npos;
+    if (is_plain ? pattern == name : fnmatch(std::string(pattern).c_str(), name.c_str(), 0) == 0) return true;
+    first += pattern.size() + 1;
+  }
+  return false;
 }
 
 const ModelFeature* feature_of_field(const std::string& field) {

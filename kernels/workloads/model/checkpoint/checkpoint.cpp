@@ -166,7 +166,7 @@ Checkpoint::Reader Checkpoint::unpacked_mxfp4(const std::string& name, std::size
   };
 }
 
-Checkpoint::Reader Checkpoint::tensor(const std::string& name, std::vector<std::size_t> shape,
+Checkpoint::Reader Checkpoint::tensor(const std::string& name, const std::vector<std::size_t>& shape,
                                       std::optional<TensorSlice> slice) {
   const std::string module = name.substr(0, name.rfind('.'));
   for (const char* packed : {".qweight", ".weight_packed", ".weight.absmax", ".weight_scale_2"}) {

@@ -36,7 +36,7 @@ class Checkpoint {
   std::vector<std::size_t> shape_of(const std::string& name);
   /// `shape` has one or two dimensions, and leaves out that of `slice`. fp8 comes with its scales applied, and mxfp4
   /// unpacked. No value is read yet. Throws InputError, or NotModelled for another form of quantisation.
-  Reader tensor(const std::string& name, std::vector<std::size_t> shape, std::optional<TensorSlice> slice);
+  Reader tensor(const std::string& name, const std::vector<std::size_t>& shape, std::optional<TensorSlice> slice);
 
   /// Those whose names start with `prefix` and that nothing has asked for.
   std::vector<std::string> unused_tensors(const std::string& prefix) const;

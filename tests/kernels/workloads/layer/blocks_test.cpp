@@ -45,8 +45,7 @@ std::string kinds_of(const std::string& keys) {
 }
 
 TEST(Presets, HaveThePublishedNumberOfParameters) {
-  // In billions, from each model's card or report. Of a multimodal model it is the text part: Gemma 3's report gives
-  // that by itself, and so does Gemma 4's card.
+  // In billions. Of a multimodal model it is the text part, but for Llama 4, whose count has its small vision part too.
   const std::map<std::string, double> published = {
       {"deepseek-v3", 671},   {"falcon3-7b", 7.46},    {"gemma-2-27b", 27.2},     {"gemma-2-9b", 9.24},
       {"gemma-3-27b", 27.0},  {"gemma-3-4b", 3.88},    {"gemma-4-26b-a4b", 25.2}, {"gpt-oss-120b", 116.8},

@@ -72,7 +72,7 @@ class TextbookLayer : public testing::Test {
   /// Makes the tensor when it is first asked for.
   const Vec& tensor(const std::string& name, const std::vector<std::size_t>& shape, double mean, double deviation) {
     if (tensors_.contains(name)) return tensors_[name];
-    const auto count = std::accumulate(shape.begin(), shape.end(), 1U, std::multiplies());
+    const auto count = std::accumulate(shape.begin(), shape.end(), std::size_t{1}, std::multiplies());
     std::vector<float> values = Matrix::random(tensors_.size(), 1, count).to_array().values;
     for (float& value : values) value = static_cast<float>(mean + deviation * value);
     file_.add(prefix_ + name, "F32", shape, values);
