@@ -20,11 +20,14 @@ void large_model(benchmark::State& state, const std::string& keys, double most_s
   }
 }
 
-void one_run(benchmark::internal::Benchmark* benchmark) { benchmark->UseRealTime()->Unit(benchmark::kSecond)->Iterations(1); }
+void one_run(benchmark::internal::Benchmark* benchmark) {
+  benchmark->UseRealTime()->Unit(benchmark::kSecond)->Iterations(1);
+}
 
 BENCHMARK_CAPTURE(large_model, qwen3_step, "chip=h100 kernel=step model=qwen3-30b-a3b kv_len=4096", 5)->Apply(one_run);
 BENCHMARK_CAPTURE(large_model, deepseek_layer_h100, "chip=h100 kernel=layer model=deepseek-v3", 20)->Apply(one_run);
-BENCHMARK_CAPTURE(large_model, deepseek_layer_blackhole, "chip=blackhole kernel=layer model=deepseek-v3", 20)->Apply(one_run);
+BENCHMARK_CAPTURE(large_model, deepseek_layer_blackhole, "chip=blackhole kernel=layer model=deepseek-v3", 20)
+    ->Apply(one_run);
 
 }  // namespace
 }  // namespace attnsim::test

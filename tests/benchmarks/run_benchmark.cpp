@@ -28,15 +28,6 @@ BENCHMARK_CAPTURE(whole_run, default, "", false)->Apply(by_the_wall);
 BENCHMARK_CAPTURE(whole_run, default_traced, "", true)->Apply(by_the_wall);
 BENCHMARK_CAPTURE(whole_run, timing_batch_16, "--timing-only batch=16", false)->Apply(by_the_wall);
 BENCHMARK_CAPTURE(whole_run, timing_batch_16_traced, "--timing-only batch=16", true)->Apply(by_the_wall);
-BENCHMARK_CAPTURE(whole_run, h100_qwen3_step,
-                  "--timing-only chip=h100 kernel=step model=qwen3-30b-a3b batch=32 kv_len=4k", false)
-    ->Apply(by_the_wall);
-BENCHMARK_CAPTURE(whole_run, h100_deepseek_layer,
-                  "--timing-only chip=h100 kernel=layer model=deepseek-v3 batch=32 kv_len=4k", false)
-    ->Apply(by_the_wall);
-BENCHMARK_CAPTURE(whole_run, blackhole_deepseek_layer,
-                  "--timing-only kernel=layer model=deepseek-v3 batch=32 kv_len=4k", false)
-    ->Apply(by_the_wall);
 
 }  // namespace
 }  // namespace attnsim::test

@@ -53,7 +53,13 @@ interface RunResult {
   stages?: {name: string; cycles: number; bound?: string}[];
   layer?: {tokens_per_second: number | null; layers: number};
   step?: {tokens_per_second: number | null; time_us: number | null; layers: {kind: string; count: number}[]};
-  memory?: {weight_bytes: number; cache_bytes: number; cache_waste_bytes: number; capacity_bytes: number; fits: boolean};
+  memory?: {
+    weight_bytes: number;
+    cache_bytes: number;
+    cache_waste_bytes: number;
+    capacity_bytes: number;
+    fits: boolean;
+  };
   gpu?: object;
   slowest_core?: {core: string; l1?: Region[]; processors?: {engine_wait?: number}[]};
 }

@@ -94,7 +94,8 @@ void refuse_unused_tensors(const Checkpoint& checkpoint, const std::string& pref
   std::vector<std::string> unused = checkpoint.unused_tensors(prefix);
   // Experts that get no token, tables that are worked out here, and a quantiser's scales of activations.
   std::erase_if(unused, [&](const std::string& name) {
-    if (matches_any("*.inv_freq *.input_scale *.activation_scale *.output_scale *.[qkv]_scale *.prob_scale", name)) return true;
+    if (matches_any("*.inv_freq *.input_scale *.activation_scale *.output_scale *.[qkv]_scale *.prob_scale", name))
+      return true;
     return matches_any("*.experts.[0-9]*", name) && !checkpoint.has_used_any(name.substr(0, name.rfind('.') + 1));
   });
   if (!unused.empty()) {

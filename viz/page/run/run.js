@@ -58,12 +58,14 @@ function verdictTiles({result, clock_mhz: clock, hardware}) {
  * @param {NonNullable<RunResult['memory']>} memory
  * @returns {Tile}
  */
-function modelMemoryTile({weight_bytes: weights, cache_bytes: cache, cache_waste_bytes: waste, capacity_bytes: capacity, fits}) {
+function modelMemoryTile(memory) {
+  const {weight_bytes: weights, cache_bytes: cache, cache_waste_bytes: waste} = memory;
   const unused = waste ? `, ${bytesText(waste)} unused` : '';
+  const verdict = `${memory.fits ? 'fits' : 'does not fit'} in ${bytesText(memory.capacity_bytes)}`;
   return {
     label: 'Whole model',
     value: bytesText(weights + cache + waste),
-    note: `${bytesText(weights)} of weights, ${bytesText(cache)} of cache${unused}; ${fits ? 'fits' : 'does not fit'} in ${bytesText(capacity)}`,
+    note: `${bytesText(weights)} of weights, ${bytesText(cache)} of cache${unused}; ${verdict}`,
   };
 }
 

@@ -59,7 +59,8 @@ TEST_P(ModelResults, AModelThatDoesNotFitHasALayerButNoStep) {
 
 TEST_P(ModelResults, ASweepHasTheWasteAndTheRate) {
   const std::string table = folder_.path("pages.csv");
-  ASSERT_EQ(command(fmt::format("sweep {} --timing-only --vary page_size=0,128 --out {}", small_step(), table)).status, 0);
+  ASSERT_EQ(command(fmt::format("sweep {} --timing-only --vary page_size=0,128 --out {}", small_step(), table)).status,
+            0);
   const std::vector<CsvRecord> rows = parse_csv(read_file(table), ',');
   const auto cell = [&](std::size_t row, const char* column) {
     return std::stod(rows.at(row).cells.at(std::ranges::find(rows[0].cells, column) - rows[0].cells.begin()));
@@ -78,11 +79,13 @@ TEST_P(ModelResults, ATraceReplaysWithoutTheCheckpoint) {
   EXPECT_EQ(replay.status, 0) << replay.err;
   EXPECT_THAT(replay.out + replay.err, HasSubstr("verified"));
   EXPECT_THAT(command("replay " + trace + " routing=balanced q_len=2").err, HasSubstr("only the parts"));
-  EXPECT_EQ(command(fmt::format("replay {} routing=balanced q_len=2 weights={}", trace, folder_.path("moved"))).status, 0);
+  EXPECT_EQ(command(fmt::format("replay {} routing=balanced q_len=2 weights={}", trace, folder_.path("moved"))).status,
+            0);
 }
 
 TEST_P(ModelResults, ASweepNoticesANewCheckpoint) {
-  const std::string sweep = fmt::format("sweep {} --vary seed=1 --resume --out {}", copied_layer(), folder_.path("a.csv"));
+  const std::string sweep =
+      fmt::format("sweep {} --vary seed=1 --resume --out {}", copied_layer(), folder_.path("a.csv"));
   ASSERT_EQ(command(sweep).status, 0);
   EXPECT_THAT(command(sweep).err, testing::Not(HasSubstr("set aside")));
   const std::string weights = folder_.path("checkpoint/model.safetensors");
