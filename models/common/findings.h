@@ -20,7 +20,7 @@ struct Silence {
   std::string source;
 };
 
-/// Where a finding is raised.
+/// Who does something, and at which place in its code.
 struct Origin {
   trace::ActorId actor = trace::kNone;
   trace::SiteId site = trace::kNone;
@@ -29,7 +29,7 @@ struct Origin {
 /// A fault is an error unless it follows from an earlier one. Advice is always a note. The two are counted apart.
 enum class Weight : std::uint8_t { kFault, kAdvice };
 
-/// The words of a finding.
+/// The text of a finding.
 struct Diagnosis {
   std::string message;
   std::string cure;

@@ -16,7 +16,7 @@ class PackedList {
  public:
   bool is_full() const { return end_ + kLargest > kBytes; }
 
-  /// The list must not be full.
+  /// Appends an item. The list must not be full.
   template <typename Kind>
   void push_back(const Kind& item) {
     static_assert((std::is_same_v<Kind, Kinds> || ...) && std::is_trivially_copyable_v<Kind>);

@@ -25,7 +25,7 @@ class Chip::Parts {
     modules.l2.cache.inherit(read * program.earlier_calls, written * program.earlier_calls);
   }
 
-  /// The launch that is under way at `end` is taken to end there.
+  /// The run's statistics. A launch that is still under way at `end` is taken to end there.
   Statistics statistics(Cycle end) const {
     const L2Cache& l2 = modules.l2.cache;
     Statistics all = {.channels = l2.hbm().channels(),

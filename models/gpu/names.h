@@ -11,7 +11,7 @@ namespace attnsim::gpu {
 
 struct Program;
 
-/// Where a CTA runs. Slots are reused, so a run has few of these however large its grid.
+/// Where a CTA runs. Slots are reused, so a run has few distinct places however large its grid.
 struct Place {
   std::uint32_t launch = 0;
   std::uint32_t sm = 0;

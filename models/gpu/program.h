@@ -13,7 +13,7 @@ namespace attnsim::gpu {
 struct Buffer {
   std::string name;
   std::uint64_t bytes = 0;
-  std::shared_ptr<const Content> content;  ///< Without one, what has not been written reads as NaN.
+  std::shared_ptr<const Content> content;  ///< If null, unwritten bytes read as NaN.
   std::uint32_t table_columns = 0;         ///< For look_up: the int32 entries in a row.
   bool written_once = false;               ///< A second store to the same bytes is a finding.
 };
@@ -35,7 +35,7 @@ struct Program {
   }
 };
 
-/// What one CTA takes of an SM.
+/// The resources of an SM that one CTA takes.
 struct Footprint {
   std::uint64_t shared_bytes = 0;  ///< Without what the driver reserves.
   std::uint32_t threads = 0;
@@ -45,7 +45,7 @@ struct Footprint {
 };
 
 Footprint footprint_of(const Launch& launch, const ChipSpec& chip);
-/// Each array's stages, with their addresses.
+/// A map of shared memory for messages: each array's stages, with their addresses.
 std::string shared_map_text(const Launch& launch);
 /// Throws InputError for a program that the chip cannot hold or launch.
 void check_fits(const Program& program, const ChipSpec& chip);

@@ -24,7 +24,7 @@ using TimeSplit = Tally<Activity, 5>;
 
 struct SmStatistics {
   PipeCycles pipes{};
-  Cycle occupied = 0;  ///< With at least one CTA.
+  Cycle occupied = 0;  ///< The cycles in which the SM had at least one CTA.
   std::uint64_t ctas = 0;
 };
 
@@ -34,11 +34,11 @@ struct LaunchStatistics {
   Footprint footprint;
   Cycle start = 0;
   Cycle end = 0;
-  Cycle gap = 0;  ///< Before its start.
+  Cycle gap = 0;  ///< The idle cycles before the launch's start.
   std::uint64_t dram_read_bytes = 0;
   std::uint64_t dram_write_bytes = 0;
   double l2_busy = 0;
-  std::bitset<Names::kMaxSms> working_sms;  ///< Those that moved data.
+  std::bitset<Names::kMaxSms> working_sms;  ///< The SMs that moved data.
   std::vector<TimeSplit> groups;            ///< Summed over the CTAs.
   Instructions instructions;                ///< Summed over the warp groups.
   double barrier_wavefronts = 0;            ///< Those of `instructions` that went to mbarriers.

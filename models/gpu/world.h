@@ -39,12 +39,13 @@ class World : public RunContext<Names> {
   GlobalMemory memory;
   ClockGovernor governor;
   GlobalRaces races{*this};
-  std::vector<Origin> last_writers;  ///< Of each buffer.
+  std::vector<Origin> last_writers;  ///< Who wrote each buffer last.
   std::map<std::pair<std::uint32_t, std::int64_t>, Counter> counters;
   std::map<std::uint64_t, Transfer> in_flight;  ///< Kept only while tracing.
   std::uint64_t transfers = 0;
   const Origin* running = nullptr;  ///< The last call of the kernel code that is executing, if any is.
-  std::uint64_t resumptions = 0;    ///< Of kernel code. A watchdog takes it as the sign of progress.
+  /// Counts the resumptions of kernel code, which show a watchdog that the run goes on.
+  std::uint64_t resumptions = 0;
   Cycle last_activity = 0;  ///< When kernel code last ran. Tracing and values add later events, but do not move it.
 };
 

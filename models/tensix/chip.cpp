@@ -105,7 +105,7 @@ class Chip::Parts final : public Sleeper, public Wakeable {
     return stage;
   }
 
-  /// When the last processor or engine to work had done.
+  /// The cycle at which the last processor or engine stopped working.
   Cycle last_end() const {
     Cycle end = 0;
     for (Core* core : cores) {
@@ -204,7 +204,7 @@ class Chip::Parts final : public Sleeper, public Wakeable {
   HostScript host;
   RunReport report;
 
-  std::vector<StageStatistics> stages;  ///< Those before the present one.
+  std::vector<StageStatistics> stages;  ///< Of the stages that have ended.
   Statistics before_stage;
   Cycle stage_start = 0;
   std::size_t first_running = 0;  ///< The cores before this one have returned.

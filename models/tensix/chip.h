@@ -19,7 +19,7 @@ struct RunReport {
   Cycle cycles = 0;
   trace::HangReport hang;
   Statistics statistics;
-  std::vector<StageStatistics> stages;  ///< Those that began, if the program has stages.
+  std::vector<StageStatistics> stages;  ///< Of each stage that began, if the program has stages.
 };
 
 class Chip {
@@ -29,7 +29,7 @@ class Chip {
   Chip(const ChipSpec& spec, const Program& program, const RunOptions& options);
   ~Chip();
 
-  /// It fails with NotModelled if a kernel does something that the model lacks.
+  /// The module that runs the chip. Its run fails with NotModelled if a kernel does something that the model lacks.
   SchedulerModule& scheduler() const;
   std::vector<DramPort*> dram_ports() const;
   /// Valid once the scheduler has ended the run.
@@ -39,7 +39,7 @@ class Chip {
   /// The program; if that has stages, the stage that began last.
   const Program& program() const;
   ChipMemory& memory(MemoryId id) const;
-  /// Indexed as the grid; null where no kernel runs.
+  /// The cores, indexed as the grid; null where no kernel runs.
   const std::vector<Core*>& cores() const;
   const Noc& noc(std::uint32_t index) const;
 

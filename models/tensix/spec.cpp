@@ -18,7 +18,7 @@ Cycle cycles(const ChipFile& file, std::string_view name, std::uint32_t least = 
   return file.integer(name, least, kMaxCycles);
 }
 
-/// "1-7 10-16", ascending.
+/// Reads a field that lists ascending positions and ranges, such as "1-7 10-16".
 std::vector<std::uint32_t> positions(const ChipFile& file, std::string_view name, std::uint32_t count) {
   const std::string what = fmt::format("each of chip.{}", name);
   std::vector<std::uint32_t> all;

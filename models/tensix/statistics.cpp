@@ -35,7 +35,7 @@ void Statistics::subtract(const Statistics& earlier) {
       banks[bank].busy_by_window[window] -= earlier.banks[bank].busy_by_window[window];
   }
   for (std::size_t noc = 0; noc < links.size(); ++noc) {
-    // Both lists are in one order, and the later has every link of the earlier.
+    // Both lists of links are in the same order, and the later list has every link of the earlier.
     auto link = links[noc].begin();
     for (const LinkLoad& before : earlier.links[noc]) {
       while (link->from != before.from || link->port != before.port) ++link;

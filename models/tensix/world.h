@@ -51,7 +51,8 @@ class Sleeper {
   virtual void poke() = 0;
 };
 
-/// The sleepers that watch one object. Needless pokes are harmless, so a sleeper never leaves the list.
+/// The sleepers that watch one object. A poke only makes a sleeper test its condition again, so none is ever taken off
+/// the list.
 class Sleepers {
  public:
   void add(Sleeper& sleeper) {

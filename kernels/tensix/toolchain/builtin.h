@@ -12,7 +12,8 @@ struct Binary {
   std::string elf;
   /// The kernel's own files, by the normalised paths in its debug information.
   std::map<std::string, std::string> sources;
-  std::vector<std::string> paths;  ///< Where the compiler found them; empty unless it was built from this disk.
+  /// Where the compiler found the sources; empty unless the binary was built from this disk.
+  std::vector<std::string> paths;
 };
 
 /// "resident_decode/reader" gives one binary; "resident_decode/compute" gives those of unpack, math and pack.

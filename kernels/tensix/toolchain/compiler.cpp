@@ -30,7 +30,8 @@ std::chrono::seconds time_limit() {
   return std::chrono::seconds(integer_within(variable_or(kName, std::to_string(kDefaultSeconds)), 1, 86'400, kName));
 }
 
-/// Upgrading a package renames files into its folders, so their times stand for the hundreds of headers inside.
+/// A digest of the compiler and its library headers. Upgrading a package changes the times of its folders, so those
+/// stand for the hundreds of headers inside.
 std::string identity_of(const fs::path& program) {
   std::error_code ignored;
   const auto time_of = [&](const fs::path& path) {

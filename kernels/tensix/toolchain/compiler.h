@@ -19,9 +19,11 @@ struct Compilation {
 /// The program that the environment's `variable` names, or else the usual one. Throws an InputError that names
 /// `packages`.
 std::filesystem::path find_compiler(const char* variable, const std::string& usual_name, std::string_view packages);
-/// In a clean environment, and with the time limit.
+/// Wraps a compiler's command line so that it runs in `scratch`, with a clean environment and with limits on time and
+/// memory.
 Command compiler_command(std::vector<std::string> words, const std::filesystem::path& scratch);
-/// From kernel.elf and kernel.d in `scratch`. Files of the kit are not inputs.
+/// Reads the binary and the list of its sources from kernel.elf and kernel.d in `scratch`. Files of the kit are left
+/// out of the list.
 Product product_in(const std::filesystem::path& scratch, const std::filesystem::path& kit);
 
 class Compiler {
@@ -30,7 +32,7 @@ class Compiler {
   Compiler();
 
   const std::filesystem::path& program() const { return program_; }
-  /// Changes when the compiler or its library headers are replaced.
+  /// A digest that changes when the compiler or its library headers are replaced.
   const std::string& identity() const { return identity_; }
 
   /// The request's paths must be absolute. Safe to call from several threads.

@@ -12,11 +12,11 @@
 namespace attnsim {
 namespace {
 
-/// std::regex recurses once for each character.
+/// Longer lines of the compiler's output are skipped, since std::regex recurses once for each character.
 constexpr std::size_t kLongestLine = 1000;
 constexpr std::size_t kTypoEdits = 2;
 
-/// Names that can only be tt-metal's, however much they look like one of ours.
+/// Whether the name is known to be tt-metal's, however much it looks like a typo of one that we offer.
 bool is_known_name(const std::string& name) {
   static const std::regex known(
       R"(TTI?_[A-Z]\w*|_?llk_\w+|sfp[iu]|v(Float|U?Int|Const\w+|_if|_else|_elseif|_endif)|dst_reg|p_(sfpu|stall|setrwc))"
@@ -52,7 +52,8 @@ bool is_near_any(std::string_view typed, const std::vector<std::string>& names) 
   return std::ranges::any_of(names, [&](const std::string& name) { return edits_between(typed, name) <= kTypoEdits; });
 }
 
-/// Against our names, and against the compiler's guess, which may be one of the kernel's own.
+/// Whether the name is close to one that we offer, or to the compiler's suggestion, which may be one of the kernel's
+/// own.
 bool is_typo(const std::string& name, const std::string& message) {
   static const std::regex guess(R"(did you mean '(\w+)')");
   std::smatch match;
@@ -95,7 +96,7 @@ std::optional<std::string> missing_name(const std::string& message, const std::s
                                                                                         : std::nullopt;
 }
 
-/// tt-metal's objects have more methods than ours.
+/// Returns "Class::method" if the error is about a method that tt-metal's object has and ours lacks.
 std::optional<std::string> missing_method(const std::string& message) {
   static const std::regex absent(
       R"('(?:const )?(?:class|struct) (?:experimental::(\w+)|(TensorAccessor(?:Args)?)<)[^']*' has no member named )"

@@ -14,7 +14,7 @@ struct Gap {
   bool is_header = false;
 };
 
-/// Reads GCC's messages, in the C locale.
+/// Finds the gaps in GCC's error messages, which must be in the C locale.
 std::vector<Gap> gaps_in(std::string_view compiler_output);
 
 }  // namespace attnsim

@@ -14,7 +14,8 @@ namespace {
 
 constexpr std::size_t kListingColumns = 100;
 
-/// Formatting keeps declarations at the start of a line and indents members and bodies.
+/// The public name that a line of a header declares, or an empty string. It relies on the formatter, which starts
+/// declarations in the first column and indents members and bodies.
 std::string name_declared_by(const std::string& line) {
   static const std::regex declaration(R"((?:#define|struct|class|enum class|enum|using(?= \w+ =)) (\w+).*)"
                                       R"(|(?:ATTNSIM_\w+|static inline) [^(]*?(\w+)\(.*)"

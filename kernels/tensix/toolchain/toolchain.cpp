@@ -67,7 +67,8 @@ void compile_all(const Compiler& compiler, const BuildCache& cache, std::vector<
   for_each_in_parallel(jobs.size(), compile, kMostCompilers);
 }
 
-/// The compiler passes over them in silence, and then misses a header.
+/// A line for each of the request's include folders that does not exist. The compiler skips those without a word, and
+/// then misses a header.
 std::string missing_folders(const BuildRequest& request) {
   std::string lines;
   for (const std::filesystem::path& folder : request.include_dirs) {

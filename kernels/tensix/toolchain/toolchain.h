@@ -28,14 +28,14 @@ struct BuildRequest {
   std::map<std::uint32_t, TileFormat> formats;  ///< By circular buffer.
   tensix::ComputeConfig compute;
   bool math_approx = false;
-  /// What the binary calls each folder, by its absolute path. The longest path that matches counts.
+  /// Maps a folder's absolute path to its name in the binary's debug information. The longest path that matches counts.
   std::map<std::string, std::string> folder_names;
 };
 
 /// A digest of the request alone, which touches no file. Traces store binaries under it, so it must stay as it is.
 std::string build_key(const BuildRequest& request);
 
-/// What the request's binary calls a file that the compiler has opened as `path`.
+/// The name in the binary's debug information of a file that the compiler has opened as `path`.
 std::string name_in_binary(const BuildRequest& request, const std::string& path);
 
 /// A binary for each request, from the cache or compiled in parallel. Throws NotModelled, listing every name of

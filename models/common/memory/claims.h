@@ -7,11 +7,11 @@
 
 namespace attnsim {
 
-/// Reads and writes that are due, in order, but not yet made.
+/// A queue of reads and writes whose simulated time has come, but which have not been carried out yet.
 class Backlog {
  public:
   virtual ~Backlog() = default;
-  /// Makes all of them now. It must clear its Claims before it touches the memory.
+  /// Carries out all the queued accesses. It must clear its Claims before it touches the memory.
   virtual void catch_up() = 0;
 };
 
@@ -43,7 +43,8 @@ class Claims {
   static constexpr std::uint64_t kZoneBytes = 2048;
   static constexpr std::uint64_t kWords = 16;
 
-  /// Cuts a very long range short. Zones 2 MiB apart share a bit, so its first 2 MiB already cover every bit.
+  /// The end of a range, cut to 2 MiB. Zones 2 MiB apart share a bit, so a range of that length already covers every
+  /// bit.
   static std::uint64_t end_of(std::uint64_t address, std::uint64_t size) {
     return address + std::min(size, kWords * 64 * kZoneBytes);
   }

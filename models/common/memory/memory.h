@@ -73,7 +73,8 @@ class Memory {
   /// An empty `undefined` means that every byte is defined.
   void write(std::uint64_t address, std::span<const std::uint8_t> bytes, std::span<const std::uint8_t> undefined = {});
   void read(std::uint64_t address, std::span<std::uint8_t> bytes, std::span<std::uint8_t> undefined);
-  /// A quicker `read` for whole tiles: the bytes where they lie. Null if they may be undefined, or are not all there.
+  /// Points at the stored bytes, which is quicker than `read` for whole tiles. Null if they may be undefined, or are
+  /// not stored in one piece.
   const std::uint8_t* view_if_defined(std::uint64_t address, std::size_t size) const;
   /// The content that the range refers to. Empty unless one reference covers the range and no backlog claims it.
   Slice slice_at(std::uint64_t address, std::uint64_t size) const {

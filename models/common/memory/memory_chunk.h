@@ -22,7 +22,7 @@ class MemoryChunk {
  private:
   using Bytes = std::array<std::uint8_t, kBytes>;
 
-  /// Brings the mask up to date for these blocks.
+  /// Writes the state of these blocks into the mask, so that single bits of them can be changed.
   void unfold(std::uint64_t blocks);
 
   // Most writes are of whole tiles, so a bit for each block of 256 bytes mostly stands in for the mask.

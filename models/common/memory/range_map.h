@@ -190,7 +190,7 @@ class RangeMap {
     return order_.erase(range);
   }
 
-  /// Returns the left part.
+  /// Splits a range in two at `address`, and returns the left part.
   Iterator split(Iterator range, Address address) {
     return insert(range, {std::exchange(at(range).begin, address), address, at(range).value});
   }

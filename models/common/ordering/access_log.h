@@ -25,7 +25,9 @@ struct Access {
   bool has_word : 1 = false;         ///< `content` is the word that it writes or waits for.
   Stamp stamp;
   trace::SiteId site = trace::kNone;
-  std::uint32_t content = 0;  ///< Without `has_word`, a hash of the bytes or 0. Writing them twice is harmless.
+  /// The word if `has_word`, or else a hash of the written bytes or 0. Two unordered writes of the same content are no
+  /// race.
+  std::uint32_t content = 0;
 
   void set_word(std::uint32_t value) {
     has_word = true;
@@ -37,7 +39,7 @@ struct Access {
 struct Conflict {
   Access earlier;
   std::uint64_t address;
-  bool was_written;  ///< Before the later access.
+  bool was_written;  ///< Whether the bytes had been written before the later access.
 };
 
 /// For one memory: the last write to each range, and the accesses since.

@@ -42,7 +42,7 @@ class Clock {
     ++joins_;
     local_[agent % kAgentsPerGroup] = std::max(local_[agent % kAgentsPerGroup], tick);
   }
-  /// Changes whenever the clock may have learnt something.
+  /// A counter that changes whenever the clock may have learnt something from another.
   std::uint32_t joins() const { return joins_; }
 
  private:

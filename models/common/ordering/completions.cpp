@@ -17,7 +17,7 @@ void Completions::witness(AgentId issuer, Lane lane, std::uint32_t sequence, con
   std::vector<Sighting>& earlier = own->earlier;
   earlier.push_back(std::exchange(own->latest, {sequence, by.tick()}));
   if (earlier.size() == 2 * kKeptSightings) {
-    // The older half merges leniently: forgetting may hide a race, but never invents one.
+    // The older half of the sightings is merged, under the earliest tick. That may hide a race, but never invents one.
     earlier[kKeptSightings].tick = earlier.front().tick;
     earlier.erase(earlier.begin(), earlier.begin() + kKeptSightings);
   }

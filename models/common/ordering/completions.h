@@ -59,7 +59,8 @@ class Completions {
     std::uint32_t tick_for(std::uint32_t sequence) const;
   };
 
-  /// A null `clock` knows everything.
+  /// Whether `clock` knows of a witness that saw the transfer complete in this lane. With a null `clock`, any witness
+  /// counts.
   bool witnessed(const Stamp& transfer, Lane lane, const Clock* clock, std::uint32_t group) const;
 
   std::vector<std::vector<std::vector<Witness>>> witnesses_;  ///< By issuer and lane.

@@ -1,4 +1,4 @@
-// What a poll learns from the write that it sees.
+// The ordering that a flag carries: a processor that polls it and sees a write learns what the writer knew.
 #pragma once
 
 #include <functional>
@@ -33,8 +33,8 @@ class Publications {
   Ref at(std::uint64_t address) const;
   void clear() { published_.clear(); }
 
-  /// `clock` learns what was published in the word. With `enough`, it learns only of the atomics that the wait
-  /// needed: any that happen to have arrived since are luck, not order.
+  /// `clock` learns what was published in the word. With `enough`, it learns only of the atomics that the wait needed,
+  /// since the kernel cannot rely on any others that happen to have arrived.
   void acquire(std::uint64_t address, Clock& clock, const std::function<bool(std::uint32_t)>& enough = nullptr);
 
  private:

@@ -39,7 +39,8 @@ void EventQueue::postpone(Wakeable& wakeable, Cycle cycle) {
 }
 
 void EventQueue::prefetch_coming_cycles() const {
-  // A lap of the wheel takes longer than anything stays in the host's cache. Most delays are short, and few are long.
+  // A bucket has left the host's cache by the time the wheel comes round to it again, so this fetches those that work
+  // is about to be added to. Most delays are short, and a few are long.
   constexpr Cycle kShortDelay = 40;
   constexpr Cycle kLongDelay = 600;
   prefetch(&wheel_[(now_ + kShortDelay) % kHorizon]);

@@ -18,7 +18,8 @@ inline constexpr Cycle kNever = std::numeric_limits<Cycle>::max();
 /// Something that can be woken at a cycle. It is queued at most once at a time.
 class Wakeable {
  public:
-  /// What waking does. Unlike a virtual method, a state machine can change it from step to step.
+  /// The function that runs when a Wakeable is woken. Unlike a virtual method, a state machine can change it from step
+  /// to step.
   using Action = void (*)(Wakeable&);
 
   /// The action that calls a method of the derived class.
@@ -54,7 +55,7 @@ class EventQueue {
 
   Cycle now() const { return now_; }
 
-  /// A cycle in the past means now. Does nothing if the wakeable is already queued.
+  /// Wakes `wakeable` at `cycle`, or now if that is past. Does nothing if it is already queued.
   void schedule(Wakeable& wakeable, Cycle cycle) {
     if (!wakeable.scheduled()) schedule_in(wakeable, std::max(cycle, now_) - now_);
   }

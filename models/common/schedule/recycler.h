@@ -6,8 +6,8 @@
 
 namespace attnsim {
 
-/// Objects that are needed briefly, again and again. The last given back is the first taken, so that few are ever
-/// made and those stay in the host's cache.
+/// A pool of objects that are needed briefly and often. The last one given back is the first taken, so that few are
+/// ever made and those stay in the host's cache.
 template <typename Item>
 class Recycler {
  public:
@@ -32,7 +32,7 @@ class Recycler {
   }
 
   std::vector<Item*> spare_;
-  // Scattered over the heap, each item would take an entry of the host's TLB.
+  // Items are allocated in large blocks. Scattered over the heap, each would take an entry of the host's TLB.
   static constexpr std::size_t kFirstBlockBytes = 65536;
   std::pmr::monotonic_buffer_resource blocks_{kFirstBlockBytes};
   std::pmr::deque<Item> items_{&blocks_};

@@ -30,7 +30,8 @@ class RunContext {
     if (sink != nullptr) sink->record(kept);
   }
 
-  /// `describe` returns the Diagnosis, and is called only the first time.
+  /// Reports a fault. `describe` returns the Diagnosis, and is called only the first time that this kind occurs at this
+  /// origin.
   template <typename Describe>
   void raise(FindingKind kind, Origin origin, Describe describe) {
     raise_at(now(), kind, origin, describe);

@@ -14,7 +14,7 @@
 namespace attnsim {
 namespace {
 
-/// A list is the same as its items separated by spaces.
+/// A value as text. A list becomes its items, separated by spaces.
 std::string flattened(const YAML::Node& node) {
   if (!node.IsSequence()) return node.as<std::string>();
   std::string text;
@@ -22,7 +22,7 @@ std::string flattened(const YAML::Node& node) {
   return text;
 }
 
-/// Undefined if the map has no such key, in any letter case.
+/// The map's value for a key in any letter case; an undefined node if it has none.
 YAML::Node member(const YAML::Node& map, const std::string& key) {
   const YAML::Node exact = map[key];
   if (exact) return exact;
@@ -89,7 +89,7 @@ ChipFile ChipFile::parse(const YAML::Node& root, const std::string& label, const
   } catch (const YAML::Exception& error) {
     throw InputError(fmt::format("{}:{}: {}", label, error.mark.line + 1, error.msg));
   } catch (const InputError& error) {
-    // A circle of bases comes by here again and again.
+    // If chip files name each other as their base, the error passes here many times, but should name each place once.
     if (std::string_view(error.what()).find(place + ": ") != std::string_view::npos) throw;
     throw InputError(fmt::format("{}: {}", place, error.what()));
   }

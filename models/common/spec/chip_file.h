@@ -46,7 +46,7 @@ class ChipFile {
   std::uint32_t power_of_two(std::string_view name, std::uint32_t low, std::uint32_t high) const;
   double number(std::string_view name, double low, double high) const;
 
-  /// A complete file, with no base.
+  /// The chip as a complete YAML file, which needs no base.
   std::string to_yaml() const;
 
  private:

@@ -70,7 +70,7 @@ std::string converted(const std::string& value, std::string_view from, std::stri
     throw InputError(fmt::format("the unit '{}' is not one of this field's: {}", from, fmt::join(names, ", ")));
   }
   const double factor = given->scale / std::ranges::find(units, to, &Unit::name)->scale;
-  // What is no number is refused where the field is read.
+  // A value that is not a number is passed on, to be refused where the field is read.
   const std::optional<double> number = parse_number(value);
   return number && factor != 1 ? fmt::format("{:.14g}", *number * factor) : value;
 }

@@ -22,7 +22,7 @@ class Dispatcher final : public CtaListener {
   void on_finish(Cta& cta) override;
 
  private:
-  /// What the CTAs on one SM take of it.
+  /// The slots and resources of one SM that its resident CTAs use.
   struct Room {
     std::vector<std::shared_ptr<Cta>> slots;
     std::uint32_t ctas = 0;

@@ -11,7 +11,7 @@ struct Grid {
   std::uint32_t index = 0;
   LaunchStatistics statistics;
   std::uint64_t dispatched = 0;
-  std::uint64_t yielded = 0;  ///< CTAs that allow the next launch.
+  std::uint64_t yielded = 0;  ///< The CTAs that have let a dependent launch start.
   std::uint64_t finished = 0;
   std::uint32_t complete_at_start = 0;  ///< The launches that are sure to be complete when this one begins.
   double stores_done = 0;               ///< When the last store so far is in L2.

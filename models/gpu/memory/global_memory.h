@@ -8,7 +8,7 @@
 
 namespace attnsim::gpu {
 
-/// Offsets must lie within their buffers.
+/// The bytes of all buffers. Callers must pass offsets that lie within their buffers.
 class GlobalMemory {
  public:
   static constexpr std::uint64_t kPageBytes = std::uint64_t{2} << 20;
@@ -20,7 +20,7 @@ class GlobalMemory {
   std::uint64_t end() const { return end_; }
 
   void read(Global from, std::span<std::uint8_t> bytes) const;
-  /// Returns whether any of the bytes had been written before.
+  /// Stores the bytes, and returns whether any of them had been written before.
   bool write(Global to, std::span<const std::uint8_t> bytes);
   /// The offset of the first byte that has neither content nor a write.
   std::optional<std::int64_t> first_unwritten(Global from, std::uint64_t bytes) const;

@@ -14,7 +14,7 @@ constexpr std::uint32_t kLongestFill = 1U << 26;
 
 constexpr std::uint32_t kRowsAhead = 8;
 
-/// HBM moves 64 bytes at a time.
+/// Widens a mask of sectors to whole pairs, since HBM moves 64 bytes at a time.
 constexpr std::uint32_t in_pairs(std::uint32_t sectors) {
   return sectors | (sectors & 0b0101U) << 1 | (sectors & 0b1010U) >> 1;
 }

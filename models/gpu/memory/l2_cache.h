@@ -73,7 +73,7 @@ class L2Cache final : public L2Port {
   L2Spec spec_;
   Hbm hbm_;
   std::vector<Set> sets_;
-  std::vector<double> walked_at_;  ///< For each page; negative until it is touched.
+  std::vector<double> walked_at_;  ///< When each page's walk ends; negative until the page is touched.
   double free_at_ = 0;
   double writes_done_at_ = 0;
   std::uint64_t inherited_dirty_bytes_ = 0;

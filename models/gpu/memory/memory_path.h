@@ -7,7 +7,7 @@ namespace attnsim::gpu {
 
 enum class Path : std::uint8_t { kRead, kTma, kWrite };
 
-/// It works out times, in cycles of the chip. The callers move the bytes.
+/// Works out when accesses end, in cycles of the chip. The callers move the bytes.
 class MemoryPath {
  public:
   MemoryPath(World& world, std::uint32_t sm, const SmClock& clock, L2Port& l2)
@@ -15,9 +15,9 @@ class MemoryPath {
 
   /// Starts a transfer that the trace shows, and returns when it is complete. One reply from L2 serves `sharers` SMs.
   double transfer(Path path, const Rows& rows, Origin origin, std::uint32_t sharers = 1);
-  /// Returns when the atomic's reply is back.
+  /// Returns the time at which the atomic's reply is back.
   double atomic(const Rows& word) { return request(Path::kWrite, word, 1); }
-  /// Returns when a word that is loaded through L1 is in a register.
+  /// Returns the time at which a word that is loaded through L1 is in a register.
   double load_cached(Global word);
   /// When the write port will have sent every store so far.
   double write_port_free_at() const { return write_free_at_; }

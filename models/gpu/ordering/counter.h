@@ -28,8 +28,8 @@ class Counter {
   }
 
   void wake_at_change(Waiter& waiter) { sleepers_.push_back(&waiter); }
-  /// For a wait that has seen the counter at `at_least` or above. It learns only of the additions that it needed: any
-  /// later ones have arrived by luck.
+  /// Orders a wait that has seen the counter at `at_least` or above. `known` learns only of the additions that the wait
+  /// needed, since the kernel cannot rely on later ones.
   void acquire(std::int32_t at_least, Knowledge& known) const {
     known.learn(std::ranges::lower_bound(levels_, at_least, {}, &Level::value)->released);
   }

@@ -16,7 +16,8 @@ class GlobalRaces {
   /// Raises a `race` if the access conflicts with an earlier one that `known` does not cover. The rows must lie within
   /// their buffer.
   void check(const Rows& rows, const GlobalAccess& access, const Knowledge& known);
-  /// For when every later access is ordered after all so far, as at the start of a launch that is not dependent.
+  /// Drops the logs. Call it when every later access is ordered after all so far, as at the start of a launch that is
+  /// not dependent.
   void forget() { logs_.clear(); }
   /// The run's findings. A read that lost a race may be reported as a NaN before the write that reveals the race, so
   /// such findings become notes.

@@ -73,7 +73,7 @@ class Knowledge {
   bool covers(CtaId cta, Milestone milestone) const;
 
   void learn(Milestone milestone) { counts_[milestone.strand] = std::max(counts_[milestone.strand], milestone.count); }
-  /// `other` is of the same CTA.
+  /// Adds all that `other` knows. It must be a clock of the same CTA.
   void learn(const Knowledge& other) {
     learn_counts(other.counts_);
     beyond_.learn(other.beyond_);
@@ -83,7 +83,7 @@ class Knowledge {
     beyond_.learn(other);
   }
   void learn_launches(std::uint32_t complete) { beyond_.learn_launches(complete); }
-  /// All of this, in the form that other CTAs can learn.
+  /// This clock's knowledge, in the form that other CTAs can learn.
   ChipKnowledge for_other_ctas() const;
 
  private:

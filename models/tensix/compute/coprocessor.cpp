@@ -6,7 +6,7 @@
 namespace attnsim::tensix {
 namespace {
 
-/// Empty for bookkeeping, which traces leave out.
+/// An operation's name in a trace. It is empty for bookkeeping steps, which traces leave out.
 std::string_view work_name(const Operation& operation) {
   if (const auto* matrix = std::get_if<MatrixOp>(&operation)) return name_of(matrix->kind);
   if (const auto* vector = std::get_if<VectorStep>(&operation)) return name_of(vector->op.function);

@@ -20,11 +20,11 @@ class Coprocessor {
 
   explicit Coprocessor(Core& core);
 
-  /// Takes effect at the next `reset`.
+  /// Sets the configuration that takes effect at the next `reset`.
   void configure(const ComputeConfig& config) { config_ = config; }
   void reset();
   bool idle() const;
-  /// Computes the values that nothing has needed yet, which may show a NaN.
+  /// Carries out the arithmetic that has been put off, which may reveal a NaN.
   void catch_up() { datapath_.catch_up(); }
   World& world() const { return world_; }
   const ComputeConfig& config() const { return config_; }

@@ -17,7 +17,7 @@ class Datapath final : public Backlog {
 
   void reset(std::uint32_t dst_sections, bool fp32_dst);
 
-  // `origin` is the TRISC that issued it.
+  // Each `add` queues one operation. `origin` is the TRISC that issued it.
   void add(const Unpack& step, Origin origin);
   void add(const MatrixOp& step, Origin origin);
   void add(const VectorStep& step, Origin origin);
@@ -38,7 +38,8 @@ class Datapath final : public Backlog {
     Load load;
     Origin origin;
   };
-  /// A tile that L1 only refers to needs no claim: the reference is kept, and the page may be filled again.
+  /// A load of a tile that L1 holds as a reference to a Content. The reference is kept here, so the page needs no claim
+  /// and may be filled again.
   struct KeptLoad {
     Slice source;
     Load load;

@@ -68,7 +68,8 @@ void Engine::await_next() {
   Coprocessor& coprocessor = coprocessor_;
   EventQueue& queue = world_.queue;
   const Cycle now = queue.now();
-  // The other engines leave what this one waits for alone, except for the vector unit, which two of them share.
+  // What this engine waited for is normally still there. The exception is the vector unit, which another engine may
+  // have taken.
   if (coprocessor.readiness().of(timing_.needs) > now) [[unlikely]]
     return start_when_ready();
   if (has_effect_) take_effect(queue_.front());

@@ -23,10 +23,10 @@ class Engine final : public Wakeable {
 
   void attach(Processor& feeder);
   bool has_room() const { return queue_.size() < capacity_; }
-  /// What a processor that finds no room waits for.
+  /// The object that traces show a processor waiting for when this queue is full.
   trace::ObjectId queue_object();
 
-  /// `describe(step)` fills in the operation where it lies, and returns its Timing.
+  /// Queues an operation. `describe(step)` fills it in, in place, and returns its Timing.
   template <typename Step, typename Describe>
   void enqueue(Describe describe) {
     Queued& queued = append(queue_);
@@ -52,7 +52,7 @@ class Engine final : public Wakeable {
   Cycle busy_cycles() const { return busy_cycles_; }
 
  private:
-  /// The queues grow, since one call may add a whole block of operations.
+  /// Queues are enlarged when they are full, since one call may add a whole block of operations.
   template <typename Item>
   static Item& append(boost::circular_buffer<Item>& items) {
     if (items.full()) [[unlikely]]
@@ -88,8 +88,9 @@ class Engine final : public Wakeable {
   // For the check of ordering.
   Clock clock_;
   boost::circular_buffer<Clock> issue_clocks_;  ///< The TRISC's clock at issue, for each in `queue_` that has one.
-  std::optional<std::pair<std::uint32_t, std::uint32_t>> unchanged_clock_;  ///< Its joins and tick after an issue.
-  std::uint32_t issue_tick_ = 0;  ///< Its tick at the issue of the operation that started last.
+  /// The TRISC's count of joins and its tick after an issue, which tell whether its clock must be copied again.
+  std::optional<std::pair<std::uint32_t, std::uint32_t>> unchanged_clock_;
+  std::uint32_t issue_tick_ = 0;  ///< The TRISC's tick at the issue of the operation that started last.
 };
 
 }  // namespace attnsim::tensix

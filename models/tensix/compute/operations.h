@@ -9,7 +9,7 @@
 
 namespace attnsim::tensix {
 
-/// A tile's place in L1; with no rows, no tile.
+/// A tile's place in L1. With 0 rows it stands for no tile.
 struct StoredTile {
   std::uint32_t address = 0;
   std::uint32_t row_stride = 0;  ///< Non-zero if it lies row by row inside a wider block, and not in faces.
@@ -22,7 +22,7 @@ struct StoredTile {
   explicit operator bool() const { return rows != 0; }
   TileFormat format() const { return {data, rows}; }
   bool is_plain() const { return row_stride == 0 && checked; }
-  /// Bytes from its first to its last.
+  /// The bytes that the tile spans in L1, gaps included.
   std::uint64_t extent() const {
     return row_stride == 0 ? format().bytes() : std::uint64_t{row_stride} * (rows - 1) + stored_bytes(data, kTileSide);
   }
@@ -33,7 +33,9 @@ struct Unpack {
   StoredTile src_b;
   bool transpose_a = false;
   bool swap_faces_a = false;
-  bool streamed = false;  ///< It follows another of the same matmul block, whose other operand stays.
+  /// The tile follows another of the same matmul block, which keeps its other operand. Such a tile has a lower
+  /// overhead.
+  bool streamed = false;
   Broadcast broadcast_b = Broadcast::kNone;
 };
 
@@ -87,7 +89,8 @@ struct Reconfigure {};
 
 using Operation = std::variant<Reconfigure, Unpack, MatrixOp, VectorStep, Pack, DstStep, BufferStep>;
 
-/// Packs and buffer steps always change state. Other operations only take time, unless the engine is watched.
+/// Packs and buffer steps always change state. Other operations only take time, unless the run computes values, checks
+/// ordering or writes a trace.
 template <typename Step>
 inline constexpr bool kAlwaysHasEffect = std::is_same_v<Step, Pack> || std::is_same_v<Step, BufferStep>;
 

@@ -1,4 +1,4 @@
-// When the Src banks, the Dst sections and the vector unit can next be had.
+// When the Src banks, the Dst sections and the vector unit next become available.
 #pragma once
 
 #include <array>
@@ -36,12 +36,14 @@ class Readiness {
     queue_of(Need::kVectorUnit)[1] = kNever;
   }
 
-  /// When both needs are met; kNever while that is up to another engine.
+  /// The cycle from which both needs are met; kNever while one of them depends on work that another engine has not
+  /// begun.
   Cycle of(Needs needs) const {
     return std::max(queues_[static_cast<std::size_t>(needs[0])][0], queues_[static_cast<std::size_t>(needs[1])][0]);
   }
 
-  /// From `when` on, a free bank or section is full, a full one is free, and the vector unit can be had again.
+  /// Uses up a need and supplies its counterpart from `when` on: a free bank or section becomes full, a full one
+  /// becomes free, and the vector unit is available again.
   void hand_on(Need need, Cycle when) {
     Queue& from = queue_of(need);
     from = {from[1], kNever};

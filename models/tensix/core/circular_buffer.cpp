@@ -120,7 +120,7 @@ void CircularBuffer::announce(trace::EventKind kind, std::uint32_t pages, Origin
   if (pages == 0 || pushed_ + pages <= shape_.pages) return;
   const std::uint64_t needed = pushed_ + pages - shape_.pages;
   if (knows_of(clock, step_reaching(pops_, needed))) return;
-  // A compute kernel may republish pages that it pops itself: its next wait comes after that pop.
+  // A compute kernel may push into a full buffer that it pops itself, since its next wait comes after that pop.
   const bool drains_itself = unit_of(origin.actor) == Unit::kTrisc2 &&
                              (was_popped_by(Unit::kTrisc0) || waiters_[static_cast<int>(Unit::kTrisc0)].pages_end > 0);
   if (drains_itself && pushed_ + pages <= popped_ + 2 * shape_.pages) return;

@@ -61,10 +61,10 @@ class CircularBuffer {
   const Grant& last_wait_of(Unit unit) const { return waiters_.at(static_cast<std::size_t>(unit)); }
   const Grant& last_reserve() const { return reserve_; }
   Origin last_push() const { return pushes_.empty() ? Origin{} : pushes_.back().origin; }
-  /// Pages at the back that no wait has asked for, if any wait has passed.
+  /// How many pushed pages no wait has asked for; 0 if no wait has passed at all.
   std::uint64_t unclaimed_pages() const;
 
-  /// `clock` is the engine's when `origin` is a TRISC.
+  /// Adds pages to the buffer. If `origin` is a TRISC, `clock` is that of its engine.
   void push(std::uint32_t pages, Clock& clock, Origin origin);
   void pop(std::uint32_t pages, Clock& clock, Origin origin);
 

@@ -16,7 +16,7 @@ struct Surroundings {
   std::vector<ChipMemory*> memories;  ///< By MemoryId. For the checkers; data goes through a NoC.
 };
 
-/// By index; null where none is configured.
+/// A core's circular buffers by index; null where none is configured.
 using CircularBuffers = std::array<CircularBuffer*, ATTNSIM_MAX_CBS>;
 
 class Core {
@@ -26,7 +26,7 @@ class Core {
 
   /// Takes its kernels and arguments from the program. The processors carry on from any earlier one.
   void load(const Program& program, const CircularBuffers& buffers);
-  /// Starts every kernel afresh, knowing what `host` knows.
+  /// Starts every kernel afresh, ordered after all that the clock `host` covers.
   void launch(const Clock& host);
   /// Whether every processor has returned and the engines are idle.
   bool exited() const;

@@ -10,7 +10,7 @@
 namespace attnsim::tensix {
 namespace {
 
-/// A width of four digits, or one taken from a value, could ask for gigabytes.
+/// Whether a field has a width of four digits, or takes it from a value. Such a field could ask for gigabytes.
 bool has_unbounded_field(std::string_view format) {
   bool in_field = false;
   int digits = 0;

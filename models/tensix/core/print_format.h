@@ -15,7 +15,7 @@ struct PrintFormat {
   std::size_t expected = 0;
   std::vector<Value> values;
 
-  /// If the values do not fit the format, it is given as it is, with the reason.
+  /// The formatted line. If the values do not fit the format, it is the format itself with the reason.
   std::string text() const;
 };
 

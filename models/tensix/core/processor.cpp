@@ -73,7 +73,7 @@ bool Processor::run_to_trap() {
     const std::uint64_t idle_end = idleness_.deadline();
     const std::uint64_t in_time =
         std::min<std::uint64_t>(last_cycle_ - std::min(last_cycle_, from_cycle), idleness_.limit()) + 1;
-    // A load that is made again after a wait must be reached, whatever the budget.
+    // After a wait, at least one instruction runs whatever the budget, so that the load that waited is made again.
     const std::uint64_t at_least = account_.is_waiting() ? from_instruction + 1 : 0;
     const Hart::Stop stop = hart_->run(std::max(at_least, std::min(idle_end, from_instruction + in_time)));
     if (stop == Hart::Stop::kTrap) return true;

@@ -1,5 +1,5 @@
 // One RISC-V processor in the simulation: it runs its hart, keeps it in step with simulated time, and blocks and wakes
-// it. Calls serves its traps. A call that must wait is simply made again after the wake-up.
+// it. The class Calls serves its traps. A call that must wait is simply made again after the wake-up.
 #pragma once
 
 #include "models/tensix/core/checks/idle_watch.h"
@@ -58,7 +58,7 @@ class Processor final : public Wakeable, public Sleeper {
 
   /// The site of the trap being served, or else of the one before.
   trace::SiteId last_call() const { return last_call_; }
-  /// The instruction at hand, or the call into the runtime that led to it.
+  /// Where the processor stands: the present instruction or, inside the runtime, the kernel's call that led there.
   Origin origin() const { return {agent(), hart_->is_in_kernel() ? site_of(hart_->pc()) : site_of_caller()}; }
   trace::SiteId site_of(std::uint32_t pc) const { return first_site_ + (pc - ATTNSIM_CODE_BASE) / 4; }
 
@@ -139,7 +139,7 @@ class Processor final : public Wakeable, public Sleeper {
   bool must_abandon() const;
   Outcome conclude_stoppable(bool ready);
 
-  /// Each returns whether the processor runs on.
+  /// Each of the following steps returns whether the processor runs on.
   bool run_to_trap();
   bool run_to_trap_or_limit(Cycle from_cycle, std::uint64_t from_instruction);
   bool handle(Hart::Stop stop);

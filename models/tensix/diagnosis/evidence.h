@@ -65,7 +65,7 @@ struct WriteUse {
 };
 
 struct Suspects {
-  /// Keeps the first of its kind at each site. `describe()` says what the site does.
+  /// Records an oddity, unless one of its kind is known at that site. `describe()` says what the site does.
   template <typename Describe>
   [[gnu::cold, gnu::noinline]] void note(Oddity oddity, Origin origin, Cycle cycle, Describe describe) {
     if (!oddities.contains({origin.site, oddity})) oddities[{origin.site, oddity}] = {origin, cycle, describe()};
@@ -74,11 +74,11 @@ struct Suspects {
   std::map<std::pair<trace::SiteId, Oddity>, Suspect> oddities;
   EarliestSuspect nan;
   std::map<trace::SiteId, EarliestSuspect> infinities;  ///< Operations that made an infinity from finite operands.
-  // The first for each actor and site.
+  // The first write of undefined bytes by each actor at each site.
   std::map<std::pair<trace::ActorId, trace::SiteId>, Suspect> undefined_writes;
   std::vector<UndefinedOperand> undefined_operands;
   std::map<trace::SiteId, WriteUse> write_uses;
-  // The latest of each actor.
+  // The next two keep only the latest entry of each actor.
   std::map<trace::ActorId, StaleWait> stale_waits;
   std::map<trace::ActorId, trace::SiteId> accessors_of_nothing;
 };

@@ -13,7 +13,7 @@ struct Standstill {
   const std::vector<Core*>& cores;
   const HostScript& host;
 
-  /// Null for an engine or the host.
+  /// The processor that an agent stands for; null for an engine or the host.
   const Processor* processor(AgentId agent) const;
 };
 

@@ -9,7 +9,8 @@ bool is_looked_at(const Standstill& chip, std::uint64_t address) {
   });
 }
 
-/// `test` gets null for a call that has not been made.
+/// Whether the processor's code has a call of one of the services that passes `test`. `test` gets what the call has
+/// been used for, or null if it has not been made.
 template <typename Test>
 bool has_call(const Processor& processor, std::initializer_list<std::uint32_t> services, Test test) {
   const std::map<trace::SiteId, WriteUse>& uses = processor.world().suspects.write_uses;
@@ -39,7 +40,7 @@ bool has_signal_for(const Standstill& chip, const Processor& other, const Proces
 }
 
 bool lacks_signal_for(const Processor& other, const Processor& waiter) {
-  // Any other word may travel within a block of data.
+  // Only semaphores can be ruled out: any other word may be written as part of a block of data.
   return std::ranges::all_of(waiter.awaited_words(), is_among_semaphores) && &other.core() != &waiter.core() &&
          !has_signal(other) && !has_call(other, {ATTNSIM_NOC_WRITE}, may_signal);
 }

@@ -8,7 +8,7 @@
 namespace attnsim::tensix {
 namespace {
 
-/// A TRISC's work comes out of its engine, if that has any queued.
+/// The agent that does a unit's next work: a TRISC's engine if that has operations queued, or else the unit itself.
 AgentId source_of_work(const Core& core, Unit unit) {
   if (unit < Unit::kTrisc0) return agent_of(core.index(), unit);
   const Unit trisc = feeder_of(unit);
@@ -90,7 +90,7 @@ Agents suppliers_of(const Standstill& chip, AgentId agent) {
   const Processor* waiter = chip.processor(agent);
   if (possible.size() < 2 || !waiter->wait().is_for_words) return possible;
   const Agents behind = laggards(*waiter, possible);
-  // Shares may be uneven, so one that lags is blamed only if no other has a reason to be late.
+  // Signallers may owe different amounts, so one that lags is blamed only if no other has a reason to be late.
   const auto has_reason = [&](AgentId other) {
     return std::ranges::count(behind, other) == 0 && is_stuck_elsewhere(chip, other, agent);
   };

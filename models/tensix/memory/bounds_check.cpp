@@ -8,7 +8,8 @@ namespace {
 /// An access this near behind a region is taken for an overrun of it.
 constexpr std::uint64_t kNearBytes = 1U << 20;
 
-/// A loop that has run away through memory would otherwise take minutes to reach max_cycles.
+/// Counts accesses outside every buffer, so that a loop that runs away through memory can be stopped. It would
+/// otherwise take minutes to reach max_cycles.
 void count_stray(World& world, Origin origin) {
   constexpr std::uint64_t kMostStrays = 1'000'000;
   if (!world.findings.has_error() || ++world.stray_accesses != kMostStrays) return;

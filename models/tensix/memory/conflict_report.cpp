@@ -23,7 +23,8 @@ std::string subject_at(const ChipMemory& memory, std::uint64_t address) {
   return region != nullptr ? region->title() : "";
 }
 
-/// Empty unless the issuer has passed a barrier of the right kind that covers other transfers.
+/// A remark for the finding, if the issuer has passed a barrier of the right kind that covers only other transfers;
+/// else empty.
 std::string remark_on_other_barriers(const World& world, const Stamp& transfer) {
   if (transfer.barrier == kNoLane) return "";
   const auto [noc, tag, kind] = parts_of_tagged_lane(transfer.tagged_barrier);

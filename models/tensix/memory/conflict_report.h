@@ -5,7 +5,7 @@
 
 namespace attnsim::tensix {
 
-/// `access` is the later one, and `clock` that of its agent.
+/// Raises the finding for a conflict. `access` is the later of the two accesses, and `clock` that of its agent.
 void report_conflict(World& world, const ChipMemory& memory, const Conflict& conflict, const Access& access,
                      const Clock& clock);
 

@@ -19,7 +19,7 @@ class Loader {
   const ChipSpec& chip_;
   const std::vector<ChipMemory*>& memories_;
   std::vector<std::unique_ptr<Content>> contents_;
-  std::uint32_t kept_bytes_ = 0;  ///< Of each L1, by the last launch.
+  std::uint32_t kept_bytes_ = 0;  ///< The bytes at the top of each L1 that the last launch keeps.
 };
 
 }  // namespace attnsim::tensix

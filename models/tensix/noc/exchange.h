@@ -14,7 +14,7 @@ class Exchange final : public Packet {
   explicit Exchange(Noc& noc) : noc_(noc) {}
 
   void reset(Piece piece, Responder& responder);
-  /// Null while the exchange is spare.
+  /// The transfer that the packet belongs to; null while the exchange is not in use.
   const Transfer* transfer() const { return piece_.transfer; }
 
   void request();

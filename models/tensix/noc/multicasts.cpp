@@ -109,8 +109,8 @@ void Multicasts::transmit(Sender& sender) {
 }
 
 void Multicasts::release(Sender& sender) {
-  // Its own next packet can follow the tail at once, but others wait until that has left the first router. So a
-  // sender that keeps sending keeps winning.
+  // The sender's own next packet can follow the tail at once, but other senders wait until the tail has left the first
+  // router. So a sender that keeps sending keeps winning.
   const Cycle clear = world_.now() + world_.spec.noc.edge_cycles + world_.spec.noc.hop_cycles;
   for (const std::uint32_t link : sender.tree.links) claims_[link].until = clear;
   sender.holds_tree = false;

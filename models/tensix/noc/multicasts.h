@@ -13,7 +13,7 @@ class Multicasts {
  public:
   Multicasts(Noc& noc, std::uint32_t noc_index);
 
-  /// The packets of one core leave in order.
+  /// Queues a packet. The packets of one core leave in order.
   void send(Piece piece);
   std::vector<const Transfer*> waiting() const;
 
@@ -47,7 +47,7 @@ class Multicasts {
   World& world_;
   Random random_;
   std::map<MemoryId, Sender> senders_;
-  std::vector<Claim> claims_;    ///< On each link.
+  std::vector<Claim> claims_;    ///< Who holds each link.
   std::vector<Sender*> parked_;  ///< Senders that wait for a tree whose holder is idle. They retry at its release.
 };
 

@@ -86,7 +86,7 @@ void Network::wire(Node node, Port port) {
   for (std::uint32_t number = 0; number < kChannelsPerLink; ++number) {
     Channel& channel = at(channel_of(node, port, number));
     channel.latency = at_edge ? spec_.edge_cycles : spec_.hop_cycles;
-    // A reply that took the second of its channels tries the first again.
+    // Replies have two channels. At each hop a reply tries the first, even if it took the second on the hop before.
     const std::uint32_t own = std::min(number % kPastDateline, kReplyChannel);
     for (std::size_t way = 0; way < ways.size(); ++way) {
       const bool is_past =
@@ -248,16 +248,19 @@ Cycle Network::cross_link(Packet& packet, bool is_at_edge) {
   return passed;
 }
 
-/// Once the buffers ahead of a link can hold the whole packet, nothing further on can hold up its tail there.
+/// Counts the link that the head has crossed as held. Once the buffers of the held links can take the whole packet,
+/// nothing further on can delay its tail at the first of them, which is then released.
 [[gnu::noinline]] void Network::hold_or_release(Packet& packet) {
   if (++packet.held_links_ * buffer_flits_ < packet.flits) return;
   packet.is_gliding_ = packet.room_ahead_ == 0 || spec_.hop_cycles >= buffer_flits_;
   release_by_trail(packet, 0);
 }
 
-/// The tail passes the first link held when, for each link held, all flits have crossed it but those that fit in the
-/// buffers between. If a hop takes as long as a buffer takes to drain, the packet glides from then on: the tail's own
-/// pace covers each link that has been counted once, and only the head's newest link remains to be looked at.
+/// Releases the first link that the packet holds. The tail passes it once every held link has carried all the flits
+/// that do not fit in the buffers behind that link.
+///
+/// If a hop takes at least as long as a buffer takes to drain, the packet "glides" after this: a link that has been
+/// counted once cannot delay the tail again, so later releases look only at the head's newest link.
 [[gnu::noinline, gnu::flatten]] void Network::release_by_trail(Packet& packet, Cycle not_before) {
   Channel& behind = at(packet.tail_);
   const Channel* channel = packet.has_left_source_ ? &at(behind.taken) : &behind;

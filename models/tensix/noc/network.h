@@ -21,7 +21,7 @@ inline constexpr std::uint32_t kReplyChannel = 6;
 
 enum class Port : std::uint8_t { kInject, kAlongX, kAlongY, kEject };
 
-/// Where a channel lies among its network's, in bytes: half the size of a pointer, and as quick to follow.
+/// A channel's offset in bytes within its network's array: half the size of a pointer, and as quick to follow.
 using ChannelId = std::uint32_t;
 
 /// A place on a route that one packet holds at a time. It is handed on in order of arrival.
@@ -41,7 +41,7 @@ struct Link {
 struct alignas(64) Channel {
   Gate entry;  ///< Onto the link.
   Gate front;  ///< Out of the buffer.
-  // The packet that holds `front` leaves its trail here, for its tail to follow.
+  // The packet that holds `front` records here how its head went on, so that its tail can follow later.
   Cycle passed = 0;     ///< When all its flits would have crossed the next link, had nothing ahead held them up.
   ChannelId taken = 0;  ///< The channel that it took on that link.
 
@@ -136,7 +136,7 @@ class Network {
   bool wraps(Node node, Port axis) const;
   std::uint32_t distance(Node from, Node to, Port axis) const;
 
-  // What a packet is woken for.
+  // The steps that run when the event queue wakes a packet.
   template <void (Network::*kStep)(Packet&)>
   static void waking(Wakeable& wakeable);
   void start(Packet& packet);
@@ -166,7 +166,7 @@ class Network {
   EventQueue& queue_;
   std::uint32_t buffer_flits_;
   std::array<std::uint32_t, 2> latencies_;  ///< Of a link between routers, and of one at either end of a route.
-  ChannelId channel_step_;                  ///< From one number to the next; a power of two.
+  ChannelId channel_step_;                  ///< The difference in ChannelId between a link's channels; a power of two.
   std::vector<Link> links_;
   std::vector<Channel> channels_;  ///< By number and then place, so that those in use lie together.
   std::uint32_t index_;

@@ -11,8 +11,8 @@ namespace attnsim::tensix {
 
 class Exchange;
 
-/// What answers at a node, and its queue of requests. Those that do not fit stay in the network and block it.
-/// Reads take room in the queue, and so do writes to a bank with external timing.
+/// The core or DRAM bank that answers at a node, and its queue of requests. Requests that do not fit stay in the
+/// network and block it. Reads take room in the queue, and so do writes to a bank with external timing.
 struct Responder {
   Node node;
   std::optional<MemoryId> memory;

@@ -20,7 +20,8 @@ std::uint64_t bytes_of(const ChipSpec& chip, const Buffer& buffer, const Share& 
   return share.pages * page_stride(chip, buffer);
 }
 
-/// The gap shrinks when there are so many buffers that the gaps alone would fill a bank.
+/// Gives the DRAM buffers their addresses. The gap between them shrinks when there are so many that the gaps alone
+/// would fill a bank.
 void assign_dram(const ChipSpec& chip, Program& program) {
   std::vector<Buffer>& buffers = program.buffers;
   const std::uint64_t gap = std::min(kDramGap, round_up(chip.dram.bank_bytes / 64 / (buffers.size() + 1), kAlignment));
@@ -52,7 +53,7 @@ const CircularBufferSpec& shared_by(const Program& program, const CircularBuffer
                   alias.name, *alias.shares));
 }
 
-/// Returns the core whose L1 is fullest, and where its last buffer ends.
+/// Gives the L1 buffers their addresses. Returns the core whose L1 is fullest, and where its last buffer ends.
 std::pair<CoreCoord, std::uint64_t> assign_l1(const ChipSpec& chip, Program& program, std::uint64_t gap) {
   std::vector<std::uint64_t> next(chip.core_count(), round_up<std::uint64_t>(chip.l1_reserved_bytes, kAlignment));
   const auto place = [&](const std::vector<MemoryId>& memories, std::uint64_t bytes) {

@@ -5,7 +5,7 @@
 
 namespace attnsim::tensix {
 
-/// L1s come first, in the order of their cores, then the DRAM banks.
+/// Numbers the chip's memories. L1s come first, in the order of their cores, then the DRAM banks.
 using MemoryId = Tagged<struct MemoryTag, std::uint32_t>;
 inline MemoryId memory_of_bank(const ChipSpec& chip, std::uint32_t bank) { return chip.core_count() + bank; }
 

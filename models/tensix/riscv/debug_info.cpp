@@ -59,8 +59,8 @@ std::vector<Frame> frames_in_unit(Dwarf_Die& unit, Dwarf_Addr pc) {
   return frames;
 }
 
-/// A binary may come from someone else's trace. Compressed sections can ask for any amount of memory, and links
-/// to other debug files would make libdw open them.
+/// Whether libdw can safely read the binary, which may come from someone else's trace. Compressed sections can ask for
+/// any amount of memory, and links to other debug files would make libdw open them.
 bool is_self_contained(Elf* elf) {
   std::size_t names = 0;
   if (elf_getshdrstrndx(elf, &names) != 0) return false;

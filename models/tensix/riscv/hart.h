@@ -104,7 +104,7 @@ class Hart {
     return std::clamp<Cycle>(std::bit_width(dividend) + 1, spec_.divide_min_cycles, spec_.divide_max_cycles);
   }
 
-  /// Each returns whether the instruction is done; if not, `stop_` says why.
+  /// Each of the following returns whether the instruction is done; if not, `stop_` says why.
   bool step();
   bool execute(const Instruction& instruction);
   bool access(const Instruction& instruction);

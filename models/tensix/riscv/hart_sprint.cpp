@@ -8,7 +8,8 @@ namespace attnsim::tensix {
 
 using Kind = Stride::Kind;
 
-/// The state of one sprint. Each runner makes one, takes its strides, and hands on to the next runner by a tail call.
+/// The state of one sprint. Each runner (a Stride::Run) makes one, executes its strides, and goes on to the next runner
+/// by a tail call.
 class Hart::Sprint {
  public:
   /// A Stride::Run for strides of these kinds in a row.

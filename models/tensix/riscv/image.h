@@ -43,9 +43,9 @@ class Image {
 
   /// The indices of the instructions that trap into `service`.
   std::span<const std::uint32_t> calls_to(std::uint32_t service) const;
-  /// Whether the code can do so, with that first argument unless the argument is computed.
+  /// Whether the code has a trap into `service` whose first argument is that constant, or is computed at run time.
   bool may_call(std::uint32_t service, std::uint32_t first_argument) const;
-  /// The same, where the argument is a constant.
+  /// Whether the code has a trap into `service` whose first argument is that constant.
   bool names_in_call(std::uint32_t service, std::uint32_t first_argument) const;
 
   /// The inlined calls at `pc`, innermost first. Empty without debug information.

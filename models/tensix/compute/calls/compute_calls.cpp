@@ -112,7 +112,8 @@ void ComputeCalls::step_dst(DstStep step) {
 void ComputeCalls::set_format() {
   require_thread(argument(0) <= ATTNSIM_PACKER);
   if (processor_.hart().is_full_init()) state_.end_rearranging();
-  // Kernels name buffers that they never use, such as the defaults of the init calls.
+  // A buffer that is not configured is no fault here: kernels name some that they never use, such as the defaults of
+  // the init calls.
   const CircularBuffer* buffer = core_.buffer(argument(1));
   const CircularBuffer* before = core_.buffer(argument(2));
   if (buffer == nullptr || (before != nullptr && before->shape().data == buffer->shape().data)) return;

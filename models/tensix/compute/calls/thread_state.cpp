@@ -31,7 +31,8 @@ VectorFunction function_of(std::uint32_t function_and_flags) {
   return static_cast<VectorFunction>(function_and_flags & ATTNSIM_VECTOR_FUNCTION_MASK);
 }
 
-/// These keep constants in the vector unit's few registers, so one's init undoes another's.
+/// Whether a function keeps constants in the vector unit's few registers. The init of one such function undoes
+/// another's.
 bool loads_constants(VectorFunction function) {
   using enum VectorFunction;
   constexpr std::array kLoaders = {kExp, kReciprocal, kLog, kSqrt, kRsqrt, kSigmoid, kSilu, kTanh};
@@ -58,7 +59,7 @@ template <typename Describe>
 void ThreadState::set_mode(std::uint32_t mode, std::uint32_t flags) {
   if (mode == ATTNSIM_MODE_NONE) {
     end_rearranging();
-    // An uninit leaves another operation's init in force.
+    // An uninit has no effect on the mode unless the present mode is one that needs an uninit.
     if (mode_ != ATTNSIM_MODE_TILIZE && (mode_flags_ & ATTNSIM_OP_NEEDS_UNINIT) == 0) return;
   }
   mode_ = mode;

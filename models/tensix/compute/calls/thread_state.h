@@ -12,7 +12,7 @@ class ThreadState {
   ThreadState(Processor& processor, std::uint32_t dst_slots) : processor_(&processor), dst_slots_(dst_slots) {}
 
   void set_mode(std::uint32_t mode, std::uint32_t flags);
-  /// Returns the flags of the init call.
+  /// Checks that the thread was set up for this kind of operation. Returns the flags of the init call.
   std::uint32_t require_mode(std::uint32_t mode, std::uint32_t flags);
   void require_tilize(std::uint32_t tiles_across);
 
@@ -25,11 +25,11 @@ class ThreadState {
 
   void set_format(std::uint32_t port, DataFormat format) { formats_.at(port) = {format, here()}; }
   bool has_format(std::uint32_t port, DataFormat format) const { return formats_[port].format == format; }
-  /// Returns the format that the port will use, right or wrong.
+  /// Checks that a port is set to the buffer's format. Returns the format that the port will use, right or wrong.
   DataFormat require_format(std::uint32_t port, const CircularBuffer& buffer);
 
   void init_vector(std::uint32_t function_and_flags, float scale);
-  /// Returns the scale that the fast exp was set up with.
+  /// Checks that a vector function was set up. Returns the scale that the init of a fast exp gave.
   float require_vector_init(std::uint32_t function_and_flags);
 
   void note_dst_step(DstStep step);
@@ -47,7 +47,7 @@ class ThreadState {
   void report_missing_uninit() const;
   std::uint32_t report_slot(std::uint32_t slot);
   trace::SiteId here() const { return processor_->last_call(); }
-  /// `describe()` gives the message.
+  /// Raises a `compute_state` finding, whose message `describe()` gives.
   template <typename Describe>
   void raise(Describe describe, std::string_view cure, trace::SiteId set_at = trace::kNone) const;
 

@@ -24,9 +24,10 @@ class BufferCalls {
   void reset();
   bool serve(std::uint32_t service);
 
-  /// Raises `cb_protocol` and returns null if the core has no such buffer.
+  /// The circular buffer of that index. If the core has none, this raises `cb_protocol` and returns null.
   CircularBuffer* configured(std::uint32_t index);
-  /// The pages reserved or waited for, in bytes of L1. They do not wrap.
+  /// The range of L1 that holds the pages which the processor has reserved or waited for. It does not wrap at the
+  /// buffer's end.
   Range granted(std::uint32_t index, End end) const;
   /// Whether the processor has granted pages that it has yet to pop (kFront) or to push (kBack).
   bool holds_pages(std::uint32_t index, End end) const { return granted_[index][static_cast<std::size_t>(end)] != 0; }

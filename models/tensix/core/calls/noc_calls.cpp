@@ -178,7 +178,8 @@ void NocCalls::begin(Transfer& transfer) {
     recent_transfers_ = {signature, first, second, third};
     processor_.progressed();
   }
-  // The hang analyzer wants multicasts, which a barrier that never ends points back to.
+  // Multicasts are announced even with no trace, since the hang analyzer needs them to explain a barrier that never
+  // ends.
   if (processor_.world().tracing() || transfer.kind == trace::TransferKind::kMulticast) announce(transfer);
 }
 

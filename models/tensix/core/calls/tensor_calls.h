@@ -1,4 +1,4 @@
-// What tt-metal's host would have told a kernel about a tensor.
+// Answers a kernel's questions about a tensor, in place of the compile-time words that tt-metal's host would pass.
 #pragma once
 
 #include "models/tensix/core/processor.h"

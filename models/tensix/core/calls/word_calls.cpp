@@ -39,8 +39,8 @@ void WordCalls::end_tick() {
   run_sites_.clear();
 }
 
-/// Any store may be a flag, so the next access gets a later tick. A loop's later rounds share one, which keeps the
-/// log of a filled tile to a few ranges.
+/// Advances the clock before an access, since the store before it may have been a flag. Later rounds of a loop share
+/// one tick, which keeps the log of a filled tile to a few ranges.
 void WordCalls::begin_access() {
   constexpr std::size_t kMostSites = 32;
   const trace::SiteId site = processor_.site_of(processor_.hart().pc());

@@ -14,7 +14,8 @@ class WordCalls {
   bool store();
   bool serve(std::uint32_t service);
 
-  /// Called at each trap and poll. It advances the clock, so that seeing the stores so far orders nothing later.
+  /// Called at each trap and poll. It advances the clock, so that a processor that sees the stores so far is not
+  /// ordered after anything that this one does later.
   void end_run_of_stores() {
     if (!run_sites_.empty()) end_run();
   }

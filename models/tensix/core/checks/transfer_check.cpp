@@ -182,7 +182,7 @@ void TransferCheck::check_alignment(Transfer& transfer) {
   }
 }
 
-/// Whether `check_read` would find nothing, were ordering no concern.
+/// Whether a read passes every check of `check_read` except the one for ordering.
 bool TransferCheck::is_in_bounds(const Transfer& read) const {
   const Region* source = memory(read.remote.memory).region_at(read.remote_address);
   const Region* target = memory(read.local.memory).region_at(read.local_address);
@@ -311,7 +311,8 @@ void TransferCheck::report_told_too_soon(const Clock& host) {
   World& world = processor_.world();
   for (const auto& [site, stamp] : last_dram_writes_) {
     if (!host.knows(stamp.agent, stamp.tick) || world.completions.ordered_before(stamp, host, kNobody)) continue;
-    // The script may just leave out the wait for a word that does follow the barrier.
+    // If the kernel stores another word after the barrier, the fault may be that the host script does not wait for that
+    // word.
     const Publication* last = processor_.words().last_publication();
     const bool tells_later = last != nullptr && world.completions.ordered_before(stamp, last->clock, kNobody);
     const auto describe = [=, barrier = stamp.barrier] {

@@ -7,7 +7,7 @@
 namespace attnsim::tensix {
 namespace {
 
-/// Until the data movers have finished, a wait for a signal may be yet to come.
+/// Whether a core's data movers have all finished. Until then, one of them may still wait for a signal.
 bool movers_have_finished(const Core& core) {
   return std::ranges::all_of(core.processors(), [](const auto& processor) {
     return processor->is_trisc() || processor->state() == Processor::State::kFinished;

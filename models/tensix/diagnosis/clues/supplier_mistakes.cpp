@@ -17,7 +17,7 @@ Leads stray_signals(const std::vector<Core*>& cores, const Processor& waiter) {
         if (word.was_looked_at || (address == awaited) == (core == &waiter.core())) continue;
         for (const Origin sender : word.senders) {
           if (sender.actor == waiter.agent() || heard.contains(sender.actor)) continue;
-          // The words come in no fixed order.
+          // The words are visited in no fixed order, so the lowest id is taken to make the choice repeatable.
           trace::Event& stray = strays[sender.actor];
           if (word.object < stray.object) stray = {.site = sender.site, .object = word.object};
         }
@@ -57,7 +57,7 @@ Leads leads_on(const Standstill& chip, const Processor& waiter, const Agents& su
   Leads leads = waiter.wait().is_for_words ? stray_signals(chip.cores, waiter) : Leads();
   for (const AgentId agent : suppliers) {
     const Processor* supplier = chip.processor(agent_of(group_of(agent), feeder_of(unit_of(agent))));
-    // The compiler may have cut the code of one that was stopped down to its endless loop.
+    // A halted supplier is not judged by its code, which the compiler may have cut down to the endless loop.
     if (supplier == nullptr || supplier->state() == Processor::State::kHalted || leads.contains(agent)) continue;
     if (waiter.wait().buffer != nullptr) {
       leads[agent] = kept_pages(*supplier, waiter);

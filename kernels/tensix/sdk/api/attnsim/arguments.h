@@ -26,7 +26,7 @@ struct NamedWord {
 };
 inline constexpr NamedWord kNamedArguments[] = {{"", 0}, KERNEL_COMPILE_TIME_ARG_MAP};
 
-/// Never defined: reaching it fails the build.
+/// This function is never defined, so looking up an unknown name fails the build with its name as the message.
 uint32_t no_compile_time_argument_has_this_name();
 
 template <typename Value>

@@ -19,13 +19,13 @@ ATTNSIM_INLINE uint64_t attnsim_bank_address(bool dram, uint32_t bank, uint32_t 
   return attnsim_noc_address(dram ? ATTNSIM_FIRMWARE->dram_node[noc][bank] : ATTNSIM_FIRMWARE->l1_node[bank], address);
 }
 
-/* How far apart a bank holds pages of this size. */
+/* The bytes from one page to the next within a bank. */
 ATTNSIM_INLINE uint32_t attnsim_page_stride(bool dram, uint32_t page_bytes) {
   const uint32_t alignment = dram ? ATTNSIM_FIRMWARE->dram_alignment : ATTNSIM_L1_ALIGNMENT;
   return (page_bytes + alignment - 1) & -alignment;
 }
 
-/* Written as a 64-bit product, this makes GCC widen the caller's loop counter. */
+/* The high word of a product. It is assembly because a 64-bit product makes GCC widen the caller's loop counter. */
 ATTNSIM_INLINE uint32_t attnsim_multiply_high(uint32_t a, uint32_t b) {
   uint32_t high;
   __asm__("mulhu %0, %1, %2" : "=r"(high) : "r"(a), "r"(b));

@@ -81,7 +81,7 @@ class CircularBuffer
 #endif
 };
 
-/// The buffer at one of its pointers, whichever way a transfer goes.
+/// Makes an endpoint that uses the chosen pointer of the buffer, both as a source and as a target.
 template <CircularBuffer::AddrSelector kPointer>
 ATTNSIM_INLINE attnsim::BufferEndpoint<kPointer, kPointer> use(const CircularBuffer& buffer) {
   return attnsim::BufferEndpoint<kPointer, kPointer>(buffer.get_cb_id());

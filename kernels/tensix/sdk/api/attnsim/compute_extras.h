@@ -37,7 +37,8 @@ ATTNSIM_INLINE void set_mode(attnsim_mode mode, uint32_t op_flags = 0) {
   if constexpr (kFeedsMatrixUnit) ATTNSIM_TRAP2(ATTNSIM_SET_MODE, mode, op_flags);
 }
 
-/// Given the buffer that the port was set up for, acts only if the two formats differ.
+/// Sets a port's format to a buffer's. If the port's previous buffer is given, it acts only when the two formats
+/// differ.
 template <attnsim_format_port kPort>
 ATTNSIM_INLINE void set_format(uint32_t cb, uint32_t before = ATTNSIM_NO_CB) {
   if constexpr (kPort == ATTNSIM_PACKER ? kOnPack : kOnUnpack) ATTNSIM_TRAP3(ATTNSIM_SET_FORMAT, kPort, cb, before);
@@ -75,7 +76,7 @@ ATTNSIM_INLINE void pack_thread_vector_init(uint32_t function_and_flags, uint32_
   if constexpr (kOnPack) ATTNSIM_TRAP2(ATTNSIM_VECTOR_INIT, function_and_flags, scale_bits);
 }
 
-/// Belongs between tile_regs_wait and tile_regs_release.
+/// Runs a vector operation from the pack thread. Call it between tile_regs_wait and tile_regs_release.
 ATTNSIM_INLINE void pack_thread_vector_op(uint32_t function_and_flags, uint32_t slot, uint32_t second, uint32_t result,
                                           uint32_t parameter_bits = kOneBits) {
   if constexpr (kOnPack) ATTNSIM_TRAP6(ATTNSIM_VECTOR, function_and_flags, slot, second, result, parameter_bits, 0);

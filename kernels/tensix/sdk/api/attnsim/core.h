@@ -1,7 +1,7 @@
 // Entry points, attributes and the core itself
 #pragma once
 
-// Kernels use std::min and std::max unasked; all of <algorithm> would double the time of a compile.
+// Kernels use std::min and std::max without an include. All of <algorithm> would double the time of a compile.
 #include <bits/stl_algobase.h>
 
 #include <cstddef>

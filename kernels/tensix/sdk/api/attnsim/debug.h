@@ -27,7 +27,7 @@ class Zone {
 #define ATTNSIM_NUMBERED(name, number) ATTNSIM_PASTE(name, number)
 
 #define ASSERT(condition, ...) ::attnsim::check(static_cast<bool>(condition))
-// A report of a hang already names the line at which each processor stands.
+// WAYPOINT does nothing, since the report of a hang already names the line at which each processor stands.
 #define WAYPOINT(tag) static_cast<void>(0)
 #define DeviceZoneScopedN(name) const ::attnsim::Zone ATTNSIM_NUMBERED(attnsim_zone_, __COUNTER__)(name)
 #define DeviceTimestampedData(name, value) ::attnsim::mark(name, value)

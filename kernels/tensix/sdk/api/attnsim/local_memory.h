@@ -12,7 +12,7 @@ class CoreLocalMem {
     uint32_t offset_bytes = 0;
   };
   ATTNSIM_INLINE CoreLocalMem(Address address) : pointer_(reinterpret_cast<Value*>(address)) {}
-  /// A template, so that a literal 0 is an address.
+  /// This constructor is a template so that a literal 0 is taken as an address, and not as a null pointer.
   template <typename Pointee>
   ATTNSIM_INLINE CoreLocalMem(Pointee* pointer) : pointer_(pointer) {}
 

@@ -1,4 +1,4 @@
-// The object spelling. Compute kernels have its circular buffers alone.
+// tt-metal's object API: Noc, CircularBuffer and the rest. Compute kernels get only the circular buffers.
 #pragma once
 
 #ifdef COMPILE_FOR_TRISC

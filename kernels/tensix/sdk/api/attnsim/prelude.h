@@ -6,7 +6,8 @@
 #include "attnsim/core.h"
 #include "attnsim/debug.h"
 
-// Compute kernels define macros before they include their API, and data movers reuse its names.
+// Only data movers get their API here. Compute kernels must include theirs, since they define macros for it first and
+// data movers use some of its names for other things.
 #ifndef COMPILE_FOR_TRISC
 #include "attnsim/dataflow.h"
 #endif

@@ -54,7 +54,7 @@ ATTNSIM_INLINE uint32_t ftq_field_address(const ftq_context* context, uint32_t f
   return (uint32_t)(uintptr_t)(context->control + field);
 }
 
-/* Passes `ready` on, and starts the drain if it is false. */
+/* Returns `ready`. If that is false the wait was abandoned, and the processor starts to drain. */
 ATTNSIM_INLINE bool ftq_note_wait(ftq_context* context, uint32_t ready) {
   if (ready != 0) return true;
   context->aborting = true;
@@ -81,12 +81,13 @@ ATTNSIM_INLINE void ftq_abort(ftq_context* context, uint32_t error) {
   context->aborting = true;
 }
 
-/* A bounded wait watches a word that stays zero. */
+/* The address of the word that ends a wait when it is set. A wait that cannot be stopped gets one that stays zero. */
 ATTNSIM_INLINE uint32_t ftq_stop_word(const ftq_context* context, uint32_t mode) {
   return mode == kWaitStoppable ? ftq_field_address(context, kFieldStop) : ATTNSIM_ZEROS_BASE;
 }
 
-/* These two return true even when abandoned, since the caller must go on to drain; `aborting` tells. */
+/* The next two calls return true even if their wait is abandoned, since the caller must go on to drain. The context's
+ * `aborting` says whether it was. */
 ATTNSIM_INLINE bool ftq_cb_reserve_back_stoppable(ftq_context* context, int32_t cb, int32_t pages, uint32_t mode) {
   if (mode == kWaitPlain) {
     ft_tensix_cb_reserve_back(cb, pages);

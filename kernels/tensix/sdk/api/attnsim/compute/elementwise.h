@@ -24,7 +24,7 @@ ATTNSIM_INLINE constexpr uint32_t binary_flags(EltwiseBinaryType op, BroadcastTy
 
 namespace ckernel {
 
-/// Leaves math to the init call of the operation itself.
+/// Sets up the formats and the unpacker. The math thread gets its mode from the operation's own init call.
 ATTNSIM_INLINE void binary_op_init_common(uint32_t a, uint32_t b, uint32_t out = tt::c_16) {
   compute_kernel_hw_startup(a, b, out);
   if constexpr (attnsim::kOnUnpack) attnsim::elementwise_init(0);

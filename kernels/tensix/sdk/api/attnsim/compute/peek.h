@@ -19,7 +19,8 @@ ATTNSIM_INLINE uint32_t from_unpack(uint32_t value) {
   }
 }
 
-/// Right on unpack only, since no other thread moves the read pointer.
+/// The address of a tile at the buffer's front. It is valid only on the unpack thread, which alone moves the read
+/// pointer.
 ATTNSIM_INLINE uint32_t front_address(uint32_t cb, uint32_t tile) {
   const LocalCBInterface& buffer = get_local_cb_interface(cb);
   return (buffer.fifo_rd_ptr + tile * buffer.fifo_page_size) * kPointerUnitBytes;
@@ -43,7 +44,7 @@ ATTNSIM_INLINE void cb_get_tile(uint32_t cb, uint32_t tile, volatile void* resul
   *static_cast<volatile uint32_t*>(result) = get_tile_address(cb, tile) - attnsim::kPointerUnitBytes;
 }
 
-/// Holds unpack, and so its pop, until the other threads have finished reading.
+/// Makes the unpack thread wait until the other threads have finished reading, so that it cannot pop the tile early.
 ATTNSIM_INLINE void cb_release_tile(uint32_t /*cb*/) {
   if constexpr (attnsim::kOnUnpack) {
     ATTNSIM_ASK1(ATTNSIM_MAILBOX_READ, attnsim::kMathThread);

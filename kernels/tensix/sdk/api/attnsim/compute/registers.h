@@ -3,7 +3,7 @@
 
 #include "attnsim/compute_extras.h"
 
-// A built-in kernel is one binary for all settings.
+// Built-in kernels lack these constants, since each is one binary for all settings.
 #ifndef ATTNSIM_BUILTIN
 inline constexpr bool DST_ACCUM_MODE = ATTNSIM_FP32_DST;
 inline constexpr bool APPROX = ATTNSIM_MATH_APPROX;

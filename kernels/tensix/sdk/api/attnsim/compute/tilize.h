@@ -6,7 +6,7 @@
 
 namespace attnsim {
 
-/// For a tile that the unpacker has untilized.
+/// Packs a Dst slot row by row, for a tile that the unpacker has already untilized.
 ATTNSIM_INLINE void pack_rows(uint32_t slot, uint32_t cb, uint32_t tile, uint32_t tiles_across) {
   if constexpr (kOnPack) ATTNSIM_TRAP4(ATTNSIM_PACK_ROWS, slot, cb, tile, tiles_across);
 }

@@ -58,7 +58,8 @@ ATTNSIM_INLINE void exp_packthread_tile(uint32_t slot, int mode = VectorMode::RC
                                  kScaled ? uint32_t{scale_bf16} << 16 : attnsim::kOneBits);
 }
 
-// The template arguments of these choose among approximations, of which the model has one each.
+// In tt-metal, the template arguments of the calls below choose an approximation. The model has one for each function,
+// and ignores them.
 
 template <auto... kVariant>
 ATTNSIM_INLINE void recip_tile_init() {

@@ -8,7 +8,7 @@
 #define NOC_MULTICAST_WRITE_VC ATTNSIM_MULTICAST_CHANNEL
 #define NOC_MAX_TRANSACTION_ID 15
 #ifdef ATTNSIM_BUILTIN
-// What a packet holds on every chip.
+// Built-in kernels run on every chip, so they use a packet size that all chips allow.
 #define NOC_MAX_BURST_SIZE 8192
 #endif
 

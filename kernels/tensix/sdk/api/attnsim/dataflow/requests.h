@@ -20,7 +20,8 @@ ATTNSIM_INLINE constexpr uint32_t route(uint32_t noc, uint32_t channel = ATTNSIM
   return (noc & ATTNSIM_NOC_1) | (channel & 7) << ATTNSIM_NOC_CHANNEL_SHIFT;
 }
 
-/// A multicast call ends in its NoC. Older versions put a flag for reserving the path before that.
+/// Picks the NoC from the last arguments of a multicast call. Older versions of tt-metal put a flag for reserving the
+/// path before it.
 ATTNSIM_INLINE constexpr uint32_t multicast_noc(bool /*reserve_path*/ = true, uint32_t noc = noc_index) { return noc; }
 template <typename Noc, typename = std::enable_if_t<!std::is_same_v<Noc, bool>>>
 ATTNSIM_INLINE constexpr uint32_t multicast_noc(Noc noc) {

@@ -3,7 +3,7 @@
 
 #include "attnsim/dataflow/transfers.h"
 
-// Accepted and ignored: the kind of a transfer decides its command buffer.
+// The numbers of command buffers are accepted and ignored: the kind of a transfer decides which one it uses.
 inline constexpr uint8_t write_cmd_buf = 0;
 inline constexpr uint8_t read_cmd_buf = 1;
 inline constexpr uint8_t write_reg_cmd_buf = 2;

@@ -18,7 +18,8 @@ struct TensorAccessorArgs {
 
 namespace attnsim {
 
-/// Newer hosts pass it as a second compile-time word, which here would shift the words of existing scenarios.
+/// Asks the simulator for the page size of the buffer at `base`. Newer tt-metal passes that as a second compile-time
+/// word, which here would shift the words of existing scenarios.
 ATTNSIM_INLINE uint32_t page_bytes_at(bool in_dram, uint32_t base) {
   return ATTNSIM_ASK2(ATTNSIM_PAGE_BYTES, in_dram, base);
 }
