@@ -32,9 +32,11 @@ std::string_view against_tile(const Tiling& tiling, const WeightFormat& format) 
   return fits ? "" : "its sums do not fit in the registers";
 }
 
-/// As {tile_m, tile_n}. The rules, and their 4069, are those of vLLM's machete/generate.py.
+/// As {tile_m, tile_n}. The rules, and their 4069, are those of vLLM's machete/generate.py. They widen the tile
+/// once there are enough tiles to fill the SMs, so a group of products counts all its columns.
 std::pair<std::uint32_t, std::uint32_t> machete_tile(const Shape& shape) {
-  const auto [m, n, k] = std::array{shape.m, shape.n, shape.k};
+  const std::uint32_t columns = shape.n > 2 * kBlockN ? shape.n * shape.problems() : shape.n;
+  const auto [m, n, k] = std::array{shape.m, columns, shape.k};
   const std::uint32_t longer = std::max(n, k);
   if (m > 256) return {k <= 16384 && n <= 4096 ? 128 : 256, 128};
   if (m > 128) return {std::clamp(std::bit_ceil(longer) / 64, 64U, 256U), 128};
