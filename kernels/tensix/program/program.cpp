@@ -113,19 +113,20 @@ class UserProgram final : public TensixPlan {
       const auto word = [&](const std::string& field) {
         return evaluate(entry.text(field), scope, entry.path_of(field));
       };
-      HostStep step = {.kind = entry.flag("relaunch") ? kRelaunch : kWaitExit, .core = cores[index]};
+      HostStep action = {.kind = entry.flag("relaunch") ? kRelaunch : kWaitExit, .core = cores[index]};
       if (entry.has("write")) {
-        step = {kWrite, step.core, word("write"), 0, evaluate(entry.texts("words"), scope, entry.path_of("words"))};
-        if (step.words.empty()) entry.fail("words", "is missing");
+        action = {kWrite, action.core, word("write"), 0, evaluate(entry.texts("words"), scope, entry.path_of("words"))};
+        if (action.words.empty()) entry.fail("words", "is missing");
       } else if (entry.has("wait")) {
         const bool exact = !entry.has("at_least");
-        step = {exact ? kWaitEqual : kWaitAtLeast, step.core, word("wait"), word(exact ? "equals" : "at_least")};
+        action = {exact ? kWaitEqual : kWaitAtLeast, action.core, word("wait"), word(exact ? "equals" : "at_least")};
       }
-      if (step.address % 4 != 0 || step.address + 4 * std::max<std::uint64_t>(step.words.size(), 1) > chip_.l1_bytes) {
+      if (action.address % 4 != 0 ||
+          action.address + 4 * std::max<std::uint64_t>(action.words.size(), 1) > chip_.l1_bytes) {
         throw InputError(entry.path(),
-                         fmt::format("{}: {:#x} is not the address of a word in L1", entry.path(), step.address));
+                         fmt::format("{}: {:#x} is not the address of a word in L1", entry.path(), action.address));
       }
-      (entry.flag("before_launch") ? program.setup : program.script).push_back(std::move(step));
+      (entry.flag("before_launch") ? program.setup : program.script).push_back(std::move(action));
     }
   }
 
