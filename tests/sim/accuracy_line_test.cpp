@@ -39,6 +39,8 @@ TEST(AccuracyLine, QuotesNoTableForAFeatureThatItLacks) {
   EXPECT_EQ(quoted_table("chip=h100 kernel=gemm k=128 n=128 weight_bits=4"), "machete_w4a16");
   EXPECT_EQ(quoted_table("chip=blackhole_p100 kernel=flash_decode kv_len=32 kv_read=block"), "none");
   EXPECT_EQ(quoted_table("kernel=gemm k=32 n=32"), "none");
+  EXPECT_EQ(quoted_table("kv_len=32 kv_format=bfp4_b"), "none");
+  EXPECT_EQ(quoted_table("kv_len=32 queue=[delay:5000]"), "none");
 }
 
 TEST(AccuracyLine, SaysWhenEveryRowOfTheTableWasFitted) {

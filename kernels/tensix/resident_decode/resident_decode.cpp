@@ -63,7 +63,8 @@ class ResidentDecode final : public AttentionPlan {
       if (has_idle_operand(step))
         settings.warn(fmt::format("the queue step {} takes no number, and is done once", printable(step)));
     }
-    if (!by_tile_ && work_.page_size == 0) family = "foundry_attention";
+    if (!by_tile_ && work_.page_size == 0 && work_.kv_format == DataFormat::kBf16 && settings.list("queue").empty())
+      family = "foundry_attention";
     memory = memory_of_cache(work_, context.chip.dram.bank_bytes * context.chip.dram.banks);
     description =
         fmt::format("{}\n{} on {}; blocks of {} tiles, {} in a buffer, read by {}; {}, {}-bit Dst", work_.describe(),
