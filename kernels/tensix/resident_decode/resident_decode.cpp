@@ -59,9 +59,9 @@ class ResidentDecode final : public AttentionPlan {
     assign_addresses(chip_, program);
     add_kernels(context);
     script_queues(program, cores_, deal_descriptors(), queue(), settings.list("queue"));
-    for (const std::string& step : settings.list("queue")) {
-      if (has_idle_operand(step))
-        settings.warn(fmt::format("the queue step {} takes no number, and is done once", printable(step)));
+    for (const std::string& word : settings.list("queue")) {
+      if (has_idle_operand(word))
+        settings.warn(fmt::format("the queue step {} takes no number, and is done once", printable(word)));
     }
     if (!by_tile_ && work_.page_size == 0 && work_.kv_format == DataFormat::kBf16 && settings.list("queue").empty())
       family = "foundry_attention";
