@@ -169,7 +169,11 @@ void BlockLowering::place_attention() {
   attention_ = attention_shape(work);
   std::uint32_t tokens = 0;
   for (const std::uint32_t count : work.q_len) attention_.first_token.push_back(std::exchange(tokens, tokens + count));
-  place_caches(program_, work, {StaleSlots::from(context_.settings).nan, std::ranges::min(work.q_len)}, attention_);
+  const bool appends = std::ranges::any_of(block_.graph.operations, [](const ops::Operation& operation) {
+    return std::holds_alternative<ops::Append>(operation.work);
+  });
+  const std::uint32_t unwritten = appends ? std::ranges::min(work.q_len) : 0;
+  place_caches(program_, work, {StaleSlots::from(context_.settings).nan, unwritten}, attention_);
 }
 
 std::size_t BlockLowering::lower_next(Rest rest) {

@@ -183,9 +183,11 @@ Check BlockStages::check(const OutputAudit& audit) const {
       .activation = [&](ops::ActivationId id) { return std::optional(activations_.at(id).read(audit)); }};
   BlockTolerances tolerances = {
       .product = [&](const WeightStorage& storage, std::uint32_t /*k*/) { return products_.tolerance(storage); }};
-  if (attention_) {
+  if (attention_ && append_) {
     run.appended_keys = attention_->read_appended(audit, "keys");
     run.appended_values = attention_->read_appended(audit, "values");
+  }
+  if (attention_) {
     tolerances.cache = cache_tolerance(block_.attention.value().kv_format);
     tolerances.attention = attention_->precision();
   }

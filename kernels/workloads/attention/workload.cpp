@@ -265,6 +265,7 @@ Workload Workload::after_append(Array queries, Array keys, Array values) const {
   const auto shared = [](Array& rows) { return std::make_shared<const Array>(std::move(rows)); };
   Workload work = *this;
   work.query = Tensor(0, head_dim).with_last_rows(shared(queries), q_len, q_len);
+  if (keys.values.empty()) return work;  // A layer that reads another's cache appends nothing.
   work.key = key.with_last_rows(shared(keys), kv_len, q_len);
   work.value = v_is_k ? work.key.narrowed(v_head_dim) : value.with_last_rows(shared(values), kv_len, q_len);
   return work;

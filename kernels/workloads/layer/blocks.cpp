@@ -87,7 +87,7 @@ Blocks with_flops(Blocks made) {
 }
 
 /// A tensor that no operation uses is a part of the layer that attnsim does not know of.
-void refuse_unused_tensors(const Checkpoint& checkpoint, const std::string& prefix, const Settings& settings) {
+void refuse_unused_tensors(const Checkpoint& checkpoint, const std::string& prefix, const LayerSpec& spec, const Settings& settings) {
   for (const char* key : {"mlp", "qk_norm", "qkv_bias", "sinks", "experts"}) {
     if (settings.is_given(key)) return;
   }
@@ -96,6 +96,7 @@ void refuse_unused_tensors(const Checkpoint& checkpoint, const std::string& pref
   std::erase_if(unused, [&](const std::string& name) {
     if (matches_any("*.inv_freq *.input_scale *.activation_scale *.output_scale *.[qkv]_scale *.prob_scale", name))
       return true;
+    if (spec.attention && spec.attention->shares_cache && matches_any("*.[kv]_proj.* *.[kv]_norm.*", name)) return true;
     return matches_any("*.experts.[0-9]*", name) && !checkpoint.has_used_any(name.substr(0, name.rfind('.') + 1));
   });
   if (!unused.empty()) {
@@ -118,11 +119,12 @@ Block block_of_layer(Settings& settings, Inputs& inputs, SettledKind& kind, std:
     if (!recipe.weights.shape_of("mlp.gate.weight").empty() && recipe.spec.names.router != ModuleNames().router)
       recipe.spec.names = {};
   }
-  if (input) input->check_covers(kind.lengths, recipe.spec.hidden_size);
+  if (input) input->check_covers(kind.lengths, recipe.spec);
   if (input && recipe.attention) input->fill_cache(recipe);
+  const std::uint32_t hidden_size = recipe.spec.hidden_size;
   Block block =
-      layer_block(recipe, input ? input->step(kind.lengths) : random_step(kind.lengths, recipe.spec.hidden_size));
-  if (checkpoint) refuse_unused_tensors(*checkpoint, prefix, settings);
+      layer_block(recipe, input ? input->step(kind.lengths, hidden_size) : random_step(kind.lengths, hidden_size));
+  if (checkpoint) refuse_unused_tensors(*checkpoint, prefix, recipe.spec, settings);
   if (block.graph.operations.empty()) throw InputError(fmt::format("layer {} has nothing to run", index));
   return block;
 }

@@ -70,15 +70,29 @@ std::uint64_t parameters_of_layer(const LayerSpec& spec, std::uint64_t in_operat
   if (!spec.attention) return count;
   const AttentionSpec& attention = *spec.attention;
   if (attention.has_sinks) count += attention.heads;
+  if (attention.shares_cache) return count;
   if (attention.head_norm == HeadNorm::kWithoutGains) count -= std::uint64_t{2} * attention.head_dim;
   return attention.norms_values ? count - attention.v_head_dim : count;
+}
+
+/// What makes the layers' own embeddings: for each a table and a projection of the model's embedding, and one norm.
+std::uint64_t layer_embedding_parameters(const std::vector<SettledKind>& kinds) {
+  std::uint64_t count = 0;
+  std::uint32_t gains = 0;
+  for (const SettledKind& kind : kinds) {
+    const LayerSpec& spec = kind.recipe.spec;
+    if (!spec.embedding) continue;
+    gains = spec.embedding->size;
+    count += (std::uint64_t{spec.embedding->vocabulary} + spec.hidden_size) * spec.embedding->size * kind.count;
+  }
+  return count + gains;
 }
 
 /// With only the first `batch` sequences, each of at most `length` tokens.
 CacheSize cache_of_model(const std::vector<SettledKind>& kinds, std::uint32_t batch, std::uint32_t length) {
   CacheSize all;
   for (const SettledKind& kind : kinds) {
-    if (!kind.recipe.attention) continue;
+    if (!kind.recipe.attention || kind.recipe.spec.attention.value().shares_cache) continue;
     Workload work = *kind.recipe.attention;
     if (batch < work.batch || length < work.longest_kv()) work.page_table = nullptr;
     work.batch = std::min(work.batch, batch);
@@ -110,6 +124,9 @@ WeightCount weights_of_model(const Model& model, const std::vector<SettledKind>&
   // A narrower head is a copy even of a tied embedding.
   const double head_bytes = model.ties_embedding && head.bits == 16 ? 0 : target.bytes_per_weight(head);
   WeightCount all = {ends, ends, static_cast<double>(table) * (kBf16Bytes + head_bytes) + kBf16Bytes * hidden_size};
+  const std::uint64_t of_embeddings = layer_embedding_parameters(kinds);
+  all.parameters += of_embeddings;
+  all.bytes += static_cast<double>(of_embeddings) * kBf16Bytes;
   for (const SettledKind& kind : kinds) {
     LayerRecipe recipe = kind.recipe;
     recipe.routing = {};

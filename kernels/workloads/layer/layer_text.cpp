@@ -12,8 +12,9 @@ namespace {
 
 std::string attention_word(const LayerSpec& spec) {
   if (!spec.attention) return "no_attention";
-  if (spec.attention->window != 0) return "sliding";
-  return spec.attention->chunk != 0 ? "chunked" : "full";
+  const std::string cache = spec.attention->shares_cache ? "_shared_cache" : "";
+  if (spec.attention->window != 0) return "sliding" + cache;
+  return (spec.attention->chunk != 0 ? "chunked" : "full") + cache;
 }
 
 std::string mlp_word(const LayerSpec& spec) {

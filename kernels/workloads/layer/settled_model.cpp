@@ -147,6 +147,7 @@ LayerSpec SettledModel::with_mlp_keys(LayerSpec spec) const {
 void SettledModel::check_mlp(const LayerSpec& spec) const {
   check_size(model_.name, "hidden_size", spec.hidden_size);
   if (spec.mlp_size) check_size(model_.name, "mlp_size", *spec.mlp_size);
+  if (spec.embedding) check_size(model_.name, "hidden_size_per_layer_input", spec.embedding->size);
   if (!spec.experts) return;
   const ExpertsSpec& experts = *spec.experts;
   check_size(model_.name, "experts", experts.count, kMostExperts);

@@ -49,6 +49,7 @@ struct AttentionSpec {
   bool norms_values = false;     ///< Without gains.
   bool projects_values = true;   ///< Otherwise they start from the keys' projection.
   bool has_output_gate = false;  ///< Each head of the queries' projection is followed by that head's gate.
+  bool shares_cache = false;     ///< It makes no keys or values, and attends to an earlier layer's.
   std::optional<RopeSpec> rope;
   QueryTemperature temperature;
   std::optional<LatentSpec> latent;
@@ -83,6 +84,14 @@ struct ExpertsSpec {
   bool operator==(const ExpertsSpec&) const = default;
 };
 
+/// An embedding of the tokens for this layer alone. After the MLP, it is gated by the residual stream and added to it.
+struct LayerEmbedding {
+  std::uint32_t size = 0;
+  std::uint32_t vocabulary = 0;
+
+  bool operator==(const LayerEmbedding&) const = default;
+};
+
 /// The names of a layer's modules in a checkpoint.
 struct ModuleNames {
   std::string_view attention_norm = "input_layernorm";
@@ -114,6 +123,7 @@ struct LayerSpec {
   /// Of the dense MLP, and 0 if the config does not say. Beside experts, each of the two has its own norms.
   std::optional<std::uint32_t> mlp_size;
   std::optional<ExpertsSpec> experts;
+  std::optional<LayerEmbedding> embedding;
   ops::GateFunction gate_function = ops::GateFunction::kSilu;
   float gate_limit = 0;
   bool has_mlp_bias = false;

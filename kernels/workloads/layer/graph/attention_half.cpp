@@ -25,7 +25,7 @@ class AttentionHalf {
       builder_.block().attention.value().sinks =
           builder_.weights().terms({module("sinks")}, Pick::all(spec_.heads)).to_array().values;
     }
-    const Id attended = spec_.latent ? attend_latent(normed) : attend_heads(normed);
+    const Id attended = attend_by_kind(normed);
     // Values that come from the keys' projection have their columns in the keys' order.
     const Pick inputs = spec_.projects_values ? Pick::all(builder_[attended].columns()) : turned_heads(spec_.heads);
     const Pick outputs = Pick::all(builder_.spec().hidden_size);
@@ -50,6 +50,19 @@ class AttentionHalf {
   BlockBuilder::Part heads_part(const std::string& name, std::string_view projection, Id input, const Pick& outputs,
                                 std::uint32_t heads) const {
     return builder_.part(name, module(projection), input, outputs, spec_.has_qkv_bias, heads);
+  }
+
+  Id attend_by_kind(Id normed) {
+    if (spec_.latent) return attend_latent(normed);
+    return spec_.shares_cache ? attend_shared_cache(normed) : attend_heads(normed);
+  }
+
+  Id attend_shared_cache(Id normed) {
+    const BlockBuilder::Part part = heads_part("q", "q_proj", normed, turned_heads(spec_.heads), spec_.heads);
+    const Id projected = builder_.product("query_projection", normed, {part}, storage_).front();
+    Id queries = head_norm(projected, spec_.head_norm, "q_norm");
+    if (spec_.rope) add_rope({&queries}, {});
+    return attend_cache(queries);
   }
 
   Id attend_heads(Id normed) {
@@ -156,6 +169,10 @@ class AttentionHalf {
 
   Id attend(Id queries, Id keys, std::optional<Id> values) {
     builder_.append({"kv_append", ops::Append{keys, values}});
+    return attend_cache(queries);
+  }
+
+  Id attend_cache(Id queries) {
     const Id result = builder_.activation({"attention", builder_[queries].rows, spec_.heads, spec_.v_head_dim});
     builder_.append({"attention", ops::Attend{queries, result}});
     return result;

@@ -6,6 +6,28 @@ namespace attnsim {
 
 using ops::ActivationId;
 
+namespace {
+
+/// Returns what the layer's own embedding of the tokens adds to the residual stream.
+ActivationId add_layer_embedding(BlockBuilder& builder, ActivationId stream, const Tokens& tokens) {
+  const LayerSpec& spec = builder.spec();
+  const std::uint32_t size = spec.embedding.value().size;
+  const MlpStorage& storage = builder.recipe().storage.mlp;
+  const auto project = [&](const std::string& name, const std::string& module, ActivationId input, std::uint32_t width,
+                           const WeightStorage& format) {
+    return builder.product(name, input, {builder.part(name, module, input, Pick::all(width), false)}, format).front();
+  };
+  const ActivationId embedding =
+      builder.input("embedding", tokens.embedding.value_or(Matrix::random(1, tokens.values.rows, size)));
+  const ActivationId gate = project("embedding_gate_projection", "per_layer_input_gate", stream, size, storage.gate_up);
+  const ActivationId gated = builder.gate("embedding_gate", "gated_embedding", gate, embedding, spec.gate_function);
+  const ActivationId wide =
+      project("embedding_projection", "per_layer_projection", gated, spec.hidden_size, storage.down);
+  return builder.norm("post_embedding_norm", wide, "post_per_layer_input_norm");
+}
+
+}  // namespace
+
 ActivationId BlockBuilder::activation(ops::Activation activation) {
   block_.graph.activations.push_back(std::move(activation));
   return block_.graph.output = static_cast<ActivationId>(block_.graph.activations.size() - 1);
@@ -87,7 +109,8 @@ Block layer_block(const LayerRecipe& recipe, const Tokens& tokens) {
     ActivationId result = add_mlp(builder, stream);
     if (spec.has_post_norms) result = builder.norm("post_mlp_norm", result, "post_feedforward_layernorm");
     const float scale = spec.has_output_scale ? value_at(recipe.weights.gains("layer_scalar", Pick::all(1)), 0, 0) : 1;
-    builder.add("mlp_residual", stream, result, scale);
+    stream = builder.add("mlp_residual", stream, result, spec.embedding ? 1 : scale);
+    if (spec.embedding) builder.add("embedding_residual", stream, add_layer_embedding(builder, stream, tokens), scale);
   }
   return builder.block();
 }

@@ -39,6 +39,7 @@ struct LayerRecipe {
 struct Tokens {
   Matrix values;  ///< [tokens, hidden_size]
   std::vector<std::uint32_t> positions;
+  std::optional<Matrix> embedding = std::nullopt;  ///< For a layer that has its own; else that is random.
 };
 
 Block layer_block(const LayerRecipe& recipe, const Tokens& tokens);

@@ -90,18 +90,26 @@ GivenInput::GivenInput(const std::string& path, Inputs& inputs) : path_(path) {
   }
 }
 
-void GivenInput::check_covers(const Workload& lengths, std::uint32_t hidden_size) const {
+void GivenInput::check_covers(const Workload& lengths, const LayerSpec& spec) const {
   const auto refuse = [&](std::string_view key, std::uint32_t value) {
     throw InputError("input", fmt::format("{} is {}, but the [batch, tokens, hidden] of {} is {}", key, value, path_,
                                           shape_text(array_->shape)));
   };
-  if (hidden_size != array_->shape[2]) refuse("the hidden size", hidden_size);
+  if (spec.attention && spec.attention->shares_cache)
+    throw NotModelled("input for a layer that reads another layer's cache; layer_index picks one that has its own");
+  const std::size_t width = array_->shape[2];
+  const bool has_embedding = spec.embedding && width == std::size_t{spec.hidden_size} + spec.embedding->size;
+  if (!has_embedding && width != spec.hidden_size) refuse("the hidden size", spec.hidden_size);
+  if (spec.embedding && !has_embedding && (spec.mlp_size || spec.experts)) {
+    throw NotModelled(fmt::format("making the layer's own embedding of the tokens; add its {} values to each in {}",
+                                  spec.embedding->size, path_));
+  }
   if (lengths.batch != batch()) refuse("batch", lengths.batch);
   if (lengths.longest_kv() > tokens()) refuse("kv_len", lengths.longest_kv());
 }
 
 Tokens GivenInput::tokens_between(const std::vector<std::uint32_t>& firsts,
-                                  const std::vector<std::uint32_t>& ends) const {
+                                  const std::vector<std::uint32_t>& ends, std::uint32_t hidden_size) const {
   Tokens some;
   const auto rows = std::make_shared<std::vector<std::size_t>>();
   for (std::size_t sequence = 0; sequence < batch(); ++sequence) {
@@ -110,20 +118,24 @@ Tokens GivenInput::tokens_between(const std::vector<std::uint32_t>& firsts,
       rows->push_back(sequence * tokens() + position);
     }
   }
-  some.values = matrix_of(rows->size(), array_->shape[2], [rows, array = array_](auto row, auto column) {
-    return array->values[(*rows)[row] * array->shape[2] + column];
-  });
+  const auto columns = [&](std::size_t first, std::size_t end) {
+    return matrix_of(rows->size(), end - first, [rows, first, array = array_](auto row, auto column) {
+      return array->values[(*rows)[row] * array->shape[2] + first + column];
+    });
+  };
+  some.values = columns(0, hidden_size);
+  if (array_->shape[2] > hidden_size) some.embedding = columns(hidden_size, array_->shape[2]);
   return some;
 }
 
-Tokens GivenInput::step(const Workload& lengths) const {
-  return tokens_between(first_new_positions(lengths), lengths.kv_len);
+Tokens GivenInput::step(const Workload& lengths, std::uint32_t hidden_size) const {
+  return tokens_between(first_new_positions(lengths), lengths.kv_len, hidden_size);
 }
 
 void GivenInput::fill_cache(LayerRecipe& recipe) const {
   Workload& work = recipe.attention.value();
   const std::vector<std::uint32_t> counts = first_new_positions(work);
-  const Tokens earlier = tokens_between(std::vector<std::uint32_t>(batch()), counts);
+  const Tokens earlier = tokens_between(std::vector<std::uint32_t>(batch()), counts, recipe.spec.hidden_size);
   BlockBuilder builder(recipe);
   add_attention(builder, builder.input("input", earlier.values), earlier.positions);
   const auto rows = std::make_shared<CacheRows>(builder.block(), counts);

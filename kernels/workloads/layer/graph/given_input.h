@@ -18,15 +18,17 @@ class GivenInput {
   std::size_t batch() const { return array_->shape[0]; }
   std::size_t tokens() const { return array_->shape[1]; }
 
-  /// Throws InputError unless the file holds all that the step needs.
-  void check_covers(const Workload& lengths, std::uint32_t hidden_size) const;
-  Tokens step(const Workload& lengths) const;
+  /// Throws InputError or NotModelled unless the file holds all that the step needs. A layer's own embedding of a token
+  /// follows the token's hidden values.
+  void check_covers(const Workload& lengths, const LayerSpec& spec) const;
+  Tokens step(const Workload& lengths, std::uint32_t hidden_size) const;
   /// Makes the recipe's cache hold what the layer computes of the earlier tokens. That is worked out when the cache is
   /// first read.
   void fill_cache(LayerRecipe& recipe) const;
 
  private:
-  Tokens tokens_between(const std::vector<std::uint32_t>& firsts, const std::vector<std::uint32_t>& ends) const;
+  Tokens tokens_between(const std::vector<std::uint32_t>& firsts, const std::vector<std::uint32_t>& ends,
+                        std::uint32_t hidden_size) const;
 
   std::string path_;
   std::shared_ptr<const Array> array_;

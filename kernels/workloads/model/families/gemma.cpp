@@ -1,6 +1,9 @@
 // Gemma has GeLU, and gains of 1 + weight. Gemma 2 adds norms after attention and the MLP, and windows in some layers.
 // Gemma 3 adds norms of the queries and keys. Gemma 4 has plain gains again, wider heads in the layers without a
-// window, and may have experts beside the MLP.
+// window, and may have experts beside the MLP. Its small models have an embedding for each layer, and their last layers
+// read the caches of earlier ones.
+#include <algorithm>
+
 #include "kernels/workloads/model/family.h"
 
 namespace attnsim {
@@ -21,6 +24,17 @@ void describe_gemma3(ConfigFields& config, LayerSpec& layer) {
   const bool has_local_rope = config.part("rope_parameters").has("sliding_attention");
   const double local_theta = config.positive({"rope_local_base_freq"}, 1e4);
   if (attention.window != 0 && !has_local_rope) attention.rope = RopeSpec{.theta = local_theta};
+}
+
+void read_small_gemma4(ConfigFields& config, LayerSpec& layer) {
+  if (const std::uint32_t size = config.count({"hidden_size_per_layer_input"}); size != 0)
+    layer.embedding = {size, config.count({"vocab_size_per_layer_input"})};
+  const std::uint32_t layers = config.count({"num_hidden_layers"});
+  // With no layer to fill the caches, the field stays not understood.
+  if (ConfigFields(config).count({"num_kv_shared_layers"}) >= layers) return;
+  layer.attention->shares_cache = config.layer() >= layers - config.count({"num_kv_shared_layers"});
+  if (config.is_set({"use_double_wide_mlp"}) && layer.attention->shares_cache)
+    layer.mlp_size = std::min<std::uint32_t>(2 * layer.mlp_size.value_or(0), INT32_MAX);
 }
 
 void describe_gemma4(ConfigFields& config, LayerSpec& layer) {
@@ -52,6 +66,7 @@ void describe_gemma4(ConfigFields& config, LayerSpec& layer) {
                                .size = config.count({"moe_intermediate_size", "expert_intermediate_size"})};
   if (config.is_set({"enable_moe_block"})) layer.experts = experts;
   layer.names = {.router = "router.proj", .experts = "experts"};
+  read_small_gemma4(config, layer);
 }
 
 }  // namespace
@@ -74,7 +89,8 @@ std::vector<ModelFamily> gemma_families() {
                "num_key_value_heads": 4, "head_dim": 256, "vocab_size": 262208})"},
           {"gemma4 gemma4_text gemma4_unified gemma4_unified_text", describe_gemma4,
            R"({"hidden_activation": "gelu_pytorch_tanh", "rms_norm_eps": 1e-6, "tie_word_embeddings": true,
-               "sliding_window": 512, "sliding_window_pattern": 6, "global_head_dim": 512, "rope_parameters": {
+               "sliding_window": 512, "sliding_window_pattern": 6, "global_head_dim": 512,
+               "vocab_size_per_layer_input": 262144, "rope_parameters": {
                  "sliding_attention": {"rope_theta": 1e4},
                  "full_attention": {"rope_type": "proportional", "partial_rotary_factor": 0.25, "rope_theta": 1e6}}})",
            R"({"hidden_size": 2304, "intermediate_size": 9216, "num_hidden_layers": 30, "num_attention_heads": 8,

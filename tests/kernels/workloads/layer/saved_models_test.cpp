@@ -39,8 +39,41 @@ TEST_P(SavedModel, BothChipsGiveTheOutput) {
 
 INSTANTIATE_TEST_SUITE_P(Families, SavedModel,
                          testing::Values("mistral", "mixtral_stacked", "qwen2", "qwen3_moe", "gemma", "wrapped_gemma3",
-                                         "gemma4_moe_full", "wrapped_llama4", "llama4_nope", "kimi_k2"),
+                                         "gemma4_moe_full", "gemma4_small", "wrapped_llama4", "llama4_nope", "kimi_k2"),
                          [](const auto& family) { return family.param; });
+
+TEST(SharedCache, ItsLayerAttendsWithoutAppendingOnBothChips) {
+  for (const char* chip : {"h100", "blackhole"}) {
+    const std::string keys = fmt::format("kernel=layer chip={} weights={} layer_index=3 kv_len=[45,9] q_len=[3,1]", chip,
+                                         golden_layer("gemma4_small"));
+    expect_clean_run(keys);
+    EXPECT_THAT(run_keys(keys)["stages"].dump(), testing::Not(testing::HasSubstr("kv_append")));
+  }
+}
+
+TEST(SharedCache, ItsQueriesAreThoseOfALayerWithItsOwnCache) {
+  const auto queries = [](const std::string& index) {
+    const Block block = layer_with("kv_len=9 model=" + golden_layer("gemma4_small") + " layer_index=" + index).blocks[0];
+    const auto attend = std::ranges::find(block.graph.operations, "attention", &ops::Operation::stage);
+    return evaluate_block(block).at(std::get<ops::Attend>(attend->work).queries);
+  };
+  EXPECT_LT(relative_error(queries("2"), queries("0")), 1e-6);
+  EXPECT_LT(relative_error(queries("3"), queries("1")), 1e-6);
+}
+
+TEST(SharedCache, TakesNoMemoryOfItsOwn) {
+  const Outline outline = step_with("kv_len=100 model=" + golden_layer("gemma4_small")).outline;
+  // Keys and values in bf16: a window of 12 tokens of 16 columns, and 100 tokens of 32.
+  EXPECT_EQ(outline.memory.value().cache_bytes, 2 * 2 * (12 * 16 + 100 * 32));
+}
+
+TEST(SharedCache, AnInputThatLacksWhatOtherLayersMakeIsRefused) {
+  const std::string golden = golden_layer("gemma4_small");
+  expect_refused_keys(fmt::format("kernel=layer weights={0} input={0}/input.npy layer_index=2", golden), 3,
+                      "another layer's cache");
+  expect_refused_keys(fmt::format("kernel=layer model={0} input={0}/input.npy hidden_size=32", golden), 3,
+                      "add its 8 values");
+}
 
 TEST(DamagedModel, AWeightThatIsNotFiniteIsNamed) {
   const std::string golden = golden_layer("mistral");

@@ -191,7 +191,7 @@ TEST(ModelConfig, NamesWhatTheLayerLacks) {
       {R"("top_k_experts": 8)", "experts"},
       {R"("rope_scaling": {"type": "folded"})", "a variant of RoPE"},
       {R"("rope_scaling": {"type": "linear", "factor": 2, "fold": 3})", "a variant of RoPE"},
-      {R"("model_type": "gemma4_text", "num_kv_shared_layers": 2)", "another layer's cache"},
+      {R"("model_type": "gemma4_text", "num_hidden_layers": 2, "num_kv_shared_layers": 2)", "another layer's cache"},
       {R"("quantization_config": {"quant_method": "modelopt", "quant_algo": "NVFP4"})", "'nvfp4'"},
       {R"("model_type": "falcon")", "without a gate"},
       {R"("hidden_act": "relu2")", "other than SiLU"},

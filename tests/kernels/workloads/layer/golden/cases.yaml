@@ -89,9 +89,11 @@ cases:
   gemma4_wide: {config: {<<: *gemma4, global_head_dim: 512, attention_k_eq_v: true}, layer_index: 1}
   gemma4_moe_sliding: {config: *gemma4_moe}
   gemma4_moe_full: {config: *gemma4_moe, layer_index: 1}
-  gemma4_layer_inputs: {config: {<<: *gemma4, hidden_size_per_layer_input: 8, vocab_size_per_layer_input: 16}}
-  gemma4_shared_cache: {config: {<<: *gemma4, num_hidden_layers: 4, num_kv_shared_layers: 2, use_double_wide_mlp: true,
-                        layer_types: [sliding_attention, full_attention, sliding_attention, full_attention]}}
+  gemma4_small:
+    config: {<<: *gemma4, hidden_size: 24, intermediate_size: 16, num_attention_heads: 2, num_key_value_heads: 1,
+             hidden_size_per_layer_input: 8, vocab_size_per_layer_input: 12, num_hidden_layers: 4,
+             num_kv_shared_layers: 2, use_double_wide_mlp: true,
+             layer_types: [sliding_attention, full_attention, sliding_attention, full_attention]}
   gemma4_unified: {config: {<<: *gemma4, model_type: gemma4_unified_text, hidden_size_per_layer_input: absent,
                             attention_k_eq_v: true, num_global_key_value_heads: 1}, layer_index: 1}
 

@@ -76,6 +76,7 @@ class LayerProbe:
 
     def __init__(self, text_model: Any, index: int, q_len: int) -> None:
         self.text_model, self.layer, self.q_len = text_model, text_model.layers[index], q_len
+        self.hidden_size = text_model.config.hidden_size
 
     def run(self, tokens: Tensor) -> Fields:
         """For the step's tokens: `output`, `after_attention`, and the `experts` that they pick, if any."""
@@ -91,9 +92,14 @@ class LayerProbe:
                 keep("experts", best.indices.sort().values)
             return best
 
+        def replace_input(_: Any, given: tuple[Any, ...]) -> tuple[Any, ...]:
+            # The layer's own embedding, if it has one, follows a token's hidden values, and is the second argument.
+            parts = tokens.clone().split([self.hidden_size, tokens.shape[2] - self.hidden_size], -1)
+            return (*parts, *given[2:]) if parts[1].numel() else (parts[0], *given[1:])
+
         mlp_norm = getattr(self.layer, "pre_feedforward_layernorm", self.layer.post_attention_layernorm)
         with contextlib.ExitStack() as hooks, mock.patch.object(torch, "topk", topk):
-            hooks.enter_context(self.layer.register_forward_pre_hook(lambda _, given: (tokens.clone(), *given[1:])))
+            hooks.enter_context(self.layer.register_forward_pre_hook(replace_input))
             hooks.enter_context(mlp_norm.register_forward_pre_hook(lambda _, given: keep("after_attention", given[0])))
             hooks.enter_context(self.layer.register_forward_hook(lambda _, given, result: keep("output", result)))
             self.text_model(input_ids=torch.ones(tokens.shape[:2], dtype=torch.long), use_cache=False)
@@ -101,7 +107,7 @@ class LayerProbe:
 
     def balance(self, tokens: Tensor) -> None:
         """Scales what attention adds to an RMS of 1, so that the input does not hide it."""
-        added = self.run(tokens)["after_attention"] - tokens[:, -self.q_len:]
+        added = self.run(tokens)["after_attention"] - tokens[:, -self.q_len:, :self.hidden_size]
         self.layer.self_attn.o_proj.weight.div_(added.square().mean().sqrt())
 
     def avoid_ties(self, tokens: Tensor) -> None:
@@ -125,7 +131,8 @@ def make_golden(case: Fields, folder: Path) -> None:
     facts = {"layer_index": case.get("layer_index", 0), "q_len": case.get("q_len", 1)}
     probe = LayerProbe(text_model, facts["layer_index"], facts["q_len"])
     hidden_size = case["config"]["hidden_size"]
-    tokens = torch.randn(case.get("batch", 2), case.get("tokens", 40), hidden_size).bfloat16().float()
+    width = hidden_size + getattr(probe.layer, "hidden_size_per_layer_input", 0)
+    tokens = torch.randn(case.get("batch", 2), case.get("tokens", 40), width).bfloat16().float()
     randomise(probe.layer, hidden_size)
     probe.balance(tokens)
     dtype = getattr(torch, case.get("dtype", "bfloat16"))
