@@ -50,22 +50,29 @@ trace::LabelId Names::label_of(std::string_view text) {
   return labels_.size() - 1;
 }
 
+Place Names::place_of(std::uint32_t id) const {
+  const Place place = unpacked(id);
+  if (program_.launches.size() <= kRoundLaunches) return place;
+  return {place.launch + place.sm / kRoundSms * kRoundLaunches, place.sm % kRoundSms, place.slot};
+}
+
 trace::Actor Names::actor(trace::ActorId id) const {
+  if (unpacked(id).launch == kNoLaunch) return {trace::ActorKind::kEngine, core_name(unpacked(id).sm), "tensor cores"};
   const Place place = place_of(id);
-  if (place.launch == kMaxLaunches) return {trace::ActorKind::kEngine, core_name(place.sm), "tensor cores"};
   const std::string& role = program_.launches.at(place.launch).groups.at(id % kIndices);
   return {trace::ActorKind::kProcessor, core_name(place.sm), in_slot(role, place)};
 }
 
 trace::Object Names::object(trace::ObjectId id) const {
   using enum trace::ObjectKind;
-  const Place place = place_of(id);
-  if (place.launch < kMaxLaunches) {
+  if (unpacked(id).launch != kNoLaunch) {
+    const Place place = place_of(id);
     const Launch& launch = program_.launches.at(place.launch);
     if (id % kIndices < kFirstArray) return {kWord, core_name(place.sm), barrier_name(launch, id % kIndices)};
     const SharedArray& array = launch.arrays.at(id % kIndices - kFirstArray);
     return {kBuffer, core_name(place.sm), in_slot(array.name, place), array.stages};
   }
+  const Place place = unpacked(id);
   switch (place.slot) {
     case 0: return {kMemory, core_name(place.sm), "shared memory"};
     case 1: return {kMemory, "", fmt::format("buffer '{}'", program_.buffers.at(place.sm).name)};

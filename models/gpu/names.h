@@ -20,8 +20,11 @@ struct Place {
 
 class Names final : public trace::Catalog {
  public:
-  static constexpr std::uint32_t kMaxLaunches = 63;
   static constexpr std::uint32_t kMaxSms = 1024;
+  /// An id's field of launches holds one round of them. Later rounds take the numbers of SMs that the chip lacks.
+  static constexpr std::uint32_t kRoundLaunches = 63;
+  static constexpr std::uint32_t kRoundSms = 256;
+  static constexpr std::uint32_t kMaxLaunches = kRoundLaunches * (kMaxSms / kRoundSms);
   static constexpr std::uint32_t kMaxSlots = 32;
   static constexpr std::uint32_t kMaxGroups = 8;
   static constexpr std::uint32_t kMaxMbarriers = 256;
@@ -32,15 +35,15 @@ class Names final : public trace::Catalog {
 
   static std::string core_name(std::uint32_t sm) { return "sm" + std::to_string(sm); }
   static trace::ActorId group_id(Place place, std::uint32_t group) { return id(place, group); }
-  static trace::ActorId tensor_core_id(std::uint32_t sm) { return id({kMaxLaunches, sm, 0}, 0); }
+  static trace::ActorId tensor_core_id(std::uint32_t sm) { return packed({kNoLaunch, sm, 0}, 0); }
   /// `index` counts the stages of all a launch's barriers; that of sync_threads comes last.
   static trace::ObjectId barrier_id(Place place, std::uint32_t index) { return id(place, index); }
   static trace::ObjectId array_id(Place place, std::uint32_t array) { return id(place, kFirstArray + array); }
-  static trace::ObjectId shared_memory_id(std::uint32_t sm) { return id({kMaxLaunches, sm, 0}, 0); }
-  static trace::ObjectId buffer_id(std::uint32_t buffer) { return id({kMaxLaunches, buffer, 1}, 0); }
-  static trace::ObjectId counter_id(std::uint32_t buffer) { return id({kMaxLaunches, buffer, 2}, 0); }
+  static trace::ObjectId shared_memory_id(std::uint32_t sm) { return packed({kNoLaunch, sm, 0}, 0); }
+  static trace::ObjectId buffer_id(std::uint32_t buffer) { return packed({kNoLaunch, buffer, 1}, 0); }
+  static trace::ObjectId counter_id(std::uint32_t buffer) { return packed({kNoLaunch, buffer, 2}, 0); }
   /// What a warp group waits for when that is no barrier or counter, such as "its copies".
-  trace::ObjectId resource_id(std::string_view name) { return id({kMaxLaunches, 0, 3}, label_of(name)); }
+  trace::ObjectId resource_id(std::string_view name) { return packed({kNoLaunch, 0, 3}, label_of(name)); }
   trace::SiteId site_of(Here here) {
     return (here.file == last_file_ ? last_file_index_ : file_index(here.file)) << kLineBits | here.line;
   }
@@ -55,12 +58,19 @@ class Names final : public trace::Catalog {
   static constexpr std::uint32_t kLineBits = 20;
   static constexpr std::uint32_t kIndices = 2048;
   static constexpr std::uint32_t kFirstArray = kIndices - kMaxTracedArrays;
+  static constexpr std::uint32_t kNoLaunch = kRoundLaunches;
   static std::uint32_t id(Place place, std::uint32_t index) {
+    const std::uint32_t round = place.launch / kRoundLaunches;
+    return packed({place.launch % kRoundLaunches, place.sm + round * kRoundSms, place.slot}, index);
+  }
+  static std::uint32_t packed(Place place, std::uint32_t index) {
     return ((place.launch * kMaxSms + place.sm) * kMaxSlots + place.slot) * kIndices + index;
   }
-  static Place place_of(std::uint32_t id) {
+  static Place unpacked(std::uint32_t id) {
     return {id / kIndices / kMaxSlots / kMaxSms, id / kIndices / kMaxSlots % kMaxSms, id / kIndices % kMaxSlots};
   }
+  /// For an id that belongs to a launch.
+  Place place_of(std::uint32_t id) const;
   std::uint32_t file_index(const char* file);
 
   const Program& program_;

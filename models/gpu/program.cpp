@@ -79,8 +79,9 @@ std::string shared_map_text(const Launch& launch) {
 }
 
 void check_fits(const Program& program, const ChipSpec& chip) {
-  if (program.launches.empty() || program.launches.size() > Names::kMaxLaunches)
-    throw InputError(fmt::format("a run has 1 to {} launches, not {}", Names::kMaxLaunches, program.launches.size()));
+  const std::uint32_t most = chip.sms <= Names::kRoundSms ? Names::kMaxLaunches : Names::kRoundLaunches;
+  if (program.launches.empty() || program.launches.size() > most)
+    throw InputError(fmt::format("a run has 1 to {} launches, not {}", most, program.launches.size()));
   if (program.buffers.size() > Names::kMaxBuffers)
     throw InputError(fmt::format("a run has at most {} buffers", Names::kMaxBuffers));
   double bytes = 0;

@@ -87,7 +87,8 @@ Blocks with_flops(Blocks made) {
 }
 
 /// A tensor that no operation uses is a part of the layer that attnsim does not know of.
-void refuse_unused_tensors(const Checkpoint& checkpoint, const std::string& prefix, const LayerSpec& spec, const Settings& settings) {
+void refuse_unused_tensors(const Checkpoint& checkpoint, const std::string& prefix, const LayerSpec& spec,
+                           const Settings& settings) {
   for (const char* key : {"mlp", "qk_norm", "qkv_bias", "sinks", "experts"}) {
     if (settings.is_given(key)) return;
   }

@@ -1,6 +1,8 @@
 #include "models/gpu/ordering/knowledge.h"
 
+#include <algorithm>
 #include <array>
+#include <bit>
 #include <functional>
 
 #include "models/gpu/names.h"
@@ -13,7 +15,7 @@ using StrandCounts = std::shared_ptr<const std::vector<std::uint32_t>>;
 constexpr std::uint64_t kBranches = 4;
 
 /// The key's digits, from the lowest, are the path from the tree's root to the CTA's node.
-std::uint64_t key_of(CtaId cta) { return std::uint64_t{cta.index} * (Names::kMaxLaunches + 1) + cta.launch; }
+std::uint64_t key_of(CtaId cta) { return std::uint64_t{cta.index} * std::bit_ceil(Names::kMaxLaunches) + cta.launch; }
 
 StrandCounts larger_of_each(const StrandCounts& ours, const StrandCounts& theirs) {
   if (!theirs || ours == theirs) return ours;

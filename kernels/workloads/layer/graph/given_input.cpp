@@ -108,8 +108,8 @@ void GivenInput::check_covers(const Workload& lengths, const LayerSpec& spec) co
   if (lengths.longest_kv() > tokens()) refuse("kv_len", lengths.longest_kv());
 }
 
-Tokens GivenInput::tokens_between(const std::vector<std::uint32_t>& firsts,
-                                  const std::vector<std::uint32_t>& ends, std::uint32_t hidden_size) const {
+Tokens GivenInput::tokens_between(const std::vector<std::uint32_t>& firsts, const std::vector<std::uint32_t>& ends,
+                                  std::uint32_t hidden_size) const {
   Tokens some;
   const auto rows = std::make_shared<std::vector<std::size_t>>();
   for (std::size_t sequence = 0; sequence < batch(); ++sequence) {

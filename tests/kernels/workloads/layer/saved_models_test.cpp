@@ -44,8 +44,8 @@ INSTANTIATE_TEST_SUITE_P(Families, SavedModel,
 
 TEST(SharedCache, ItsLayerAttendsWithoutAppendingOnBothChips) {
   for (const char* chip : {"h100", "blackhole"}) {
-    const std::string keys = fmt::format("kernel=layer chip={} weights={} layer_index=3 kv_len=[45,9] q_len=[3,1]", chip,
-                                         golden_layer("gemma4_small"));
+    const std::string keys = fmt::format("kernel=layer chip={} weights={} layer_index=3 kv_len=[45,9] q_len=[3,1]",
+                                         chip, golden_layer("gemma4_small"));
     expect_clean_run(keys);
     EXPECT_THAT(run_keys(keys)["stages"].dump(), testing::Not(testing::HasSubstr("kv_append")));
   }
@@ -53,12 +53,18 @@ TEST(SharedCache, ItsLayerAttendsWithoutAppendingOnBothChips) {
 
 TEST(SharedCache, ItsQueriesAreThoseOfALayerWithItsOwnCache) {
   const auto queries = [](const std::string& index) {
-    const Block block = layer_with("kv_len=9 model=" + golden_layer("gemma4_small") + " layer_index=" + index).blocks[0];
+    const Block block =
+        layer_with("kv_len=9 model=" + golden_layer("gemma4_small") + " layer_index=" + index).blocks[0];
     const auto attend = std::ranges::find(block.graph.operations, "attention", &ops::Operation::stage);
     return evaluate_block(block).at(std::get<ops::Attend>(attend->work).queries);
   };
   EXPECT_LT(relative_error(queries("2"), queries("0")), 1e-6);
   EXPECT_LT(relative_error(queries("3"), queries("1")), 1e-6);
+}
+
+TEST(SharedCache, AStepOfFourKindsOfLayerRuns) {
+  for (const char* chip : {"h100", "blackhole"})
+    expect_clean_run(fmt::format("kernel=step chip={} kv_len=20 model={}", chip, golden_layer("gemma4_small")));
 }
 
 TEST(SharedCache, TakesNoMemoryOfItsOwn) {
