@@ -3,6 +3,7 @@
 
 #include <gmock/gmock.h>
 
+#include "base/files/files.h"
 #include "tests/support/cli.h"
 
 namespace attnsim::test {
@@ -60,6 +61,11 @@ TEST(ListKeysTest, ShowsDefaultsRangesAndChoices) {
   EXPECT_THAT(table, testing::ContainsRegex("kernel +flash_decode "));
   EXPECT_THAT(table, testing::ContainsRegex("cb_blocks +2 [^\n]*\\(1 to 1024\\)\n"));
   EXPECT_THAT(table, HasSubstr("(LoFi, HiFi2, HiFi3, HiFi4)\n"));
+}
+
+TEST(ListKeysTest, TheManualsPageIsCurrent) {
+  EXPECT_TRUE(run_cli({"list", "keys", "--markdown"}).out == read_file(source_path("docs/keys.md")))
+      << "docs/keys.md differs from the keys' declarations; run scripts/keys-page";
 }
 
 }  // namespace
