@@ -61,7 +61,8 @@ gpu::Launch main_launch(const std::string& name, Pipeline kernel) {
     kernel.staged_scales =
         launch.shared({"scales", format.groups_in_stage(), format.scale_bytes() * tiling.tile_n, tiling.stages});
   }
-  if (format.zero_points) kernel.staged_zeros = launch.shared({"zeros", 1, 2 * tiling.tile_n, tiling.stages});
+  if (format.zero_points)
+    kernel.staged_zeros = launch.shared({"zeros", format.groups_in_stage(), 2 * tiling.tile_n, tiling.stages});
   kernel.full = launch.mbarrier("full", kernel.gathers() ? 1 + gpu::kGroupThreads : 1, tiling.stages);
   kernel.empty = launch.mbarrier("empty", tiling.consumers, tiling.stages);
   launch.body = [kernel](gpu::WarpGroup& group) {

@@ -136,12 +136,15 @@ void Converter::scale_floats(std::span<const std::uint8_t> exponents) {
 /// wgmma rounds the last result to bf16.
 void Converter::scale_integers(std::span<const std::uint8_t> scales, std::span<const std::uint8_t> zeros) {
   const auto bias = static_cast<float>(format_.zero_points ? 0 : 1U << (format_.bits - 1));
+  const std::uint32_t depth = kTileK / format_.groups_in_stage();
   for (std::uint32_t row = 0; row < weights_.rows; ++row) {
-    const std::uint32_t n = n_of(row);
-    const float factor = bf16_at(scales, n);
-    const float zero = format_.zero_points ? bf16_at(zeros, n) : 0;
-    float* values = &weights_.at(row);
-    for (std::uint32_t k = 0; k < kTileK; ++k) values[k] = rounded((values[k] - bias) * factor) + zero;
+    for (std::uint32_t group = 0; group < format_.groups_in_stage(); ++group) {
+      const std::uint32_t index = group * kernel_.tiling.tile_n + n_of(row);
+      const float factor = bf16_at(scales, index);
+      const float zero = format_.zero_points ? bf16_at(zeros, index) : 0;
+      for (float& value : std::span(&weights_.at(row, group * depth), depth))
+        value = rounded((value - bias) * factor) + zero;
+    }
   }
 }
 

@@ -22,10 +22,12 @@ WeightFormat WeightFormat::of(const WeightStorage& storage, Settings& settings) 
     format.group_size = kMxGroup;
     return format;
   }
-  format.group_size = settings.integer("group_size");
-  format.zero_points = settings.flag("zero_points");
-  if (format.group_size % kTileK != 0)
-    throw InputError("group_size", fmt::format("group_size must be a multiple of {}, or 0 for all of k", kTileK));
+  format.group_size = settings.integer_or("group_size", storage.group_size);
+  format.zero_points = settings.has("zero_points") ? settings.flag("zero_points") : storage.zero_points;
+  if (format.group_size % kTileK != 0 && format.group_size != kTileK / 2) {
+    throw NotModelled(fmt::format("integer weights in groups of {}; give a group_size of {}, a multiple of {}, or 0",
+                                  format.group_size, kTileK / 2, kTileK));
+  }
   return format;
 }
 
@@ -64,10 +66,12 @@ std::vector<Key> format_keys() {
       storage("weight_bits", one_of({"16", "8", "4"}), "16", "16 for bf16, or 8 or 4 of weight_type"),
       storage("weight_layout", one_of({"plain", "prepacked"}), "prepacked",
               "For integers and mxfp4: blocks of 128 x 64 in which a thread's weights are one run, or plain rows of k"),
-      storage("group_size", integer(0, 1 << 20), "128",
-              "For integers, the values of k that share a scale: a multiple of 64, or 0 for all"),
-      storage("zero_points", flag(), "false",
-              "Each group of integers has a zero point, as in AWQ; otherwise the middle code is zero, as in GPTQ"),
+      storage("group_size", integer(0, 1 << 20), "",
+              "For integers, the values of k that share a scale: 32, a multiple of 64, or 0 for all. By default the "
+              "model's, or 128"),
+      storage("zero_points", flag(), "",
+              "Each group of integers has a zero point, as in AWQ; otherwise the middle code is zero, as in GPTQ. By "
+              "default the model's, or false"),
       tuning("interleave", flag(), "",
              "Prepacked values lie so that a pair converts without a permute; true for 4 bits"),
       tuning("cooperative", flag(), "true", "Two warp groups share a block of weights, and not one"),

@@ -15,6 +15,9 @@ struct WeightStorage {
   std::uint32_t bits = 16;
   bool prepacked = false;
   WeightType type = WeightType::kInt;
+  std::uint32_t group_size =
+      128;                   ///< The integers along k that share a scale; 0 is all. A chip's keys may override it.
+  bool zero_points = false;  ///< Each group of integers has one. Likewise.
 
   static WeightStorage from(Settings& settings);
   bool operator==(const WeightStorage&) const = default;

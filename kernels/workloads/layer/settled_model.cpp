@@ -223,6 +223,8 @@ WeightStorage SettledModel::storage_of(std::string_view bits_key, bool is_quanti
   if (bits_key != "head_bits") storage.bits = assumed_bits_.value_or(storage.bits);
   if (!settings_.is_given("weight_type") && storage.bits == model_.storage.bits) storage.type = model_.storage.type;
   if (storage.bits == 16) storage.type = WeightType::kInt;
+  storage.group_size = model_.storage.group_size;
+  storage.zero_points = model_.storage.zero_points;
   return storage;
 }
 

@@ -64,9 +64,10 @@ void Quantisation::read_groups(ConfigFields groups) {
 
 void Quantisation::use_integers(std::uint32_t bits, const std::string& group_size, bool has_zero_points) {
   if (bits == 4 || bits == 8) storage_.bits = bits;
-  if (!group_size.empty() && group_size != "128")
-    unmodelled_.push_back({"a scale for other than 128 weights", ModelPart::kDetail, "group_size"});
-  if (has_zero_points) unmodelled_.push_back({"zero points", ModelPart::kDetail, "zero_points"});
+  // A config gives -1 for one group of all.
+  if (const std::optional<std::int64_t> size = parse_integer(group_size))
+    storage_.group_size = std::clamp<std::int64_t>(*size, 0, UINT32_MAX);
+  storage_.zero_points = has_zero_points;
 }
 
 void Quantisation::exclude(const std::string& pattern, const std::string& path) {

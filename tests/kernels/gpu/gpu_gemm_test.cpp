@@ -111,7 +111,7 @@ TEST_P(RandomGpuGemm, IsRightWithNarrowWeights) {
                                          one_of("weight_layout=plain interleave=true interleave=false tma_rows=narrow"),
                                          one_of("cooperative=true cooperative=false"),
                                          one_of("zero_points=true zero_points=false"),
-                                         one_of("group_size=0 group_size=64 group_size=256"),
+                                         one_of("group_size=0 group_size=32 group_size=64 group_size=256"),
                                          one_of("stages=2 block_n=256 scheduler=stream_k"),
                                          one_of("chip.sms=3 chip.sms=10 chip.sms=132"),
                                          fmt::format("jitter={}", GetParam())};
@@ -193,7 +193,7 @@ TEST(GpuGemm, PrepackingAndWideRowsPay) {
 
 TEST(GpuGemm, RefusesWhatItCannotRun) {
   expect_refused_keys(kGpuGemm + "m=4 matrices=2 splits=2", 2, "one matrix");
-  expect_refused_keys(kGpuGemm + "weight_bits=4 group_size=32", 2, "group_size");
+  expect_refused_keys(kGpuGemm + "weight_bits=4 group_size=48", 3, "group_size");
   expect_refused_keys(kGpuGemm + "weight_bits=4 splits=2", 2, "stream_k");
   expect_refused_keys(kGpuGemm + "weight_layout=prepacked", 2, "weight_bits");
   expect_refused_keys(kGpuGemm + "block_m=256 block_n=256", 2, "registers");

@@ -104,6 +104,25 @@ TEST(GpuLayer, RunsTheFamiliesThatHaveNoGolden) {
   expect_clean_run(small + "model=kimi-k2 kv_format=fp8 page_size=16");
 }
 
+TEST(GpuLayer, AConfigSetsTheGroupsAndZeroPointsOfIntegerWeights) {
+  const TempDir folder;
+  const auto keys = [&](const std::string& quantisation) {
+    return "chip=h100 kernel=layer kv_len=40 model=" +
+           folder.write("config.json", R"({"model_type": "llama", "hidden_size": 256, "intermediate_size": 512,
+               "num_attention_heads": 4, "num_hidden_layers": 2, "vocab_size": 100,
+               "quantization_config": {"quant_method": "awq", "bits": 4)" +
+                                           quantisation + "}}");
+  };
+  const nlohmann::json plain = run_keys(keys(""));
+  const nlohmann::json by_key = run_keys(keys("") + " group_size=32 zero_points=true");
+  const nlohmann::json by_config = run_keys(keys(R"(, "group_size": 32, "zero_point": true)"));
+  EXPECT_EQ(by_config["status"], "ok");
+  EXPECT_EQ(by_config["cycles"], by_key["cycles"]);
+  EXPECT_EQ(by_config["memory"], by_key["memory"]);
+  EXPECT_GT(by_config["memory"]["weight_bytes"], plain["memory"]["weight_bytes"]);
+  expect_refused_keys(keys(R"(, "group_size": 16)"), 3, "groups of 16");
+}
+
 TEST(GpuLayer, AStepTakesEachKindOfLayerAsOftenAsTheModelHasIt) {
   const nlohmann::json result = run_keys("chip=h100 kernel=step model=gemma-3-4b hidden_size=32 mlp_size=64 kv_len=40");
   const nlohmann::json& step = result.at("step");
