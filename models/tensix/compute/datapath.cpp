@@ -15,7 +15,7 @@ void Datapath::reset(std::uint32_t dst_sections, bool fp32_dst) {
 }
 
 void Datapath::make_room() {
-  if (backlog_.is_full()) catch_up();
+  if (backlog_.size() == kBatchEntries) catch_up();
 }
 
 void Datapath::claim(const StoredTile& stored) { l1_.claims.add(stored.address, stored.extent(), *this); }
@@ -23,9 +23,12 @@ void Datapath::claim(const StoredTile& stored) { l1_.claims.add(stored.address, 
 [[gnu::noinline, gnu::flatten]] void Datapath::add(const Load& load, Origin origin) {
   make_room();
   const Slice source = load.tile.is_plain() ? l1_.slice_at(load.tile.address, load.tile.extent()) : Slice{};
-  if (source.content != nullptr) return backlog_.push_back(KeptLoad{source, load});
-  backlog_.push_back(ClaimedLoad{load, origin});
-  claim(load.tile);
+  if (source.content != nullptr) {
+    backlog_.emplace_back(KeptLoad{source, load});
+  } else {
+    backlog_.emplace_back(ClaimedLoad{load, origin});
+    claim(load.tile);
+  }
 }
 
 void Datapath::add(const Unpack& step, Origin origin) {
@@ -35,29 +38,30 @@ void Datapath::add(const Unpack& step, Origin origin) {
 
 void Datapath::add(const MatrixOp& step, Origin origin) {
   make_room();
-  backlog_.push_back(Dated<MatrixOp>{step, origin, world_.next_moment()});
+  backlog_.emplace_back(Dated<MatrixOp>{step, origin, world_.next_moment()});
 }
 
 void Datapath::add(const VectorStep& step, Origin origin) {
   make_room();
-  backlog_.push_back(Dated<VectorStep>{step, origin, world_.next_moment()});
+  backlog_.emplace_back(Dated<VectorStep>{step, origin, world_.next_moment()});
 }
 
 void Datapath::add(const Pack& step, Origin origin) {
   make_room();
-  backlog_.push_back(Dated<Pack>{step, origin, world_.next_moment()});
+  backlog_.emplace_back(Dated<Pack>{step, origin, world_.next_moment()});
   claim(step.target);
 }
 
 void Datapath::add(DstStep step, Origin /*origin*/) {
   if (step != DstStep::kCommit && step != DstStep::kRelease) return;
   make_room();
-  backlog_.push_back(step);
+  backlog_.emplace_back(step);
 }
 
 [[gnu::noinline]] void Datapath::catch_up() {
   l1_.claims.clear();
-  backlog_.drain([this](const auto& entry) { carry_out(entry); });
+  for (const Entry& entry : backlog_) std::visit([this](const auto& work) { carry_out(work); }, entry);
+  backlog_.clear();
 }
 
 void Datapath::note_undefined(const StoredTile& stored, Origin origin, bool accumulates) {

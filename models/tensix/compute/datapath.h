@@ -5,7 +5,9 @@
 // tiles stay in the host's cache for many operations, where the cores in turn would push each other's out.
 #pragma once
 
-#include "models/common/packed_list.h"
+#include <variant>
+#include <vector>
+
 #include "models/tensix/compute/registers.h"
 #include "models/tensix/memory/chip_memory.h"
 
@@ -51,8 +53,9 @@ class Datapath final : public Backlog {
     Origin origin;
     Moment moment;
   };
-  /// The size of a batch. A larger one is no faster.
-  static constexpr std::size_t kBacklogBytes = 32768;
+  using Entry = std::variant<ClaimedLoad, KeptLoad, Dated<MatrixOp>, Dated<VectorStep>, Dated<Pack>, DstStep>;
+  /// The most entries in a batch. A larger batch is no faster.
+  static constexpr std::size_t kBatchEntries = 512;
 
   void make_room();
   void add(const Load& load, Origin origin);
@@ -73,7 +76,7 @@ class Datapath final : public Backlog {
 
   World& world_;
   Memory& l1_;
-  PackedList<kBacklogBytes, ClaimedLoad, KeptLoad, Dated<MatrixOp>, Dated<VectorStep>, Dated<Pack>, DstStep> backlog_;
+  std::vector<Entry> backlog_;
   bool fp32_dst_ = false;
   Handover<SrcBank> src_a_;
   Handover<SrcBank> src_b_;

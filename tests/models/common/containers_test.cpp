@@ -1,7 +1,6 @@
 #include <gtest/gtest.h>
 
 #include "models/common/numbers/random.h"
-#include "models/common/packed_list.h"
 #include "models/common/schedule/event_queue.h"
 
 namespace attnsim {
@@ -25,28 +24,6 @@ TEST(EventQueueTest, RunsByCycleAndThenInTheOrderOfScheduling) {
   queue.run_through();
   EXPECT_EQ(ran.size(), kSteps);
   EXPECT_TRUE(std::ranges::is_sorted(ran));
-}
-
-TEST(PackedListTest, GivesBackItemsOfEachSizeInOrder) {
-  using Wide = std::array<std::uint64_t, 5>;
-  struct Collector {
-    void operator()(std::uint8_t item) const { seen.push_back(item); }
-    void operator()(const Wide& item) const { seen.push_back(item.back()); }
-    std::vector<std::uint64_t>& seen;
-  };
-  Random random(6);
-  PackedList<1024, std::uint8_t, Wide> list;
-  for (int round = 0; round < 20; ++round) {
-    std::vector<std::uint64_t> pushed;
-    while (!list.is_full()) {
-      const std::uint64_t value = pushed.emplace_back(random.below(512));
-      value < 256 ? list.push_back(static_cast<std::uint8_t>(value)) : list.push_back(Wide{0, 0, 0, 0, value});
-    }
-    std::vector<std::uint64_t> seen;
-    list.drain(Collector{seen});
-    ASSERT_EQ(seen, pushed);
-    EXPECT_GT(seen.size(), 1024 / sizeof(Wide));
-  }
 }
 
 TEST(RecyclerTest, HandsOutTheLastGivenBackBeforeMakingAnother) {
