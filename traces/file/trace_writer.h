@@ -2,12 +2,14 @@
 #pragma once
 
 #include <filesystem>
-#include <memory>
 #include <string>
 #include <string_view>
+#include <vector>
 
-#include "traces/events/catalog.h"
+#include "base/files/output_file.h"
 #include "traces/events/event_hash.h"
+#include "traces/file/encoding/blocks.h"
+#include "traces/file/encoding/names.h"
 #include "traces/file/trace_error.h"
 
 namespace attnsim::trace {
@@ -28,11 +30,26 @@ class TraceWriter final : public EventSink {
   void finish();
 
   /// What an EventHash gives for the events so far.
-  std::uint64_t event_hash() const;
+  std::uint64_t event_hash() const { return hash_.value(); }
 
  private:
-  struct State;
-  std::unique_ptr<State> state_;
+  /// Blocks double from this size, so that a cut loses only part of even a short run.
+  static constexpr std::size_t kFirstBlockEvents = 32;
+
+  void write_block(BlockType type, std::string_view content) { file_.write(blocks_.encode(type, content)); }
+  void flush();
+  void expect_unfinished() const;
+
+  OutputFile file_;
+  BlockEncoder blocks_;
+  NameEncoder names_;
+  EventHash hash_;
+  std::vector<Event> events_;
+  std::size_t block_events_ = kFirstBlockEvents;
+  std::uint64_t event_count_ = 0;
+  std::size_t attachment_count_ = 0;
+  std::uint64_t attached_bytes_ = 0;
+  bool finished_ = false;
 };
 
 }  // namespace attnsim::trace

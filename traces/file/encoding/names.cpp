@@ -41,7 +41,7 @@ void NameEncoder::encode_if_new(std::uint64_t key) {
   pending_ += entry;
 }
 
-void StoredCatalog::decode(std::string_view content) {
+void StoredCatalog::decode_names(std::string_view content) {
   FieldReader fields(content);
   const auto name = [&] { return std::string(fields.text(kMaxNameBytes)); };
   while (!fields.at_end()) {

@@ -60,15 +60,16 @@ class NameEncoder {
 };
 
 /// The entries of a file. An id without one gets a placeholder, such as "actor 7".
-class StoredCatalog final : public Catalog {
+class StoredCatalog : public Catalog {
  public:
-  /// Throws Corruption.
-  void decode(std::string_view content);
-
   Actor actor(ActorId id) const override;
   Object object(ObjectId id) const override;
   Site site(SiteId id) const override;
   std::string label(LabelId id) const override;
+
+ protected:
+  /// Adds the entries in a block of names. Throws Corruption.
+  void decode_names(std::string_view content);
 
  private:
   std::unordered_map<ActorId, Actor> actors_;
