@@ -56,9 +56,7 @@ std::set<std::string> warnings_about_added_keys(const Table& table) {
 }  // namespace
 
 const TableKind& scenario_table() {
-  static const TableKind kind = {"scenario", {}, "time_us", arguments_of, [](const Row& /*row*/, const Result& result) {
-                                   return result.time_us();
-                                 }};
+  static const TableKind kind = {"scenario", {}, "time_us", arguments_of, predicted_time_us};
   return kind;
 }
 

@@ -20,7 +20,6 @@ struct Table {
   std::string path;
   const TableKind* kind = nullptr;
   std::vector<Measurement> measurements;
-  std::vector<std::string> warnings;
 };
 
 /// Throws InputError or NotModelled, with the path and the line.

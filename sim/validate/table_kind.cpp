@@ -5,13 +5,7 @@
 #include "base/error.h"
 #include "base/text/text.h"
 #include "sim/scenario/keys.h"
-#include "sim/validate/published/attention_tables.h"
-#include "sim/validate/published/data_movement_tables.h"
-#include "sim/validate/published/gpu_attention_tables.h"
-#include "sim/validate/published/gpu_layer_tables.h"
-#include "sim/validate/published/matmul_tables.h"
-#include "sim/validate/published/serving_tables.h"
-#include "sim/validate/published/tensix_layer_table.h"
+#include "sim/validate/published/tables.h"
 #include "sim/validate/scenario_table.h"
 
 namespace attnsim {
@@ -20,12 +14,11 @@ namespace {
 const std::vector<TableKind>& published_kinds() {
   static const std::vector<TableKind> kinds = [] {
     std::vector<TableKind> all;
-    for (const std::vector<TableKind>& group : {data_movement_tables(), attention_tables(), matmul_tables()}) {
+    for (const std::vector<TableKind>& group :
+         {data_movement_tables(), attention_tables(), matmul_tables(), std::vector{tensix_layer_table()},
+          gpu_attention_tables(), gpu_layer_tables()}) {
       all.insert(all.end(), group.begin(), group.end());
     }
-    all.push_back(tensix_layer_table());
-    for (const TableKind& kind : gpu_attention_tables()) all.push_back(kind);
-    for (const TableKind& kind : gpu_layer_tables()) all.push_back(kind);
     return all;
   }();
   return kinds;
@@ -108,6 +101,7 @@ Arguments gpu_arguments(const Row& row, const std::string& kernel, const std::ve
 }
 
 double predicted_time_us(const Row& /*row*/, const Result& result) { return result.time_us(); }
+double predicted_cycles(const Row& /*row*/, const Result& result) { return static_cast<double>(result.cycles); }
 
 std::string chip_argument(const Row& row) {
   const std::string chip = lowercase(row.text("chip"));

@@ -57,5 +57,6 @@ std::string chip_argument(const Row& row);
 /// The kernel on an H100, or on the row's `chip`, with each of `keys` from the column of its name.
 Arguments gpu_arguments(const Row& row, const std::string& kernel, const std::vector<std::string>& keys);
 double predicted_time_us(const Row& row, const Result& result);
+double predicted_cycles(const Row& row, const Result& result);
 
 }  // namespace attnsim

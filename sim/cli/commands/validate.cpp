@@ -31,8 +31,7 @@ ExitStatus ValidateCommand::operator()() const {
   for (Table& table : loaded) {
     if (!part.empty())
       std::erase_if(table.measurements, [&](const Measurement& row) { return row.held_out == (part == "fit"); });
-    if (table.measurements.empty()) table.warnings.push_back("it has no row in the part " + part);
-    for (const std::string& warning : table.warnings) print_warning(table.path + ": " + warning);
+    if (table.measurements.empty()) print_warning(table.path + ": it has no row in the part " + part);
     for (const std::string& warning : warnings_about_keys(table)) print_warning(warning);
     const InterruptGuard guard;
     std::optional<ProgressBar> bar;

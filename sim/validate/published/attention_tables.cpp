@@ -1,9 +1,9 @@
-#include "sim/validate/published/attention_tables.h"
-
+// Published measurements of whole attention kernels: tt-metal's SDPA, and Foundry's resident decode.
 #include <fmt/core.h>
 
 #include "base/error.h"
 #include "sim/tensix/profile.h"
+#include "sim/validate/published/tables.h"
 
 namespace attnsim {
 namespace {
@@ -80,9 +80,6 @@ Arguments foundry_arguments(const Row& row) {
   return arguments;
 }
 
-double microseconds(const Row& /*row*/, const Result& result) { return result.time_us(); }
-double cycles(const Row& /*row*/, const Result& result) { return static_cast<double>(result.cycles); }
-
 /// Cycles in which the matrix unit or the vector unit worked, averaged over the row's cores.
 double busy_cycles(const Row& row, const Result& result) {
   double sum = 0;
@@ -104,14 +101,14 @@ std::vector<TableKind> attention_tables() {
         "q_location"},
        "measured_device_us",
        decode_arguments,
-       microseconds},
-      {"sdpa_prefill", prefill, "measured_device_cycles", prefill_arguments, cycles},
+       predicted_time_us},
+      {"sdpa_prefill", prefill, "measured_device_cycles", prefill_arguments, predicted_cycles},
       {"sdpa_prefill_counters", prefill, "measured_either_busy_cycles", prefill_arguments, busy_cycles},
       {"foundry_attention",
        {"chip", "clock_mhz", "cores", "q_rows", "head_dim", "kv_len", "block_tiles", "format", "fidelity", "fp32_dst"},
        "measured_us",
        foundry_arguments,
-       microseconds}};
+       predicted_time_us}};
 }
 
 }  // namespace attnsim

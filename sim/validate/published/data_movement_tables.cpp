@@ -1,11 +1,11 @@
-#include "sim/validate/published/data_movement_tables.h"
-
+// Tenstorrent's published NoC and DRAM measurements.
 #include <fmt/core.h>
 
 #include "base/error.h"
 #include "base/text/text.h"
 #include "sim/replay/noc_scenario.h"
 #include "sim/validate/median.h"
+#include "sim/validate/published/tables.h"
 
 namespace attnsim {
 namespace {
@@ -81,8 +81,6 @@ double zone_cycles(const Row& row, const Result& result) {
   return median(lengths);
 }
 
-double run_cycles(const Row& /*row*/, const Result& result) { return static_cast<double>(result.cycles); }
-
 }  // namespace
 
 std::vector<TableKind> data_movement_tables() {
@@ -103,7 +101,7 @@ std::vector<TableKind> data_movement_tables() {
            "measured_cycles",
            atomic_arguments,
            zone_cycles},
-          {"NoC trace", {"file", "chip"}, "measured_span_cycles", trace_arguments, run_cycles}};
+          {"NoC trace", {"file", "chip"}, "measured_span_cycles", trace_arguments, predicted_cycles}};
 }
 
 }  // namespace attnsim

@@ -1,4 +1,5 @@
-#include "sim/validate/published/gpu_attention_tables.h"
+// Our timings of FlashAttention-3 and of ExecuTorch's Triton attention on an H100.
+#include "sim/validate/published/tables.h"
 
 namespace attnsim {
 namespace {

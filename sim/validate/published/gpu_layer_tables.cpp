@@ -1,8 +1,8 @@
-#include "sim/validate/published/gpu_layer_tables.h"
-
+// Our H100 measurements of a layer's other kernels, and of ragged prefill.
 #include <fmt/format.h>
 
 #include "base/text/text.h"
+#include "sim/validate/published/tables.h"
 
 namespace attnsim {
 namespace {

@@ -1,11 +1,11 @@
-#include "sim/validate/published/matmul_tables.h"
-
+// Tenstorrent's measurements of matmuls over the grid.
 #include <fmt/core.h>
 
 #include <numeric>
 
 #include "base/text/text.h"
 #include "sim/tensix/profile.h"
+#include "sim/validate/published/tables.h"
 
 namespace attnsim {
 namespace {

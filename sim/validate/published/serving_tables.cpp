@@ -1,5 +1,5 @@
-#include "sim/validate/published/serving_tables.h"
-
+// NVIDIA's timings of serving engines' calls, with their columns renamed to scenario keys.
+#include "sim/validate/published/tables.h"
 #include "sim/validate/scenario_table.h"
 
 namespace attnsim {

@@ -1,4 +1,5 @@
-#include "sim/validate/published/tensix_layer_table.h"
+// Decode layers of tt-metal's model ports, on one Wormhole or Blackhole chip.
+#include "sim/validate/published/tables.h"
 
 namespace attnsim {
 namespace {
