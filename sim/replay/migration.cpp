@@ -1,11 +1,15 @@
 #include "sim/replay/migration.h"
 
+#include <algorithm>
+#include <nlohmann/json.hpp>
+
 #include "base/text/saved_text.h"
 #include "base/text/text.h"
 #include "kernels/workloads/attention/workload.h"
-#include "models/gpu/spec.h"
+#include "kernels/workloads/model/models.h"
+#include "sim/jobs/outcome.h"
 #include "sim/replay/recording.h"
-#include "sim/replay/stored_descriptions.h"
+#include "sim/scenario/chip_migration.h"
 #include "sim/scenario/chips.h"
 
 namespace attnsim {
@@ -29,6 +33,31 @@ std::string as_read_under(int rules, const std::string& bytes) {
   return config == text ? bytes : config;
 }
 
+/// Release 0.1.0 ran plain attention whatever the config said, so a config with more is cut down to its sizes.
+std::string as_plain_attention(const std::string& config) {
+  const std::string text = plain_text(config);
+  const Model model = model_from_config("config.json", text);
+  const auto kind = std::ranges::find_if(model.kinds, [](const auto& one) { return one.spec.attention.has_value(); });
+  if (kind == model.kinds.end()) return config;
+  const LayerSpec& layer = kind->spec;
+  AttentionSpec attention = layer.attention.value_or(AttentionSpec{});
+  // Without a list of the layers' types, it gave any layer's window to the first.
+  if (text.find(R"("layer_types")") == std::string::npos) {
+    for (const Model::Kind& other : model.kinds)
+      attention.window = std::max(attention.window, other.spec.attention.value_or(attention).window);
+  }
+  return nlohmann::json{{"num_attention_heads", attention.heads},
+                        {"num_key_value_heads", attention.kv_heads},
+                        {"head_dim", attention.head_dim},
+                        {"v_head_dim", attention.v_head_dim},
+                        {"sliding_window", attention.window},
+                        {"rope_theta", attention.rope.value_or(RopeSpec{}).theta},
+                        {"rms_norm_eps", layer.norm_epsilon},
+                        {"hidden_size", layer.experts ? 0 : layer.hidden_size},
+                        {"intermediate_size", layer.mlp_size.value_or(0)}}
+      .dump();
+}
+
 }  // namespace
 
 std::optional<Inputs::Archive> migrated_inputs(const trace::TraceReader& trace) {
@@ -36,10 +65,13 @@ std::optional<Inputs::Archive> migrated_inputs(const trace::TraceReader& trace) 
   if (rules >= kInputRules) return std::nullopt;
   Inputs::Archive archive = trace.attachments();
   for (auto& file : archive) {
-    if (rules < 3 && file.first.starts_with(Inputs::name_of_file("")) && has_extension(file.first, ".json"))
-      file.second = as_read_under(rules, file.second);
+    if (file.first == Inputs::name_of_file(kRecordedChipPath)) file.second = migrated_recorded_chip(file.second);
+    if (!file.first.starts_with(Inputs::name_of_file("")) || !has_extension(file.first, ".json")) continue;
+    if (rules < 3) file.second = as_read_under(rules, file.second);
+    // A JSON file that is no model's config stays as it is.
+    const JobOutcome plain = guarded([&] { return as_plain_attention(file.second); });
+    if (plain.status == kExitOk) file.second = plain.text;
   }
-  migrate_descriptions(archive);
   archive.try_emplace(kNormalTensorsMark);
   return archive;
 }

@@ -1,3 +1,4 @@
+// Makes a trace of an earlier release run as it did then.
 #pragma once
 
 #include "kernels/plan/inputs.h"
@@ -7,7 +8,8 @@
 namespace attnsim {
 
 /// The recorded files and kernels, changed where that makes this release read them as the recording one did.
-/// Nothing if the trace's own attachments will do.
+/// Nothing if the trace's own attachments will do. A run that simulated a Llama-style layer for another kind of model
+/// stays refused.
 std::optional<Inputs::Archive> migrated_inputs(const trace::TraceReader& trace);
 
 /// The recorded scenario, with any key whose default has since changed given as the recording release had it.
