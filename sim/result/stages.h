@@ -1,4 +1,4 @@
-// The stages of a run, and the tokens per second that a layer implies.
+// The stages of a run, for the summary and the JSON.
 #pragma once
 
 #include "sim/result/result.h"
@@ -7,7 +7,7 @@ namespace attnsim {
 
 /// The summary's table of stages. Empty for a run of a single kernel.
 std::string stages_text(const Result& result);
-/// Adds the fields `stages` and `layer`.
+/// Adds the field `stages`.
 void add_stages(Json& json, const Result& result);
 
 }  // namespace attnsim

@@ -1,5 +1,4 @@
-#include "sim/tensix/bound.h"
-
+// What limits a Tensix run.
 #include <fmt/core.h>
 
 #include <algorithm>

@@ -1,5 +1,4 @@
-#include "sim/tensix/dump.h"
-
+// Chosen bytes or tiles of an L1.
 #include <fmt/core.h>
 
 #include <cstring>
@@ -8,6 +7,7 @@
 #include "base/error.h"
 #include "base/text/text.h"
 #include "models/common/numbers/codec.h"
+#include "sim/tensix/snapshot.h"
 
 namespace attnsim {
 namespace {

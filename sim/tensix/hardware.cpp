@@ -1,6 +1,7 @@
-#include "sim/tensix/hardware.h"
-
+// The chip as the report draws it.
 #include <nlohmann/json.hpp>
+
+#include "sim/tensix/profile.h"
 
 namespace attnsim {
 namespace {

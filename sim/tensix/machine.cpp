@@ -5,9 +5,6 @@
 #include "kernels/tensix/common/output_audit.h"
 #include "sim/run/memory_limit.h"
 #include "sim/scenario/keys.h"
-#include "sim/tensix/bound.h"
-#include "sim/tensix/dump.h"
-#include "sim/tensix/hardware.h"
 #include "sim/tensix/profile.h"
 #include "sim/tensix/snapshot.h"
 

@@ -8,7 +8,7 @@
 #include "base/text/text.h"
 #include "sim/replay/noc_scenario.h"
 #include "sim/result/report/run_page.h"
-#include "sim/tensix/bound.h"
+#include "sim/tensix/profile.h"
 
 namespace attnsim {
 namespace {
