@@ -19,20 +19,6 @@ namespace {
 
 bool is_blank(char letter) { return letter == ' ' || letter == '\t' || letter == '\r' || letter == '\n'; }
 
-std::size_t edit_distance(std::string_view from, std::string_view to) {
-  std::vector<std::size_t> row(to.size() + 1);
-  std::iota(row.begin(), row.end(), 0);
-  for (const char letter : from) {
-    std::size_t diagonal = row[0]++;
-    for (std::size_t i = 1; i < row.size(); ++i) {
-      const std::size_t replaced = diagonal + (letter == to[i - 1] ? 0 : 1);
-      diagonal = row[i];
-      row[i] = std::min({replaced, row[i] + 1, row[i - 1] + 1});
-    }
-  }
-  return row.back();
-}
-
 }  // namespace
 
 std::string_view trimmed(std::string_view text) { return boost::trim_copy_if(text, is_blank); }
@@ -51,6 +37,11 @@ std::vector<std::string> split(std::string_view text, std::string_view separator
   for (std::string& piece : pieces) boost::trim_if(piece, is_blank);
   std::erase(pieces, "");
   return pieces;
+}
+
+std::string_view line_of(std::string_view text, std::uint32_t line) {
+  for (; line > 1 && !text.empty(); --line) text.remove_prefix(std::min(text.find('\n'), text.size() - 1) + 1);
+  return trimmed(text.substr(0, text.find('\n')));
 }
 
 std::optional<std::int64_t> parse_integer(std::string_view text) {
@@ -107,6 +98,20 @@ std::size_t index_among(std::string_view text, const std::vector<std::string>& c
   const auto found = std::ranges::find(choices, lowercase(text), lowercase);
   if (found != choices.end()) return found - choices.begin();
   throw InputError(what, fmt::format("{} must be one of {}, not '{}'", what, fmt::join(choices, ", "), text));
+}
+
+std::size_t edit_distance(std::string_view from, std::string_view to) {
+  std::vector<std::size_t> row(to.size() + 1);
+  std::iota(row.begin(), row.end(), 0);
+  for (const char letter : from) {
+    std::size_t diagonal = row[0]++;
+    for (std::size_t i = 1; i < row.size(); ++i) {
+      const std::size_t replaced = diagonal + (letter == to[i - 1] ? 0 : 1);
+      diagonal = row[i];
+      row[i] = std::min({replaced, row[i] + 1, row[i - 1] + 1});
+    }
+  }
+  return row.back();
 }
 
 std::string suggestion(std::string_view typed, const std::vector<std::string>& candidates) {

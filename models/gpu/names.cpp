@@ -12,11 +12,6 @@
 namespace attnsim::gpu {
 namespace {
 
-std::string_view line_of(std::string_view text, std::uint32_t line) {
-  for (; line > 1 && !text.empty(); --line) text.remove_prefix(std::min(text.find('\n'), text.size() - 1) + 1);
-  return trimmed(text.substr(0, text.find('\n')));
-}
-
 std::string barrier_name(const Launch& launch, std::uint32_t index) {
   for (const BarrierArray& barrier : launch.barriers) {
     if (index < barrier.stages) {

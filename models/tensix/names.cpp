@@ -17,15 +17,6 @@ std::string source_of(const Frame& frame) {
   return fmt::format("{}:{}", std::filesystem::path(frame.file).filename().string(), frame.line);
 }
 
-std::string_view line_of(std::string_view text, std::uint32_t number) {
-  for (; number > 1; --number) {
-    const std::size_t end = text.find('\n');
-    if (end == std::string_view::npos) return {};
-    text.remove_prefix(end + 1);
-  }
-  return trimmed(text.substr(0, text.find('\n')));
-}
-
 }  // namespace
 
 std::string_view name_of(Unit unit) {

@@ -3,8 +3,6 @@
 #include <fmt/format.h>
 #include <yaml-cpp/yaml.h>
 
-#include <algorithm>
-
 #include "base/text/text.h"
 #include "models/common/spec/embedded.h"
 #include "sim/scenario/chips.h"

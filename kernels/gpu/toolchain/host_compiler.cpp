@@ -30,30 +30,11 @@ Product compile_for_host(const fs::path& compiler, const fs::path& source, const
   const fs::path kit = scratch / "kit";
   write_file(kit / "attnsim/gpu.h", kPublicHeader);
   for (const EmbeddedFile& file : embedded_gpu_api()) write_file(kit / file.name, file.bytes);
+  std::vector<std::string> words = {compiler, "-std=c++20", "-O1", "-fPIC", "-shared", "-Wl,--wrap=exit"};
   // Integers wrap as on the card, and a call that is never awaited would silently do nothing.
-  const CommandOutcome outcome = run_command(compiler_command({compiler,
-                                                               "-std=c++20",
-                                                               "-O1",
-                                                               "-fPIC",
-                                                               "-shared",
-                                                               "-Wl,--wrap=exit",
-                                                               "-fwrapv",
-                                                               "-ffp-contract=off",
-                                                               "-Werror=unused-result",
-                                                               "-Werror=return-type",
-                                                               "-fdiagnostics-color=never",
-                                                               "-I" + kit.string(),
-                                                               "-MMD",
-                                                               "-MT",
-                                                               "kernel",
-                                                               "-MF",
-                                                               "kernel.d",
-                                                               "-o",
-                                                               "kernel.elf",
-                                                               "-x",
-                                                               "c++",
-                                                               source},
-                                                              scratch));
+  words.insert(words.end(), {"-fwrapv", "-ffp-contract=off", "-Werror=unused-result", "-Werror=return-type"});
+  words.insert(words.end(), {"-fdiagnostics-color=never", "-I" + kit.string(), "-x", "c++", source});
+  const CommandOutcome outcome = run_command(compiler_command(words, scratch));
   if (outcome.succeeded) return product_in(scratch, kit);
   throw InputError(fmt::format("{} does not compile:\n{}", source.filename().string(),
                                outcome.timed_out ? "the compiler ran out of time" : trimmed(outcome.output)));

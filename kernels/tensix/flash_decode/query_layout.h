@@ -27,7 +27,6 @@ class QueryLayout {
   explicit QueryLayout(const Workload& work);
 
   flash::HeadLayout of_sequence(std::uint32_t sequence) const { return {group_ * q_len_[sequence], kv_heads_}; }
-  std::uint32_t first_tile_row(std::uint32_t sequence) const { return starts_[sequence]; }
   std::uint32_t tile_rows() const { return starts_.back(); }
   Place place_of(Query query) const;
   /// Nothing for a row of padding.

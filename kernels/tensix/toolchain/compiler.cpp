@@ -1,6 +1,5 @@
 #include "kernels/tensix/toolchain/compiler.h"
 
-#include <algorithm>
 #include <cstdlib>
 
 #include "base/digest.h"
@@ -61,10 +60,10 @@ Command command_for(const fs::path& program, const BuildRequest& request, const 
   for (const auto& [folder, name] : request.folder_names)
     words.push_back(fmt::format("-ffile-prefix-map={}={}", folder, name));
   // Mapping our own folders away makes the binary the same wherever the cache is.
-  words.insert(words.end(), {"-Istand-ins", "-ffile-prefix-map=" + kit.string() + "=attnsim",
-                             "-ffile-prefix-map=" + scratch.string() + "=.", "-MMD", "-MT", "kernel", "-MF", "kernel.d",
-                             "-o", "kernel.elf", "-x", is_c ? "c" : "c++", request.source, "-x", "none",
-                             in_kit("", "runtime.o"), in_kit("-T", "kernel.ld"), in_kit("@", "link.flags")});
+  words.insert(words.end(),
+               {"-Istand-ins", "-ffile-prefix-map=" + kit.string() + "=attnsim",
+                "-ffile-prefix-map=" + scratch.string() + "=.", "-x", is_c ? "c" : "c++", request.source, "-x", "none",
+                in_kit("", "runtime.o"), in_kit("-T", "kernel.ld"), in_kit("@", "link.flags")});
   return compiler_command(words, scratch);
 }
 
@@ -95,6 +94,7 @@ fs::path find_compiler(const char* variable, const std::string& usual_name, std:
 }
 
 Command compiler_command(std::vector<std::string> words, const fs::path& scratch) {
+  words.insert(words.end(), {"-o", "kernel.elf", "-MMD", "-MT", "kernel", "-MF", "kernel.d"});
   // The shell only sets limits, on memory, output and processor time, which hold even if attnsim dies first.
   const std::string limits =
       fmt::format("ulimit -v 4194304; ulimit -f 1048576; ulimit -t {}", time_limit().count() + 1);

@@ -20,7 +20,7 @@ struct Compilation {
 /// `packages`.
 std::filesystem::path find_compiler(const char* variable, const std::string& usual_name, std::string_view packages);
 /// Wraps a compiler's command line so that it runs in `scratch`, with a clean environment and with limits on time and
-/// memory.
+/// memory. It adds the options that write kernel.elf and kernel.d.
 Command compiler_command(std::vector<std::string> words, const std::filesystem::path& scratch);
 /// Reads the binary and the list of its sources from kernel.elf and kernel.d in `scratch`. Files of the kit are left
 /// out of the list.

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <filesystem>
-#include <numeric>
 #include <optional>
 #include <regex>
 
@@ -34,22 +33,8 @@ bool is_shaped_like_a_call_of_the_api(const std::string& name) {
   return std::regex_match(name, shape);
 }
 
-std::size_t edits_between(std::string_view a, std::string_view b) {
-  std::vector<std::size_t> row(b.size() + 1);
-  std::iota(row.begin(), row.end(), 0);
-  for (const char letter : a) {
-    std::size_t diagonal = row[0]++;
-    for (std::size_t i = 1; i < row.size(); ++i) {
-      const std::size_t replaced = diagonal + (letter == b[i - 1] ? 0 : 1);
-      diagonal = row[i];
-      row[i] = std::min({replaced, row[i] + 1, row[i - 1] + 1});
-    }
-  }
-  return row.back();
-}
-
 bool is_near_any(std::string_view typed, const std::vector<std::string>& names) {
-  return std::ranges::any_of(names, [&](const std::string& name) { return edits_between(typed, name) <= kTypoEdits; });
+  return std::ranges::any_of(names, [&](const std::string& name) { return edit_distance(typed, name) <= kTypoEdits; });
 }
 
 /// Whether the name is close to one that we offer, or to the compiler's suggestion, which may be one of the kernel's

@@ -4,8 +4,6 @@
 #include <elfutils/libdw.h>
 #include <gelf.h>
 
-#include <string_view>
-
 namespace attnsim::tensix {
 namespace {
 

@@ -20,7 +20,6 @@ class FlashPlan : public AttentionPlan {
   /// "queries", "keys", "values", "page_tables" or "output"; null if the program has none.
   const tensix::Buffer* find_buffer(std::string_view name) const;
   const KvCache& cache() const { return cache_; }
-  TileFormat query_format() const { return query_format_; }
 
  protected:
   /// The queries, as rows of tiles. The output has the same rows and format.
