@@ -9,10 +9,10 @@
 namespace attnsim {
 
 std::string digest_of(std::string_view bytes);
-/// Of the contents, which need not fit in memory. A file that cannot be read has the digest of an empty one.
+/// The digest of a file, which need not fit in memory. A file that cannot be read has the digest of an empty one.
 std::string digest_of_file(const std::string& path);
 
-/// Of a sequence of printable values. Each carries its length, so that no two sequences run together alike.
+/// The digest of a sequence of printable values. Each is hashed with its length, so "a", "bc" differs from "ab", "c".
 class Digest {
  public:
   template <typename... Values>

@@ -29,8 +29,6 @@ std::string where(const trace::Finding& finding) {
   return printable(text);
 }
 
-}  // namespace
-
 std::string finding_text(const trace::Finding& finding) {
   const bool is_error = finding.severity == trace::Severity::kError;
   std::string text = fmt::format("{}{}: {}: {}\n", prefix(finding.site), is_error ? "error" : "note",
@@ -41,6 +39,8 @@ std::string finding_text(const trace::Finding& finding) {
     text += "  " + prefix(other.site) + printable(other.role) + "\n" + quoted_line(other.site);
   return finding.cure.empty() ? text : text + "  cure: " + printable(finding.cure) + "\n";
 }
+
+}  // namespace
 
 std::string faults_text(const std::vector<trace::Finding>& findings, const trace::HangReport& hang) {
   std::string errors;

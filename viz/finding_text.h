@@ -6,8 +6,6 @@
 
 namespace attnsim::viz {
 
-std::string finding_text(const trace::Finding& finding);
-
 /// The findings, with the explanation of a hang in place of its `deadlock` findings. Empty if there is nothing to say.
 std::string faults_text(const std::vector<trace::Finding>& findings, const trace::HangReport& hang);
 

@@ -22,11 +22,11 @@ struct Launch {
   std::vector<std::string> arguments;                   ///< The first is sought on the PATH if it has no slash.
   std::optional<std::vector<std::string>> environment;  ///< This process's by default.
   std::string folder = ".";
-  /// It reads nothing, and leads a group of its own, so that `send` reaches its children and Ctrl-C does not.
+  /// A detached program has no input and its own process group, so `send` reaches its children and Ctrl-C does not.
   bool is_detached = false;
 };
 
-/// Its output goes to files in memory, which unlike pipes never fill. Throws std::system_error.
+/// A running program. Its output goes to files in memory, which unlike pipes never fill. Throws std::system_error.
 class ChildProcess {
  public:
   explicit ChildProcess(const Launch& launch) : is_detached_(launch.is_detached) {

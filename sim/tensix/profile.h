@@ -11,7 +11,7 @@ namespace attnsim {
 
 struct TensixProfile final : Profile {
   tensix::Statistics statistics;
-  std::vector<tensix::Region> l1_map;  ///< Of the slowest core.
+  std::vector<tensix::Region> l1_map;  ///< The slowest core's regions.
   std::string l1_map_text;
 
   /// Throws InputError if the run was on another family of chips.

@@ -10,10 +10,10 @@ namespace attnsim::trace {
 template <typename Entry>
 class IdTable {
  public:
-  /// Made if need be; null once the table is full. Valid until the next call.
+  /// The id's entry, which is made if need be and is valid until the next call. Null once the table is full.
   Entry* entry_for(std::uint32_t id) { return id < low_.size() ? &low_[id] : add(id); }
 
-  /// Null if it would take a search.
+  /// The id's entry if it lies in the array, and null otherwise.
   const Entry* find_quickly(std::uint32_t id) const { return id < low_.size() ? &low_[id] : nullptr; }
 
   const Entry& entry_or_blank(std::uint32_t id) const {

@@ -11,7 +11,7 @@ namespace attnsim {
 std::vector<Key> gpu_attention_keys();
 /// Throws InputError for what no GPU kernel takes. wgmma's operands have one type, so the queries get the cache's.
 Workload fitted_to_gpu(Workload work);
-/// The scenario's workload, fitted so.
+/// The scenario's workload, after `fitted_to_gpu`.
 Workload gpu_workload(const GpuPlanContext& context, const WorkloadDefaults& defaults = {});
 
 /// What a cache holds where no token has been put.
@@ -22,11 +22,11 @@ struct StaleSlots {
   static StaleSlots from(Settings& settings);
 };
 
-/// The shape alone.
+/// The workload's sizes and options as a kernel sees them, with no buffer placed yet.
 gpu::Attention attention_shape(const Workload& work);
 /// Adds `key`, `value`, `page_table` and any `sinks`.
 void place_caches(gpu::Program& program, const Workload& work, StaleSlots stale, gpu::Attention& attention);
-/// Adds every buffer.
+/// Adds the queries, the output and the caches to the program, and returns the shape with their addresses.
 gpu::Attention place_attention(gpu::Program& program, const Workload& work, StaleSlots stale);
 
 /// Where a row of the output is.

@@ -10,7 +10,7 @@ namespace attnsim {
 
 struct Compilation {
   Product product;
-  std::string errors;  ///< As the compiler wrote them.
+  std::string errors;  ///< The compiler's own text.
   std::vector<Gap> gaps;
 
   bool succeeded() const { return !product.elf.empty(); }

@@ -110,6 +110,15 @@ void throw_any_failure(const std::vector<Job>& jobs) {
   }
 }
 
+/// The name in the binary's debug information of a file that the compiler has opened as `path`.
+std::string name_in_binary(const BuildRequest& request, const std::string& path) {
+  std::string renamed = path;
+  for (const auto& [folder, name] : request.folder_names) {
+    if (path.starts_with(folder)) renamed = name + path.substr(folder.size());
+  }
+  return std::filesystem::path(renamed).lexically_normal();
+}
+
 }  // namespace
 
 std::string build_key(const BuildRequest& request) {
@@ -124,14 +133,6 @@ std::string build_key(const BuildRequest& request) {
   for (const auto& folder : request.include_dirs) digest.add("include", folder.string());
   for (const auto& [cb, format] : request.formats) digest.add("format", cb, static_cast<int>(format.data), format.rows);
   return digest.hex();
-}
-
-std::string name_in_binary(const BuildRequest& request, const std::string& path) {
-  std::string renamed = path;
-  for (const auto& [folder, name] : request.folder_names) {
-    if (path.starts_with(folder)) renamed = name + path.substr(folder.size());
-  }
-  return std::filesystem::path(renamed).lexically_normal();
 }
 
 std::vector<Binary> build_kernels(const std::vector<BuildRequest>& requests) {

@@ -35,9 +35,6 @@ struct BuildRequest {
 /// A digest of the request alone, which touches no file. Traces store binaries under it, so it must stay as it is.
 std::string build_key(const BuildRequest& request);
 
-/// The name in the binary's debug information of a file that the compiler has opened as `path`.
-std::string name_in_binary(const BuildRequest& request, const std::string& path);
-
 /// A binary for each request, from the cache or compiled in parallel. Throws NotModelled, listing every name of
 /// tt-metal that the sources use and attnsim lacks, or else InputError with the compiler's text.
 std::vector<Binary> build_kernels(const std::vector<BuildRequest>& requests);

@@ -55,7 +55,7 @@ class Datapath final : public Backlog {
   };
   using Entry = std::variant<ClaimedLoad, KeptLoad, Dated<MatrixOp>, Dated<VectorStep>, Dated<Pack>, DstStep>;
   /// The most entries in a batch. A larger batch is no faster.
-  static constexpr std::size_t kBatchEntries = 512;
+  static constexpr std::size_t kBatchEntries = 768;
 
   void make_room();
   void add(const Load& load, Origin origin);

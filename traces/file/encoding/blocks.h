@@ -40,7 +40,7 @@ class BlockCursor {
 
   /// Moves to the next block. Empty if the file ends before that block does.
   std::optional<BlockType> next();
-  /// Of the current block, valid until the next call.
+  /// The current block's content, valid until the next call.
   std::string_view content();
   /// Where the current block starts, and how much of the file follows it.
   std::uint64_t offset() const { return offset_; }
