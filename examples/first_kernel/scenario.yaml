@@ -1,5 +1,5 @@
 # Passes 16 tiles through the engines of one core. The reader lacks a barrier, so this ends with a finding.
-# docs/own-kernels.md walks through it.
+# docs/tensix/own-kernels.md walks through it.
 chip: blackhole
 program:
   buffers:

@@ -1,4 +1,4 @@
-// The constants of the trace file; docs/trace-format.md describes the layout.
+// The constants of the trace file; docs/debugging/trace-format.md describes the layout.
 #pragma once
 
 #include <cstdint>

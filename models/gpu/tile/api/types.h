@@ -1,4 +1,4 @@
-// What GPU kernels point at and compute with. docs/gpu-kernels.md is the guide.
+// What GPU kernels point at and compute with. docs/gpu/gpu-kernels.md is the guide.
 #pragma once
 
 #include <cstdint>

@@ -1,4 +1,4 @@
-// The device API: what a warp group of 128 threads can do, a tile at a time. docs/gpu-kernels.md is the guide.
+// The device API: what a warp group of 128 threads can do, a tile at a time. docs/gpu/gpu-kernels.md is the guide.
 // Whatever returns a Task must be awaited. The other calls are charged at the next one that is.
 #pragma once
 
