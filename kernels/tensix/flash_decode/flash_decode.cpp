@@ -74,7 +74,7 @@ std::vector<FlashDecode::Chain> FlashDecode::chains_of(std::uint32_t most_sharer
     for (std::uint32_t token = 0, end = 0; token < work_.q_len[sequence]; token = end) {
       end = work_.end_of_chunk(sequence, token);
       const std::vector<Slice> slices = slices_of(sequence, unit % work_.kv_heads, token, end);
-      const std::size_t count = ceil_div<std::size_t>(slices.size(), most_sharers);
+      const auto count = ceil_div<std::size_t>(slices.size(), most_sharers);
       for (std::size_t i = 0; i < count; ++i)
         chains.emplace_back(slices.begin() + i * slices.size() / count,
                             slices.begin() + (i + 1) * slices.size() / count);

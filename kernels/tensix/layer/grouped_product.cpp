@@ -44,7 +44,7 @@ GroupedBlocks choose_grouped_blocks(const StageList& stages, const GroupedOperan
       grid < blocks.banks ? grid : blocks.banks * std::min(grid / blocks.banks, kReadersPerBankAndRow * blocks.rows);
 
   // Narrower blocks make more jobs, which a few small experts need to keep the cores busy.
-  const std::uint32_t wanted_strips = ceil_div<std::uint32_t>(blocks.cores, operands.groups.size());
+  const auto wanted_strips = ceil_div<std::uint32_t>(blocks.cores, operands.groups.size());
   const std::uint32_t widest = std::min({slots / blocks.rows, kLongestSide, ceil_div(blocks.columns, wanted_strips)});
   blocks.width = widest;
   for (std::uint32_t width = widest; 2 * width > widest; --width) {

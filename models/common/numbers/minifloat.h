@@ -29,7 +29,7 @@ struct Minifloat {
 
   static constexpr float decode(std::uint8_t code) {
     const std::int32_t magnitude = code & ((1 << kSignBit) - 1);
-    const float normal = std::bit_cast<float>((magnitude << kDropped) + kRebias);
+    const auto normal = std::bit_cast<float>((magnitude << kDropped) + kRebias);
     const float subnormal = std::bit_cast<float>(kRounder + magnitude) - std::bit_cast<float>(kRounder);
     const auto bits = std::bit_cast<std::uint32_t>(magnitude < 1 << MantissaBits ? subnormal : normal);
     return std::bit_cast<float>(bits | std::uint32_t{code} >> kSignBit << 31);

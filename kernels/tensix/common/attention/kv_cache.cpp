@@ -13,7 +13,7 @@ namespace attnsim {
 KvCache::KvCache(const Workload& work, const tensix::ChipSpec& chip, std::uint32_t block_tiles, bool in_runs)
     : batch_(work.batch), kv_heads_(work.kv_heads), format_(work.kv_format), paged_(work.page_size != 0) {
   const auto padded_tiles = [&](std::uint32_t keys) { return round_up(ceil_div(keys, kTileSide), block_tiles); };
-  page_tiles_ = paged_ ? work.page_size / kTileSide : padded_tiles(work.longest_kv());
+  page_tiles_ = work.page_size != 0 ? work.page_size / kTileSide : padded_tiles(work.longest_kv());
   if (in_runs) run_tiles_ = paged_ ? page_tiles_ : block_tiles;
   const auto pages_of = [&](std::uint32_t keys) { return ceil_div(padded_tiles(keys), page_tiles_); };
   most_pages_ = pages_of(work.longest_kv());
