@@ -9,9 +9,9 @@
 
 namespace attnsim {
 
-/// Written as a draft beside its path, so that an earlier file stays as it is until `publish` or `commit`. A link stays
-/// a link, and a read-only file is refused. A device or a pipe is written in place, and a log that the shell has opened
-/// with `>>` is added to.
+/// A file that is written as a draft beside its path, so that an earlier file stays until `publish` or `commit`.
+/// A link stays a link, and a read-only file is refused. A device or a pipe is written in place, and a log that the
+/// shell has opened with `>>` is added to.
 class OutputFile : private std::streambuf {
  public:
   /// What to do if the path is a descriptor with a file behind it, as /dev/stdout is after `>`.
@@ -23,11 +23,11 @@ class OutputFile : private std::streambuf {
   /// Removes the draft if it was never published.
   ~OutputFile() override;
 
-  /// Empty once published, or if the bytes go straight to their place.
+  /// The draft's path. Empty once it is published, or if the file is written in place.
   const std::filesystem::path& draft() const { return draft_; }
-  /// Buffered until `commit`. It throws as soon as a write fails.
+  /// A buffered stream into the file, which `commit` flushes. It throws as soon as a write fails.
   std::ostream& stream() { return stream_; }
-  /// Not buffered. After one failure every write fails, so that the file never has a gap.
+  /// Writes without buffering. After one failure every write fails, so that the file never has a gap.
   void write(std::string_view bytes);
   /// Moves the draft to its path. Writing may go on, and if it fails, the earlier file is put back.
   void publish();
@@ -49,10 +49,10 @@ class OutputFile : private std::streambuf {
   std::ostream stream_{this};
 };
 
-/// Makes the folders above it too. Other processes see the old file or the new one, never a part.
+/// Writes a whole file, and makes the folders above it. Other processes see the old file or the new one, never a part.
 void write_file(const std::filesystem::path& path, std::string_view bytes);
 
-/// Throws now what OutputFile would throw after a long run.
+/// Throws if the file cannot be written, so that the user learns it before a long run and not after.
 void check_writable(const std::string& path);
 
 /// Where a chain of symbolic links ends, even if no file is there yet.

@@ -16,7 +16,7 @@ class Interrupted : public std::runtime_error {
 
 struct Heartbeat {
   static inline std::atomic<Cycle> cycle;
-  static inline std::atomic<int> signal = 0;  ///< The one that asked to stop, if any.
+  static inline std::atomic<int> signal = 0;  ///< The signal that asked to stop; 0 if none has.
 
   static void stop_if_asked() {
     if (signal.load(std::memory_order_relaxed) != 0) throw Interrupted("");

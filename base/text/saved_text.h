@@ -6,8 +6,8 @@
 
 namespace attnsim {
 
-/// UTF-8 with LF, on the same line numbers. It takes UTF-16 and a byte order mark, any line ends, no-break spaces, and
-/// a Markdown fence around the whole.
+/// The text as UTF-8 with LF line ends, each line keeping its number. The input may be UTF-16, and may have a byte
+/// order mark, any line ends, no-break spaces, and a Markdown fence around the whole.
 std::string plain_text(std::string_view bytes);
 
 }  // namespace attnsim

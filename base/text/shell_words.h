@@ -5,7 +5,7 @@
 
 namespace attnsim {
 
-/// The words as a POSIX shell would need them.
+/// The words as one command line, quoted for a POSIX shell where they need it.
 std::string shell_words(const std::vector<std::string>& words);
 
 }  // namespace attnsim

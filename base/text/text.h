@@ -13,7 +13,7 @@ std::string_view trimmed(std::string_view text);
 std::string lowercase(std::string_view text);
 std::string_view without_bom(std::string_view text);
 
-/// In any letter case. `extension` is in lower case, with its dot.
+/// Whether the path ends so, in any letter case. `extension` is in lower case, with its dot.
 bool has_extension(std::string_view path, std::string_view extension);
 bool is_yaml_path(std::string_view path);
 
@@ -22,7 +22,7 @@ std::vector<std::string> split(std::string_view text, std::string_view separator
 /// One line of the text, counting from 1, and trimmed. Empty if the text is shorter.
 std::string_view line_of(std::string_view text, std::uint32_t line);
 
-/// Decimal or 0x hexadecimal, with an optional sign, `_` between digits, and a suffix k or m for 2^10 or 2^20.
+/// Reads decimal or 0x hexadecimal, with an optional sign, `_` between digits, and k or m for 2^10 or 2^20.
 std::optional<std::int64_t> parse_integer(std::string_view text);
 std::optional<double> parse_number(std::string_view text);
 std::optional<bool> parse_flag(std::string_view text);
@@ -41,7 +41,7 @@ std::string suggestion(std::string_view typed, const std::vector<std::string>& c
 /// One line of valid UTF-8: tabs and line ends become spaces, other control codes and stray bytes become U+FFFD.
 std::string printable(std::string_view text);
 
-/// "1 page", "2 pages".
+/// The count with its noun: "1 page", "2 pages".
 std::string counted(std::int64_t count, std::string_view noun);
 
 }  // namespace attnsim

@@ -1,4 +1,4 @@
-// Parses YAML from anyone, within limits.
+// Parses YAML that may be untrusted, within limits on its size and depth.
 #pragma once
 
 #include <string>

@@ -32,7 +32,7 @@ struct Site {
   std::string text;    ///< That line of the file.
 };
 
-/// Answers for every id in an event already emitted. Look-ups may be slow, so sinks make them once or at the end.
+/// Names every id of the events emitted so far. Look-ups may be slow, so sinks make them once or at the end.
 class Catalog {
  public:
   virtual ~Catalog() = default;

@@ -40,7 +40,7 @@ enum class EventKind : std::uint8_t {
 enum class Lapse : std::uint8_t {
   kUnknown,
   kKeepsPages,   ///< It has taken the same pages `amount` times, last at `site`, and not handed them on.
-  kLacksStep,    ///< The same, and no code on its core pushes them, or pops them.
+  kLacksStep,    ///< As kKeepsPages, and no code on its core would push or pop them.
   kLacksSignal,  ///< No call in its code could signal the semaphore.
   kIsSilent,     ///< It has never signalled the word, though others have.
 };
@@ -79,7 +79,8 @@ struct Event {
   bool operator==(const Event&) const = default;
 };
 
-/// A processor that runs ahead finds its faults early, and the check of the outputs finds them late.
+/// The cycle that a kFinding event is about. It may differ from the event's own: a processor that runs ahead finds its
+/// faults early, and the check of the outputs finds them late.
 constexpr Cycle cycle_of_finding(const Event& finding) { return finding.cycle + static_cast<Cycle>(finding.amount); }
 
 class EventSink {

@@ -13,7 +13,7 @@ class EventHash final : public EventSink {
   ~EventHash() override;
 
   void record(const Event& event) override;
-  /// Of the events so far; more may follow.
+  /// The hash of the events so far; more may follow.
   std::uint64_t value() const;
 
  private:

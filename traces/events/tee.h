@@ -9,13 +9,13 @@ namespace attnsim::trace {
 /// Gives each event to several sinks.
 class Tee final : public EventSink {
  public:
-  /// Null ones are passed over.
+  /// Null sinks are ignored.
   Tee(std::initializer_list<EventSink*> sinks) : sinks_(sinks) { std::erase(sinks_, nullptr); }
 
   void record(const Event& event) override {
     for (EventSink* sink : sinks_) sink->record(event);
   }
-  /// Null if nothing listens, so that a run builds no events.
+  /// This tee, or null if it has no sinks, so that a run builds no events.
   EventSink* if_needed() { return sinks_.empty() ? nullptr : this; }
 
  private:

@@ -12,7 +12,7 @@
 
 namespace attnsim::trace {
 
-/// Far beyond any chip. Further ones are left out, so that a forged trace cannot exhaust memory.
+/// The most tracks in an export, far more than any chip has. It keeps a forged trace from exhausting memory.
 inline constexpr std::size_t kMaxExportedTracks = 1 << 17;
 
 /// Turns cycles into a format's own ticks.
@@ -23,7 +23,7 @@ class Timescale {
       throw TraceError("an export needs a positive clock rate");
   }
 
-  /// Saturates well inside the signed 64 bits that viewers use.
+  /// The cycle in ticks, capped well inside the signed 64 bits that viewers use.
   std::uint64_t ticks(Cycle cycle) const {
     return std::llround(std::min(static_cast<double>(cycle) * ticks_per_cycle_, 0x1p62));
   }
@@ -32,7 +32,8 @@ class Timescale {
   double ticks_per_cycle_;
 };
 
-/// Whether `event.value` is the level of the buffer or word `event.object`. A wait shows a word never signalled.
+/// Whether `event.value` is the level of the buffer or word `event.object`. A wait counts too: it is the only
+/// event that shows the value of a word which is never signalled.
 inline bool shows_level(const Event& event) {
   if (event.object == kNone) return false;
   if (event.kind != EventKind::kWaitBegin) {
@@ -41,7 +42,7 @@ inline bool shows_level(const Event& event) {
   return is_word_wait(static_cast<WaitKind>(event.detail));
 }
 
-/// A Tensix launch empties its core's buffers, with no event of their own. Returns that core.
+/// The core whose buffers this event empties, if any. A Tensix launch does so without an event for each buffer.
 inline std::optional<std::string> core_emptied_by(const Event& event, const Catalog& catalog) {
   if (event.kind != EventKind::kStart || event.actor == kNone) return std::nullopt;
   const Actor actor = catalog.actor(event.actor);

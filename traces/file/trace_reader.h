@@ -24,7 +24,7 @@ class TraceReader final : public StoredCatalog {
   std::uint32_t version() const { return version_; }
   /// False if the file was cut short.
   bool complete() const { return event_hash_.has_value(); }
-  /// Empty if the file was cut short.
+  /// The recorded hash of the events. Empty if the file was cut short.
   std::optional<std::uint64_t> event_hash() const { return event_hash_; }
   std::uint64_t event_count() const { return event_count_; }
   Cycle last_cycle() const { return last_cycle_; }

@@ -23,7 +23,7 @@ class TraceWriter final : public EventSink {
   /// Without `finish`, the events so far are left as a trace that was cut short.
   ~TraceWriter() override;
 
-  /// At any time before `finish`. A name used again replaces the earlier attachment.
+  /// Stores a named file in the trace, at any time before `finish`. A name used again replaces the earlier one.
   void attach(std::string name, std::string_view bytes);
   void record(const Event& event) override;
   /// Writes the event count and hash, and closes the file. Nothing may be added afterwards.

@@ -18,8 +18,8 @@ struct Waiter {
   std::vector<ActorId> finished_suppliers;
   std::vector<ActorId> running_suppliers;
   std::vector<StraySignal> stray_signals;
-  Event lapse;  ///< Of a supplier; blank if none is known.
-  /// Pages that it has pushed or popped, where its engine has yet to: by so many its view differs from the buffer's.
+  Event lapse;  ///< What a supplier left out; blank if nothing is known.
+  /// The pages whose push or pop still waits in the actor's engine. Its count differs from the buffer's by so many.
   std::int64_t queued_pages = 0;
   bool has_part_of_count = false;  ///< Increments have brought its word some of the way.
   bool supplies_itself = false;
@@ -36,7 +36,7 @@ struct Waiter {
 struct RootCause {
   HangCause cause = HangCause::kCircularWait;
   std::vector<std::size_t> members;  ///< Indices of waiters; the first is the one to blame.
-  std::vector<std::size_t> cycle;    ///< The waiters on a shortest way from the blamed one back to it, without it.
+  std::vector<std::size_t> cycle;    ///< The other waiters on the shortest cycle through the blamed one.
 };
 
 struct Diagnosis {

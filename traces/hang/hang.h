@@ -67,7 +67,7 @@ class HangAnalyzer final : public EventSink {
   ~HangAnalyzer() override;
 
   void record(const Event& event) override { next_event() = event; }
-  /// As `record`, for the caller to fill in.
+  /// The slot of the next event, for a caller that fills it in place and does not call `record`.
   Event& next_event() {
     if (pending_count_ == pending_.size()) digest();
     return pending_[pending_count_++];
@@ -77,7 +77,7 @@ class HangAnalyzer final : public EventSink {
  private:
   void digest() const;
 
-  // Each event touches memory that is long out of the host's cache, and in a batch those misses overlap.
+  // Events are digested in batches: each misses the host's cache, and in a batch those misses overlap.
   mutable std::size_t pending_count_ = 0;
   std::array<Event, 64> pending_;
   std::unique_ptr<RunHistory> history_;

@@ -25,7 +25,7 @@ class IdTable {
 
  private:
   static constexpr std::uint32_t kLowIds = 1 << 14;
-  /// Far beyond any chip, and little enough that a forged trace cannot exhaust memory.
+  /// This limit is far beyond any chip, and keeps a forged trace from exhausting memory.
   static constexpr std::size_t kMaxEntries = 1 << 18;
 
   [[gnu::noinline]] Entry* add(std::uint32_t id) {

@@ -31,7 +31,7 @@ class alignas(64) ObjectHistory {
 
   void record(const Event& event);
 
-  /// Oldest first.
+  /// The last few operations on the object, oldest first.
   std::vector<Event> last_operations() const;
   std::uint64_t pages_pushed() const { return pages_pushed_; }
   std::uint64_t pages_popped() const { return pages_popped_; }
@@ -71,18 +71,18 @@ struct StuckActor {
   Cycle since = 0;
   std::vector<ActorId> suppliers;
   std::vector<StraySignal> stray_signals;
-  std::vector<Event> lapses;  ///< The kSupplier events that name one.
+  std::vector<Event> lapses;  ///< The kSupplier events that name a lapse.
 };
 
 class RunHistory {
  public:
-  /// Far beyond any chip. What exceeds them is ignored, so that a forged trace cannot exhaust memory.
+  /// These limits are far beyond any chip. What exceeds them is ignored, so that a forged trace cannot exhaust memory.
   static constexpr std::size_t kMaxStuck = 1 << 15;
   static constexpr std::size_t kMaxSuppliers = 1 << 22;
 
   void record(std::span<const Event> events);
 
-  /// Both are blank for an id that no event named.
+  /// These give a blank history for an id that no event named.
   const ActorHistory& actor(ActorId id) const;
   const ObjectHistory& object(ObjectId id) const;
   const std::vector<StuckActor>& stuck() const { return stuck_; }

@@ -10,7 +10,7 @@ namespace attnsim::trace {
 /// "4 free pages of buffer 'data' (2 pages, 0 filled)"
 std::string describe_wait(const Waiter& waiter);
 
-/// Everything of a HangRoot but its members and cores.
+/// The root in words. The caller fills in its members and cores.
 HangRoot describe_root(const RootCause& root, const std::vector<Waiter>& waiters, const RunHistory& history,
                        const Catalog& catalog);
 

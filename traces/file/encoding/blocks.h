@@ -24,7 +24,7 @@ class BlockEncoder {
  public:
   BlockEncoder();
 
-  /// The bytes to write, valid until the next call.
+  /// The framed block's bytes, valid until the next call.
   std::string_view encode(BlockType type, std::string_view content);
 
  private:

@@ -10,7 +10,7 @@
 
 namespace attnsim::trace {
 
-/// Takes at most kMaxBlockEvents.
+/// The content of a block that holds these events, which are at most kMaxBlockEvents.
 std::string encode_events(std::span<const Event> events);
 
 /// Replaces the contents of `events`. Throws Corruption.

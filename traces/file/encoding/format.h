@@ -19,7 +19,7 @@ enum class Table : std::uint8_t { kActors, kObjects, kSites, kLabels };
 
 // The writer keeps within these limits, and the reader refuses a file that does not.
 inline constexpr std::size_t kMaxBlockBytes = 4 << 20;
-inline constexpr std::size_t kMaxExpansion = 128;  ///< Of a block's stored bytes. Bounds memory by the file's size.
+inline constexpr std::size_t kMaxExpansion = 128;  ///< A block's content over its stored size; bounds memory.
 inline constexpr std::size_t kMaxBlockEvents = 1 << 14;
 inline constexpr std::size_t kMaxNames = 1 << 20;
 inline constexpr std::size_t kMaxNameBytes = 1024;

@@ -55,7 +55,7 @@ class NameEncoder {
 
   const Catalog& catalog_;
   std::unordered_set<std::uint64_t> known_;
-  std::array<std::uint64_t, 1U << kRecentBits> recent_{};  ///< Spares nearly every event the look-ups in `known_`.
+  std::array<std::uint64_t, 1U << kRecentBits> recent_{};  ///< A small cache in front of `known_`.
   std::string pending_;
 };
 
