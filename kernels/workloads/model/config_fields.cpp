@@ -109,7 +109,7 @@ const nlohmann::json& ConfigFields::for_layer(const nlohmann::json& value) const
 }
 
 std::string ConfigFields::type() {
-  const std::string name = text({"model_type"});
+  std::string name = text({"model_type"});
   const std::vector<std::string> classes = list("architectures");
   if (!name.empty() || classes.empty()) return name;
   return classes.front().substr(0, std::min(classes.front().rfind("for"), classes.front().rfind("lmhead")));

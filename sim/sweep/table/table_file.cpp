@@ -47,7 +47,7 @@ void TableFile::refuse_as_foreign(std::size_t line) const {
 std::string TableFile::check_is_of_these_points() {
   const auto start_of_row = [&] { return in_order_ < sweep_.size() ? csv_line(sweep_.values(in_order_)) + "," : "\n"; };
   std::string header;
-  const std::string cut_short = file_.read([&](std::string_view line) {
+  std::string cut_short = file_.read([&](std::string_view line) {
     if (header.empty()) {
       // Only the header's ends are compared, since another release may have had other result columns.
       header = without_bom(line);

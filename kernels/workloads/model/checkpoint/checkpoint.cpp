@@ -159,8 +159,9 @@ Checkpoint::Reader Checkpoint::unpacked_mxfp4(const std::string& name, std::size
   grid.pop_back();
   if (entry_of(name + "_scales").shape != grid)
     throw InputError("weights", fmt::format("'{}_scales' in {} must have the shape {}", name, path_, shape_text(grid)));
-  return [bytes = bytes_of(name + "_blocks", 1, slice), columns,
-          scale = floats(name + "_scales", "F8_E8M0", columns / kMxBlock, slice)](auto row, auto column) {
+  const auto bytes = bytes_of(name + "_blocks", 1, slice);
+  const Reader scale = floats(name + "_scales", "F8_E8M0", columns / kMxBlock, slice);
+  return [bytes, columns, scale](auto row, auto column) {
     const auto both = static_cast<std::uint8_t>((*bytes)[(row * columns + column) / 2]);
     return E2m1::decode(column % 2 == 0 ? both & 15 : both >> 4) * scale(row, column / kMxBlock);
   };
