@@ -43,7 +43,7 @@ TEST_F(DoubtfulInput, AnUnknownMemberOfAChipsFieldIsRefused) {
 TEST_F(DoubtfulInput, AChipFileWithoutABaseRunsAsOneWithIt) {
   for (const std::string name : {"blackhole", "wormhole", "h100"}) {
     const std::string keys = "kernel=gemm m=64 k=256 n=128 --timing-only chip=";
-    EXPECT_EQ(run_keys(keys + folder_.write("a.yaml", "architecture: " + name))["cycles"],
+    EXPECT_EQ(run_keys(keys + folder_.write("a.yaml", fmt::format("architecture: {}", name)))["cycles"],
               run_keys(keys + name)["cycles"]);
   }
 }

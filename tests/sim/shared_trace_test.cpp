@@ -22,7 +22,7 @@ class SharedTraceTest : public testing::Test {
     EXPECT_LT(run.status, 2) << run.err;
     attachments_ = trace::TraceReader(trace_).attachments();
     everything_ = run_cli({"export", trace_, "--jsonl", "/dev/stdout"}).out;
-    for (const auto& [name, bytes] : attachments_) everything_ += name + "\n" + bytes;
+    for (const auto& [name, bytes] : attachments_) everything_.append(name).append("\n").append(bytes);
     const std::string own_name = std::filesystem::path(folder_.path("x")).parent_path().filename();
     for (const std::string& secret : {own_name, source_path(""), std::string("/usr/")})
       EXPECT_EQ(everything_.find(secret), std::string::npos) << secret;

@@ -82,7 +82,7 @@ void RunHistory::record_for_actor(const Event& event, ActorHistory& actor) {
     case EventKind::kSupplier:
       if (!actor.stuck_index || supplier_count_ == kMaxSuppliers) break;
       ++supplier_count_;
-      stuck_[*actor.stuck_index].suppliers.push_back(event.other);
+      stuck_[*actor.stuck_index].suppliers.emplace_back(event.other);
       if (event.detail != 0) stuck_[*actor.stuck_index].lapses.push_back(event);
       if (event.object != kNone && event.other != kNone)
         stuck_[*actor.stuck_index].stray_signals.push_back({event.other, event.site, event.object});

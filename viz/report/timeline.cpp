@@ -89,7 +89,7 @@ void Timeline::record_actor(ActorLanes& actor, const trace::Event& event) {
       actor.stuck = true;
       break;
     case EventKind::kSupplier:
-      if (actor.suppliers.size() < kMostSuppliers) actor.suppliers.push_back(event.other);
+      if (actor.suppliers.size() < kMostSuppliers) actor.suppliers.emplace_back(event.other);
       break;
     default: break;
   }

@@ -112,7 +112,7 @@ TEST(AttentionFeatures, AStepsRowsTakeTheLastPositionsOfEachSequence) {
 
 class GivenPages : public testing::Test {
  protected:
-  std::string with_table(std::vector<float> pages) const {
+  std::string with_table(const std::vector<float>& pages) const {
     return "heads=1 head_dim=32 kv_len=[40,90] page_size=32 page_table=" +
            folder_.write("table.npy", to_npy({{2, pages.size() / 2}, pages}));
   }

@@ -133,7 +133,7 @@ TEST_F(ResumeTest, APointsFileRunsNoHostCodeThatOnlyItNames) {
     EXPECT_FALSE(std::filesystem::exists(folder_.path("t.csv")));
   }
   for (const char* naming : {"--allow-kernel=", "kernel="})
-    EXPECT_THAT(sweep(words + naming + kernel).out, HasSubstr(": 2 ok"));
+    EXPECT_THAT(sweep(fmt::format("{}{}{}", words, naming, kernel)).out, HasSubstr(": 2 ok"));
 }
 
 }  // namespace

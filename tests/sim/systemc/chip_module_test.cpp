@@ -45,7 +45,7 @@ struct ClockedBench : sc_core::sc_module {
     sensitive << chip.finished_event();
     dont_initialize();
   }
-  void pause() { sc_core::sc_pause(); }
+  void pause() { sc_core::sc_pause(); }  // NOLINT(readability-convert-member-functions-to-static): it is a process.
 
   sc_core::sc_clock clock{"clock", sc_time(100, sc_core::SC_NS)};
   ChipModule chip;
