@@ -19,3 +19,6 @@ file(GLOB_RECURSE arithmetic common/numbers/*.cpp)
 set_source_files_properties(${arithmetic} PROPERTIES COMPILE_OPTIONS "-O3;-funroll-loops;-fno-trapping-math;-fno-math-errno")
 set_source_files_properties(common/numbers/math/tile_product.cpp common/numbers/math/bf16_product.cpp
   PROPERTIES COMPILE_OPTIONS "-O3;-ffp-contract=fast")
+if(ATTNSIM_SANITIZE)
+  target_compile_options(attnsim_models PRIVATE -O1)
+endif()
