@@ -7,7 +7,6 @@
 namespace attnsim {
 namespace {
 
-using gpu::Activity;
 using gpu::Pipe;
 
 constexpr double kNearPeak = 0.7;
@@ -21,8 +20,8 @@ constexpr double kWellSpread = 0.6;
 double least_starved(const gpu::LaunchStatistics& launch) {
   double least = 1;
   for (const gpu::TimeSplit& time : launch.groups) {
-    const double waiting = time.of(Activity::kMbarrierWait) + time.of(Activity::kMemoryWait);
-    const double working = time.of(Activity::kBusy) + time.of(Activity::kTensorWait);
+    const double waiting = time.of(gpu::Activity::kMbarrierWait) + time.of(gpu::Activity::kMemoryWait);
+    const double working = time.of(gpu::Activity::kBusy) + time.of(gpu::Activity::kTensorWait);
     if (working > 0) least = std::min(least, waiting / (waiting + working));
   }
   return least;

@@ -11,13 +11,13 @@ namespace {
 
 using Json = nlohmann::ordered_json;
 
-enum class Part : std::uint8_t { kShape, kChoices, kAll };
+enum class PointPart : std::uint8_t { kShape, kChoices, kAll };
 
-std::string keys_text(const Sweep& sweep, const SweepRow& row, Part part) {
+std::string keys_text(const Sweep& sweep, const SweepRow& row, PointPart part) {
   const std::vector<std::string> values = sweep.values(row.point());
   std::vector<std::string> words;
   for (std::size_t i = 0; i < values.size(); ++i) {
-    const bool belongs = part == Part::kAll || is_shape_key(sweep.keys()[i]) == (part == Part::kShape);
+    const bool belongs = part == PointPart::kAll || is_shape_key(sweep.keys()[i]) == (part == PointPart::kShape);
     if (belongs && !values[i].empty()) words.push_back(sweep.keys()[i] + "=" + values[i]);
   }
   return printable(fmt::to_string(fmt::join(words, " ")));
@@ -26,7 +26,7 @@ std::string keys_text(const Sweep& sweep, const SweepRow& row, Part part) {
 std::string point_line(const Sweep& sweep, std::string_view label, const SweepRow& row) {
   std::string line = fmt::format("  {:<7}{:>10.2f} us{:>8.1f} KiB  {:<8} {}", label, row.number("time_us").value_or(0),
                                  row.number("local_bytes").value_or(0) / 1024, row.text("bound"),
-                                 keys_text(sweep, row, Part::kChoices));
+                                 keys_text(sweep, row, PointPart::kChoices));
   return line.erase(line.find_last_not_of(' ') + 1) + "\n";
 }
 
@@ -46,7 +46,7 @@ std::string tie_basis(const SweepRow& best) {
 }
 
 std::string shape_text(const Sweep& sweep, const ShapeWinners& shape) {
-  const std::string name = keys_text(sweep, shape.best, Part::kShape);
+  const std::string name = keys_text(sweep, shape.best, PointPart::kShape);
   std::string text = "\n" + (name.empty() ? "" : name + "\n") + point_line(sweep, "best", shape.best);
   if (shape.rerun) text += fmt::format("  {:<7}  {}\n", "", rerun_text(shape.best, *shape.rerun));
   for (const SweepRow& tie : shape.ties) text += point_line(sweep, &tie == shape.ties.data() ? "ties" : "", tie);
@@ -73,7 +73,7 @@ std::string winners_text(const Sweep& sweep, const Winners& winners, const std::
     counts.insert(status == "ok" ? counts.begin() : counts.end(), fmt::format("{} {}", tally.count, status));
     if (status == "ok") continue;
     const std::string source = printable(sweep.source(tally.first.point()));
-    failures += fmt::format("  first {}, {}{}: {}\n", status, keys_text(sweep, tally.first, Part::kAll),
+    failures += fmt::format("  first {}, {}{}: {}\n", status, keys_text(sweep, tally.first, PointPart::kAll),
                             source.empty() ? "" : " (" + source + ")", tally.first.text("reason"));
   }
   std::string text = fmt::format("{} in {}: {}\n{}", counted(sweep.size(), "point"), printable(path),
@@ -102,7 +102,7 @@ Json winners_json(const Sweep& sweep, const Winners& winners) {
   for (const auto& [status, tally] : winners.statuses) json["statuses"][status] = tally.count;
   json["shapes"] = Json::array();
   for (const ShapeWinners& shape : winners.shapes) {
-    json["shapes"].push_back({{"shape", keys_text(sweep, shape.best, Part::kShape)},
+    json["shapes"].push_back({{"shape", keys_text(sweep, shape.best, PointPart::kShape)},
                               {"best", row_json(sweep, shape.best)},
                               {"with_values", shape.rerun ? row_json(sweep, *shape.rerun) : Json()},
                               {"tie_count", shape.tie_count},

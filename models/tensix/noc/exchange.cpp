@@ -4,8 +4,6 @@
 
 namespace attnsim::tensix {
 
-using enum MemoryRequest::Kind;
-
 void Exchange::reset(Piece piece, Responder& responder) {
   piece_ = piece;
   ++piece.transfer->holders;
@@ -46,7 +44,7 @@ void Exchange::request() {
     if (!is_read_) read_source();
     transfer.interface->free(transfer.slot);
   } else if (is_read_) {
-    MemoryRequest read = request_for(kRead, transfer.remote_address, payload_);
+    MemoryRequest read = request_for(MemoryRequest::Kind::kRead, transfer.remote_address, payload_);
     noc_.memories_[*responder_->memory]->serve(read);
     if (read.publication) read_publication_ = std::move(read.publication);
   }
@@ -58,7 +56,7 @@ void Exchange::request() {
     payload_ = Payload::of_words({&*transfer.immediate, 1});
     payload_.bytes.resize(piece_.bytes);
   } else {
-    MemoryRequest read = request_for(kRead, transfer.local_address, payload_);
+    MemoryRequest read = request_for(MemoryRequest::Kind::kRead, transfer.local_address, payload_);
     noc_.memories_[transfer.local.memory]->serve(read);
   }
 }
@@ -138,7 +136,8 @@ void Exchange::land() { land_write(payload_); }
 void Exchange::land_write(Payload& payload) {
   const Transfer& transfer = *piece_.transfer;
   const bool is_atomic = transfer.kind == trace::TransferKind::kAtomic;
-  MemoryRequest write = request_for(is_atomic ? kAtomicAdd : kWrite, transfer.remote_address, payload);
+  MemoryRequest write = request_for(is_atomic ? MemoryRequest::Kind::kAtomicAdd : MemoryRequest::Kind::kWrite,
+                                    transfer.remote_address, payload);
   write.increment = transfer.immediate.value_or(0);
   write.publication = transfer.publication;
   noc_.memories_[*responder_->memory]->serve(write);
@@ -163,7 +162,7 @@ void Exchange::send_reply() { noc_.network_.send(*this); }
 [[gnu::flatten]] void Exchange::complete() {
   Transfer& transfer = *piece_.transfer;
   if (is_read_) {
-    MemoryRequest write = request_for(kWrite, transfer.local_address, payload_);
+    MemoryRequest write = request_for(MemoryRequest::Kind::kWrite, transfer.local_address, payload_);
     write.publication.swap(read_publication_);
     noc_.memories_[transfer.local.memory]->serve(write);
     transfer.interface->count(ATTNSIM_READS_LANDED, transfer.tag);

@@ -15,7 +15,7 @@ using testing::HasSubstr;
 const std::string kFa3 = "chip=h100 kernel=fa3_paged ";
 const std::string kLatent = "kv_heads=1 head_dim=576 v_head_dim=512 v_is_k=true ";
 
-double dram_bytes(const std::string& keys) { return run_keys(kFa3 + keys)["traffic"]["dram_read_bytes"]; }
+double fa3_dram_bytes(const std::string& keys) { return run_keys(kFa3 + keys)["traffic"]["dram_read_bytes"]; }
 
 class Fa3Feature : public testing::TestWithParam<std::string> {};
 
@@ -74,9 +74,9 @@ TEST(Fa3Features, TheTilesAreFa3s) {
 
 TEST(Fa3Features, OnlyWhatTheCacheHoldsAndTheQuerySeesIsRead) {
   const std::string keys = "--timing-only heads=1 kv_heads=1 page_size=64 kv_len=4096 splits=1 ";
-  EXPECT_NEAR(dram_bytes(keys + "kv_format=fp8"), 4096 * 2 * 128, 4096);
-  EXPECT_NEAR(dram_bytes(keys + kLatent + "seed=0"), 4096 * 576 * 2, 4096);
-  EXPECT_NEAR(dram_bytes(keys + "chunk=3072"), 1024 * 2 * 256, 4096);
+  EXPECT_NEAR(fa3_dram_bytes(keys + "kv_format=fp8"), 4096 * 2 * 128, 4096);
+  EXPECT_NEAR(fa3_dram_bytes(keys + kLatent + "seed=0"), 4096 * 576 * 2, 4096);
+  EXPECT_NEAR(fa3_dram_bytes(keys + "chunk=3072"), 1024 * 2 * 256, 4096);
 }
 
 TEST(Fa3Features, ASharedPrefixComesFromDramOnce) {
@@ -87,7 +87,7 @@ TEST(Fa3Features, ASharedPrefixComesFromDramOnce) {
   const std::string keys = "heads=4 kv_heads=1 kv_len=[576,520,576,513] page_size=64 stale=nan append=1 page_table=" +
                            folder.write("table.npy", to_npy(table));
   expect_clean_run(kFa3 + keys);
-  EXPECT_NEAR(dram_bytes(keys), (512 + 64 + 8 + 64 + 1) * 512, 16384);
+  EXPECT_NEAR(fa3_dram_bytes(keys), (512 + 64 + 8 + 64 + 1) * 512, 16384);
   expect_refused_keys(kFa3 + keys + " append=2", 2, "shared");
 }
 

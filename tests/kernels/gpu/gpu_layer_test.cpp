@@ -16,7 +16,7 @@ using testing::Contains;
 using testing::ElementsAre;
 using testing::Not;
 
-const std::string kSmallLayer = "chip=h100 kernel=layer hidden_size=256 heads=4 kv_heads=2 head_dim=64 kv_len=100 ";
+const std::string kSmallGpuLayer = "chip=h100 kernel=layer hidden_size=256 heads=4 kv_heads=2 head_dim=64 kv_len=100 ";
 
 std::vector<std::string> stage_names(const nlohmann::json& result) {
   std::vector<std::string> names;
@@ -87,7 +87,7 @@ INSTANTIATE_TEST_SUITE_P(GpuLayer, GpuGolden,
                          [](const auto& family) { return family.param; });
 
 TEST(GpuLayer, TheNormsDoTheResidualAdditions) {
-  const nlohmann::json result = run_keys(kSmallLayer + "mlp_size=200 qk_norm=true");
+  const nlohmann::json result = run_keys(kSmallGpuLayer + "mlp_size=200 qk_norm=true");
   std::int64_t cycles = 0;
   for (const nlohmann::json& stage : result["stages"]) cycles += stage["cycles"].get<std::int64_t>();
   EXPECT_EQ(result["status"], "ok");
@@ -139,7 +139,7 @@ TEST(GpuLayer, AStepTakesEachKindOfLayerAsOftenAsTheModelHasIt) {
 }
 
 TEST(GpuLayer, OnlyAttentionsResultNeedsALaunchToBecomeFp8) {
-  const std::string keys = kSmallLayer + "mlp_size=256 --timing-only weight_bits=8 weight_type=";
+  const std::string keys = kSmallGpuLayer + "mlp_size=256 --timing-only weight_bits=8 weight_type=";
   EXPECT_THAT(stage_names(run_keys(keys + "float")), Contains("quantize").Times(1));
   EXPECT_THAT(stage_names(run_keys(keys + "int")), Not(Contains("quantize")));
 }
@@ -157,7 +157,7 @@ TEST(GpuLayer, ReadsOnlyTheExpertsThatTheBatchReaches) {
 
 TEST(GpuLayer, QuotesTheTableOfItsKindOfLayer) {
   const auto table_for = [](const std::string& keys) {
-    const nlohmann::json accuracy = run_keys(kSmallLayer + "--timing-only " + keys).at("accuracy");
+    const nlohmann::json accuracy = run_keys(kSmallGpuLayer + "--timing-only " + keys).at("accuracy");
     return accuracy.is_null() ? "none" : accuracy["table"].get<std::string>();
   };
   EXPECT_EQ(table_for("mlp_size=256"), "h100_dense");
