@@ -22,9 +22,11 @@ gtest_discover_tests(attnsim_tests DISCOVERY_MODE PRE_TEST PROPERTIES TIMEOUT 30
 add_test(NAME ReportPages COMMAND node --test ${CMAKE_CURRENT_SOURCE_DIR}/viz/pages.test.mjs)
 set_tests_properties(ReportPages PROPERTIES TIMEOUT 600
   ENVIRONMENT "ATTNSIM=$<TARGET_FILE:attnsim>;ATTNSIM_CACHE=${PROJECT_BINARY_DIR}/test-cache")
-if(NOT ATTNSIM_SANITIZE)
-  add_test(NAME InstalledPackage COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/install/package_test.sh ${PROJECT_BINARY_DIR})
+# The package and the benchmarks are of the release build alone.
+if(ATTNSIM_SANITIZE)
+  return()
 endif()
+add_test(NAME InstalledPackage COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/install/package_test.sh ${PROJECT_BINARY_DIR})
 
 file(GLOB benchmark_sources CONFIGURE_DEPENDS benchmarks/*_benchmark.cpp)
 add_executable(attnsim_benchmarks ${benchmark_sources})

@@ -1,4 +1,6 @@
 // Input that could be read in more than one way is refused, with its file and line.
+#include <fmt/core.h>
+
 #include "tests/support/kernel_runs.h"
 
 namespace attnsim::test {

@@ -1,4 +1,5 @@
 // What a sweep does with rows that no longer hold, and with winners that turn out wrong.
+#include <fmt/core.h>
 #include <gmock/gmock.h>
 
 #include "base/files/files.h"
