@@ -69,11 +69,11 @@ class TextbookLayer : public testing::Test {
   /// One head's query, key or value, from the normed input at a position.
   using Head = std::function<Vec(const Vec& x, std::size_t head, double position)>;
 
-  /// Makes the tensor when it is first asked for.
+  /// Makes the tensor when it is first asked for. Its name is the seed, since compilers order arguments differently.
   const Vec& tensor(const std::string& name, const std::vector<std::size_t>& shape, double mean, double deviation) {
     if (tensors_.contains(name)) return tensors_[name];
     const auto count = std::accumulate(shape.begin(), shape.end(), std::size_t{1}, std::multiplies());
-    std::vector<float> values = Matrix::random(tensors_.size(), 1, count).to_array().values;
+    std::vector<float> values = Matrix::random(std::hash<std::string>()(name), 1, count).to_array().values;
     for (float& value : values) value = static_cast<float>(mean + deviation * value);
     file_.add(prefix_ + name, "F32", shape, values);
     return tensors_[name] = Vec(values.begin(), values.end());
