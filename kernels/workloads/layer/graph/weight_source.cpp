@@ -46,20 +46,19 @@ Matrix WeightSource::matrix(const WeightPlace& place, const Pick& rows, const Pi
   }
   const std::string name = prefix_ + place.name;
   if (place.is_transposed) {
+    const auto stored = checkpoint_->tensor(name, {columns.extent, rows.extent}, place.slice);
     return matrix_of(rows.count, columns.count,
-                     [rows, columns, stored = checkpoint_->tensor(name, {columns.extent, rows.extent}, place.slice)](
-                         auto row, auto column) { return stored(columns.index(column), rows.index(row)); });
+                     [=](auto row, auto column) { return stored(columns.index(column), rows.index(row)); });
   }
+  const auto stored = checkpoint_->tensor(name, {rows.extent, columns.extent}, place.slice);
   return matrix_of(rows.count, columns.count,
-                   [rows, columns, stored = checkpoint_->tensor(name, {rows.extent, columns.extent}, place.slice)](
-                       auto row, auto column) { return stored(rows.index(row), columns.index(column)); });
+                   [=](auto row, auto column) { return stored(rows.index(row), columns.index(column)); });
 }
 
 Matrix WeightSource::terms(const WeightPlace& place, const Pick& columns) const {
   if (is_random()) return Matrix::random(stream_of(place, columns, columns), 1, columns.count, 0.125);
-  return matrix_of(1, columns.count,
-                   [columns, stored = checkpoint_->tensor(prefix_ + place.name, {columns.extent}, place.slice)](
-                       auto /*row*/, auto column) { return stored(0, columns.index(column)); });
+  const auto stored = checkpoint_->tensor(prefix_ + place.name, {columns.extent}, place.slice);
+  return matrix_of(1, columns.count, [=](auto /*row*/, auto column) { return stored(0, columns.index(column)); });
 }
 
 Matrix WeightSource::gains(const std::string& name, const Pick& columns, float offset) const {
